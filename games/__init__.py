@@ -1,0 +1,1 @@
+"""Tables, sessions and rounds, around a pure rules engine."""

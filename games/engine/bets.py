@@ -1,0 +1,96 @@
+"""What a bet holds while a round is played, and what it can be asked."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from games.engine.cards import Card
+
+
+class Action(StrEnum):
+    DECLINE = "decline"
+    DOUBLE = "double"
+    EVEN_MONEY = "even_money"
+    FOLD = "fold"
+    HIT = "hit"
+    INSURE = "insure"
+    SPLIT = "split"
+    STAND = "stand"
+    SURRENDER = "surrender"
+
+
+class Outcome(StrEnum):
+    BLACKJACK = "blackjack"
+    BUST = "bust"
+    EVEN_MONEY = "even_money"
+    FOLD = "fold"
+    LOSE = "lose"
+    PUSH = "push"
+    SURRENDER = "surrender"
+    WIN = "win"
+
+
+# The engine counts money in percent of the initial bet. The rule set's step makes each such figure whole.
+_STAKE_PERCENT: dict[str, int] = {Action.DOUBLE: 100, Action.SPLIT: 100, Action.INSURE: 50}
+
+
+def share(amount: int, percent: int) -> int:
+    """A percentage of a bet, exactly."""
+    whole, fraction = divmod(amount * percent, 100)
+    if fraction:
+        raise ValueError(f"{percent}% of {amount} is not whole: the bet is off the rule set's step")
+    return whole
+
+
+def cost_of(action: str, amount: int) -> int:
+    """The stake that an action adds to a bet of this amount."""
+    return share(amount, _STAKE_PERCENT.get(action, 0))
+
+
+def staked_on(amount: int, answers: Iterable[str]) -> int:
+    return amount + sum(cost_of(action, amount) for action in answers)
+
+
+@dataclass(slots=True)
+class Stake:
+    """A sum at risk. Its number is 0 for the bet itself, else one more than the turn that added it."""
+
+    number: int
+    percent: int = 100
+    returned_percent: int = 0
+
+
+@dataclass(slots=True)
+class Hand:
+    cards: list[Card]
+    stakes: list[Stake]
+    done: bool = False
+    outcome: Outcome | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Bet:
+    id: str
+    seat: int
+    amount: int
+    hands: list[Hand] = field(default_factory=list)
+    insurance: Stake | None = None
+    answers: list[Action] = field(default_factory=list)
+
+    @property
+    def stakes(self) -> list[Stake]:
+        stakes = [stake for hand in self.hands for stake in hand.stakes]
+        if self.insurance:
+            stakes.append(self.insurance)
+        return sorted(stakes, key=lambda stake: stake.number)
+
+    @property
+    def staked(self) -> int:
+        return staked_on(self.amount, self.answers)
+
+    @property
+    def returned(self) -> int:
+        return share(self.amount, sum(stake.returned_percent for stake in self.stakes))
+
+    def stake_for_last_answer(self) -> Stake:
+        return Stake(len(self.answers), _STAKE_PERCENT[self.answers[-1]])

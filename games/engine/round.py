@@ -1,0 +1,185 @@
+"""One round, from the deal to settlement.
+
+A round moves in steps. A step asks some bets for one answer each, in any order, and closes with the last of them.
+Only then do cards move, so the order of the answers inside a step never changes a result.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal
+
+from games.engine import legality
+from games.engine.bets import Action, Bet, Hand, Outcome, Stake
+from games.engine.cards import Card, total, value_of
+from games.engine.rules import Rules
+from games.engine.settlement import has_blackjack, settle
+
+_GIVES_UP = {Action.EVEN_MONEY: Outcome.EVEN_MONEY, Action.FOLD: Outcome.FOLD, Action.SURRENDER: Outcome.SURRENDER}
+
+Step = dict[str, list[Action]]
+
+
+class InvalidBets(ValueError):
+    """The bets cannot stand on a table with these rules."""
+
+
+class IllegalAction(Exception):
+    """A well-formed answer that the round does not allow now."""
+
+
+class OutOfCards(Exception):
+    """The stated cards ended before the round did."""
+
+
+class Round:
+    """Deals at once, and runs up to the first question. `waiting` maps each bet that may answer to its choices."""
+
+    def __init__(self, rules: Rules, bets: Iterable[tuple[str, int, int]], cards: Iterator[Card]) -> None:
+        """`bets` are (id, seat, amount)."""
+        self.rules = rules
+        self.bets = _place(rules, bets)
+        self.status: Literal["offers", "playing", "settled"] = "offers"
+        self.dealer: list[Card] = []
+        self.drawn: list[Card] = []
+        self.hole_index = 0  # where the hole card is in `drawn`
+        self.active_hand = 0
+        self._cards = cards
+        self._steps = self._play()
+        self.waiting: Step = next(self._steps, {})
+
+    def answer(self, bet_id: str, action: Action) -> None:
+        if action not in self.waiting.get(bet_id, ()):
+            raise IllegalAction(f"bet {bet_id} may not {action} now")
+        self.bets[bet_id].answers.append(action)
+        del self.waiting[bet_id]
+        if not self.waiting:
+            self.waiting = next(self._steps, {})
+
+    def default_answer(self, bet_id: str) -> Action:
+        if bet_id not in self.waiting:
+            raise IllegalAction(f"bet {bet_id} is not being asked")
+        return legality.default_answer(self.waiting[bet_id], self.bets[bet_id].hands[self.active_hand].cards)
+
+    def follow(self, answers: Mapping[str, Sequence[str]]) -> None:
+        """Give each bet its own answers, in their order, until every one of them is used."""
+        while due := [key for key in self.waiting if len(self.bets[key].answers) < len(answers.get(key, ()))]:
+            for key in due:
+                self.answer(key, Action(answers[key][len(self.bets[key].answers)]))
+        if unused := [key for key, given in answers.items() if len(given) > len(self.bets[key].answers)]:
+            raise IllegalAction(f"bet {unused[0]} has an answer that it was not asked for")
+
+    def shown(self) -> dict[int, Card]:
+        """The cards that lie face up, by their place in the order of dealing."""
+        hidden = None if self.status == "settled" else self.hole_index
+        return {index: card for index, card in enumerate(self.drawn) if index != hidden}
+
+    def _draw(self) -> Card:
+        card = next(self._cards, None)
+        if card is None:
+            raise OutOfCards(f"the round needs more than {len(self.drawn)} cards")
+        self.drawn.append(card)
+        return card
+
+    def _play(self) -> Iterator[Step]:
+        seats: dict[int, list[Bet]] = {}
+        for bet in sorted(self.bets.values(), key=lambda bet: bet.seat):
+            bet.hands.append(Hand([], [Stake(0)]))
+            seats.setdefault(bet.seat, []).append(bet)
+        for _ in range(2):
+            for bets in seats.values():
+                self._deal_to([bet.hands[0] for bet in bets])
+            self.dealer.append(self._draw())
+        self.hole_index = len(self.drawn) - 1
+
+        yield from self._offer()
+        if not (self.rules.peeks_under(value_of(self.dealer[0])) and has_blackjack(self.dealer)):
+            self.status = "playing"
+            for bets in seats.values():
+                yield from self._play_seat(bets)
+            self._play_dealer()
+        for bet in self.bets.values():
+            settle(self.rules, bet, self.dealer)
+        self.status = "settled"
+
+    def _deal_to(self, hands: Sequence[Hand]) -> None:
+        """One card, shared by these hands; none if there are no hands."""
+        if hands:
+            card = self._draw()
+            for hand in hands:
+                hand.cards.append(card)
+                if len(hand.cards) > 2 and total(hand.cards).points > 21:
+                    hand.outcome = Outcome.BUST
+
+    def _offer(self) -> Iterator[Step]:
+        up = self.dealer[0]
+        step = {bet.id: actions for bet in self.bets.values() if (actions := legality.offers(self.rules, bet, up))}
+        asked = [self.bets[key] for key in step]
+        if step:
+            yield step
+        for bet in asked:
+            if bet.answers[-1] is Action.INSURE:
+                bet.insurance = bet.stake_for_last_answer()
+            elif outcome := _GIVES_UP.get(bet.answers[-1]):
+                bet.hands[0].done, bet.hands[0].outcome = True, outcome
+
+    def _play_seat(self, bets: list[Bet]) -> Iterator[Step]:
+        """Bets on one seat hold the same cards for as long as they answer alike."""
+        self.active_hand = 0
+        while bets:
+            while step := self._ask(bets):
+                asked = [self.bets[key] for key in step]
+                yield step
+                self._act(asked)
+            self.active_hand += 1
+            bets = [bet for bet in bets if len(bet.hands) > self.active_hand]
+
+    def _ask(self, bets: list[Bet]) -> Step:
+        hands = [bet.hands[self.active_hand] for bet in bets]
+        self._deal_to([hand for hand in hands if len(hand.cards) == 1])
+        return {
+            bet.id: actions
+            for bet, hand in zip(bets, hands, strict=True)
+            if (actions := legality.plays(self.rules, bet, hand, self.dealer[0]))
+        }
+
+    def _act(self, bets: list[Bet]) -> None:
+        drawing, split_off = [], []
+        for bet in bets:
+            action, hand = bet.answers[-1], bet.hands[self.active_hand]
+            hand.done = action not in (Action.HIT, Action.SPLIT)
+            hand.outcome = _GIVES_UP.get(action)
+            if action is Action.DOUBLE:
+                hand.stakes.append(bet.stake_for_last_answer())
+            if action is Action.SPLIT:
+                split_off.append(Hand([hand.cards.pop()], [bet.stake_for_last_answer()]))
+                bet.hands.insert(self.active_hand + 1, split_off[-1])
+            if action in (Action.HIT, Action.DOUBLE, Action.SPLIT):
+                drawing.append(hand)
+        self._deal_to(drawing)
+        if self.rules.split_deal == "at_once":
+            self._deal_to(split_off)
+
+    def _play_dealer(self) -> None:
+        contested = (bet for bet in self.bets.values() if not legality.is_natural(bet))
+        if not any(hand.outcome is None for bet in contested for hand in bet.hands):
+            return
+        while (held := total(self.dealer)).points < 17 or (held == (17, True) and self.rules.dealer_hits_soft_17):
+            self.dealer.append(self._draw())
+
+
+def _place(rules: Rules, stated: Iterable[tuple[str, int, int]]) -> dict[str, Bet]:
+    bets: dict[str, Bet] = {}
+    taken: set[int] = set()
+    for bet_id, seat, amount in stated:
+        if bet_id in bets:
+            raise InvalidBets(f"two bets have the id {bet_id!r}")
+        if not 1 <= seat <= rules.seats:
+            raise InvalidBets(f"bet {bet_id!r}: seat {seat} is not from 1 to {rules.seats}")
+        if seat in taken and not rules.shared_seats:
+            raise InvalidBets(f"bet {bet_id!r}: seat {seat} already has a bet")
+        if amount <= 0 or amount % rules.step:
+            raise InvalidBets(f"bet {bet_id!r}: amount {amount} is not a positive multiple of {rules.step}")
+        bets[bet_id] = Bet(bet_id, seat, amount)
+        taken.add(seat)
+    if not bets:
+        raise InvalidBets("a round needs at least one bet")
+    return bets

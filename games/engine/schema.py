@@ -1,0 +1,122 @@
+"""Reading a rule set from outside: a preset's name, a preset with changes, or every key."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from games.engine.cards import VALUES
+from games.engine.rules import PRESETS, ForcedSplit, Rules
+
+KEYS = get_type_hints(Rules)
+CHOICES: dict[str, tuple[str, ...]] = {key: get_args(hint) for key, hint in KEYS.items() if get_origin(hint) is Literal}
+RANGES = {"decks": (1, 8), "penetration_percent": (10, 90), "max_hands": (1, 4), "seats": (1, 7)}
+UP_CARDS = "23456789TA"
+
+# A hand stops at 30 points at most and the dealer at 26, with aces as one. A deck holds 340.
+MOST_HAND_POINTS, MOST_DEALER_POINTS, DECK_POINTS = 30, 26, 340
+
+
+class InvalidRules(ValueError):
+    """`problems` maps a key, or keys joined by commas, to what is wrong."""
+
+    def __init__(self, problems: Mapping[str, str]) -> None:
+        super().__init__("; ".join(f"{key}: {problem}" for key, problem in problems.items()))
+        self.problems = dict(problems)
+
+
+def parse_rules(source: object) -> Rules:
+    if isinstance(source, str):
+        return _preset(source)
+    if not isinstance(source, Mapping):
+        raise InvalidRules({"rules": "must be a preset's name or an object"})
+    stated = dict(source)
+    if "preset" in stated:
+        inherited = _preset(stated.pop("preset")).as_json()
+        if _word(stated.get("reshuffle", "cut_card")) != "cut_card":
+            inherited["penetration_percent"] = None
+        stated = inherited | stated
+    elif missing := [key for key in KEYS if key not in stated]:
+        raise InvalidRules({"preset": f"name one, or state {', '.join(missing)}"})
+
+    values, problems = {}, {}
+    for key, value in stated.items():
+        try:
+            values[key] = _read(key, value)
+        except ValueError as error:
+            problems[str(key)] = str(error)
+    if problems:
+        raise InvalidRules(problems)
+    rules = Rules(**values)
+    if conflicts := dict(_conflicts(rules)):
+        raise InvalidRules(conflicts)
+    return rules
+
+
+def _preset(name: object) -> Rules:
+    if preset := PRESETS.get(_word(name)):
+        return preset
+    raise InvalidRules({"preset": f"{name!r} is none of {', '.join(PRESETS)}"})
+
+
+def _word(value: object) -> str:
+    return "".join(value.lower().split()) if isinstance(value, str) else ""
+
+
+def _read(key: str, value: object) -> Any:
+    if key not in KEYS:
+        raise ValueError("unknown key")
+    # TOML has no null, so "none" and false switch these two off as well.
+    if key in ("penetration_percent", "forced_split") and (value is None or value is False or _word(value) == "none"):
+        return None
+    if key == "forced_split":
+        return _forced_split(value)
+    if key in RANGES:
+        return _whole(value, *RANGES[key])
+    if key in CHOICES:
+        if _word(value) not in CHOICES[key]:
+            raise ValueError(f"{value!r} is none of {', '.join(CHOICES[key])}")
+        return _word(value)
+    if not isinstance(value, bool):
+        raise ValueError(f"{value!r} is neither true nor false")
+    return value
+
+
+def _whole(value: object, least: int, most: int) -> int:
+    if type(value) is not int or not least <= value <= most:
+        raise ValueError(f"{value!r} is not a whole number from {least} to {most}")
+    return value
+
+
+def _forced_split(value: object) -> ForcedSplit:
+    if not isinstance(value, Mapping) or set(value) != {"chart", "fold_refund_percent"}:
+        raise ValueError("must be null, or an object with chart and fold_refund_percent")
+    if not isinstance(value["chart"], Mapping):
+        raise ValueError("chart must map each pair's value to the dealer's up cards")
+    rows: dict[str, str] = {}
+    for stated_pair, stated_ups in value["chart"].items():
+        pair, ups = _values(stated_pair), _values(stated_ups)
+        if len(pair) != 1 or pair in rows:
+            raise ValueError(f"chart must name each pair once, by one of {VALUES}; {stated_pair!r} does not")
+        rows[pair] = "".join(up for up in UP_CARDS if up in ups)
+    try:
+        refund = _whole(value["fold_refund_percent"], 0, 100)
+    except ValueError as error:
+        raise ValueError(f"fold_refund_percent {error}") from None
+    return ForcedSplit(tuple((pair, rows[pair]) for pair in VALUES if rows.get(pair)), refund)
+
+
+def _values(text: object) -> str:
+    values = _word(text).upper().replace(",", "").replace("10", "T")
+    if not isinstance(text, str) or not set(values) <= set(VALUES):
+        raise ValueError(f"chart holds {text!r}, which is not text made of {VALUES}")
+    return values
+
+
+def _conflicts(rules: Rules) -> Iterator[tuple[str, str]]:
+    if (rules.reshuffle == "cut_card") != (rules.penetration_percent is not None):
+        yield "reshuffle, penetration_percent", "a penetration is needed with cut_card, and must be null without it"
+    if rules.shared_seats and not rules.forced_split and rules.max_hands > 1:
+        yield "shared_seats, forced_split, max_hands", "a free split would part the cards that a seat shares"
+    if rules.forced_split and rules.insurance_blocks_double_split:
+        yield "forced_split, insurance_blocks_double_split", "insuring would force a fold"
+    if rules.seats * rules.max_hands * MOST_HAND_POINTS + MOST_DEALER_POINTS > rules.decks * DECK_POINTS:
+        yield "seats, max_hands, decks", "one round could need more cards than the shoe holds"

@@ -1,0 +1,58 @@
+"""What each stake returns."""
+
+from collections.abc import Sequence
+
+from games.engine.bets import Bet, Hand, Outcome
+from games.engine.cards import Card, total
+from games.engine.legality import is_natural
+from games.engine.rules import ODDS_PERCENT, Rules
+
+_RETURNED_PERCENT = {Outcome.EVEN_MONEY: 200, Outcome.WIN: 200, Outcome.PUSH: 100, Outcome.LOSE: 0, Outcome.BUST: 0}
+
+
+def has_blackjack(dealer: Sequence[Card]) -> bool:
+    return total(dealer[:2]).points == 21
+
+
+def settle(rules: Rules, bet: Bet, dealer: Sequence[Card]) -> None:
+    """Give each hand its outcome and each stake its return."""
+    blackjack = has_blackjack(dealer)
+    for hand in bet.hands:
+        hand.outcome = hand.outcome or _showdown(bet, hand, dealer, blackjack)
+        for stake in hand.stakes:
+            stake.returned_percent = _returned_percent(rules, hand.outcome, blackjack)
+    if not blackjack:
+        return
+    if bet.insurance:
+        bet.insurance.returned_percent = bet.insurance.percent * (100 + ODDS_PERCENT[rules.insurance_pays]) // 100
+    if rules.dealer_blackjack_takes == "original_bet":
+        _limit_loss_to_initial_bet(bet)
+
+
+def _showdown(bet: Bet, hand: Hand, dealer: Sequence[Card], blackjack: bool) -> Outcome:
+    if is_natural(bet):
+        return Outcome.PUSH if blackjack else Outcome.BLACKJACK
+    points, dealer_points = total(hand.cards).points, total(dealer).points
+    if blackjack or points < dealer_points <= 21:
+        return Outcome.LOSE
+    return Outcome.PUSH if points == dealer_points else Outcome.WIN
+
+
+def _returned_percent(rules: Rules, outcome: Outcome, blackjack: bool) -> int:
+    if outcome is Outcome.BLACKJACK:
+        return 100 + ODDS_PERCENT[rules.blackjack_pays]
+    if outcome is Outcome.SURRENDER:
+        return 0 if blackjack and rules.surrender == "late" else 50
+    if outcome is Outcome.FOLD and rules.forced_split:
+        return rules.forced_split.fold_refund_percent
+    return _RETURNED_PERCENT[outcome]
+
+
+def _limit_loss_to_initial_bet(bet: Bet) -> None:
+    """The dealer takes one bet's worth from the earliest stakes, and the rest goes back."""
+    left_to_take = 100
+    for stake in bet.stakes:
+        if stake is not bet.insurance and stake.returned_percent < stake.percent:
+            taken = min(left_to_take, stake.percent - stake.returned_percent)
+            stake.returned_percent = stake.percent - taken
+            left_to_take -= taken

@@ -1,0 +1,46 @@
+"""The committed shuffle, version 1. `docs/fairness.md` specifies it, byte for byte."""
+
+import hashlib
+import hmac
+import struct
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+from games.engine.cards import DECK, Card
+
+SHUFFLE_VERSION = 1
+SEED_BYTES = 32
+_WORD_RANGE = 2**32
+_BLOCK = struct.Struct(">8I")
+
+
+def commit(server_seed: bytes) -> str:
+    return hashlib.sha256(b"cutcard/commit/v1\0" + server_seed).hexdigest()
+
+
+def join_client_seeds(texts: Iterable[str]) -> str:
+    """The client seed of a shoe, from what was sent with a round's bets, in their order."""
+    return "\n".join(text for text in texts if text)
+
+
+def random_words(server_seed: bytes, client_seed: str) -> Iterator[int]:
+    prefix = b"cutcard/shuffle/v1\0" + hashlib.sha256(client_seed.encode()).digest()
+    for block in count():
+        yield from _BLOCK.unpack(hmac.digest(server_seed, prefix + block.to_bytes(8, "big"), "sha256"))
+
+
+def shuffled(*, decks: int, server_seed: bytes, client_seed: str, left_out: Iterable[Card] = ()) -> Iterator[Card]:
+    """The shoe in dealing order. Each card costs one step, so a round pays only for what it draws."""
+    cards = list(DECK) * decks
+    for card in left_out:
+        cards.remove(card)
+    words = random_words(server_seed, client_seed)
+    for position in range(len(cards) - 1):
+        choices = len(cards) - position
+        unbiased = _WORD_RANGE - _WORD_RANGE % choices
+        while (word := next(words)) >= unbiased:
+            pass
+        other = position + word % choices
+        cards[position], cards[other] = cards[other], cards[position]
+        yield cards[position]
+    yield cards[-1]
