@@ -1,0 +1,55 @@
+"""What the analysis says of a rule set. Plain data, which `dataclasses.asdict` turns into JSON."""
+
+from dataclasses import dataclass
+
+# Figures that `docs/rtp.md` derives with an approximation. All others are exact for the stated strategy.
+ESTIMATED = ("std_dev", "seat_covariance")
+
+ASSUMPTIONS = (
+    "One seat, a freshly shuffled shoe and best play, with split hands played as unsplit ones are. "
+    "Insurance and even money are declined."
+)
+
+CHART_LEGEND = {
+    "S": "stand",
+    "H": "hit",
+    "Dh": "double, else hit",
+    "Ds": "double, else stand",
+    "P": "split",
+    "F": "fold",
+    "Rh": "surrender, else hit",
+    "Rs": "surrender, else stand",
+    "Rp": "surrender, else split",
+    "Rf": "surrender, else fold",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    rtp: float  # percent of the initial bet
+    house_edge: float  # percent of the initial bet
+    rtp_total_wagered: float  # percent of all money staked
+    mean_stake: float  # initial bets
+    std_dev: float  # of one bet's result, in initial bets
+    seat_covariance: float  # between the results of two seats in one round, in initial bets squared
+    natural_percent: float
+    even_money_gain: float  # points that always taking it adds to `rtp`; 0 unless a blackjack pays less than 3:2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    """Best play on the first two cards. A row maps a hand to a key of `CHART_LEGEND` for each of `up_cards`."""
+
+    up_cards: list[str]
+    hard: dict[str, list[str]]
+    soft: dict[str, list[str]]
+    pairs: dict[str, list[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleCost:
+    """What would become of the RTP if this one key had another value."""
+
+    key: str
+    value: str | int | bool | None
+    rtp_change: float  # points of the initial bet; above 0 is better for the player

@@ -1,0 +1,104 @@
+"""Whether play keeps to its theoretical RTP: the statistics of the live monitor. Needs only the standard library."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from math import sqrt
+from statistics import NormalDist
+from typing import Literal, NamedTuple, Self
+
+from games.maths.figures import Figures
+
+# The share of checks on an honest table that alert, both directions together. It is the regulator's ± 1.96 σ.
+FALSE_ALARM_RATE = 0.05
+
+# Below this many effective rounds, results are too far from a normal distribution for that rate to hold.
+LEAST_ROUNDS = 100
+
+
+class SettledBet(NamedTuple):
+    """In minor units, insurance left out."""
+
+    seat: int
+    amount: int  # the initial bet
+    result: int  # returned less staked
+    mistakes: float = 0.0  # the amount times the sum of its grades' losses
+
+
+@dataclass(frozen=True)
+class Sums:
+    """All that the monitor needs of some rounds under one rule version. Sums of days add up to those of a window."""
+
+    rounds: int = 0
+    amount: int = 0
+    round_squares: int = 0  # of all that was bet in each round
+    seat_squares: int = 0  # of all that was bet on each seat in each round
+    result: int = 0
+    mistakes: float = 0.0
+
+    @classmethod
+    def of_round(cls, bets: Iterable[SettledBet]) -> Self:
+        bets = list(bets)
+        seats: Counter[int] = Counter()
+        for bet in bets:
+            seats[bet.seat] += bet.amount
+        return cls(
+            rounds=1,
+            amount=seats.total(),
+            round_squares=seats.total() ** 2,
+            seat_squares=sum(amount**2 for amount in seats.values()),
+            result=sum(bet.result for bet in bets),
+            mistakes=sum(bet.mistakes for bet in bets),
+        )
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(*(own + added for own, added in zip(astuple(self), astuple(other), strict=True)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """In percent of the initial bet: actual_rtp = theoretical_rtp - mistakes + luck."""
+
+    status: Literal["too_few_rounds", "within", "below", "above"]
+    actual_rtp: float
+    theoretical_rtp: float
+    mistakes: float
+    luck: float
+    band: float  # luck beyond plus or minus this alerts
+    effective_rounds: float
+    chance: float  # from 0 to 1: that an honest table gives luck this far from 0, either way
+
+
+def band(*, std_dev: float, rounds: float, false_alarm_rate: float = FALSE_ALARM_RATE) -> float:
+    """How many points actual RTP may stray from theory, for results with this deviation in each of so many rounds."""
+    return 100 * NormalDist().inv_cdf(1 - false_alarm_rate / 2) * std_dev / sqrt(rounds)
+
+
+def judge(*, sums: Sums, figures: Figures, false_alarm_rate: float = FALSE_ALARM_RATE) -> Verdict | None:
+    """None if nothing was bet. Only luck alerts, since players' mistakes say nothing about the game."""
+    if not sums.amount:
+        return None
+    effective_rounds = sums.amount**2 / sums.round_squares
+    # Bets on one seat share their cards, so they count as one. Seats share only the dealer.
+    shared = figures.seat_covariance
+    std_dev = sqrt(shared + (figures.std_dev**2 - shared) * (sums.seat_squares / sums.round_squares))
+    allowed = band(std_dev=std_dev, rounds=effective_rounds, false_alarm_rate=false_alarm_rate)
+
+    actual, mistakes = 100 * (1 + sums.result / sums.amount), 100 * sums.mistakes / sums.amount
+    luck = actual + mistakes - figures.rtp
+    return Verdict(
+        status=_status(luck, allowed) if effective_rounds >= LEAST_ROUNDS else "too_few_rounds",
+        actual_rtp=actual,
+        theoretical_rtp=figures.rtp,
+        mistakes=mistakes,
+        luck=luck,
+        band=allowed,
+        effective_rounds=effective_rounds,
+        chance=2 * NormalDist(sigma=100 * std_dev / sqrt(effective_rounds)).cdf(-abs(luck)),
+    )
+
+
+def _status(luck: float, allowed: float) -> Literal["within", "below", "above"]:
+    if abs(luck) <= allowed:
+        return "within"
+    return "below" if luck < 0 else "above"
