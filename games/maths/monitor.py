@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
 from typing import Literal, NamedTuple, Self
@@ -52,7 +52,7 @@ class Sums:
         )
 
     def __add__(self, other: "Sums") -> "Sums":
-        return Sums(*(own + added for own, added in zip(astuple(self), astuple(other), strict=True)))
+        return Sums(**{name: value + getattr(other, name) for name, value in vars(self).items()})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +71,8 @@ class Verdict:
 
 def band(*, std_dev: float, rounds: float, false_alarm_rate: float = FALSE_ALARM_RATE) -> float:
     """How many points actual RTP may stray from theory, for results with this deviation in each of so many rounds."""
-    return 100 * NormalDist().inv_cdf(1 - false_alarm_rate / 2) * std_dev / sqrt(rounds)
+    deviations = round(NormalDist().inv_cdf(1 - false_alarm_rate / 2), 2)  # as regulators print it: 1.96
+    return 100 * deviations * std_dev / sqrt(rounds)
 
 
 def judge(*, sums: Sums, figures: Figures, false_alarm_rate: float = FALSE_ALARM_RATE) -> Verdict | None:

@@ -81,8 +81,8 @@ class Dealer:
     def _multiply(self, part: "_Factor | _Product", held: Ints) -> _Singles:
         """[dealer's hand, set of other cards]"""
         if isinstance(part, _Factor):
-            factors: _Singles = self._single_factors[part.column][part.counts]
-            return factors.take(held[part.column], axis=1)
+            factors: _Singles = self._single_factors[part.column][part.counts].take(held[part.column], axis=1)
+            return factors
         product = self._multiply(part.left, held).take(part.left_rows, axis=0)
         product *= self._multiply(part.right, held).take(part.right_rows, axis=0)
         return product

@@ -1,0 +1,57 @@
+"""What a Hi-Lo counter makes of a table's limits.
+
+The counter holds one seat, plays every round by the strategy of a fresh shoe, and changes only the bet. A skilled one,
+who also changes plays or sits out, does better: the figure is a floor. Bets do not change the cards, so one simulation
+of a rule set answers for any limits.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import sqrt
+
+from games.maths.simulation.totals import Totals
+
+
+@dataclass(frozen=True, kw_only=True)
+class CounterEdge:
+    spread: float  # the greatest bet over the least
+    raises_at: int | None  # the true count from which the bet is the greatest; None if no count pays
+    raised_percent: float  # of rounds
+    edge: float  # percent of the initial bets; above 0 the counter wins
+    std_error: float  # of `edge`
+    win_per_100_rounds: float  # in least bets
+    break_even_spread: float | None  # any wider spread gives the counter the edge; None if none does
+
+    @property
+    def beats_table(self) -> bool:
+        return self.edge > 0
+
+
+def counter_edge(by_count: Mapping[int, Totals], *, seats: int, min_bet: int, max_bet: int) -> CounterEdge:
+    """The counter bets the least, but the most from the true count that wins the most."""
+    if not 0 < min_bet <= max_bet:
+        raise ValueError(f"limits of {min_bet} to {max_bet} must be above 0, with the least first")
+    spread = max_bet / min_bet
+    raises_at = max(by_count, key=lambda least: _from_count(by_count, least).result)
+    high = _from_count(by_count, raises_at)
+    low = sum((totals for count, totals in by_count.items() if count < raises_at), Totals())
+    # Among many counts, one will show a small gain by chance.
+    pays = high.result > 3 * sqrt(high.round_squares)
+    if not pays:
+        low, high = low + high, Totals()
+
+    rounds, bets = low.rounds + high.rounds, low.rounds + spread * high.rounds
+    won = (low.result + spread * high.result) / seats
+    return CounterEdge(
+        spread=spread,
+        raises_at=raises_at if pays else None,
+        raised_percent=100 * high.rounds / rounds,
+        edge=won / bets,
+        std_error=sqrt(low.round_squares + spread**2 * high.round_squares) / seats / bets,
+        win_per_100_rounds=won / rounds,
+        break_even_spread=max(1, -low.result / high.result) if pays else None,
+    )
+
+
+def _from_count(by_count: Mapping[int, Totals], least: int) -> Totals:
+    return sum((totals for count, totals in by_count.items() if count >= least), Totals())

@@ -1,0 +1,127 @@
+"""A simulated table: its rules, strategy, shoe and round, laid out as one record for the kernels."""
+
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from games.engine.cards import DECK, RANKS, VALUES
+from games.engine.rules import ODDS_PERCENT, Rules
+from games.engine.schema import RANGES
+from games.maths.exact.hands import AFTER, BUST, POINTS, SOFT, TEN
+from games.maths.exact.moves import Move, Stage, most_hands, peeked
+from games.maths.exact.strategy import best_strategy
+from games.maths.simulation.kernels import play_rounds
+from games.maths.simulation.totals import TRUE_COUNTS, Totals
+
+_DECKS, _SEATS, _HANDS_AT_SEAT = (RANGES[key][1] for key in ("decks", "seats", "max_hands"))
+_ROWS = BUST + 1
+_HI_LO = [1 if rank in "23456" else 0 if rank in "789" else -1 for rank in RANKS]
+
+_RULES: list[Any] = [
+    ("seats", np.int64),
+    ("penetration_percent", np.int64),
+    ("blackjack_pays", np.int64),
+    ("fold_refund", np.int64),
+    ("early_surrender", np.bool_),
+    ("takes_original_bet", np.bool_),
+    ("hit_split_aces", np.bool_),
+    ("split_at_once", np.bool_),
+    ("peeks", np.uint8, len(VALUES)),
+    ("most_hands", np.uint8, len(VALUES)),
+    ("pairs_as", np.uint8, len(RANKS)),  # two ranks are a pair if these are equal
+    ("hi_lo", np.int8, len(RANKS)),
+]
+_SHOE: list[Any] = [
+    ("random", np.uint64),
+    ("size", np.int64),
+    ("position", np.int64),
+    ("round_start", np.int64),
+    ("cut", np.int64),  # a round that ends here or later is the shoe's last
+    ("running_count", np.int64),
+    ("cards", np.uint8, _DECKS * len(DECK) + 1),  # the shuffle runs one place past the last card
+]
+_ROUND: list[Any] = [
+    ("up", np.uint8),
+    ("first_cards", np.uint8, _SEATS),
+    ("second_cards", np.uint8, _SEATS),
+    ("staked", np.int64, _SEATS),
+    ("returned", np.int64, _SEATS),
+    ("waiting_seconds", np.uint8, _HANDS_AT_SEAT),  # of split hands not yet played, the next to play last
+    ("standing", np.int64),
+    ("standing_seats", np.uint8, _SEATS * _HANDS_AT_SEAT),
+    ("standing_points", np.uint8, _SEATS * _HANDS_AT_SEAT),
+    ("standing_stakes", np.int64, _SEATS * _HANDS_AT_SEAT),
+]
+_BY_HAND: list[Any] = [
+    ("points", np.uint8, _ROWS),
+    ("dealer_draws", np.uint8, _ROWS),
+    ("after", np.uint16, (BUST, len(VALUES))),
+    ("plays", np.uint8, (len(Stage), _ROWS, len(VALUES))),
+    ("offers", np.uint8, (len(Stage), BUST, len(VALUES))),
+]
+TABLE = np.dtype(_RULES + _SHOE + _ROUND + _BY_HAND, align=True)
+_SUMS = np.dtype([(field.name, np.int64) for field in fields(Totals)], align=True)
+
+
+class PlayedRound(NamedTuple):
+    """Money is by seat, in percent of the initial bet."""
+
+    ranks: str  # in the order dealt
+    staked: list[int]
+    returned: list[int]
+    ends_shoe: bool
+
+
+class Table:
+    """Every seat is taken, bets one unit and plays best. It starts on a fresh shoe."""
+
+    def __init__(self, rules: Rules, seed: np.random.SeedSequence) -> None:
+        self._tables = np.zeros(1, TABLE)
+        self._record = self._tables[0]
+        for name, value in _settings(rules).items():
+            self._record[name] = value
+        self._record["random"] = seed.generate_state(1, np.uint64)[0]
+        strategy = best_strategy(rules)
+        self._record["offers"] = strategy.offers
+        self._record["plays"][:, :BUST] = strategy.plays
+        self._record["plays"][:, BUST] = Move.STAND
+
+    def play(self, rounds: int) -> dict[int, Totals]:
+        """The sums of so many more rounds, by the Hi-Lo true count before the deal."""
+        by_count = np.zeros(len(TRUE_COUNTS), _SUMS)
+        play_rounds(self._tables, by_count, rounds)
+        return {count: Totals(*sums) for count, sums in zip(TRUE_COUNTS, by_count.tolist(), strict=True) if any(sums)}
+
+    def last_round(self) -> PlayedRound:
+        record = self._record
+        return PlayedRound(
+            ranks="".join(RANKS[card] for card in record["cards"][record["round_start"] : record["position"]]),
+            staked=record["staked"][: record["seats"]].tolist(),
+            returned=record["returned"][: record["seats"]].tolist(),
+            ends_shoe=bool(record["position"] >= record["cut"]),
+        )
+
+
+def _settings(rules: Rules) -> dict[str, Any]:
+    ranks = np.arange(len(RANKS))
+    penetration = {"every_round": 0, "cut_card": rules.penetration_percent, "when_empty": 100}
+    return {
+        "seats": rules.seats,
+        "penetration_percent": penetration[rules.reshuffle],
+        "blackjack_pays": ODDS_PERCENT[rules.blackjack_pays],
+        "fold_refund": rules.forced_split.fold_refund_percent if rules.forced_split else 0,
+        "early_surrender": rules.surrender == "early",
+        "takes_original_bet": rules.dealer_blackjack_takes == "original_bet",
+        "hit_split_aces": rules.hit_split_aces,
+        "split_at_once": rules.split_deal == "at_once",
+        "peeks": peeked(rules),
+        "most_hands": [most_hands(rules, pair) for pair in range(len(VALUES))],
+        "pairs_as": ranks if rules.split_on == "rank" else ranks.clip(max=TEN),
+        "hi_lo": _HI_LO,
+        "size": rules.decks * len(DECK),
+        "cards": np.resize(ranks, TABLE["cards"].shape),
+        "points": np.append(POINTS, 0),
+        "dealer_draws": np.append((POINTS < 17) | ((POINTS == 17) & SOFT & rules.dealer_hits_soft_17), False),
+        "after": AFTER,
+    }

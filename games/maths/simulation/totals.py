@@ -1,0 +1,46 @@
+"""What simulated rounds add up to. Whole numbers, so the order in which chunks are added changes nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import sqrt
+
+HIGHEST_COUNT = 12  # true counts beyond it, either way, are put with it
+TRUE_COUNTS = range(-HIGHEST_COUNT, HIGHEST_COUNT + 1)
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Money is in percent of the initial bet, and a result is what is returned less what is staked."""
+
+    rounds: int = 0
+    staked: int = 0
+    result: int = 0
+    round_squares: int = 0  # of each round's result, all seats together
+    seat_squares: int = 0  # of each seat's result
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(**{name: value + getattr(other, name) for name, value in vars(self).items()})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Simulation:
+    rounds: int
+    seats: int
+    rtp: float  # percent of the initial bet
+    std_error: float  # of `rtp`; taken over rounds, since the seats of a round share a dealer
+    rtp_total_wagered: float  # percent of all money staked
+    std_dev: float  # of one bet's result, in initial bets
+
+
+def summarise(by_count: Mapping[int, Totals], *, seats: int) -> Simulation:
+    totals = sum(by_count.values(), Totals())
+    bets = totals.rounds * seats
+    round_variance = (totals.round_squares * totals.rounds - totals.result**2) / totals.rounds**2
+    return Simulation(
+        rounds=totals.rounds,
+        seats=seats,
+        rtp=100 + totals.result / bets,
+        std_error=sqrt(round_variance / totals.rounds) / seats,
+        rtp_total_wagered=100 * (1 + totals.result / totals.staked),
+        std_dev=sqrt(totals.seat_squares * bets - totals.result**2) / bets / 100,
+    )

@@ -1,0 +1,146 @@
+import random
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from numpy.random import SeedSequence
+
+from bench.maths_rules import random_rules
+from games.engine.bets import Action
+from games.engine.cards import RANKS
+from games.engine.round import Round
+from games.engine.rules import PRESETS
+from games.engine.schema import parse_rules
+from games.maths.exact.analysis import analyse
+from games.maths.exact.grading import best_action
+from games.maths.simulation.counting import counter_edge
+from games.maths.simulation.run import CHUNK_ROUNDS, chunks, play, play_chunk, simulate
+from games.maths.simulation.table import Table
+from games.maths.simulation.totals import Totals, summarise
+
+EUROPEAN, LIVE, ACITE = PRESETS["european"], PRESETS["live-shared"], PRESETS["acite"]
+HI_LO = dict.fromkeys("23456", 1) | dict.fromkeys("789", 0) | dict.fromkeys("TJQKA", -1)
+
+# Splits and resplits are rare under best play. Here every pair has them, tens by rank among them.
+SPLITS_EVERYTHING = parse_rules(
+    {
+        "preset": "live-shared",
+        "decks": 3,
+        "split_on": "rank",
+        "max_hands": 4,
+        "resplit_aces": True,
+        "peek": "never",
+        "dealer_blackjack_takes": "original_bet",
+        "forced_split": {"chart": dict.fromkeys("A23456789T", "A23456789T"), "fold_refund_percent": 0},
+    }
+)
+RULE_SETS = PRESETS | {"splits everything": SPLITS_EVERYTHING, "one deck": replace(ACITE, decks=1, seats=5)}
+RULE_SETS |= {f"random {seed}": random_rules(random.Random(seed)) for seed in range(15)}
+
+
+def fresh(rules, seats=1):
+    return replace(rules, reshuffle="every_round", penetration_percent=None, seats=seats)
+
+
+def through_the_engine(rules, ranks):
+    bets = [(str(seat), seat, 100) for seat in range(1, rules.seats + 1)]
+    round = Round(rules, bets, (rank + "S" for rank in ranks))
+    while round.waiting:
+        bet_id, offered = next(iter(round.waiting.items()))
+        cards = round.bets[bet_id].hands[round.active_hand].cards
+        round.answer(bet_id, best_action(rules=rules, cards=cards, up=round.dealer[0], offered=offered))
+    return round
+
+
+@pytest.mark.parametrize("name", RULE_SETS)
+def test_the_engine_plays_every_round_of_the_same_shoes_alike(name):
+    rules, answers = RULE_SETS[name], set()
+    table = Table(rules, SeedSequence(1))
+    for _ in range(3000 // rules.seats):
+        table.play(1)
+        played = table.last_round()
+        round = through_the_engine(rules, played.ranks)
+        bets = round.bets.values()
+        assert len(round.drawn) == len(played.ranks), played
+        assert ([bet.staked for bet in bets], [bet.returned for bet in bets]) == (played.staked, played.returned), (
+            played
+        )
+        answers.update(*(bet.answers for bet in bets))
+    assert {Action.HIT, Action.STAND, Action.DOUBLE} <= answers
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"reshuffle": "every_round"},
+        {"reshuffle": "when_empty"},
+        {"reshuffle": "cut_card", "penetration_percent": 50},
+        {"reshuffle": "cut_card", "penetration_percent": 90},
+    ],
+    ids=str,
+)
+def test_shoes_hold_the_right_cards_end_where_the_rules_say_and_are_counted(changes):
+    rules = replace(ACITE, decks=1, seats=3, **changes)
+    table, whole = Table(rules, SeedSequence(2)), Counter(RANKS * 4)
+    left, size = whole.copy(), whole.total()
+    for _ in range(500):
+        running_count = -sum(HI_LO[rank] for rank in left.elements())
+        assert list(table.play(1)) == [max(-12, min(12, running_count * 52 // left.total()))]
+        played = table.last_round()
+        for drawn, rank in enumerate(played.ranks):
+            if not left.total():
+                left = whole - Counter(played.ranks[:drawn])
+                size = left.total()
+            assert left[rank] > 0
+            left[rank] -= 1
+        assert played.ends_shoe == rules.ends_shoe(dealt=size - left.total(), size=size)
+        if played.ends_shoe:
+            left, size = whole.copy(), whole.total()
+
+
+@pytest.mark.parametrize("name", [*PRESETS, "splits everything", "random 0", "random 1"])
+def test_fresh_shoes_agree_with_the_exact_figures(name):
+    exact, simulated = analyse(RULE_SETS[name]), simulate(rules=fresh(RULE_SETS[name]), rounds=4_000_000, seed=1)
+    assert simulated.rtp == pytest.approx(exact.rtp, abs=3.5 * simulated.std_error)
+    assert simulated.rtp_total_wagered == pytest.approx(exact.rtp_total_wagered, abs=3.5 * simulated.std_error)
+    assert simulated.std_dev == pytest.approx(exact.std_dev, abs=0.003)
+
+
+def test_the_standard_error_allows_for_seats_that_share_a_dealer():
+    exact, simulated = analyse(ACITE), simulate(rules=fresh(ACITE, seats=7), rounds=400_000, seed=1)
+    variance_of_a_round = (exact.std_dev**2 + 6 * exact.seat_covariance) / 7
+    assert simulated.std_error == pytest.approx(100 * (variance_of_a_round / 400_000) ** 0.5, rel=0.01)
+
+
+def test_a_seed_gives_one_result_however_the_chunks_are_shared_out():
+    rules, rounds = replace(ACITE, seats=1), 2 * CHUNK_ROUNDS + 7
+    alone = simulate(rules=rules, rounds=rounds, seed=5, jobs=1)
+    assert alone.rounds == rounds
+    assert simulate(rules=rules, rounds=rounds, seed=5, jobs=3) == alone
+    assert simulate(rules=rules, rounds=rounds, seed=6, jobs=1) != alone
+    apart = [sum(play_chunk(rules, chunk).values(), Totals()) for chunk in chunks(rounds=rounds, seed=5)]
+    assert apart[0] != apart[1]
+    assert summarise(dict(enumerate(reversed(apart))), seats=1) == alone
+
+
+@pytest.mark.parametrize("bad", [{"rounds": 0}, {"seed": -1}, {"jobs": 0}], ids=str)
+def test_a_run_that_makes_no_sense_is_refused_by_name(bad):
+    with pytest.raises(ValueError, match=f"^{next(iter(bad))}: "):
+        simulate(**{"rules": ACITE, "rounds": 1, "seed": 1} | bad)
+
+
+def test_a_counter_beats_a_shoe_dealt_to_the_last_card_given_a_spread():
+    by_count = play(rules=ACITE, rounds=2_000_000, seed=1)
+    wide, flat = (counter_edge(by_count, seats=7, min_bet=100, max_bet=most) for most in (50_000, 100))
+    assert wide.beats_table
+    assert wide.edge > 10 * wide.std_error
+    assert wide.raises_at in (1, 2)
+    assert flat.edge == pytest.approx(summarise(by_count, seats=7).rtp - 100)
+    assert not flat.beats_table
+    even = counter_edge(by_count, seats=7, min_bet=10**6, max_bet=round(10**6 * wide.break_even_spread))
+    assert even.edge == pytest.approx(0, abs=1e-4)
+
+
+def test_no_spread_beats_a_new_shoe_for_every_round():
+    counter = counter_edge(play(rules=EUROPEAN, rounds=2_000_000, seed=1), seats=1, min_bet=100, max_bet=50_000)
+    assert (counter.beats_table, counter.raises_at, counter.break_even_spread) == (False, None, None)
