@@ -1,0 +1,1 @@
+"""Statistical tests of the shuffle, and its raw output for a lab. `docs/randomness.md` describes both."""
