@@ -1,0 +1,1 @@
+"""Settings, routes and processes: what joins the apps into one server."""

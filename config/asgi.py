@@ -1,0 +1,47 @@
+"""The web process. Django runs on a fixed pool of threads, each with its own database connection, behind an event
+loop that holds the push streams."""
+
+import os
+from typing import Any
+
+from a2wsgi import WSGIMiddleware
+from asgiref.typing import ASGI3Application, ASGIReceiveCallable, ASGISendCallable, Scope
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.utils.module_loading import import_string
+
+MOST_BUFFERED_BYTES = 64 * 1024 + 1  # one more than the API takes, so that it sees what is too large
+
+
+class WholeBodies:
+    """Reads an API request's body before Django does. A slow client then holds no thread, and a chunked body, which
+    Django would take for an empty one, gets its length."""
+
+    def __init__(self, application: ASGI3Application) -> None:
+        self._application = application
+
+    async def __call__(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+        if scope["type"] != "http" or not scope["path"].startswith("/v1/"):
+            return await self._application(scope, receive, send)
+        body, more = b"", True
+        while more and len(body) < MOST_BUFFERED_BYTES:
+            message = await receive()
+            if message["type"] != "http.request":
+                return None
+            body, more = body + message.get("body", b""), message.get("more_body", False)
+
+        async def receive_body() -> Any:
+            return {"type": "http.request", "body": body, "more_body": False}
+
+        headers = [header for header in scope["headers"] if header[0] not in (b"content-length", b"transfer-encoding")]
+        scope["headers"] = [*headers, (b"content-length", b"%d" % len(body))]
+        return await self._application(scope, receive_body, send)
+
+
+def create_application() -> ASGI3Application:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    wsgi: Any = get_wsgi_application()
+    threads: Any = WSGIMiddleware(wsgi, workers=settings.WEB_THREADS)
+    # By name, since models cannot be imported before Django is set up.
+    application: ASGI3Application = import_string("games.push.streams.Streams")(WholeBodies(threads))
+    return application

@@ -1,0 +1,48 @@
+"""Running web, worker and beat together, and stopping them together."""
+
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+_CELERY = [sys.executable, "-m", "celery", "--quiet", "--app", "config.celery"]
+COMMANDS = {
+    "web": [sys.executable, "-m", "config", "serve"],
+    "worker": [*_CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"],
+    "beat": [*_CELERY, "beat"],
+}
+GRACE_SECONDS = 8
+
+
+def supervise(*, environment: dict[str, str], is_ready: Callable[[], bool], on_ready: Callable[[], None]) -> str | None:
+    """Run until Ctrl-C, SIGTERM or the death of a process. Returns the name of one that died by itself."""
+    stopping = threading.Event()
+    for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(signal_number, lambda *_: stopping.set())
+    children: dict[str, subprocess.Popen[bytes]] = {}
+    try:
+        for name, command in COMMANDS.items():
+            children[name] = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL)
+        announced = False
+        while not stopping.wait(0.2):
+            if dead := [name for name, child in children.items() if child.poll() is not None]:
+                return None if stopping.wait(0.2) else dead[0]  # Ctrl-C reaches the children too
+            if not announced and (announced := is_ready()):
+                on_ready()
+        return None
+    finally:
+        _stop(list(children.values()))
+
+
+def _stop(children: list[subprocess.Popen[bytes]]) -> None:
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for child in children:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(max(0, deadline - time.monotonic()))
+        child.kill()
+        child.wait()

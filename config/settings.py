@@ -1,0 +1,200 @@
+"""Every setting, from the environment. `docs/operations.md` lists the variables."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+import django_stubs_ext
+from django.core.exceptions import ImproperlyConfigured
+
+from config import environment as env
+
+django_stubs_ext.monkeypatch()
+
+# Mode and secrets
+
+PRODUCTION = env.choice("CUTCARD_MODE", "embedded", "production") == "production"
+if PRODUCTION:
+    env.require("DATABASE_URL", "REDIS_URL", "CUTCARD_PUBLIC_URL", "CUTCARD_SECRET_KEY", "CUTCARD_SEED_KEYS")
+
+_SOURCE_DIR = Path(__file__).resolve().parent.parent
+_HOME = _SOURCE_DIR if (_SOURCE_DIR / "manage.py").exists() else Path.cwd()
+DATA_DIR = Path(env.text("CUTCARD_DATA_DIR", str(_HOME / "var"))).expanduser().resolve()
+
+SECRET_KEY, *SECRET_KEY_FALLBACKS = env.keys("CUTCARD_SECRET_KEY", kept_in=DATA_DIR / "secrets")
+SEED_KEYS = env.keys("CUTCARD_SEED_KEYS", kept_in=DATA_DIR / "secrets")
+
+# Play
+
+IDLE_SECONDS = env.positive("CUTCARD_IDLE_SECONDS", 1200)
+KEY_RATE = env.rate("CUTCARD_KEY_RATE", "30000/minute")
+SESSION_RATE = env.rate("CUTCARD_SESSION_RATE", "3000/minute")
+
+# Web
+
+HOST = env.text("CUTCARD_HOST", "127.0.0.1")
+PORT = env.positive("PORT", 8000)
+PUBLIC_URL = env.text("CUTCARD_PUBLIC_URL", f"http://127.0.0.1:{PORT}").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+    raise ImproperlyConfigured(f"CUTCARD_PUBLIC_URL is {PUBLIC_URL!r}; write an origin such as https://cards.example")
+ALLOWED_HOSTS = [_public.hostname, "127.0.0.1", "localhost", *env.words("CUTCARD_ALLOWED_HOSTS")]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+WEB_THREADS = env.positive("CUTCARD_WEB_THREADS", 8)
+
+DEBUG = False  # a debug page would print seeds
+ROOT_URLCONF = "config.urls"
+TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en"
+
+INSTALLED_APPS = [
+    "config",
+    "audit",
+    "games",
+    "wallets",
+    "operators",
+    "events",
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+# Static files are served straight from the installed packages, so there is nothing to collect.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+AUTH_USER_MODEL = "operators.Staff"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_PERMISSION_CLASSES": [],
+    "DEFAULT_PARSER_CLASSES": ["operators.api.parser.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "operators.api.schema.Schema",
+    "EXCEPTION_HANDLER": "config.errors.handle_api_error",
+    "UNAUTHENTICATED_USER": None,
+    "UNICODE_JSON": False,  # an error may quote text that UTF-8 cannot hold
+    "URL_FORMAT_OVERRIDE": None,
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Cutcard",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "DESCRIPTION": (
+        "Amounts are integer minor units (cents for EUR), times are RFC 3339 in UTC, and errors are RFC 9457 problems "
+        "with a stable `code`. The operator's routes take an operator key, and the player's a session token."
+    ),
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SORT_OPERATIONS": False,
+    "POSTPROCESSING_HOOKS": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
+
+# Database
+
+LOCK_TIMEOUT_SECONDS = 10
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATABASES: dict[str, Any]
+if _database_url := env.text("DATABASE_URL"):
+    if not _database_url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured("DATABASE_URL must start with postgresql://; leave it unset for SQLite")
+    DATABASES = {"default": dj_database_url.parse(_database_url)}
+    DATABASES["default"]["OPTIONS"] = {
+        "connect_timeout": 3,
+        "options": f"-c lock_timeout={LOCK_TIMEOUT_SECONDS}s",
+        **DATABASES["default"].get("OPTIONS", {}),
+    }
+else:
+    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": DATA_DIR / "cutcard.sqlite3",
+            "OPTIONS": {
+                # SQLite has no row locks; taking the write lock at BEGIN does their work.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": LOCK_TIMEOUT_SECONDS,
+                # Without recursive triggers, INSERT OR REPLACE would slip past the guards against deletion.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA recursive_triggers=ON",
+            },
+            "TEST": {"NAME": DATA_DIR / "test.sqlite3"},
+        }
+    }
+DATABASES["default"]["CONN_MAX_AGE"] = None
+
+# Celery. Tasks only act on what the database says is due, so a lost, late or doubled one changes no result.
+
+REDIS_URL = env.text("REDIS_URL")
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+else:
+    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_TRANSPORT = "config.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(DATA_DIR / "queue"),
+        "data_folder_out": str(DATA_DIR / "queue"),
+        "control_folder": str(DATA_DIR / "queue-control"),
+        "polling_interval": 0.1,
+    }
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_POOL = "threads"  # prefork hangs on a signal to its process group
+CELERY_WORKER_CONCURRENCY = 4
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 5)}}
+    for task, seconds in {
+        "events.tasks.sequence_events": 2,
+        "games.tasks.act_on_deadlines": 1,
+    }.items()
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name} {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Refusals are ordinary, and their paths can hold a launch code.
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,100 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.BigIntegerField()),
+                ("operator_id", models.UUIDField()),
+                ("time", models.DateTimeField()),
+                ("kind", models.CharField(max_length=48)),
+                ("actor", models.CharField(max_length=64)),
+                (
+                    "subject",
+                    models.UUIDField(help_text="What the event is about: a round, a table, a session.", null=True),
+                ),
+                ("canonical", models.TextField()),
+                ("hash", models.CharField(max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Sequencer",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("leaves", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Stream",
+            fields=[
+                ("name", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("operator_id", models.UUIDField()),
+                ("length", models.BigIntegerField(default=0)),
+                (
+                    "head",
+                    models.CharField(
+                        default="0000000000000000000000000000000000000000000000000000000000000000", max_length=64
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Unsequenced",
+            fields=[
+                (
+                    "event",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="events.event",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="event",
+            name="stream",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="events", to="events.stream"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Leaf",
+            fields=[
+                ("index", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("operator_id", models.UUIDField()),
+                (
+                    "event",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="leaf", to="events.event"
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["operator_id", "index"], name="leaf_by_operator")],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["subject"], name="event_by_subject"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["operator_id", "time"], name="event_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="event",
+            constraint=models.UniqueConstraint(fields=("stream", "number"), name="event_number_in_stream"),
+        ),
+    ]

@@ -1,0 +1,1 @@
+"""Operators, their keys and staff, and what every API route and command shares."""

@@ -1,0 +1,108 @@
+from typing import Any
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+from events.formats import new_id
+from events.journal import StreamKey
+from operators.refusals import Refusal
+
+
+class Operator(models.Model):
+    class Jurisdiction(models.TextChoices):
+        GENERIC = "generic", "Generic (GLI)"
+        MALTA = "malta"
+        ITALY = "italy"
+        UK = "uk", "United Kingdom"
+
+    class Wallet(models.TextChoices):
+        TRANSFER = "transfer"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    time_zone = models.CharField(max_length=64, default="UTC")
+    jurisdiction = models.CharField(max_length=16, choices=Jurisdiction, default=Jurisdiction.GENERIC)
+    currencies = models.JSONField(default=list)
+    wallet = models.CharField(max_length=16, choices=Wallet, default=Wallet.TRANSFER)
+    created_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def stream(self) -> StreamKey:
+        return StreamKey(f"operator/{self.id}", self.id)
+
+    def require_currency(self, currency: str) -> None:
+        if currency not in self.currencies:
+            detail = f"{currency} is not one of the operator's currencies ({', '.join(self.currencies)})."
+            raise Refusal("currency_not_offered", detail, status=422, field="currency")
+
+
+def busy_reference(to: type[models.Model] | str, **options: Any) -> "models.ForeignKey[Any, Any]":
+    """A link from a row that grows with play to one that many players share, such as the operator or a table.
+
+    A foreign key constraint would make every bet take a share lock on that one row. Such rows are never deleted.
+    """
+    return models.ForeignKey(to, models.PROTECT, db_constraint=False, db_index=False, related_name="+", **options)
+
+
+class OperatorKey(models.Model):
+    class Scope(models.TextChoices):
+        PLAYERS = "players", "Create and change players"
+        MONEY = "money", "Deposit and withdraw"
+        SESSIONS = "sessions", "Open and close sessions"
+        READ = "read", "Read tables, balances, history and reports"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="keys")
+    label = models.CharField(max_length=100)
+    hint = models.CharField(max_length=12, help_text="The key's first characters, to tell it from others.")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    scopes = models.JSONField()
+    created_at = models.DateTimeField()
+    ends_at = models.DateTimeField(null=True, blank=True, help_text="When the key stops working.")
+
+    def __str__(self) -> str:
+        return f"{self.label} ({self.hint}…)"
+
+    @property
+    def actor(self) -> str:
+        return f"key:{self.id}"
+
+
+class StoredAnswer(models.Model):
+    """The first answer to an idempotency key."""
+
+    id = models.CharField(primary_key=True, max_length=64, help_text="A hash of the caller, the route and the key.")
+    operator = busy_reference(Operator)
+    request_digest = models.CharField(max_length=64)
+    status = models.SmallIntegerField()
+    body = models.TextField()
+    created_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class Staff(AbstractUser):
+    """A person who works in the back office, for the operators named here."""
+
+    class Role(models.TextChoices):
+        MANAGER = "manager"
+        COMPLIANCE = "compliance"
+        FINANCE = "finance"
+        SUPPORT = "support"
+        REGULATOR = "regulator", "Regulator (read-only)"
+
+    role = models.CharField(max_length=16, choices=Role, default=Role.SUPPORT)
+    operators = models.ManyToManyField(Operator, related_name="staff", blank=True)
+
+    class Meta:
+        verbose_name = "staff member"
+        verbose_name_plural = "staff"
+
+    @property
+    def actor(self) -> str:
+        return f"staff:{self.pk}"

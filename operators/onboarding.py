@@ -1,0 +1,68 @@
+"""Taking on an operator."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from zoneinfo import available_timezones
+
+from django.db import transaction
+from django.utils.text import slugify
+
+from events.journal import record
+from operators.currencies import parse_currency
+from operators.models import Operator
+from operators.refusals import Invalid, Refusal
+
+
+@transaction.atomic
+def create_operator(
+    *,
+    name: str,
+    currencies: Sequence[str],
+    slug: str = "",
+    time_zone: str = "UTC",
+    jurisdiction: str = Operator.Jurisdiction.GENERIC,
+    wallet: str = Operator.Wallet.TRANSFER,
+    actor: str,
+    now: datetime,
+) -> Operator:
+    operator = Operator(
+        name=name.strip(),
+        slug=slugify(slug or name)[:50],
+        time_zone=_time_zone(time_zone),
+        currencies=_currencies(currencies),
+        jurisdiction=_one_of("jurisdiction", jurisdiction, Operator.Jurisdiction.values),
+        wallet=_one_of("wallet", wallet, Operator.Wallet.values),
+        created_at=now,
+    )
+    if not 0 < len(operator.name) <= 100 or not operator.name.isprintable():
+        raise Invalid({"name": "Must be 1 to 100 printable characters."})
+    if not operator.slug:
+        raise Invalid({"slug": "Give a short name in Latin letters and digits."})
+    if Operator.objects.filter(slug=operator.slug).exists():
+        raise Refusal("operator_exists", f"An operator {operator.slug!r} exists already.", field="slug")
+    operator.save(force_insert=True)
+    body = {key: getattr(operator, key) for key in ("slug", "time_zone", "jurisdiction", "currencies", "wallet")}
+    record(operator.stream, "operator.created", body, actor=actor, now=now, subject=operator.id)
+    return operator
+
+
+def _time_zone(stated: str) -> str:
+    for zone in available_timezones():
+        if zone.lower() == stated.strip().lower():
+            return zone
+    raise Invalid({"time_zone": f"{stated!r} is not an IANA time zone, such as Europe/Rome."})
+
+
+def _currencies(stated: Sequence[str]) -> list[str]:
+    if not stated:
+        raise Invalid({"currencies": "Name at least one."})
+    try:
+        return list(dict.fromkeys(map(parse_currency, stated)))
+    except ValueError as error:
+        raise Invalid({"currencies": str(error)}) from None
+
+
+def _one_of(field: str, stated: str, choices: Sequence[str]) -> str:
+    if stated.strip().lower() not in choices:
+        raise Invalid({field: f"{stated!r} is none of {', '.join(choices)}."})
+    return stated.strip().lower()
