@@ -1,0 +1,1 @@
+"""Players, and the double-entry ledger that holds their money."""

@@ -1,0 +1,1 @@
+"""The operator's routes for players and their money."""

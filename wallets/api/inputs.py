@@ -1,0 +1,48 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from operators.api.inputs import CurrencyCode, Flag, Input, Moment, Text, Whole, Word
+from operators.api.paging import PageQuery
+from wallets.models import Transfer
+from wallets.money import MOST_AMOUNT
+
+
+def player_id_field(**options: Any) -> Text:
+    return Text(max_length=128, help_text="The operator's own id for the player.", **options)
+
+
+class PlayerPath(Input):
+    player_id = player_id_field()
+
+
+class PlayerDetails(Input):
+    test = Flag(source="is_test", required=False, help_text="A test account's play is left out of reports.")
+    name = Text(max_length=200, required=False, allow_blank=True)
+    email = Text(max_length=254, required=False, allow_blank=True)
+    country = serializers.RegexField(r"^[A-Za-z]{2}$", required=False, allow_blank=True, help_text="ISO 3166-1.")
+
+    def validate_country(self, country: str) -> str:
+        return country.upper()
+
+
+class Funds(Input):
+    amount = Whole(min_value=1, max_value=MOST_AMOUNT, help_text="Minor units.")
+    currency = CurrencyCode()
+    reference = Text(max_length=255, required=False, help_text="Your own id for it; by default the idempotency key.")
+
+
+class HistoryQuery(PageQuery):
+    player_id = player_id_field(required=False)
+    reference = Text(max_length=255, required=False, help_text="The operator's own reference.")
+
+    def get_fields(self) -> dict[str, Any]:
+        # `from` is a Python keyword, so it cannot be declared as the others are.
+        return super().get_fields() | {
+            "from": Moment(source="since", required=False, help_text="At or after this time."),
+            "to": Moment(source="until", required=False, help_text="Before this time."),
+        }
+
+
+class TransactionQuery(HistoryQuery):
+    kind = Word(Transfer.Kind.values, required=False)

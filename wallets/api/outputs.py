@@ -1,0 +1,29 @@
+from rest_framework import serializers as s
+
+from operators.api.schema import Output
+from wallets.models import Transfer
+
+BALANCES = {"type": "object", "additionalProperties": {"type": "integer"}, "example": {"EUR": 1000}}
+
+
+class Player(Output):
+    player_id = s.CharField()
+    test = s.BooleanField()
+    name = s.CharField()
+    email = s.CharField()
+    country = s.CharField()
+    created_at = s.DateTimeField()
+
+
+class Transaction(Output):
+    id = s.UUIDField()
+    kind = s.ChoiceField(Transfer.Kind.values)
+    player_id = s.CharField()
+    currency = s.CharField()
+    amount = s.IntegerField(help_text="Never negative. The payout of a lost stake is 0.")
+    change = s.IntegerField(help_text="The amount with its sign: what the player's balance gained.")
+    balance = s.IntegerField(help_text="The player's balance afterwards.")
+    reference = s.CharField(allow_null=True)
+    round = s.UUIDField(allow_null=True)
+    bet = s.UUIDField(allow_null=True)
+    created_at = s.DateTimeField()

@@ -1,0 +1,97 @@
+from typing import ClassVar
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from operators.api.paging import page, page_of, read_cursor
+from operators.api.schema import IDEMPOTENCY_KEY
+from operators.api.views import OperatorView
+from operators.idempotency import Remember
+from operators.models import OperatorKey
+from wallets.api import inputs, outputs
+from wallets.cashier import move_funds
+from wallets.feed import read_feed
+from wallets.models import Player, Transfer
+from wallets.players import balances_of, find_player, player_json, save_player
+
+
+class PlayersView(OperatorView):
+    """A route that names one of the operator's players."""
+
+    def player(self, player_id: str) -> Player:
+        inputs.PlayerPath.read({"player_id": player_id})
+        return find_player(operator=self.operator, external_id=player_id)
+
+
+class PlayerView(OperatorView):
+    scope = OperatorKey.Scope.PLAYERS
+
+    @extend_schema(operation_id="savePlayer", request=inputs.PlayerDetails, responses=outputs.Player)
+    def put(self, request: Request, player_id: str) -> Response:
+        """Create a player, or change the details that are sent. Those left out stay as they are."""
+        inputs.PlayerPath.read({"player_id": player_id})
+        details = inputs.PlayerDetails.read(request.data)
+        player = save_player(
+            operator=self.operator, external_id=player_id, details=details, actor=self.key.actor, now=self.now
+        )
+        return Response(player_json(player))
+
+
+class BalancesView(PlayersView):
+    @extend_schema(operation_id="getBalances", responses={200: outputs.BALANCES})
+    def get(self, request: Request, player_id: str) -> Response:
+        """What the player can stake or withdraw, by currency. Stakes in an open round are not in it."""
+        return Response(balances_of(self.player(player_id)))
+
+
+class FundsView(PlayersView):
+    scope = OperatorKey.Scope.MONEY
+    kind: ClassVar[Transfer.Kind]
+
+    @extend_schema(parameters=[IDEMPOTENCY_KEY], request=inputs.Funds, responses=outputs.Transaction)
+    def post(self, request: Request, player_id: str) -> HttpResponse:
+        def move(remember: Remember) -> None:
+            funds = inputs.Funds.read(request.data)
+            funds.setdefault("reference", self.idempotency_key)
+            player = self.player(player_id)
+            move_funds(player=player, kind=self.kind, actor=self.key.actor, now=self.now, remember=remember, **funds)
+
+        return self.answer_once(move, operator_id=self.operator.id)
+
+
+@extend_schema_view(post=extend_schema(operation_id="deposit"))
+class DepositsView(FundsView):
+    """Move money from the operator to the player's balance."""
+
+    kind = Transfer.Kind.DEPOSIT
+
+
+@extend_schema_view(post=extend_schema(operation_id="withdraw"))
+class WithdrawalsView(FundsView):
+    """Move money from the player's balance back to the operator."""
+
+    kind = Transfer.Kind.WITHDRAWAL
+
+
+class TransactionsView(PlayersView):
+    @extend_schema(
+        operation_id="listTransactions", parameters=[inputs.TransactionQuery], responses=page_of(outputs.Transaction)
+    )
+    def get(self, request: Request) -> Response:
+        """Every movement of money, oldest first. Keep `cursor` and ask again: it never skips a late commit."""
+        query = inputs.TransactionQuery.read(request.query_params)
+        after, limit = read_cursor(query.pop("cursor", None), _leaf_index), query.pop("limit")
+        player = self.player(query.pop("player_id")) if "player_id" in query else None
+        found = read_feed(operator=self.operator, after=after, limit=limit + 1, player=player, **query)
+        rows = found[:limit]
+        last = rows[-1][0] if rows else after
+        position = None if last is None else str(last)
+        return Response(page(request, [row for _, row in rows], position=position, more=len(found) > limit))
+
+
+def _leaf_index(text: str) -> int:
+    if not 0 <= int(text) < 2**63:
+        raise ValueError(text)
+    return int(text)

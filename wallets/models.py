@@ -1,0 +1,119 @@
+from uuid import UUID
+
+from django.db import models
+
+from events.formats import new_id
+from events.journal import StreamKey
+from events.models import Event
+from operators.models import Operator, busy_reference
+
+
+def player_stream(player_id: UUID, operator_id: UUID) -> StreamKey:
+    return StreamKey(f"player/{player_id}", operator_id)
+
+
+class Player(models.Model):
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="players", db_index=False)
+    external_id = models.CharField("player id", max_length=128, help_text="The operator's own id for this player.")
+    is_test = models.BooleanField("test account", default=False, help_text="Its play is left out of reports.")
+    name = models.CharField(max_length=200, blank=True)
+    email = models.CharField(max_length=254, blank=True)
+    country = models.CharField(max_length=2, blank=True)
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["operator", "external_id"], name="player_of_operator"),)
+
+    def __str__(self) -> str:
+        return self.external_id
+
+    @property
+    def stream(self) -> StreamKey:
+        return player_stream(self.id, self.operator_id)
+
+
+class Balance(models.Model):
+    """The sum of a player's entries in one currency. A trigger keeps it; no code writes it."""
+
+    player = models.ForeignKey(Player, models.PROTECT, related_name="balances", db_index=False)
+    currency = models.CharField(max_length=3)
+    amount = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["player", "currency"], name="balance_in_currency"),
+            models.CheckConstraint(condition=models.Q(amount__gte=0), name="balance_not_negative"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.player_id} {self.currency}"
+
+
+class Transfer(models.Model):
+    """One movement of money for one player: entries that sum to zero."""
+
+    class Kind(models.TextChoices):
+        DEPOSIT = "deposit"
+        WITHDRAWAL = "withdrawal"
+        STAKE = "stake"
+        PAYOUT = "payout"
+        REFUND = "refund"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = busy_reference(Operator)
+    player = models.ForeignKey(Player, models.PROTECT, related_name="transfers", db_index=False)
+    kind = models.CharField(max_length=16, choices=Kind)
+    currency = models.CharField(max_length=3)
+    amount = models.BigIntegerField(help_text="What the player's balance gained; negative where it fell.")
+    balance_after = models.BigIntegerField()
+    reference = models.CharField(max_length=255, blank=True, help_text="The operator's own.")
+    round_id = models.UUIDField(null=True)
+    bet_id = models.UUIDField(null=True)
+    stake_number = models.SmallIntegerField(null=True, help_text="Which of the bet's stakes; 0 is the bet itself.")
+    event = models.OneToOneField(Event, models.PROTECT, related_name="transfer")
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=["bet_id", "stake_number"], condition=models.Q(kind="stake"), name="stake_held_once"
+            ),
+            models.UniqueConstraint(
+                fields=["bet_id", "stake_number"],
+                condition=models.Q(kind__in=["payout", "refund"]),
+                name="stake_released_once",
+            ),
+        )
+        indexes = (
+            models.Index(fields=["round_id"], name="transfer_by_round"),
+            models.Index(fields=["player", "created_at"], name="transfer_by_player"),
+            models.Index(fields=["operator", "created_at"], name="transfer_by_time"),
+            models.Index(fields=["reference"], condition=~models.Q(reference=""), name="transfer_by_reference"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.id}"
+
+
+class Entry(models.Model):
+    class Account(models.TextChoices):
+        PLAYER = "player", "Player's balance"
+        HELD = "held", "Stakes in play"
+        HOUSE = "house"
+        CLEARING = "clearing", "Operator's clearing"
+
+    transfer = models.ForeignKey(Transfer, models.PROTECT, related_name="entries")
+    operator = busy_reference(Operator)
+    player = busy_reference(Player, help_text="Whose transfer it is, whichever account this entry is in.")
+    account = models.CharField(max_length=16, choices=Account)
+    currency = models.CharField(max_length=3)
+    amount = models.BigIntegerField()
+    created_at = models.DateTimeField()
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = (models.CheckConstraint(condition=~models.Q(amount=0), name="entry_moves_money"),)
+
+    def __str__(self) -> str:
+        return f"entry {self.pk}"
