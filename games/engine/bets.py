@@ -47,8 +47,10 @@ def cost_of(action: str, amount: int) -> int:
     return share(amount, _STAKE_PERCENT.get(action, 0))
 
 
-def staked_on(amount: int, answers: Iterable[str]) -> int:
-    return amount + sum(cost_of(action, amount) for action in answers)
+def stakes_of(amount: int, answers: Iterable[str]) -> dict[int, int]:
+    """What a bet with these answers has put at risk, by stake number."""
+    costs = [amount, *(cost_of(action, amount) for action in answers)]
+    return {number: cost for number, cost in enumerate(costs) if cost}
 
 
 @dataclass(slots=True)
@@ -86,7 +88,7 @@ class Bet:
 
     @property
     def staked(self) -> int:
-        return staked_on(self.amount, self.answers)
+        return sum(stakes_of(self.amount, self.answers).values())
 
     @property
     def returned(self) -> int:

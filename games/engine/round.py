@@ -67,11 +67,6 @@ class Round:
         if unused := [key for key, given in answers.items() if len(given) > len(self.bets[key].answers)]:
             raise IllegalAction(f"bet {unused[0]} has an answer that it was not asked for")
 
-    def shown(self) -> dict[int, Card]:
-        """The cards that lie face up, by their place in the order of dealing."""
-        hidden = None if self.status == "settled" else self.hole_index
-        return {index: card for index, card in enumerate(self.drawn) if index != hidden}
-
     def _draw(self) -> Card:
         card = next(self._cards, None)
         if card is None:

@@ -11,10 +11,8 @@ from games.engine.schema import parse_rules
 TIMEOUT = "timeout"
 
 
-def play_script(script: object) -> dict[str, Any]:
+def play_script(script: Mapping[str, object]) -> dict[str, Any]:
     """The result of one line of a `deal` file. Raises ValueError, with the cause, if it cannot be played."""
-    if not isinstance(script, Mapping):
-        raise ValueError("a round must be a JSON object")
     if missing := [key for key in ("rules", "cards", "bets") if key not in script]:
         raise ValueError(f"{', '.join(missing)}: missing")
     rules = parse_rules(script["rules"])

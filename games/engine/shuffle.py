@@ -33,6 +33,8 @@ def shuffled(*, decks: int, server_seed: bytes, client_seed: str, left_out: Iter
     """The shoe in dealing order. Each card costs one step, so a round pays only for what it draws."""
     cards = list(DECK) * decks
     for card in left_out:
+        if card not in cards:
+            raise ValueError(f"the shoe has no further {card} to leave out")
         cards.remove(card)
     words = random_words(server_seed, client_seed)
     for position in range(len(cards) - 1):
@@ -43,4 +45,4 @@ def shuffled(*, decks: int, server_seed: bytes, client_seed: str, left_out: Iter
         other = position + word % choices
         cards[position], cards[other] = cards[other], cards[position]
         yield cards[position]
-    yield cards[-1]
+    yield from cards[-1:]

@@ -5,6 +5,7 @@ small however many people share a seat. Money is in percent of a bet.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import TypedDict
 
 from games.engine.bets import Bet, Hand
@@ -29,6 +30,7 @@ class Group(TypedDict):
 
 
 class Snapshot(TypedDict):
+    cards: list[Card | None]  # in the order dealt; None lies face down
     dealer: list[Card | None]
     active_hand: int | None
     groups: list[Group]
@@ -36,7 +38,7 @@ class Snapshot(TypedDict):
 
 def before_the_deal(seats: Iterable[int] = ()) -> Snapshot:
     """The snapshot of a round that has taken a bet on each of these seats."""
-    snapshot = Snapshot(dealer=[], active_hand=None, groups=[])
+    snapshot = Snapshot(cards=[], dealer=[], active_hand=None, groups=[])
     for seat in seats:
         count_bet(snapshot, seat, +1)
     return snapshot
@@ -63,6 +65,7 @@ def take_snapshot(round: Round) -> Snapshot:
             groups[key] = _group(bet, round.waiting.get(bet.id, []), settled)
         groups[key]["bets"] += 1
     return Snapshot(
+        cards=[card if settled or index != round.hole_index else None for index, card in enumerate(round.drawn)],
         dealer=list(round.dealer) if settled else [round.dealer[0], None],
         active_hand=None if settled else round.active_hand,
         groups=[groups[key] for key in sorted(groups)],
@@ -103,3 +106,9 @@ def _hand(hand: Hand, settled: bool) -> HandShown:
         outcome=hand.outcome,
         returned=sum(stake.returned_percent for stake in hand.stakes) if settled else None,
     )
+
+
+def newly_shown(before: Snapshot, after: Snapshot) -> list[tuple[int, Card]]:
+    """The cards turned up between two snapshots, each with its place in the order of dealing."""
+    pairs = zip_longest(before["cards"], after["cards"])
+    return [(index, card) for index, (known, card) in enumerate(pairs) if card and not known]

@@ -1,0 +1,58 @@
+import re
+
+from rest_framework import serializers
+
+from games.engine.bets import Action
+from games.engine.schema import RANGES
+from games.models import Round, Session
+from operators.api.inputs import CurrencyCode, Id, Input, Text, Whole, Word
+from operators.api.paging import PageQuery
+from wallets.api.inputs import HistoryQuery, player_id_field
+from wallets.money import MOST_AMOUNT
+
+MOST_SEATS = RANGES["seats"][1]
+
+
+class NewSession(Input):
+    player_id = player_id_field()
+    currency = CurrencyCode()
+    table = Text(max_length=64, help_text="The table's slug.")
+    language = Word(Session.Language.values, default=Session.Language.ENGLISH.value)
+    reference = Text(max_length=255, required=False, help_text="Your own id for it; rounds can be found by it.")
+
+
+class NewBet(Input):
+    seat = Whole(min_value=1, max_value=MOST_SEATS)
+    amount = Whole(min_value=1, max_value=MOST_AMOUNT, help_text="Minor units, within the limits and on the step.")
+
+
+class NewBets(Input):
+    bets = serializers.ListField(child=NewBet(), min_length=1, max_length=MOST_SEATS)
+    client_seed = Text(
+        max_length=64, required=False, allow_blank=True, help_text="Mixed into any shoe that starts in this round."
+    )
+    commitment = Text(required=False, help_text="The `next_commitment` that you saw. A stale one is refused.")
+
+    def validate_client_seed(self, text: str) -> str:
+        if not text.isprintable():
+            raise serializers.ValidationError("Must be printable characters only.")
+        return text
+
+    def validate_commitment(self, text: str) -> str:
+        if not re.fullmatch(r"[0-9a-f]{64}", commitment := text.strip().lower()):
+            raise serializers.ValidationError("Must be 64 hexadecimal digits.")
+        return commitment
+
+
+class NewDecision(Input):
+    bet = Id(source="bet_id")
+    turn = Whole(min_value=0, max_value=2**15 - 1, help_text="The bet's `turn`, as you last saw it.")
+    action = Word([action.value for action in Action])
+
+
+class PlayerRoundQuery(PageQuery):
+    table = Text(max_length=64, required=False, help_text="A table's slug.")
+
+
+class OperatorRoundQuery(HistoryQuery, PlayerRoundQuery):
+    status = Word(Round.Status.values, required=False)

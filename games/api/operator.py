@@ -1,0 +1,58 @@
+"""The operator's routes for tables, sessions and rounds."""
+
+from uuid import UUID
+
+from django.conf import settings
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from games.api import inputs, outputs
+from games.api.paging import page_of_rounds
+from games.play.history import History
+from games.play.sessions import open_session
+from games.tables.lobby import find_table, lobby
+from operators.api.paging import page, page_of
+from operators.api.views import OperatorView
+from operators.models import OperatorKey
+from wallets.players import find_player
+
+
+class TablesView(OperatorView):
+    @extend_schema(operation_id="listTables", responses=page_of(outputs.LobbyTable))
+    def get(self, request: Request) -> Response:
+        """The lobby: every table with its rules, limits and free seats, on one page."""
+        return Response(page(request, lobby(self.operator), position=None, more=False))
+
+
+class SessionsView(OperatorView):
+    scope = OperatorKey.Scope.SESSIONS
+
+    @extend_schema(operation_id="openSession", request=inputs.NewSession, responses=outputs.OpenedSession)
+    def post(self, request: Request) -> Response:
+        """Seat a player at a table. If they have an open round there, the new session finds it."""
+        body = inputs.NewSession.read(request.data)
+        player = find_player(operator=self.operator, external_id=body.pop("player_id"))
+        table = find_table(operator=self.operator, slug=body.pop("table"))
+        opened = open_session(player=player, table=table, actor=self.key.actor, now=self.now, **body)
+        launch_url = f"{settings.PUBLIC_URL}/play/launch/{opened.launch_code}"
+        return Response({"id": str(opened.session.id), "token": opened.token, "launch_url": launch_url})
+
+
+class RoundsView(OperatorView):
+    @extend_schema(
+        operation_id="listRounds", parameters=[inputs.OperatorRoundQuery], responses=page_of(outputs.OperatorRound)
+    )
+    def get(self, request: Request) -> Response:
+        """Rounds, newest first by the time that they opened. `reference` is that of the session."""
+        query = inputs.OperatorRoundQuery.read(request.query_params)
+        player_id = query.pop("player_id", None)
+        player = find_player(operator=self.operator, external_id=player_id) if player_id else None
+        return Response(page_of_rounds(request, History.of_operator(self.operator, player), query))
+
+
+class RoundView(OperatorView):
+    @extend_schema(operation_id="getRound", responses=outputs.OperatorRound)
+    def get(self, request: Request, id: UUID) -> Response:
+        """One round with all of its bets, and its server seed once the shoe is retired."""
+        return Response(History.of_operator(self.operator).round(id))

@@ -1,0 +1,179 @@
+from typing import Any
+
+from rest_framework import serializers as s
+
+from games import models
+from games.engine.bets import Action, Outcome
+from operators.api.schema import Output
+
+ACTIONS = [action.value for action in Action]
+
+
+def _cards(help_text: str = "", *, face_down: bool = False) -> s.ListField:
+    return s.ListField(child=s.RegexField("^[A2-9TJQK][SHDC]$", allow_null=face_down), help_text=help_text)
+
+
+class Limits(Output):
+    min_bet = s.IntegerField()
+    max_bet = s.IntegerField()
+    chips = s.ListField(child=s.IntegerField())
+
+
+class Table(Output):
+    slug = s.CharField()
+    name = s.CharField()
+    kind = s.ChoiceField(models.Table.Kind.values)
+    step = s.IntegerField(help_text="Every bet is a multiple of this, so that no payout needs rounding.")
+    seats_per_player = s.IntegerField()
+    betting_seconds = s.IntegerField(allow_null=True)
+    decision_seconds = s.IntegerField(allow_null=True)
+    sit_out_rounds = s.IntegerField(allow_null=True)
+    rule_version = s.IntegerField()
+    rules = s.DictField()
+
+
+class LobbyTable(Table):
+    limits = s.DictField(child=Limits(), help_text="By currency.")
+    free_seats = s.ListField(child=s.IntegerField())
+    seated_players = s.IntegerField(allow_null=True, help_text="Null at a private table.")
+
+
+class PlayedTable(Table, Limits):
+    pass
+
+
+class OpenedSession(Output):
+    id = s.UUIDField()
+    token = s.CharField(help_text="For your own client, on the player's routes.")
+    launch_url = s.CharField(help_text="Opens the bundled page. It works once.")
+
+
+class Cards(Output):
+    cards = _cards()
+    total = s.IntegerField()
+    soft = s.BooleanField()
+
+
+class Hand(Cards):
+    stake = s.IntegerField()
+    outcome = s.ChoiceField([outcome.value for outcome in Outcome], allow_null=True)
+    returned = s.IntegerField(allow_null=True)
+
+
+class Insurance(Output):
+    stake = s.IntegerField()
+    returned = s.IntegerField(allow_null=True)
+
+
+class Decision(Output):
+    turn = s.IntegerField()
+    action = s.ChoiceField(ACTIONS)
+    by = s.ChoiceField(models.Decision.By.values)
+    at = s.DateTimeField()
+
+
+class Bet(Output):
+    id = s.UUIDField()
+    seat = s.IntegerField()
+    amount = s.IntegerField()
+    currency = s.CharField()
+    staked = s.IntegerField(help_text="With doubles, splits and insurance.")
+    returned = s.IntegerField(allow_null=True, help_text="Stakes included. Null until the round ends.")
+    insurance = Insurance(allow_null=True)
+    hands = Hand(many=True)
+    active_hand = s.IntegerField(allow_null=True, help_text="The index of the hand in play, if it is this bet's.")
+    turn = s.IntegerField(help_text="How many answers the bet has given. Send it with the next.")
+    answered = s.ChoiceField(ACTIONS, allow_null=True, help_text="Its answer, while the step waits for others.")
+    decisions = Decision(many=True)
+
+
+class PlayerBet(Bet):
+    mine = s.BooleanField()
+    actions = s.ListField(child=s.ChoiceField(ACTIONS), required=False, help_text="On your own bets: what you may do.")
+    withheld = s.ListField(child=s.ChoiceField(ACTIONS), required=False, help_text="Allowed, but beyond your funds.")
+
+
+class OperatorBet(Bet):
+    player_id = s.CharField()
+    session = s.UUIDField()
+    reference = s.CharField(allow_null=True, help_text="The session's.")
+
+
+class SeatInRound(Output):
+    seat = s.IntegerField()
+    bets = s.IntegerField()
+    hands = Cards(many=True, help_text="Every card dealt to the seat.")
+    active_hand = s.IntegerField(allow_null=True)
+    waiting = s.IntegerField(help_text="How many of its bets have yet to answer.")
+    chosen = s.DictField(child=s.IntegerField(), help_text="How many have given each answer in this step.")
+
+
+class Round(Output):
+    id = s.UUIDField()
+    status = s.ChoiceField(models.Round.Status.values)
+    opened_at = s.DateTimeField()
+    ended_at = s.DateTimeField(allow_null=True)
+    deadline = s.DateTimeField(allow_null=True, help_text="Of the betting window or the step in play.")
+    dealer = _cards("The hole card is null until the round is settled.", face_down=True)
+    dealer_total = s.IntegerField(allow_null=True, help_text="Null until the round is settled.")
+    seats = SeatInRound(many=True)
+    bets: s.BaseSerializer[Any] = PlayerBet(many=True)
+
+
+class ShoeOfRound(Output):
+    commitment = s.CharField()
+    client_seed = s.CharField()
+    server_seed = s.CharField(allow_null=True, help_text="Null until the shoe is retired.")
+    position = s.IntegerField(help_text="Of the first card that this round took from it.")
+    decks = s.IntegerField()
+    left_out = _cards("For a shoe that started inside a round, once that has ended: the cards then on the table.")
+    shuffle_version = s.IntegerField()
+
+
+class PlayerRound(Round):
+    table = s.CharField()
+    rule_version = s.IntegerField()
+    rules = s.DictField()
+    cards = _cards("In the order dealt.", face_down=True)
+    shoes = ShoeOfRound(many=True)
+
+
+class OperatorRound(PlayerRound):
+    bets = OperatorBet(many=True)
+
+
+class Session(Output):
+    id = s.UUIDField()
+    language = s.ChoiceField(models.Session.Language.values)
+    idle_at = s.DateTimeField(help_text="When it closes, unless a bet or a decision comes first.")
+    idle_seconds = s.IntegerField()
+
+
+class Seat(Output):
+    seat = s.IntegerField()
+    players = s.IntegerField(help_text="How many hold it. Always 0 at a private table.")
+    mine = s.BooleanField()
+
+
+class ShoeInUse(Output):
+    commitment = s.CharField()
+    size = s.IntegerField()
+    dealt = s.IntegerField()
+    cut_card = s.IntegerField(allow_null=True, help_text="The shoe ends with the round in which `dealt` reaches this.")
+
+
+class TableView(Output):
+    version = s.IntegerField(help_text="Grows with each change at the table. Drop a view older than one that you hold.")
+    now = s.DateTimeField(help_text="The server's time, for countdowns.")
+    balance = s.IntegerField()
+    currency = s.CharField()
+    decimals = s.IntegerField(help_text="Of the currency, by ISO 4217.")
+    next_commitment = s.CharField(help_text="To the seed of the next shoe.")
+    session = Session()
+    table = PlayedTable()
+    seats = Seat(many=True)
+    shoe = ShoeInUse(allow_null=True, help_text="Null if the next deal starts a new one.")
+    round = Round(allow_null=True, help_text="The open round, else your last at this table.")
+    watched_round = Round(
+        allow_null=True, help_text="The table's last round, if it has ended and you had no bet in it."
+    )

@@ -1,0 +1,117 @@
+"""The routes that a session token opens."""
+
+from typing import ClassVar
+from uuid import UUID
+
+from django.conf import settings
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from games.api import inputs, outputs
+from games.api.paging import page_of_rounds
+from games.models import Session
+from games.play.betting import NewBet, place_bets, take_back
+from games.play.connections import device_of
+from games.play.decisions import decide
+from games.play.history import History
+from games.play.sessions import close_session, find_session, require_open
+from games.play.view import look
+from games.push.frames import HANDOVER, frame
+from operators.api.paging import page_of
+from operators.api.rates import count_request
+from operators.api.schema import IDEMPOTENCY_KEY
+from operators.api.views import CutcardView
+from operators.idempotency import Remember
+
+
+class PlayerView(CutcardView):
+    security_scheme = "sessionToken"
+    needs_open_session: ClassVar[bool] = True
+    session: Session
+
+    def perform_authentication(self, request: Request) -> None:
+        self.session = find_session(token=self.bearer, now=self.now)
+        count_request(caller=self.session.actor, rate=settings.SESSION_RATE)
+        if self.needs_open_session:
+            require_open(self.session)
+
+
+class TableView(PlayerView):
+    @extend_schema(operation_id="getTable", responses=outputs.TableView)
+    def get(self, request: Request) -> Response:
+        """The table as this player sees it. Looking does not keep the session alive."""
+        return Response(look(sessions=[self.session], now=self.now)[0])
+
+
+class StreamView(PlayerView):
+    @extend_schema(operation_id="streamTable", responses={(200, "text/event-stream"): str})
+    def get(self, request: Request) -> HttpResponse:
+        """Server-sent events: a `view`, the table view, now and at each change; `closed` when the session is over."""
+        response = HttpResponse(frame("view", look(sessions=[self.session], now=self.now)[0]), "text/event-stream")
+        response[HANDOVER] = str(self.session.id)
+        response["X-Accel-Buffering"] = "no"
+        return response
+
+
+class BetsView(PlayerView):
+    @extend_schema(
+        operation_id="placeBets", parameters=[IDEMPOTENCY_KEY], request=inputs.NewBets, responses=outputs.TableView
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """Place all of these bets or none. A private table deals at once; a free seat is taken by betting on it."""
+
+        def place(remember: Remember) -> None:
+            body = inputs.NewBets.read(request.data)
+            body["bets"] = [NewBet(**bet) for bet in body["bets"]]
+            place_bets(session=self.session, now=self.now, remember=remember, **body)
+
+        # The caller is the player at this table, so a retry from a new session does not bet twice either.
+        caller = f"{self.session.player_id} {self.session.table_id} {self.session.currency}"
+        return self.answer_once(place, operator_id=self.session.operator_id, caller=caller)
+
+
+class BetView(PlayerView):
+    @extend_schema(operation_id="takeBackBet", responses={200: outputs.TableView})
+    def delete(self, request: Request, id: UUID) -> Response:
+        """Take a bet back while the betting window is open."""
+        return Response(take_back(session=self.session, bet_id=id, now=self.now))
+
+
+class DecisionsView(PlayerView):
+    needs_open_session = False  # a click that comes after the session closed is refused, but recorded
+
+    @extend_schema(operation_id="decide", request=inputs.NewDecision, responses=outputs.TableView)
+    def post(self, request: Request) -> Response:
+        """Give one answer. The same `turn` and action again is harmless; any other stale turn is refused."""
+        body = inputs.NewDecision.read(request.data)
+        device = device_of(request.META.get("HTTP_USER_AGENT", ""))
+        return Response(decide(session=self.session, device=device, now=self.now, **body))
+
+
+class SessionView(PlayerView):
+    needs_open_session = False
+
+    @extend_schema(operation_id="leave", responses={204: None})
+    def delete(self, request: Request) -> Response:
+        """Close the session and give up its seats. The server finishes open hands, as it does for an idle player."""
+        close_session(self.session, end=Session.End.PLAYER, actor=self.session.actor, now=self.now)
+        return Response(status=204)
+
+
+class RoundsView(PlayerView):
+    @extend_schema(
+        operation_id="listOwnRounds", parameters=[inputs.PlayerRoundQuery], responses=page_of(outputs.PlayerRound)
+    )
+    def get(self, request: Request) -> Response:
+        """The player's rounds at every table, newest first."""
+        query = inputs.PlayerRoundQuery.read(request.query_params)
+        return Response(page_of_rounds(request, History.of_player(self.session.player), query))
+
+
+class RoundView(PlayerView):
+    @extend_schema(operation_id="getOwnRound", responses=outputs.PlayerRound)
+    def get(self, request: Request, id: UUID) -> Response:
+        """One of the player's rounds, with its server seed once the shoe is retired."""
+        return Response(History.of_player(self.session.player).round(id))

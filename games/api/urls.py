@@ -1,0 +1,18 @@
+from django.urls import path
+
+from games.api import operator, player
+
+urlpatterns = [
+    path("operator/tables", operator.TablesView.as_view()),
+    path("operator/sessions", operator.SessionsView.as_view()),
+    path("operator/rounds", operator.RoundsView.as_view()),
+    path("operator/rounds/<uuid:id>", operator.RoundView.as_view()),
+    path("play/table", player.TableView.as_view()),
+    path("play/stream", player.StreamView.as_view()),
+    path("play/bets", player.BetsView.as_view()),
+    path("play/bets/<uuid:id>", player.BetView.as_view()),
+    path("play/decisions", player.DecisionsView.as_view()),
+    path("play/session", player.SessionView.as_view()),
+    path("play/rounds", player.RoundsView.as_view()),
+    path("play/rounds/<uuid:id>", player.RoundView.as_view()),
+]

@@ -1,0 +1,37 @@
+import re
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from games.engine.cards import RANKS, parse_cards
+from games.engine.schema import RANGES
+from games.engine.shuffle import SEED_BYTES, commit, shuffled
+from operators.command import BadInput, CutcardCommand
+
+
+class Command(CutcardCommand):
+    help = "Show the shoe that a server seed and a client seed give, and the seed's commitment."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        least, most = RANGES["decks"]
+        parser.add_argument("--decks", type=int, required=True, choices=range(least, most + 1), metavar="N")
+        parser.add_argument("--server-seed", required=True, metavar="HEX", help=f"{SEED_BYTES} bytes")
+        parser.add_argument("--client-seed", default="", metavar="TEXT", help="exactly as recorded; empty by default")
+        parser.add_argument("--left-out", default="", metavar="CARDS", help="for a shoe that started inside a round")
+
+    def run(self, *, decks: int, server_seed: str, client_seed: str, left_out: str, **options: Any) -> None:
+        digits = "".join(server_seed.lower().split()).removeprefix("0x")
+        if not re.fullmatch(f"[0-9a-f]{{{SEED_BYTES * 2}}}", digits):
+            raise BadInput(f"--server-seed: must be {SEED_BYTES * 2} hexadecimal digits")
+        seed = bytes.fromhex(digits)
+        try:
+            missing = parse_cards(left_out)
+            cards = list(shuffled(decks=decks, server_seed=seed, client_seed=client_seed, left_out=missing))
+        except UnicodeEncodeError:
+            raise BadInput("--client-seed: must be text in UTF-8") from None
+        except ValueError as error:
+            raise BadInput(f"--left-out: {error}") from None
+        width = len(RANKS)
+        rows = [f"{start:>4}  {' '.join(cards[start : start + width])}" for start in range(0, len(cards), width)]
+        self.report({"commitment": commit(seed), "cards": cards}, f"Commitment {commit(seed)}", "", *rows)

@@ -1,0 +1,19 @@
+from games.models.rounds import Bet, Decision, RefusedDecision, Round
+from games.models.sessions import Connection, Place, Session
+from games.models.shoes import DealtTable, Shoe
+from games.models.tables import LimitVersion, RuleVersion, Table
+
+__all__ = [
+    "Bet",
+    "Connection",
+    "DealtTable",
+    "Decision",
+    "LimitVersion",
+    "Place",
+    "RefusedDecision",
+    "Round",
+    "RuleVersion",
+    "Session",
+    "Shoe",
+    "Table",
+]

@@ -1,0 +1,171 @@
+from django.db import models
+
+from events.formats import new_id
+from events.journal import StreamKey
+from games.engine.bets import Action
+from games.models.sessions import Session
+from games.models.shoes import DealtTable, Shoe
+from games.models.tables import LimitVersion, RuleVersion, Table
+from operators.models import Operator, busy_reference
+from wallets.ledger import Purse
+from wallets.models import Player, player_stream
+
+ACTIONS = [(action.value, action.replace("_", " ").capitalize()) for action in Action]
+
+
+class Round(models.Model):
+    """With its bets and decisions, the record from which the engine gives everything else."""
+
+    class Status(models.TextChoices):
+        BETTING = "betting"
+        OFFERS = "offers"
+        PLAYING = "playing"
+        SETTLED = "settled"
+        VOID = "void"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = busy_reference(Operator)
+    table = busy_reference(Table)
+    dealt_table = models.ForeignKey(DealtTable, models.PROTECT, related_name="rounds", db_index=False)
+    number = models.BigIntegerField(help_text="Counts the dealt table's rounds, from 1.")
+    rule_version = busy_reference(RuleVersion)
+    engine_version = models.PositiveSmallIntegerField()
+    shoe = models.ForeignKey(Shoe, models.PROTECT, null=True, related_name="rounds")
+    position = models.PositiveSmallIntegerField(default=0, help_text="Of the round's first card in its shoe.")
+    second_shoe = models.ForeignKey(Shoe, models.PROTECT, null=True, related_name="+", db_index=False)
+    bets_placed = models.PositiveIntegerField(default=0, help_text="Those taken back too.")
+    status = models.CharField(max_length=8, choices=Status, default=Status.BETTING)
+    snapshot = models.JSONField(help_text="A cache of what lies face up, which replay checks.")
+    deadline = models.DateTimeField(null=True, help_text="Of the betting window or the step in play.")
+    opened_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["dealt_table", "number"], name="round_of_dealt_table"),
+            models.UniqueConstraint(fields=["dealt_table"], condition=models.Q(ended_at=None), name="one_open_round"),
+        )
+        indexes = (
+            models.Index(fields=["deadline"], condition=models.Q(deadline__isnull=False), name="round_by_deadline"),
+            models.Index(fields=["operator", "opened_at"], name="round_by_time"),
+        )
+
+    def __str__(self) -> str:
+        return f"round {self.id}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.ended_at is None
+
+    @property
+    def shoes(self) -> list[Shoe]:
+        return [shoe for shoe in (self.shoe, self.second_shoe) if shoe]
+
+    @property
+    def next_position(self) -> int:
+        """Of the next card, in the last of the round's shoes."""
+        position = self.position + len(self.snapshot["cards"])
+        return position - self.shoe.size if self.shoe and self.second_shoe else position
+
+
+class Bet(models.Model):
+    class Status(models.TextChoices):
+        OPEN = "open"
+        SETTLED = "settled"
+        TAKEN_BACK = "taken_back"
+        VOID = "void"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = busy_reference(Operator)
+    table = busy_reference(Table)
+    round = models.ForeignKey(Round, models.PROTECT, related_name="bets", db_index=False)
+    number = models.PositiveIntegerField(help_text="Its place in the order of the round's bets, from 1.")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="bets", db_index=False)
+    session = models.ForeignKey(Session, models.PROTECT, related_name="bets")
+    is_test = models.BooleanField(help_text="Placed by a test account, so in no report.")
+    seat = models.PositiveSmallIntegerField()
+    amount = models.BigIntegerField()
+    currency = models.CharField(max_length=3)
+    limit_version = busy_reference(LimitVersion)
+    client_seed = models.CharField(max_length=64, blank=True)
+    status = models.CharField(max_length=12, choices=Status, default=Status.OPEN)
+    # These are written when the bet ends. The first two include insurance.
+    staked = models.BigIntegerField(null=True)
+    returned = models.BigIntegerField(null=True)
+    insurance_staked = models.BigIntegerField(default=0)
+    insurance_returned = models.BigIntegerField(default=0)
+    round_opened_at = models.DateTimeField(help_text="The round's own time, by which histories are ordered.")
+    placed_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True)
+
+    # In turn order. `games.play.records.with_decisions` reads them together with the bet.
+    made: list["Decision"]
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["round", "number"], name="bet_of_round"),
+            models.CheckConstraint(condition=models.Q(amount__gt=0), name="bet_is_positive"),
+        )
+        indexes = (
+            models.Index(fields=["player", "round_opened_at", "round"], name="bet_by_player"),
+            models.Index(fields=["player", "table", "round_opened_at"], name="bet_by_player_at_table"),
+            models.Index(fields=["operator", "round_opened_at", "round"], name="bet_by_time"),
+        )
+
+    def __str__(self) -> str:
+        return f"bet {self.id}"
+
+    @property
+    def answers(self) -> list[str]:
+        return [decision.action for decision in self.made]
+
+    @property
+    def purse(self) -> Purse:
+        return Purse(self.player_id, self.currency)
+
+    @property
+    def player_stream(self) -> StreamKey:
+        return player_stream(self.player_id, self.operator_id)
+
+
+class Decision(models.Model):
+    """Never changed or deleted: the database refuses. Within a round, ids run in the order of the decisions."""
+
+    class By(models.TextChoices):
+        PLAYER = "player"
+        TIMEOUT = "timeout", "Server: the clock ran out"
+        REAPER = "reaper", "Server: the session closed"
+        STAFF = "staff"
+
+    operator = busy_reference(Operator)
+    bet = models.ForeignKey(Bet, models.PROTECT, related_name="decisions", db_index=False)
+    turn = models.PositiveSmallIntegerField()
+    action = models.CharField(max_length=12, choices=ACTIONS)
+    made_by = models.CharField(max_length=8, choices=By)
+    session = models.ForeignKey(Session, models.PROTECT, null=True, related_name="+", db_index=False)
+    deadline = models.DateTimeField(null=True)
+    made_at = models.DateTimeField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["bet", "turn"], name="one_decision_a_turn"),)
+
+    def __str__(self) -> str:
+        return f"{self.action} at turn {self.turn}"
+
+
+class RefusedDecision(models.Model):
+    """A click that changed nothing, kept so that "I pressed stand" can be answered."""
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = busy_reference(Operator)
+    bet = models.ForeignKey(Bet, models.PROTECT, related_name="refused_decisions")
+    session = models.ForeignKey(Session, models.PROTECT, related_name="+", db_index=False)
+    turn = models.PositiveSmallIntegerField()
+    action = models.CharField(max_length=12, choices=ACTIONS)
+    code = models.CharField(max_length=32)
+    device = models.CharField(max_length=200, blank=True, help_text="The User-Agent. It is in no event.")
+    deadline = models.DateTimeField(null=True)
+    arrived_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.action} at turn {self.turn}: {self.code}"

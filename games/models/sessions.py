@@ -1,0 +1,92 @@
+from django.db import models
+
+from events.formats import new_id
+from events.journal import StreamKey
+from games.models.shoes import DealtTable
+from games.models.tables import Table
+from operators.models import Operator, busy_reference
+from wallets.ledger import Purse
+from wallets.models import Player, player_stream
+
+
+class Session(models.Model):
+    """One player at one table, in one currency."""
+
+    class Language(models.TextChoices):
+        ENGLISH = "en"
+        ITALIAN = "it"
+        LATVIAN = "lv"
+
+    class End(models.TextChoices):
+        IDLE = "idle"
+        PLAYER = "player", "Closed by the player"
+        OPERATOR = "operator", "Closed by the operator"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = busy_reference(Operator)
+    player = models.ForeignKey(Player, models.PROTECT, related_name="sessions", db_index=False)
+    table = busy_reference(Table)
+    dealt_table = models.ForeignKey(DealtTable, models.PROTECT, related_name="sessions", db_index=False)
+    currency = models.CharField(max_length=3)
+    language = models.CharField(max_length=2, choices=Language, default=Language.ENGLISH)
+    reference = models.CharField(max_length=255, blank=True, help_text="The operator's own.")
+    token_digest = models.CharField(max_length=64, unique=True, editable=False)
+    # The launch code's digest, and once that is used, the digest of the bundled page's own token.
+    page_digest = models.CharField(max_length=64, unique=True, editable=False)
+    opened_at = models.DateTimeField()
+    idle_at = models.DateTimeField(help_text="When it closes, unless a bet or a decision comes first.")
+    closed_at = models.DateTimeField(null=True)
+    end = models.CharField(max_length=16, choices=End, blank=True)
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["idle_at"], condition=models.Q(closed_at=None), name="open_session_by_idle"),
+            models.Index(fields=["player", "dealt_table"], condition=models.Q(closed_at=None), name="open_session"),
+            models.Index(fields=["player", "opened_at"], name="session_by_player"),
+            models.Index(fields=["reference"], condition=~models.Q(reference=""), name="session_by_reference"),
+        )
+
+    def __str__(self) -> str:
+        return f"session {self.id}"
+
+    @property
+    def actor(self) -> str:
+        return f"session:{self.id}"
+
+    @property
+    def purse(self) -> Purse:
+        return Purse(self.player_id, self.currency)
+
+    @property
+    def player_stream(self) -> StreamKey:
+        return player_stream(self.player_id, self.operator_id)
+
+
+class Connection(models.Model):
+    """A stretch of time in which a session's client was listening to the table."""
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = busy_reference(Operator)
+    session = models.ForeignKey(Session, models.PROTECT, related_name="connections")
+    device = models.CharField(max_length=200, blank=True, help_text="The User-Agent. It is in no event.")
+    connected_at = models.DateTimeField()
+    disconnected_at = models.DateTimeField(null=True, help_text="Also null if the web process died.")
+
+    def __str__(self) -> str:
+        return f"connection {self.id}"
+
+
+class Place(models.Model):
+    """A player at a shared table: a row for each seat that they hold, or one with no seat while they only watch."""
+
+    dealt_table = models.ForeignKey(DealtTable, models.PROTECT, related_name="places", db_index=False)
+    player = models.ForeignKey(Player, models.PROTECT, related_name="+", db_index=False)
+    seat = models.PositiveSmallIntegerField(null=True)
+    since_round = models.BigIntegerField(help_text="The number of the last round that did not count as sat out.")
+    has_bet = models.BooleanField(default=False, help_text="On this seat, in the round that `since_round` names.")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["dealt_table", "player", "seat"], name="place_of_player"),)
+
+    def __str__(self) -> str:
+        return f"seat {self.seat}" if self.seat else "watching"

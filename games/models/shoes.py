@@ -1,0 +1,75 @@
+from django.db import models
+
+from events.formats import new_id
+from events.journal import StreamKey
+from events.models import Stream
+from games.engine.cards import DECK
+from games.models.tables import RuleVersion, Table
+from operators.models import Operator, busy_reference
+from wallets.models import Player
+
+
+class DealtTable(models.Model):
+    """What one shoe serves: a shared table, or one player's copy of a private one. Its lock comes first."""
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = busy_reference(Operator)
+    table = busy_reference(Table)
+    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+", db_index=False)
+    chain = models.OneToOneField(Stream, models.PROTECT, related_name="+")
+    round = models.ForeignKey("Round", models.PROTECT, null=True, related_name="+", db_index=False)  # the latest
+    shoe = models.ForeignKey("Shoe", models.PROTECT, null=True, related_name="+", db_index=False)  # the latest
+    next_commitment = models.CharField(max_length=64)
+    next_encrypted_seed = models.TextField(editable=False)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["table", "player"], name="private_table_of_player"),
+            models.UniqueConstraint(fields=["table"], condition=models.Q(player=None), name="shared_table_dealt_once"),
+        )
+
+    def __str__(self) -> str:
+        return f"dealt table {self.id}"
+
+    @property
+    def stream(self) -> StreamKey:
+        return StreamKey(f"table/{self.id}", self.operator_id)
+
+
+class Shoe(models.Model):
+    """A shoe that has started. Its cards are stored nowhere: they follow from the seeds."""
+
+    class End(models.TextChoices):
+        FINISHED = "finished", "Dealt as far as the rules say"
+        RAN_OUT = "ran_out", "Ran out inside a round"
+        RULES_CHANGED = "rules_changed"
+        IDLE = "idle", "Idle for an hour"
+        VOID = "void", "A round was voided"
+        STAFF = "staff", "Retired by staff"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = busy_reference(Operator)
+    dealt_table = models.ForeignKey(DealtTable, models.PROTECT, related_name="shoes", db_index=False)
+    rule_version = busy_reference(RuleVersion)
+    shuffle_version = models.PositiveSmallIntegerField()
+    decks = models.PositiveSmallIntegerField()
+    commitment = models.CharField(max_length=64)
+    encrypted_seed = models.TextField(editable=False)
+    client_seed = models.TextField(blank=True)
+    # These two are written when a round ends. Until then `left_out` would hold the hole card.
+    left_out = models.TextField(blank=True, help_text="The cards on the table, if it started inside a round.")
+    dealt = models.PositiveSmallIntegerField(default=0)
+    started_at = models.DateTimeField()
+    idle_at = models.DateTimeField(null=True, help_text="When it is retired, unless a round opens first.")
+    end = models.CharField(max_length=16, choices=End, blank=True, help_text="Why it is, or is about to be, retired.")
+    retired_at = models.DateTimeField(null=True, help_text="From then on its seed is public. No round is open on it.")
+
+    class Meta:
+        indexes = (models.Index(fields=["idle_at"], condition=models.Q(idle_at__isnull=False), name="shoe_by_idle"),)
+
+    def __str__(self) -> str:
+        return f"shoe {self.commitment[:12]}"
+
+    @property
+    def size(self) -> int:
+        return self.decks * len(DECK) - len(self.left_out.split())

@@ -1,0 +1,187 @@
+"""Placing bets, and taking one back."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from uuid import UUID
+
+from events.formats import Json, timestamp_or_none
+from games.engine import ENGINE_VERSION
+from games.engine.snapshot import before_the_deal, count_bet
+from games.models import Bet, Decision, LimitVersion, Round, Session
+from games.play import funds, seats, steps
+from games.play.clock import at_table
+from games.play.endings import end_round, ending_body, give_back
+from games.play.sessions import keep_alive
+from games.play.shoes import hold_shoe
+from games.play.state import Play
+from games.play.view import table_view
+from operators.idempotency import Remember, forget
+from operators.refusals import Refusal
+from wallets.money import format_money
+
+
+class NewBet(NamedTuple):
+    seat: int
+    amount: int
+
+
+def place_bets(
+    *,
+    session: Session,
+    bets: Sequence[NewBet],
+    client_seed: str = "",
+    commitment: str | None = None,
+    now: datetime,
+    remember: Remember = forget,
+) -> Json:
+    """Place all of these bets or none. The first bet opens a round, and the last one awaited deals it."""
+    with at_table(session.dealt_table_id, now=now) as play:
+        keep_alive(session, now)
+        round = play.open_round or _open_round(play)
+        limits = play.terms.limits_in(session.currency)
+        _check_moment(play, round, commitment)
+        _check_seats(play, session, bets)
+        _check_amounts(bets, limits, play.rules.step)
+        if play.table.is_shared:
+            seats.take(play, round, session.player_id, [bet.seat for bet in bets])
+        deals = not play.table.is_shared or seats.everyone_has_bet(play, round)
+
+        play.lock_players(session.purse, of_every_bet=deals)
+        play.ledger.require_funds(session.purse, sum(bet.amount for bet in bets), field="bets")
+        for index, bet in enumerate(bets):
+            _place(play, round, session, bet, limits, client_seed if index == 0 else "")
+        if deals:
+            steps.deal(play, round)
+        view = table_view(play, session)
+        remember(view)
+    return view
+
+
+def take_back(*, session: Session, bet_id: UUID, now: datetime) -> Json:
+    """While the betting window is open. Repeating it is harmless."""
+    with at_table(session.dealt_table_id, now=now) as play:
+        round = play.open_round
+        bet = next((bet for bet in play.bets_of(session.player_id) if bet.id == bet_id), None)
+        if bet and round and round.status == Round.Status.BETTING:
+            _take_back(play, round, bet, session)
+        else:
+            found = Bet.objects.filter(pk=bet_id, player_id=session.player_id, table_id=session.table_id).first()
+            if not found:
+                raise Refusal("bet_not_found", "You have no such bet at this table.", status=404, field="bet")
+            if found.status != Bet.Status.TAKEN_BACK:
+                raise Refusal("betting_closed", "The betting window has closed, so this bet stands.")
+        return table_view(play, session)
+
+
+def _open_round(play: Play) -> Round:
+    hold_shoe(play)
+    dealt, book = play.dealt, play.terms.book
+    round = Round(
+        operator_id=dealt.operator_id,
+        table=play.table,
+        dealt_table=dealt,
+        number=dealt.round.number + 1 if dealt.round else 1,
+        rule_version_id=book.id,
+        engine_version=ENGINE_VERSION,
+        snapshot=before_the_deal(),
+        deadline=play.now + timedelta(seconds=play.table.betting_seconds) if play.table.is_shared else None,
+        opened_at=play.now,
+    )
+    play.begin(round)
+    body = {
+        "table": str(play.table.id),
+        "number": round.number,
+        "engine_version": ENGINE_VERSION,
+        "rule_version": book.number,
+        "rules": book.rules.as_json(),
+        "deadline": timestamp_or_none(round.deadline),
+    }
+    play.announce("round.opened", body, round=round)
+    return round
+
+
+def _check_moment(play: Play, round: Round, commitment: str | None) -> None:
+    if round.status != Round.Status.BETTING:
+        raise Refusal("round_in_play", "A round is being played. Bet when it has ended.")
+    if commitment and commitment != play.dealt.next_commitment:
+        detail = "This is not the table's next commitment. Read the table again, and send a new client seed."
+        raise Refusal("stale_commitment", detail, field="commitment")
+
+
+def _check_seats(play: Play, session: Session, bets: Sequence[NewBet]) -> None:
+    seen = play.bets_seen_by({session.player_id})
+    own = {bet.seat for bet in seen if bet.player_id == session.player_id}
+    others = {bet.seat for bet in seen if bet.player_id != session.player_id}
+    for index, bet in enumerate(bets):
+        field = f"bets[{index}].seat"
+        if not 1 <= bet.seat <= play.rules.seats:
+            raise Refusal("no_such_seat", f"The seats are 1 to {play.rules.seats}.", status=422, field=field)
+        if bet.seat in own:
+            raise Refusal("seat_has_bet", f"You already have a bet on seat {bet.seat}.", field=field)
+        if bet.seat in others:
+            raise Refusal("seat_taken", f"Seat {bet.seat} is another player's.", field=field)
+        own.add(bet.seat)
+    if len(own) > (most := play.table.seats_per_player):
+        raise Refusal("too_many_seats", f"One player may take {most} of the seats here.", status=422, field="bets")
+
+
+def _check_amounts(bets: Sequence[NewBet], limits: LimitVersion, step: int) -> None:
+    for index, bet in enumerate(bets):
+        for is_wrong, code, rule, amount in (
+            (bet.amount < limits.min_bet, "bet_below_minimum", "at least", limits.min_bet),
+            (bet.amount > limits.max_bet, "bet_above_maximum", "at most", limits.max_bet),
+            (bet.amount % step, "bet_off_step", "a multiple of the step,", step),
+        ):
+            if is_wrong:
+                detail = f"Must be {rule} {amount} ({format_money(amount, limits.currency)})."
+                raise Refusal(code, detail, status=422, field=f"bets[{index}].amount")
+
+
+def _place(play: Play, round: Round, session: Session, new: NewBet, limits: LimitVersion, client_seed: str) -> None:
+    round.bets_placed += 1
+    bet = Bet(
+        operator_id=session.operator_id,
+        table=play.table,
+        round=round,
+        number=round.bets_placed,
+        player_id=session.player_id,
+        session=session,
+        is_test=session.player.is_test,
+        seat=new.seat,
+        amount=new.amount,
+        currency=session.currency,
+        limit_version=limits,
+        client_seed=client_seed,
+        round_opened_at=round.opened_at,
+        placed_at=play.now,
+    )
+    play.add_bet(bet)
+    count_bet(round.snapshot, bet.seat, +1)
+    play.changed(round)
+    play.announce("bet.placed", placed_body(bet, limits), actor=Decision.By.PLAYER.value, round=round)
+    play.ledger.hold(funds.stakes(bet)[0], actor=session.actor)
+
+
+def placed_body(bet: Bet, limits: LimitVersion) -> Json:
+    return {
+        "bet": str(bet.id),
+        "seat": bet.seat,
+        "amount": bet.amount,
+        "currency": bet.currency,
+        "client_seed": bet.client_seed,
+        "limits": {"version": limits.number, "min_bet": limits.min_bet, "max_bet": limits.max_bet},
+    }
+
+
+def _take_back(play: Play, round: Round, bet: Bet, session: Session) -> None:
+    play.lock_players(bet.purse, of_every_bet=False)
+    play.announce("bet.taken_back", {"bet": str(bet.id)}, actor=Decision.By.PLAYER.value, round=round)
+    give_back(play, bet, Bet.Status.TAKEN_BACK, actor=session.actor)
+    seats.note_taken_back(play, bet)
+    count_bet(round.snapshot, bet.seat, -1)
+    play.changed(round)
+    if not round.snapshot["groups"]:
+        # No card was dealt, so the shoe goes on.
+        play.announce("round.voided", ending_body(round, []), round=round)
+        end_round(play, round, Round.Status.VOID)

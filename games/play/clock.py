@@ -1,0 +1,51 @@
+"""The way into a dealt table. Whoever meets an expired deadline acts on it first, so no result waits for a task."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+
+from games.models import Decision, Round, Shoe
+from games.play import steps
+from games.play.records import standing
+from games.play.shoes import retire
+from games.play.state import Play
+
+
+@contextmanager
+def at_table(dealt_table_id: UUID, *, now: datetime) -> Iterator[Play]:
+    """Lock the table, and commit what the block changes.
+
+    An expired deadline is dealt with in a transaction of its own, which stands even if the block then refuses. The next
+    clock starts at `now`, so an outage costs a player one step at most, and this loop ends.
+    """
+    while True:
+        with transaction.atomic():
+            play = Play.lock(dealt_table_id, now)
+            overdue = _act_on_deadline(play)
+            if not overdue:
+                yield play
+            play.save()
+        if not overdue:
+            return
+
+
+def catch_up(dealt_table_id: UUID, *, now: datetime) -> None:
+    with at_table(dealt_table_id, now=now):
+        pass
+
+
+def _act_on_deadline(play: Play) -> bool:
+    if (round := play.open_round) and round.deadline and round.deadline <= play.now:
+        play.lock_players(of_every_bet=True)
+        if round.status == Round.Status.BETTING:
+            steps.deal(play, round)
+        elif not steps.answer_for(play, round, standing(play.all_bets()), by=Decision.By.TIMEOUT):
+            raise RuntimeError(f"The clock of {round} ran out, but its snapshot asks no bet for an answer.")
+        return True
+    if (shoe := play.live_shoe) and shoe.idle_at and shoe.idle_at <= play.now:
+        retire(play, shoe, Shoe.End.IDLE)
+        return True
+    return False

@@ -1,0 +1,37 @@
+"""When a session's client was listening, so that a dispute can tell a slow player from a lost connection."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+
+from events.journal import record
+from games.models import Connection, Session
+
+MOST_CONNECTIONS_KEPT = 1000  # for each session
+
+
+def device_of(user_agent: str) -> str:
+    return "".join(filter(str.isprintable, user_agent))[:200]
+
+
+@transaction.atomic
+def connect(*, session_id: UUID, device: str, now: datetime) -> Connection:
+    """Past the bound, the connection is served but not saved."""
+    session = Session.objects.get(pk=session_id)
+    connection = Connection(operator_id=session.operator_id, session=session, device=device, connected_at=now)
+    if session.connections.count() < MOST_CONNECTIONS_KEPT:
+        connection.save(force_insert=True)
+        _record(connection, "session.connected", now)
+    return connection
+
+
+@transaction.atomic
+def disconnect(*, connection: Connection, now: datetime) -> None:
+    if Connection.objects.filter(pk=connection.pk).update(disconnected_at=now):
+        _record(connection, "session.disconnected", now)
+
+
+def _record(connection: Connection, kind: str, now: datetime) -> None:
+    session, body = connection.session, {"connection": str(connection.id)}
+    record(session.player_stream, kind, body, actor=session.actor, now=now, subject=session.id)

@@ -1,0 +1,89 @@
+"""A player's decisions, and the record of those that changed nothing."""
+
+from datetime import datetime
+from uuid import UUID
+
+from events.formats import Json, timestamp_or_none
+from games.engine.bets import cost_of
+from games.engine.snapshot import answers_awaited, open_actions
+from games.models import Bet, Decision, RefusedDecision, Round, Session
+from games.play import steps
+from games.play.clock import at_table
+from games.play.records import with_decisions
+from games.play.sessions import keep_alive, require_open
+from games.play.state import Play
+from games.play.view import table_view
+from operators.refusals import Refusal
+
+MOST_REFUSALS_KEPT = 20  # for each bet
+
+
+def decide(*, session: Session, bet_id: UUID, turn: int, action: str, device: str = "", now: datetime) -> Json:
+    """Apply one answer. Repeating one is harmless. The session may be closed: its click is still recorded."""
+    with at_table(session.dealt_table_id, now=now) as play:
+        bet = _find_bet(play, session, bet_id)
+        try:
+            require_open(session)
+            if not _is_repeat(bet, turn, action):
+                round = _admit(play, session, bet, turn, action)
+                steps.answer(play, round, bet, action, by=Decision.By.PLAYER, session=session)
+            return table_view(play, session)
+        except Refusal as error:
+            refusal = error  # raised below, once its record has committed
+            _record_refusal(play, RefusedDecision(bet=bet, session=session, turn=turn, action=action), error, device)
+    raise refusal
+
+
+def _find_bet(play: Play, session: Session, bet_id: UUID) -> Bet:
+    """In the latest round or, for a click that comes very late, in an earlier one."""
+    found = [bet for bet in play.bets_of(session.player_id) if bet.id == bet_id] or with_decisions(
+        Bet.objects.filter(pk=bet_id, player_id=session.player_id, table_id=session.table_id)
+    )
+    if not found:
+        require_open(session)
+        raise Refusal("bet_not_found", "You have no such bet at this table.", status=404, field="bet")
+    return found[0]
+
+
+def _is_repeat(bet: Bet, turn: int, action: str) -> bool:
+    return turn < len(bet.made) and (bet.made[turn].action, bet.made[turn].made_by) == (action, Decision.By.PLAYER)
+
+
+def _admit(play: Play, session: Session, bet: Bet, turn: int, action: str) -> Round:
+    """Refuse the answer, having changed nothing, or lock what it needs."""
+    if turn < len(bet.made) and (made := bet.made[turn]).made_by != Decision.By.PLAYER:
+        raise Refusal("decision_late", f"Too late: the server answered {made.action} for you.", field="turn")
+    if turn != len(bet.made):
+        raise Refusal("stale_turn", f"This bet is at turn {len(bet.made)}, not {turn}.", field="turn")
+    round = play.open_round
+    if not round or bet.status != Bet.Status.OPEN:
+        raise Refusal("bet_ended", "This bet has ended.", field="bet")
+    if not (actions := open_actions(round.snapshot, bet.seat, bet.answers)):
+        raise Refusal("not_your_turn", "This bet is not being asked for an answer now.", field="bet")
+    if action not in actions:
+        raise Refusal("action_not_allowed", f"The rules allow {', '.join(actions)} now.", field="action")
+    play.lock_players(session.purse, bet.purse, of_every_bet=answers_awaited(round.snapshot["groups"]) == 1)
+    play.ledger.require_funds(bet.purse, cost_of(action, bet.amount), field="action")
+    keep_alive(session, play.now)
+    return round
+
+
+def _record_refusal(play: Play, click: RefusedDecision, refusal: Refusal, device: str) -> None:
+    bet, session = click.bet, click.session
+    if bet.refused_decisions.count() >= MOST_REFUSALS_KEPT:
+        return
+    if click.turn < len(bet.made):
+        click.deadline = bet.made[click.turn].deadline
+    elif play.open_round and play.open_round.id == bet.round_id:
+        click.deadline = play.open_round.deadline
+    click.operator_id, click.code, click.device, click.arrived_at = bet.operator_id, refusal.code, device, play.now
+    click.save(force_insert=True)
+    body = {
+        "click": str(click.id),
+        "bet": str(bet.id),
+        "turn": click.turn,
+        "action": click.action,
+        "code": click.code,
+        "deadline": timestamp_or_none(click.deadline),
+    }
+    play.journal.add(bet.player_stream, "decision.refused", body, actor=session.actor, subject=bet.round_id)

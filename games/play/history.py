@@ -1,0 +1,111 @@
+"""Past and open rounds, newest first, for a player or an operator."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from events.formats import Json, timestamp
+from games.models import Bet, Round, Shoe
+from games.play.pictures import round_json
+from games.play.records import with_decisions
+from games.seeds import public_seed
+from games.tables.terms import rule_book
+from operators.models import Operator
+from operators.refusals import Refusal
+from wallets.models import Player
+
+
+class Position(NamedTuple):
+    opened_at: datetime
+    round_id: UUID
+
+    def __str__(self) -> str:
+        return f"{timestamp(self.opened_at)} {self.round_id}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Position":
+        moment, round_id = text.split(" ")
+        return cls(datetime.strptime(moment, "%Y-%m-%dT%H:%M:%S.%f%z").astimezone(UTC), UUID(round_id))
+
+
+class History:
+    """The rounds that hold certain bets, showing those bets alone."""
+
+    def __init__(self, bets: QuerySet[Bet], details: Callable[[Bet], Json]) -> None:
+        self._bets = bets.exclude(status=Bet.Status.TAKEN_BACK)
+        self._details = details
+
+    @classmethod
+    def of_player(cls, player: Player) -> "History":
+        return cls(Bet.objects.filter(player=player), lambda bet: {"mine": True})
+
+    @classmethod
+    def of_operator(cls, operator: Operator, player: Player | None = None) -> "History":
+        def details(bet: Bet) -> Json:
+            reference = bet.session.reference or None
+            return {"player_id": bet.player.external_id, "session": str(bet.session_id), "reference": reference}
+
+        bets = Bet.objects.filter(player=player) if player else Bet.objects.filter(operator=operator)
+        return cls(bets.select_related("player", "session"), details)
+
+    def positions(
+        self,
+        *,
+        before: Position | None,
+        limit: int,
+        table: str | None = None,
+        status: str | None = None,
+        reference: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> list[Position]:
+        filters = {
+            "table__slug": table,
+            "round__status": status,
+            "session__reference": reference,
+            "round_opened_at__gte": since,
+            "round_opened_at__lt": until,
+        }
+        bets = self._bets.filter(**{key: value for key, value in filters.items() if value is not None})
+        if before:
+            earlier = Q(round_opened_at__lt=before.opened_at) | Q(round_id__lt=before.round_id)
+            bets = bets.filter(earlier, round_opened_at__lte=before.opened_at)
+        keys = bets.order_by("-round_opened_at", "-round_id").values_list("round_opened_at", "round_id").distinct()
+        return [Position(*key) for key in keys[:limit]]
+
+    def rounds(self, ids: Sequence[UUID]) -> list[Json]:
+        found: dict[UUID, list[Bet]] = {round_id: [] for round_id in ids}
+        related = ("table", "round__shoe", "round__second_shoe")
+        for bet in with_decisions(self._bets.filter(round_id__in=ids).select_related(*related)):
+            found[bet.round_id].append(bet)
+        return [self._round(bets[0].round, bets) for bets in found.values() if bets]
+
+    def round(self, round_id: UUID) -> Json:
+        for found in self.rounds([round_id]):
+            return found
+        raise Refusal("round_not_found", "You have no such round.", status=404, field="id")
+
+    def _round(self, round: Round, bets: list[Bet]) -> Json:
+        book = rule_book(round.rule_version_id)
+        return round_json(round, bets, self._details) | {
+            "table": bets[0].table.slug,
+            "rule_version": book.number,
+            "rules": book.rules.as_json(),
+            "cards": round.snapshot["cards"],
+            "shoes": [_shoe(shoe, round.position if shoe == round.shoe else 0) for shoe in round.shoes],
+        }
+
+
+def _shoe(shoe: Shoe, position: int) -> Json:
+    return {
+        "commitment": shoe.commitment,
+        "client_seed": shoe.client_seed,
+        "server_seed": public_seed(shoe),
+        "position": position,
+        "decks": shoe.decks,
+        "left_out": shoe.left_out.split(),
+        "shuffle_version": shoe.shuffle_version,
+    }

@@ -1,0 +1,47 @@
+"""What staff can do to a table in play. The table's stream is public, so reasons go to the operator's."""
+
+from datetime import datetime
+
+from games.models import Bet, Decision, Round, Shoe
+from games.play.clock import at_table
+from games.play.endings import end_round, ending_body, give_back
+from games.play.records import standing
+from games.play.shoes import count_dealt, retire
+from games.play.steps import show_cards
+from operators.refusals import Refusal
+
+STAFF = Decision.By.STAFF.value
+
+
+def void_round(*, round: Round, reason: str, actor: str, now: datetime) -> None:
+    """End an open round with no result: each stake goes back, and the shoe is retired."""
+    with at_table(round.dealt_table_id, now=now) as play:
+        if not play.open_round or play.open_round.id != round.id:
+            raise Refusal("round_ended", "This round has ended, so it can only be corrected bet by bet.")
+        round = play.open_round
+        play.lock_players(of_every_bet=True)
+        draw = show_cards(play, round)[1] if round.shoe else None
+        bets = standing(play.all_bets())
+        for bet in bets:
+            give_back(play, bet, Bet.Status.VOID, actor=actor)
+        play.announce("round.voided", ending_body(round, bets), actor=STAFF, round=round)
+        if shoe := play.live_shoe:
+            shoe.end = Shoe.End.VOID
+        if draw:
+            count_dealt(play, round, draw)
+        end_round(play, round, Round.Status.VOID)
+        play.journal.add(play.table.operator.stream, "void.ordered", {"reason": reason}, actor=actor, subject=round.id)
+
+
+def retire_shoe(*, shoe: Shoe, reason: str, actor: str, now: datetime) -> None:
+    """So that its seed can be shown: at once, or at the end of the round in play."""
+    with at_table(shoe.dealt_table_id, now=now) as play:
+        live = play.live_shoe
+        if not live or live.id != shoe.id or live.end:
+            return
+        live.end = Shoe.End.STAFF
+        play.changed(live)
+        if not play.open_round:
+            retire(play, live, live.end, actor=STAFF)
+        body = {"commitment": live.commitment, "reason": reason}
+        play.journal.add(play.table.operator.stream, "retirement.ordered", body, actor=actor, subject=live.id)

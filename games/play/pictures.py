@@ -1,0 +1,90 @@
+"""A round as JSON, from its snapshot and its bets. Neither holds a card that lies face down."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import groupby
+
+from events.formats import Json, timestamp, timestamp_or_none
+from games.engine.bets import Action, cost_of, share, stakes_of
+from games.engine.cards import Card, total
+from games.engine.snapshot import Group, HandShown, Snapshot, answers_awaited, group_of
+from games.models import Bet, Round
+
+
+def round_json(round: Round, bets: Iterable[Bet], details: Callable[[Bet], Json]) -> Json:
+    """`details` adds to a bet what this reader may know of it."""
+    snapshot: Snapshot = round.snapshot
+    dealer = total([card for card in snapshot["dealer"] if card])
+    return {
+        "id": str(round.id),
+        "status": round.status,
+        "opened_at": timestamp(round.opened_at),
+        "ended_at": timestamp_or_none(round.ended_at),
+        "deadline": timestamp_or_none(round.deadline),
+        "dealer": snapshot["dealer"],
+        "dealer_total": dealer.points if round.status == Round.Status.SETTLED else None,
+        "seats": [
+            _seat(round, seat, list(groups)) for seat, groups in groupby(snapshot["groups"], lambda each: each["seat"])
+        ],
+        "bets": [_bet(round, bet) | details(bet) for bet in bets],
+    }
+
+
+def _bet(round: Round, bet: Bet) -> Json:
+    answers = bet.answers
+    group = group_of(round.snapshot, bet.seat, answers)
+    insurance = cost_of(Action.INSURE, bet.amount) if Action.INSURE in answers else None
+    settled = bet.status == Bet.Status.SETTLED
+    pending = answers[len(group["answers"]) :] if round.is_open else []
+    return {
+        "id": str(bet.id),
+        "seat": bet.seat,
+        "amount": bet.amount,
+        "currency": bet.currency,
+        "staked": sum(stakes_of(bet.amount, answers).values()),
+        "returned": bet.returned,
+        "insurance": insurance and {"stake": insurance, "returned": bet.insurance_returned if settled else None},
+        "hands": [_hand(hand, bet.amount) for hand in group["hands"]],
+        "active_hand": _active_hand(round, [group]),
+        "turn": len(answers),
+        "answered": pending[0] if pending else None,
+        "decisions": [
+            {"turn": each.turn, "action": each.action, "by": each.made_by, "at": timestamp(each.made_at)}
+            for each in bet.made
+        ],
+    }
+
+
+def _hand(hand: HandShown, amount: int) -> Json:
+    returned = None if hand["returned"] is None else share(amount, hand["returned"])
+    return _cards(hand["cards"]) | {
+        "stake": share(amount, hand["stake"]),
+        "outcome": hand["outcome"],
+        "returned": returned,
+    }
+
+
+def _cards(cards: list[Card]) -> Json:
+    points, soft = total(cards)
+    return {"cards": cards, "total": points, "soft": soft}
+
+
+def _seat(round: Round, seat: int, groups: list[Group]) -> Json:
+    """A seat's cards and its crowd, as counts. Each bet's hand is the start of the longest one, which is shown."""
+    hands = max((group["hands"] for group in groups), key=len)
+    alike = [group["hands"] for group in groups if len(group["hands"]) == len(hands)]
+    longest = [max(rivals, key=lambda hand: len(hand["cards"])) for rivals in zip(*alike, strict=True)]
+    chosen = sum((Counter(group["chosen"]) for group in groups), Counter[str]())
+    return {
+        "seat": seat,
+        "bets": sum(group["bets"] for group in groups),
+        "hands": [_cards(hand["cards"]) for hand in longest],
+        "active_hand": _active_hand(round, groups),
+        "waiting": answers_awaited(groups) if round.is_open else 0,
+        "chosen": dict(chosen),
+    }
+
+
+def _active_hand(round: Round, groups: list[Group]) -> int | None:
+    is_asked = round.is_open and any(group["actions"] for group in groups)
+    return round.snapshot["active_hand"] if is_asked else None

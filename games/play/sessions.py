@@ -1,0 +1,173 @@
+"""Opening, finding and closing sessions. A session changes only under its dealt table's lock."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+
+from events.journal import SERVER, open_streams, record
+from games.models import DealtTable, Decision, Round, Session, Table
+from games.play import seats, steps
+from games.play.clock import at_table
+from games.play.state import Play
+from games.seeds import new_seed
+from games.tables.terms import terms_of
+from operators.refusals import Refusal
+from operators.tokens import digest, new_token
+from wallets.ledger import Purse, open_purse
+from wallets.models import Player
+
+TOKEN, LAUNCH_CODE, PAGE_TOKEN = "cs", "cl", "cp"  # the prefixes of a session's three secrets
+
+
+class OpenedSession(NamedTuple):
+    session: Session
+    token: str
+    launch_code: str
+
+
+def open_session(
+    *,
+    player: Player,
+    table: Table,
+    currency: str,
+    language: str = Session.Language.ENGLISH,
+    reference: str = "",
+    actor: str,
+    now: datetime,
+) -> OpenedSession:
+    terms_of(table).limits_in(currency)
+    open_purse(Purse(player.id, currency))
+    dealt = _dealt_table(table, player, now)
+    # Whether an expired session's hand is finished must not depend on how soon the worker came.
+    for expired in _open_sessions(player, dealt).filter(idle_at__lte=now):
+        close_if_idle(expired, now=now)
+
+    token, launch_code = new_token(TOKEN), new_token(LAUNCH_CODE)
+    with at_table(dealt.id, now=now) as play:
+        session = Session.objects.create(
+            operator_id=player.operator_id,
+            player=player,
+            table=table,
+            dealt_table=dealt,
+            currency=currency,
+            language=language,
+            reference=reference,
+            token_digest=digest(token),
+            page_digest=digest(launch_code),
+            opened_at=now,
+            idle_at=now + timedelta(seconds=settings.IDLE_SECONDS),
+        )
+        if table.is_shared:
+            seats.arrive(play, player.id)
+        body = {"table": str(table.id), "currency": currency}
+        play.journal.add(player.stream, "session.opened", body, actor=actor, subject=session.id)
+    return OpenedSession(session, token, launch_code)
+
+
+def redeem_launch_code(*, code: str, now: datetime) -> str:
+    """Trade a launch code for a token of the bundled page's own. It works once."""
+    token = new_token(PAGE_TOKEN)
+    unused = Session.objects.filter(page_digest=digest(code), closed_at=None, idle_at__gt=now)
+    if not code.startswith(f"{LAUNCH_CODE}_") or not unused.update(page_digest=digest(token)):
+        raise Refusal("launch_code_spent", "This link was already used, or its session has closed.", status=410)
+    return token
+
+
+def find_session(*, token: str, now: datetime) -> Session:
+    """The token's session, open or not. One that has gone idle is closed first."""
+    column = "page_digest" if token.startswith(f"{PAGE_TOKEN}_") else "token_digest"
+    try:
+        session = Session.objects.select_related("player").get(**{column: digest(token)})
+    except Session.DoesNotExist:
+        raise Refusal("invalid_token", "This is not a session token of this server.", status=401) from None
+    if not session.closed_at and session.idle_at <= now:
+        close_if_idle(session, now=now)
+    return session
+
+
+def require_open(session: Session) -> None:
+    if session.end == Session.End.IDLE:
+        detail = "The session closed after too long without a bet or a decision. Open a new one."
+        raise Refusal("session_expired", detail, status=401)
+    if session.closed_at:
+        raise Refusal("session_closed", f"The session was closed by the {session.end}. Open a new one.", status=401)
+
+
+def keep_alive(session: Session, now: datetime) -> None:
+    """Refuses if the session was closed while this request waited for the table."""
+    idle_at = now + timedelta(seconds=settings.IDLE_SECONDS)
+    if not Session.objects.filter(pk=session.pk, closed_at=None).update(idle_at=idle_at):
+        _reread(session)
+        require_open(session)
+    session.idle_at = idle_at
+
+
+def close_session(session: Session, *, end: Session.End, actor: str, now: datetime) -> None:
+    """Closing a closed session is harmless."""
+    with at_table(session.dealt_table_id, now=now) as play:
+        if not _reread(session).closed_at:
+            _close(play, session, end, actor)
+
+
+def close_if_idle(session: Session, *, now: datetime) -> None:
+    with at_table(session.dealt_table_id, now=now) as play:
+        # A decision may have won the race for the lock, and kept the session alive.
+        if not _reread(session).closed_at and session.idle_at <= now:
+            _close(play, session, Session.End.IDLE, Decision.By.REAPER.value)
+
+
+def _close(play: Play, session: Session, end: Session.End, actor: str) -> None:
+    session.closed_at, session.end = play.now, end
+    session.save(update_fields=["closed_at", "end"])
+    if not _open_sessions(session.player, play.dealt).filter(idle_at__gt=play.now).exists():
+        _finish_hands(play, session)
+        if play.table.is_shared:
+            _leave(play, session)
+    play.journal.add(session.player_stream, "session.closed", {"end": end.value}, actor=actor, subject=session.id)
+
+
+def _finish_hands(play: Play, session: Session) -> None:
+    """Answer whatever the player is asked now. At a shared table, the clock answers what they are asked later."""
+    round = play.open_round
+    if round and round.status != Round.Status.BETTING and (bets := play.bets_of(session.player_id)):
+        play.lock_players(of_every_bet=True)
+        while steps.answer_for(play, round, bets, by=Decision.By.REAPER):
+            pass
+
+
+def _leave(play: Play, session: Session) -> None:
+    seats.leave(play, session.player_id)
+    if (round := play.open_round) and round.status == Round.Status.BETTING and seats.everyone_has_bet(play, round):
+        play.lock_players(of_every_bet=True)
+        steps.deal(play, round)
+
+
+def _reread(session: Session) -> Session:
+    session.refresh_from_db(fields=["idle_at", "closed_at", "end"])
+    return session
+
+
+def _open_sessions(player: Player, dealt: DealtTable) -> QuerySet[Session]:
+    return Session.objects.filter(player=player, dealt_table=dealt, closed_at=None)
+
+
+def _dealt_table(table: Table, player: Player, now: datetime) -> DealtTable:
+    """Made at first use, with its first commitment."""
+    owner = None if table.is_shared else player
+    existing = DealtTable.objects.filter(table=table, player=owner)
+    if found := existing.first():
+        return found
+    dealt = DealtTable(operator_id=table.operator_id, table=table, player=owner)
+    dealt.chain_id = dealt.stream.name
+    dealt.next_commitment, dealt.next_encrypted_seed = new_seed()
+    try:
+        with transaction.atomic():
+            open_streams([dealt.stream])
+            dealt.save(force_insert=True)
+            record(dealt.stream, "shoe.committed", {"commitment": dealt.next_commitment}, actor=SERVER, now=now)
+    except IntegrityError:  # another session was first
+        return existing.get()
+    return dealt

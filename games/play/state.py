@@ -1,0 +1,126 @@
+"""A locked dealt table, and what one transaction changes at it."""
+
+from collections.abc import Collection
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Model
+
+from events.formats import Json
+from events.journal import SERVER, Journal
+from games.engine.rules import Rules
+from games.models import Bet, DealtTable, Decision, Round, Shoe
+from games.play.records import standing, with_decisions
+from games.tables.terms import RuleBook, rule_book, terms_of
+from wallets.ledger import Ledger, Purse
+
+# The columns that play may change once a row exists.
+_CHANGING: dict[type[Model], list[str]] = {
+    Shoe: ["left_out", "dealt", "idle_at", "end", "retired_at"],
+    Round: ["shoe", "position", "second_shoe", "bets_placed", "status", "snapshot", "deadline", "ended_at"],
+    Bet: ["status", "staked", "returned", "insurance_staked", "insurance_returned", "ended_at"],
+    DealtTable: ["round", "shoe", "next_commitment", "next_encrypted_seed"],
+}
+
+
+class Play:
+    def __init__(self, dealt: DealtTable, now: datetime) -> None:
+        self.dealt = dealt
+        self.table = dealt.table
+        self.terms = terms_of(dealt.table)
+        self.now = now
+        self.journal = Journal(now)
+        self.ledger = Ledger(self.journal)
+        self.version = dealt.chain.length  # everything that a viewer can see changes with an event at the table
+        self._bets: dict[UUID, Bet] = {}
+        self._bets_read_for: set[UUID] | None = set()  # None once they are all read
+        self._changed: dict[type[Model], dict[object, Model]] = {model: {} for model in _CHANGING}
+        self._decisions: list[Decision] = []
+
+    @classmethod
+    def lock(cls, dealt_table_id: UUID, now: datetime) -> "Play":
+        query = DealtTable.objects.filter(pk=dealt_table_id)
+        # Two statements: rows that are joined to a locked one are not read afresh after a wait for the lock.
+        query.select_for_update(no_key=True).values_list("pk").get()
+        dealt = query.select_related("table", "chain", "shoe", "round__shoe").get()
+        if (round := dealt.round) and round.shoe_id:
+            # The latest shoe is one of the round's, and must be one object, since both may change it.
+            setattr(round, "second_shoe" if round.second_shoe_id else "shoe", dealt.shoe)
+        return cls(dealt, now)
+
+    @property
+    def open_round(self) -> Round | None:
+        return self.dealt.round if self.dealt.round and self.dealt.round.is_open else None
+
+    @property
+    def live_shoe(self) -> Shoe | None:
+        return self.dealt.shoe if self.dealt.shoe and not self.dealt.shoe.retired_at else None
+
+    @property
+    def book(self) -> RuleBook:
+        """The rules of the open round, or else of the next."""
+        return rule_book(self.open_round.rule_version_id) if self.open_round else self.terms.book
+
+    @property
+    def rules(self) -> Rules:
+        return self.book.rules
+
+    def begin(self, round: Round) -> None:
+        self.dealt.round = round
+        self._bets, self._bets_read_for = {}, None
+        self.changed(round, self.dealt)
+
+    def all_bets(self) -> list[Bet]:
+        """Of the latest round, in the order placed, with those taken back."""
+        if self.dealt.round and self._bets_read_for is not None:
+            self._keep(with_decisions(self.dealt.round.bets.all()))
+            self._bets_read_for = None
+        return sorted(self._bets.values(), key=lambda bet: bet.number)
+
+    def bets_seen_by(self, player_ids: Collection[UUID]) -> list[Bet]:
+        """The standing bets of the latest round. Shared seats put no bound on them, so there, only their own."""
+        if not self.dealt.round or not rule_book(self.dealt.round.rule_version_id).rules.shared_seats:
+            return standing(self.all_bets())
+        if self._bets_read_for is not None and (unread := set(player_ids) - self._bets_read_for):
+            self._keep(with_decisions(self.dealt.round.bets.filter(player_id__in=unread)))
+            self._bets_read_for |= unread
+        return standing(bet for bet in self._bets.values() if bet.player_id in player_ids)
+
+    def bets_of(self, player_id: UUID) -> list[Bet]:
+        return [bet for bet in self.bets_seen_by({player_id}) if bet.player_id == player_id]
+
+    def lock_players(self, *purses: Purse, of_every_bet: bool) -> None:
+        """A change that may close a step may also settle the round, so it needs the player of every bet."""
+        self.ledger.lock({*purses, *(bet.purse for bet in standing(self.all_bets() if of_every_bet else ()))})
+
+    def add_bet(self, bet: Bet) -> None:
+        bet.made = []
+        self._keep([bet])
+        self.changed(bet)
+
+    def add_decision(self, bet: Bet, decision: Decision) -> None:
+        bet.made.append(decision)
+        self._decisions.append(decision)
+
+    def changed(self, *rows: Model) -> None:
+        for row in rows:
+            self._changed[type(row)][row.pk] = row
+
+    def announce(self, kind: str, body: Json, *, actor: str = SERVER, round: Round | None = None) -> None:
+        """Add an event to the table's stream, which names bets and never players."""
+        self.journal.add(self.dealt.stream, kind, body, actor=actor, subject=round.id if round else None)
+        self.version += 1
+
+    def save(self) -> None:
+        """One statement for each kind of row, however many rows there are."""
+        for model, rows in self._changed.items():
+            model._default_manager.bulk_create(
+                rows.values(), update_conflicts=True, unique_fields=["id"], update_fields=_CHANGING[model]
+            )
+        Decision.objects.bulk_create(self._decisions)
+        self.journal.write()
+        self.ledger.write()
+
+    def _keep(self, bets: list[Bet]) -> None:
+        for bet in bets:
+            self._bets.setdefault(bet.id, bet)

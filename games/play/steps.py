@@ -1,0 +1,89 @@
+"""Moving a round on: the deal, each answer, and the step that the last answer closes."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from events.formats import timestamp_or_none
+from games.engine import round as engine
+from games.engine.bets import cost_of
+from games.engine.legality import default_answer
+from games.engine.shoe import Draw
+from games.engine.snapshot import answers_awaited, count_answer, group_of, newly_shown, open_actions, take_snapshot
+from games.models import Bet, Decision, Round, Session, Shoe
+from games.play import funds
+from games.play.endings import settle
+from games.play.records import run_engine
+from games.play.shoes import start_shoe
+from games.play.state import Play
+
+
+def deal(play: Play, round: Round) -> None:
+    """Close the betting. The player of every bet must be locked."""
+    round.shoe = play.live_shoe or start_shoe(play, round)
+    round.position = round.shoe.dealt
+    play.announce("round.dealt", {"commitment": round.shoe.commitment, "position": round.position}, round=round)
+    _advance(play, round)
+
+
+def answer(play: Play, round: Round, bet: Bet, action: str, *, by: Decision.By, session: Session | None = None) -> None:
+    """The one path by which a decision reaches a round, whoever makes it. The action must be open to the bet."""
+    group = group_of(round.snapshot, bet.seat, bet.answers)
+    turn, actor = len(bet.made), session.actor if session else by.value
+    if withheld := funds.withheld(group["actions"], bet, play.ledger.balance(bet.purse)):
+        body = {"bet": str(bet.id), "turn": turn, "actions": withheld, "balance": play.ledger.balance(bet.purse)}
+        play.journal.add(bet.player_stream, "actions.withheld", body, actor=actor, subject=round.id)
+
+    decision = Decision(
+        operator_id=bet.operator_id,
+        bet=bet,
+        turn=turn,
+        action=action,
+        made_by=by,
+        session=session,
+        deadline=round.deadline,
+        made_at=play.now,
+    )
+    play.add_decision(bet, decision)
+    body = {"bet": str(bet.id), "turn": turn, "action": action, "deadline": timestamp_or_none(round.deadline)}
+    play.announce("decision.made", body, actor=by.value, round=round)
+    if cost_of(action, bet.amount):
+        play.ledger.hold(funds.stakes(bet)[-1], actor=actor)
+
+    count_answer(group, action)
+    play.changed(round)
+    if not answers_awaited(round.snapshot["groups"]):
+        _advance(play, round)
+
+
+def answer_for(play: Play, round: Round, bets: Iterable[Bet], *, by: Decision.By) -> bool:
+    """The server answers for those of these bets that the step in play still asks. Returns whether there were any."""
+    step = round.snapshot
+    asked = [(bet, actions) for bet in bets if (actions := open_actions(step, bet.seat, bet.answers))]
+    for bet, actions in asked:
+        hand = group_of(step, bet.seat, bet.answers)["hands"][step["active_hand"]]
+        answer(play, round, bet, default_answer(actions, hand["cards"]), by=by)
+    return bool(asked)
+
+
+def show_cards(play: Play, round: Round) -> tuple[engine.Round, Draw]:
+    """Run the whole record through the engine, and publish the cards that this turns up."""
+
+    def second_shoe() -> Shoe:
+        round.second_shoe = round.second_shoe or start_shoe(play, round)
+        return round.second_shoe
+
+    dealt, draw = run_engine(round, round.shoes[0], play.all_bets(), second_shoe)
+    before, round.snapshot = round.snapshot, take_snapshot(dealt)
+    if shown := newly_shown(before, round.snapshot):
+        play.announce("cards.shown", {"cards": [[index, card] for index, card in shown]}, round=round)
+    play.changed(round)
+    return dealt, draw
+
+
+def _advance(play: Play, round: Round) -> None:
+    dealt, draw = show_cards(play, round)
+    if dealt.status == "settled":
+        settle(play, round, dealt, draw)
+    else:
+        round.status = dealt.status
+        round.deadline = play.now + timedelta(seconds=play.table.decision_seconds) if play.table.is_shared else None

@@ -1,0 +1,42 @@
+"""The worker's sweep over expired deadlines. It only saves waiting: the next request would do the same."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import InterfaceError
+
+from games.models import Round, Session, Shoe
+from games.play.clock import catch_up
+from games.play.sessions import close_if_idle
+
+logger = logging.getLogger(__name__)
+
+# Of each kind in one sweep. The next sweep, a second later, takes the rest.
+MOST_AT_ONCE = 200
+
+
+def act_on_all_deadlines(*, clock: Callable[[], datetime]) -> None:
+    """The time is read for each table, since the next clock there starts from it."""
+    rounds = Round.objects.filter(deadline__lte=clock()).order_by("deadline")
+    shoes = Shoe.objects.filter(idle_at__lte=clock()).order_by("idle_at")
+    for due in (rounds, shoes):
+        for dealt_table_id in due.values_list("dealt_table_id", flat=True)[:MOST_AT_ONCE]:
+            with _alone(f"dealt table {dealt_table_id}"):
+                catch_up(dealt_table_id, now=clock())
+    idle = Session.objects.filter(closed_at=None, idle_at__lte=clock()).select_related("player").order_by("idle_at")
+    for session in idle[:MOST_AT_ONCE]:
+        with _alone(str(session)):
+            close_if_idle(session, now=clock())
+
+
+@contextmanager
+def _alone(name: str) -> Iterator[None]:
+    """One table that fails must not stop the clocks of the others."""
+    try:
+        yield
+    except InterfaceError:
+        raise
+    except Exception:
+        logger.exception("Could not act on the deadline of %s", name)

@@ -1,0 +1,116 @@
+"""The table view: all that one player may see of a table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Subquery
+
+from events.formats import Json, timestamp
+from games.engine.cards import DECK
+from games.engine.snapshot import open_actions
+from games.models import Bet, Round, Session
+from games.play import funds
+from games.play.clock import at_table
+from games.play.pictures import round_json
+from games.play.records import standing, with_decisions
+from games.play.state import Play
+from games.tables.terms import limits_json, rule_book, table_json
+from operators.currencies import DECIMALS
+
+
+def look(*, sessions: Sequence[Session], now: datetime) -> list[Json]:
+    """The view of each of these sessions, which are at one dealt table. Looking keeps no session alive."""
+    with at_table(sessions[0].dealt_table_id, now=now) as play:
+        viewer = _Viewer(play, sessions)
+        return [viewer.view(session) for session in sessions]
+
+
+def table_view(play: Play, session: Session) -> Json:
+    return _Viewer(play, [session]).view(session)
+
+
+class _Viewer:
+    """Reads once what the views of any number of sessions need."""
+
+    def __init__(self, play: Play, sessions: Sequence[Session]) -> None:
+        self.play = play
+        self.bets = play.bets_seen_by({session.player_id for session in sessions})
+        purses = {session.purse for session in sessions}
+        players = {purse.player_id for purse in purses}
+        self.balances = play.ledger.balances(purses | {bet.purse for bet in self.bets if bet.player_id in players})
+        places = play.dealt.places.filter(seat__isnull=False).values_list("player_id", "seat")
+        self.seated: list[tuple[UUID, int | None]] = list(places) if play.table.is_shared else []
+
+    def view(self, session: Session) -> Json:
+        play = self.play
+        latest = play.dealt.round and self._round(play.dealt.round, self._bets_for(session), session)
+        has_part = play.open_round or any(bet.player_id == session.player_id for bet in self.bets)
+        return {
+            "version": play.version,
+            "now": timestamp(play.now),
+            "balance": self.balances[session.purse],
+            "currency": session.currency,
+            "decimals": DECIMALS[session.currency],
+            "next_commitment": play.dealt.next_commitment,
+            "session": {
+                "id": str(session.id),
+                "language": session.language,
+                "idle_at": timestamp(session.idle_at),
+                "idle_seconds": settings.IDLE_SECONDS,
+            },
+            "table": table_json(play.table, play.book) | limits_json(play.terms.limits_in(session.currency)),
+            "seats": self._seats(session),
+            "shoe": self._shoe(),
+            "round": latest if has_part or not latest else self._last_played(session),
+            "watched_round": None if has_part else latest,
+        }
+
+    def _bets_for(self, session: Session) -> list[Bet]:
+        """Where seats are shared, others' bets are given only as counts."""
+        round = self.play.dealt.round
+        crowded = round and rule_book(round.rule_version_id).rules.shared_seats
+        return [bet for bet in self.bets if bet.player_id == session.player_id or not crowded]
+
+    def _round(self, round: Round, bets: list[Bet], session: Session) -> Json:
+        def details(bet: Bet) -> Json:
+            if bet.player_id != session.player_id:
+                return {"mine": False}
+            if not round.is_open:
+                return {"mine": True, "actions": [], "withheld": []}
+            allowed = open_actions(round.snapshot, bet.seat, bet.answers)
+            withheld = funds.withheld(allowed, bet, self.balances[bet.purse])
+            return {"mine": True, "actions": [each for each in allowed if each not in withheld], "withheld": withheld}
+
+        return round_json(round, bets, details)
+
+    def _last_played(self, session: Session) -> Json | None:
+        own = Bet.objects.filter(player_id=session.player_id, table_id=session.table_id)
+        own = own.exclude(status=Bet.Status.TAKEN_BACK).exclude(round=self.play.dealt.round)
+        last = own.order_by("-round_opened_at").values("round_id")[:1]
+        bets = standing(with_decisions(own.filter(round_id=Subquery(last)).select_related("round")))
+        return self._round(bets[0].round, bets, session) if bets else None
+
+    def _seats(self, session: Session) -> list[Json]:
+        players = Counter(seat for _, seat in self.seated)
+        own = {seat for player_id, seat in self.seated if player_id == session.player_id}
+        return [
+            {"seat": seat, "players": players[seat], "mine": seat in own}
+            for seat in range(1, self.play.rules.seats + 1)
+        ]
+
+    def _shoe(self) -> Json | None:
+        """How far the shoe in use is dealt. None if the next deal starts a new one."""
+        shoe, round = self.play.live_shoe, self.play.open_round
+        if not shoe:
+            return None
+        size, dealt = shoe.size, shoe.dealt
+        if round and round.shoe:
+            dealt = round.next_position
+            if round.second_shoe:
+                size = shoe.decks * len(DECK) - (round.shoe.size - round.position)
+        penetration = rule_book(shoe.rule_version_id).rules.penetration_percent
+        cut_card = -(-size * penetration // 100) if penetration else None
+        return {"commitment": shoe.commitment, "size": size, "dealt": dealt, "cut_card": cut_card}

@@ -1,0 +1,58 @@
+"""Finding which viewers have something new to see. It asks the database, so a lost message cannot hide a change."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from events.models import Stream
+from games.models import DealtTable, Session
+from games.play.sessions import require_open
+from games.play.view import look
+from games.push.frames import frame
+from operators.refusals import Refusal
+
+
+@dataclass(eq=False)
+class Viewer:
+    session: Session
+    seen: object = None  # the marks of the last view that was made for it
+
+
+class Update(NamedTuple):
+    viewer: Viewer
+    frame: bytes
+    is_last: bool
+
+
+def find_updates(viewers: Collection[Viewer], *, now: datetime) -> list[Update]:
+    """Two statements when nothing has changed. Each table that has changed is then read once for all its viewers."""
+    # A view follows from the table's events, its rules and limits, and the player's events.
+    tables = DealtTable.objects.filter(pk__in={viewer.session.dealt_table_id for viewer in viewers})
+    table_marks = {row[0]: row for row in tables.values_list("pk", "chain__length", "table__revision")}
+    players = Stream.objects.filter(name__in={viewer.session.player_stream.name for viewer in viewers})
+    player_marks = dict(players.values_list("name", "length"))
+
+    behind: dict[UUID, dict[Viewer, object]] = defaultdict(dict)
+    for viewer in viewers:
+        marks = (table_marks[viewer.session.dealt_table_id], player_marks[viewer.session.player_stream.name])
+        if marks != viewer.seen:
+            behind[viewer.session.dealt_table_id][viewer] = marks
+    updates = [update for at_one_table in behind.values() for update in _updates(at_one_table, now)]
+    for at_one_table in behind.values():
+        for viewer, seen in at_one_table.items():
+            viewer.seen = seen
+    return updates
+
+
+def _updates(viewers: Collection[Viewer], now: datetime) -> Iterator[Update]:
+    sessions = Session.objects.in_bulk({viewer.session.id for viewer in viewers})
+    views = dict(zip(sessions, look(sessions=list(sessions.values()), now=now), strict=True))
+    for viewer in viewers:
+        try:
+            require_open(sessions[viewer.session.id])
+            yield Update(viewer, frame("view", views[viewer.session.id]), is_last=False)
+        except Refusal as refusal:
+            yield Update(viewer, frame("closed", refusal.as_problem()), is_last=True)

@@ -1,0 +1,13 @@
+"""The wire format of the stream."""
+
+import json
+
+from events.formats import Json
+
+# The header by which a view asks `streams` to keep its answer open. It holds the session's id, and is never sent on.
+HANDOVER = "x-cutcard-stream"
+HEARTBEAT = b": alive\n\n"
+
+
+def frame(event: str, data: Json) -> bytes:
+    return f"event: {event}\ndata: {json.dumps(data, separators=(',', ':'))}\n\n".encode()

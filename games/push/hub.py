@@ -1,0 +1,61 @@
+"""One process's viewers, and the single loop and thread that serve them all."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from django.db import close_old_connections
+from django.utils import timezone
+
+from games.push.changes import Update, Viewer, find_updates
+
+logger = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+POLL_SECONDS = 0.15
+
+
+class Hub:
+    def __init__(self) -> None:
+        self._mailboxes: dict[Viewer, asyncio.Queue[Update]] = {}
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="push")
+        self._watcher: asyncio.Task[None] | None = None
+
+    @contextmanager
+    def subscribe(self, viewer: Viewer) -> Iterator["asyncio.Queue[Update]"]:
+        self._mailboxes[viewer] = asyncio.Queue(maxsize=1)
+        if not self._watcher or self._watcher.done():
+            self._watcher = asyncio.create_task(self._watch())
+        try:
+            yield self._mailboxes[viewer]
+        finally:
+            del self._mailboxes[viewer]
+
+    async def in_thread(self, work: Callable[[], Result]) -> Result:
+        """Run database work off the event loop."""
+
+        def run() -> Result:
+            close_old_connections()
+            return work()
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, run)
+
+    async def _watch(self) -> None:
+        """Ends with the last viewer, so an empty table costs nothing."""
+        while self._mailboxes:
+            try:
+                await self._deliver(list(self._mailboxes))
+            except Exception:
+                logger.exception("Could not read the tables for their viewers")
+                await asyncio.sleep(1)
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _deliver(self, viewers: list[Viewer]) -> None:
+        for update in await self.in_thread(lambda: find_updates(viewers, now=timezone.now())):
+            if mailbox := self._mailboxes.get(update.viewer):
+                if mailbox.full():  # each view is whole, so a slow reader needs only the newest
+                    mailbox.get_nowait()
+                mailbox.put_nowait(update)

@@ -1,0 +1,46 @@
+"""Server seeds: made by the operating system, and stored only under keys that are not in the database."""
+
+import base64
+import hashlib
+import secrets
+from functools import cache
+
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from django.conf import settings
+
+from games.engine.shoe import Seeds
+from games.engine.shuffle import SEED_BYTES, commit
+from games.models import Shoe
+
+
+class UnreadableSeed(Exception):
+    pass
+
+
+def new_seed() -> tuple[str, str]:
+    """A new seed's commitment, and the seed encrypted."""
+    seed = secrets.token_bytes(SEED_BYTES)
+    return commit(seed), _cipher(*settings.SEED_KEYS).encrypt(seed).decode()
+
+
+def decrypt_seed(encrypted: str) -> bytes:
+    try:
+        return _cipher(*settings.SEED_KEYS).decrypt(encrypted.encode())
+    except InvalidToken:
+        raise UnreadableSeed("the seed was changed, or its key is missing from CUTCARD_SEED_KEYS") from None
+
+
+def secret_seeds(shoe: Shoe) -> Seeds:
+    """For the engine alone. What a person may see is `public_seed`."""
+    return Seeds(decrypt_seed(shoe.encrypted_seed), shoe.client_seed)
+
+
+def public_seed(shoe: Shoe) -> str | None:
+    """The server seed in hex once anyone may see it, and None until then."""
+    return decrypt_seed(shoe.encrypted_seed).hex() if shoe.retired_at else None
+
+
+@cache
+def _cipher(*keys: str) -> MultiFernet:
+    """The first key encrypts, and any of them decrypts."""
+    return MultiFernet([Fernet(base64.urlsafe_b64encode(hashlib.sha256(key.encode()).digest())) for key in keys])

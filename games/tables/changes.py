@@ -1,0 +1,144 @@
+"""Opening a table, and changing its rules, limits and settings. Each change is an event with who, old and new."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from decimal import Decimal
+from uuid import uuid4
+
+from django.db import transaction
+
+from events.formats import Json
+from events.journal import record
+from games.engine.rules import PRESETS, Rules
+from games.models import LimitVersion, RuleVersion, Table
+from games.tables.terms import limits_json, terms_of
+from operators.models import Operator
+from operators.refusals import Invalid, Refusal
+from wallets.money import MOST_BET, format_money
+
+MOST_CHIPS = 8
+SETTINGS = ("name", "seats_per_player", "betting_seconds", "decision_seconds", "sit_out_rounds", "declared_rtp")
+
+_PRESET_TABLES: dict[str, Json] = {
+    "european": {"name": "European Blackjack", "kind": Table.Kind.PRIVATE, "declared_rtp": Decimal("99.43")},
+    "live-shared": {"name": "Live Shared Blackjack", "kind": Table.Kind.SHARED, "seats_per_player": 1},
+    "acite": {"name": "Acīte", "kind": Table.Kind.SHARED},
+}
+
+
+@transaction.atomic
+def create_table(
+    *, operator: Operator, slug: str, kind: str, rules: Rules, actor: str, now: datetime, **settings: object
+) -> Table:
+    """`settings` are those in SETTINGS. The table takes no bet until it has limits in some currency."""
+    if operator.tables.filter(slug=slug).exists():
+        raise Refusal("table_exists", f"{operator.name} already has a table {slug!r}.", field="slug")
+    table = Table.objects.create(operator=operator, slug=slug, kind=kind, created_at=now, **settings)
+    version = table.rule_versions.create(number=1, rules=rules.as_json(), created_by=actor, created_at=now)
+    body = {"slug": slug, "kind": kind, "version": str(version.id), "rules": version.rules} | _settings_json(table)
+    record(operator.stream, "table.created", body, actor=actor, now=now, subject=table.id)
+    return table
+
+
+def create_preset_table(*, operator: Operator, preset: str, actor: str, now: datetime) -> Table:
+    """A table as its rule book describes it, with the preset's name as its slug."""
+    settings = _PRESET_TABLES[preset]
+    return create_table(operator=operator, slug=preset, rules=PRESETS[preset], actor=actor, now=now, **settings)
+
+
+@transaction.atomic
+def change_rules(*, table: Table, rules: Rules, reason: str = "", actor: str, now: datetime) -> RuleVersion:
+    """In force from the next round, which starts a new shoe."""
+    terms = terms_of(_lock(table))
+    for limits in terms.limits.values():
+        if faults := limit_faults(limits.currency, limits.min_bet, limits.max_bet, limits.chips, rules.step):
+            raise Invalid({"rules": f"Change the {limits.currency} limits first. {next(iter(faults.values()))}"})
+    version = table.rule_versions.create(
+        number=terms.book.number + 1, rules=rules.as_json(), reason=reason, created_by=actor, created_at=now
+    )
+    body = {"version": str(version.id), "reason": reason, "old": terms.book.rules.as_json(), "new": version.rules}
+    _revise(table, "rules.changed", body, actor, now)
+    return version
+
+
+@transaction.atomic
+def change_limits(
+    *,
+    table: Table,
+    currency: str,
+    min_bet: int,
+    max_bet: int,
+    chips: Sequence[int] = (),
+    reason: str = "",
+    actor: str,
+    now: datetime,
+) -> LimitVersion:
+    """In force from the next bet; bets already placed stand. Without `chips`, a usual set is chosen."""
+    table.operator.require_currency(currency)
+    terms = terms_of(_lock(table))
+    if faults := limit_faults(currency, min_bet, max_bet, chips, terms.book.rules.step):
+        raise Invalid(faults)
+    old = terms.limits.get(currency)
+    version = table.limit_versions.create(
+        currency=currency,
+        number=old.number + 1 if old else 1,
+        min_bet=min_bet,
+        max_bet=max_bet,
+        chips=sorted(set(chips)) or _usual_chips(min_bet, max_bet),
+        reason=reason,
+        created_by=actor,
+        created_at=now,
+    )
+    body: Json = {"version": str(version.id), "currency": currency, "reason": reason}
+    _revise(table, "limits.changed", body | {"old": old and limits_json(old), "new": limits_json(version)}, actor, now)
+    return version
+
+
+@transaction.atomic
+def change_settings(*, table: Table, settings: Mapping[str, object], actor: str, now: datetime) -> None:
+    """A clock that is running keeps its deadline."""
+    old = _settings_json(_lock(table))
+    for key in SETTINGS:
+        setattr(table, key, settings.get(key, getattr(table, key)))
+    new = _settings_json(table)
+    if changed := [key for key in SETTINGS if old[key] != new[key]]:
+        table.save(update_fields=changed)
+        body = {"old": {key: old[key] for key in changed}, "new": {key: new[key] for key in changed}}
+        record(table.operator.stream, "table.changed", body, actor=actor, now=now, subject=table.id)
+
+
+def limit_faults(currency: str, min_bet: int, max_bet: int, chips: Sequence[int], step: int) -> dict[str, str]:
+    """What is wrong with these limits, by field, in words for a manager."""
+    faults = {}
+    for field, amount in [("min_bet", min_bet), ("max_bet", max_bet), *(("chips", chip) for chip in chips)]:
+        shown = format_money(amount, currency)
+        if not 0 < amount <= MOST_BET:
+            faults[field] = f"{shown} must be above zero, and {format_money(MOST_BET, currency)} at most."
+        elif amount % step:
+            faults[field] = f"{shown} must be a multiple of {format_money(step, currency)}, so that payouts are whole."
+        elif amount > max_bet > 0:
+            faults[field] = f"{shown} is above the greatest bet, {format_money(max_bet, currency)}."
+    if len(set(chips)) > MOST_CHIPS:
+        faults["chips"] = f"A table has {MOST_CHIPS} chips at most."
+    return faults
+
+
+def _usual_chips(min_bet: int, max_bet: int) -> list[int]:
+    return [min_bet * times for times in (1, 5, 10, 25, 100, 500) if min_bet * times <= max_bet]
+
+
+def _settings_json(table: Table) -> Json:
+    declared = None if table.declared_rtp is None else f"{table.declared_rtp:.3f}"
+    return {key: getattr(table, key) for key in SETTINGS} | {"declared_rtp": declared}
+
+
+def _lock(table: Table) -> Table:
+    """Play never takes this lock, so a change and a bet never wait for each other."""
+    table.refresh_from_db(from_queryset=Table.objects.select_for_update(no_key=True))
+    return table
+
+
+def _revise(table: Table, kind: str, body: Json, actor: str, now: datetime) -> None:
+    table.revision = uuid4()
+    table.save(update_fields=["revision"])
+    record(table.operator.stream, kind, body, actor=actor, now=now, subject=table.id)

@@ -1,0 +1,38 @@
+"""An operator's tables, as its lobby shows them."""
+
+from collections import defaultdict
+from uuid import UUID
+
+from events.formats import Json
+from games.models import Place, Table
+from games.tables.terms import limits_json, table_json, terms_of
+from operators.models import Operator
+from operators.refusals import Refusal
+
+
+def find_table(*, operator: Operator, slug: str) -> Table:
+    try:
+        return operator.tables.get(slug__iexact=slug.strip())
+    except Table.DoesNotExist:
+        detail = f"No table {slug!r}. GET /v1/operator/tables lists them."
+        raise Refusal("table_not_found", detail, status=404, field="table") from None
+
+
+def lobby(operator: Operator) -> list[Json]:
+    seated: dict[UUID, list[tuple[UUID, int]]] = defaultdict(list)
+    places = Place.objects.filter(dealt_table__operator=operator).values_list("dealt_table__table", "player", "seat")
+    for table_id, player_id, seat in places:
+        if seat:
+            seated[table_id].append((player_id, seat))
+    return [_entry(table, seated[table.id]) for table in operator.tables.order_by("created_at", "slug")]
+
+
+def _entry(table: Table, seated: list[tuple[UUID, int]]) -> Json:
+    terms = terms_of(table)
+    rules = terms.book.rules
+    taken = set() if rules.shared_seats else {seat for _, seat in seated}
+    return table_json(table, terms.book) | {
+        "limits": {currency: limits_json(limits) for currency, limits in terms.limits.items()},
+        "free_seats": [seat for seat in range(1, rules.seats + 1) if seat not in taken],
+        "seated_players": len({player_id for player_id, _ in seated}) if table.is_shared else None,
+    }

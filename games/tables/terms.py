@@ -1,0 +1,70 @@
+"""The rules and limits in force. Versions never change, so each process may keep what it has read."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from uuid import UUID
+
+from events.formats import Json
+from games.engine.rules import Rules
+from games.engine.schema import parse_rules
+from games.models import LimitVersion, RuleVersion, Table
+from operators.refusals import Refusal
+
+
+@dataclass(frozen=True)
+class RuleBook:
+    """A rule version, ready for the engine."""
+
+    id: UUID
+    number: int
+    rules: Rules
+
+
+@dataclass(frozen=True)
+class Terms:
+    book: RuleBook
+    limits: dict[str, LimitVersion]
+
+    def limits_in(self, currency: str) -> LimitVersion:
+        if currency not in self.limits:
+            detail = f"This table has no limits in {currency}; it takes {', '.join(self.limits) or 'no currency yet'}."
+            raise Refusal("currency_not_offered", detail, status=422, field="currency")
+        return self.limits[currency]
+
+
+def terms_of(table: Table) -> Terms:
+    """As of the moment when this `table` was read."""
+    return _terms(table.id, table.revision)
+
+
+@lru_cache(maxsize=4096)
+def rule_book(version_id: UUID) -> RuleBook:
+    version = RuleVersion.objects.get(pk=version_id)
+    return RuleBook(version.id, version.number, parse_rules(version.rules))
+
+
+@lru_cache(maxsize=4096)
+def _terms(table_id: UUID, revision: UUID) -> Terms:
+    latest_rules = RuleVersion.objects.filter(table_id=table_id).latest("number")
+    versions = LimitVersion.objects.filter(table_id=table_id).order_by("currency", "number")
+    return Terms(rule_book(latest_rules.id), {version.currency: version for version in versions})
+
+
+def limits_json(limits: LimitVersion) -> Json:
+    return {"min_bet": limits.min_bet, "max_bet": limits.max_bet, "chips": limits.chips}
+
+
+def table_json(table: Table, book: RuleBook) -> Json:
+    """What the lobby and the table view both say of a table."""
+    return {
+        "slug": table.slug,
+        "name": table.name,
+        "kind": table.kind,
+        "step": book.rules.step,
+        "seats_per_player": min(table.seats_per_player, book.rules.seats),
+        "betting_seconds": table.betting_seconds if table.is_shared else None,
+        "decision_seconds": table.decision_seconds if table.is_shared else None,
+        "sit_out_rounds": table.sit_out_rounds if table.is_shared else None,
+        "rule_version": book.number,
+        "rules": book.rules.as_json(),
+    }
