@@ -1,0 +1,60 @@
+"""The demo operator, its tables and its staff."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.crypto import salted_hmac
+
+from events.formats import Json
+from games.engine.rules import PRESETS
+from games.tables.changes import change_limits, create_preset_table
+from operators.command import ACTOR
+from operators.models import Operator, Staff
+from operators.onboarding import create_operator
+from operators.refusals import Refusal
+
+SLUG = "demo"
+FIRST_ROUNDS = 300
+HISTORY = timedelta(days=30)
+
+# Two of them, since some changes need a second person.
+_STAFF = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE)
+
+
+def demo_exists() -> bool:
+    return Operator.objects.filter(slug=SLUG).exists()
+
+
+@transaction.atomic
+def open_demo(*, now: datetime) -> Operator:
+    if operator := Operator.objects.filter(slug=SLUG).first():
+        return operator
+    if Staff.objects.filter(username__in=_STAFF).exists():
+        raise Refusal("staff_exists", f"The demo needs the logins {' and '.join(_STAFF)}, and one is taken.")
+    opened = now - HISTORY - timedelta(days=1)
+    operator = create_operator(
+        name="Demo Casino", slug=SLUG, currencies=["EUR"], time_zone="Europe/Malta", actor=ACTOR, now=opened
+    )
+    for preset in PRESETS:
+        table = create_preset_table(operator=operator, preset=preset, actor=ACTOR, now=opened)
+        change_limits(table=table, currency="EUR", min_bet=100, max_bet=50_000, actor=ACTOR, now=opened)
+    for role in _STAFF:
+        Staff.objects.create_user(role.value, password=_password(), role=role, is_staff=True).operators.add(operator)
+    return operator
+
+
+def ways_in() -> tuple[Json, list[str]]:
+    """Where to play and how to log in: for programs, and for people."""
+    url, logins = settings.PUBLIC_URL, [role.value for role in _STAFF]
+    lines = [
+        f"  Play          {url}/",
+        f"  API docs      {url}/v1/docs",
+        f"  Back office   {url}/admin/  (log in as {' or '.join(logins)}, password {_password()})",
+    ]
+    return {"admin_url": f"{url}/admin/", "logins": logins, "password": _password()}, lines
+
+
+def _password() -> str:
+    """Different in each installation, and known again at each start without being stored."""
+    return salted_hmac("demo password", "", algorithm="sha256").hexdigest()[:16]

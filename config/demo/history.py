@@ -1,0 +1,123 @@
+"""A month of play for the demo. Every round is really dealt, by the API's own functions, on an earlier clock."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from random import Random
+from uuid import UUID
+
+from config.demo.casino import HISTORY
+from config.demo.strategy import choose
+from events.formats import Json
+from events.sequencer import sequence
+from games.models import Round, Session, Table
+from games.play.betting import NewBet, place_bets
+from games.play.decisions import decide
+from games.play.sessions import close_session, open_session
+from games.play.timers import act_on_all_deadlines
+from games.play.view import look
+from games.tables.terms import terms_of
+from operators.command import ACTOR
+from operators.models import Operator
+from operators.refusals import Refusal
+from wallets.cashier import move_funds
+from wallets.models import Transfer
+from wallets.players import balances_of, save_player
+
+PLAYERS = 40
+SILENCE_RATE = 0.01
+_ROUND_TIME = timedelta(seconds=90)  # set aside for each round, which seldom needs half of it
+
+
+def play_history(*, operator: Operator, rounds: int, now: datetime, on_progress: Callable[[int], None]) -> None:
+    random = Random()
+    sizes: list[int] = []
+    while left := rounds - sum(sizes):
+        sizes.append(min(left, random.randint(3, 12)))
+    round_time = min(_ROUND_TIME, HISTORY / 2 / max(rounds, 1))
+    idle_time = HISTORY - timedelta(minutes=10) - round_time * rounds
+    waits = sorted(random.random() for _ in sizes)
+
+    clock, played = now - HISTORY, 0
+    for size, wait in zip(sizes, waits, strict=True):
+        clock = max(clock, now - HISTORY + idle_time * wait + round_time * played)
+        sitting = _Sitting(_quiet_table(operator, random), clock, round_time / 30, random)
+        for _ in range(size):
+            sitting.play_round()
+            on_progress(1)
+        sitting.leave()
+        clock, played = sitting.clock, played + size
+    act_on_all_deadlines(clock=lambda: now)
+    sequence(most_batches=rounds + 1)
+
+
+def _quiet_table(operator: Operator, random: Random) -> Table:
+    """A private table, or a shared one that no visitor is at just now."""
+    tables = operator.tables.all()
+    shared = tables.filter(kind=Table.Kind.SHARED)
+    visited = Session.objects.filter(table__in=shared, closed_at=None).values("table")
+    playing = Round.objects.filter(table__in=shared, deadline__isnull=False).values("table")
+    quiet = [table for table in tables.exclude(pk__in=visited).exclude(pk__in=playing) if terms_of(table).limits]
+    if not quiet:
+        raise Refusal("no_quiet_table", "Every table of the demo is in use.")
+    return random.choices(quiet, [1 if table.is_shared else 3 for table in quiet])[0]
+
+
+class _Sitting:
+    """A few players who come to one table, play some rounds and leave."""
+
+    def __init__(self, table: Table, clock: datetime, pause: timedelta, random: Random) -> None:
+        self.table, self.clock, self.pause, self.random = table, clock, pause, random
+        self.terms = terms_of(table)
+        self.currency = random.choice(list(self.terms.limits))
+        self.limits, rules = self.terms.limits_in(self.currency), self.terms.book.rules
+        company = random.randint(1, min(3, rules.seats)) if table.is_shared else 1
+        self.sessions = [self._arrive(number) for number in random.sample(range(1, PLAYERS + 1), company)]
+        seats = range(1, rules.seats + 1)
+        self.seats = random.choices(seats[:2], k=company) if rules.shared_seats else random.sample(seats, company)
+
+    def play_round(self) -> None:
+        for session, seat in zip(self.sessions, self.seats, strict=True):
+            amount = min(self.limits.min_bet * self.random.choice((2, 5, 5, 10, 10, 25)), self.limits.max_bet)
+            self._top_up(session, amount)
+            bets, seed = [NewBet(seat, amount)], self.random.randbytes(8).hex()
+            view = place_bets(session=session, bets=bets, client_seed=seed, now=self._later())
+        views = {session: view}
+        while next(iter(views.values()))["round"]["ended_at"] is None:
+            if len(views) < len(self.sessions):
+                views = dict(zip(self.sessions, look(sessions=self.sessions, now=self.clock), strict=True))
+            views = self._answer_one(views)
+
+    def leave(self) -> None:
+        for session in self.sessions:
+            close_session(session, end=Session.End.PLAYER, actor=session.actor, now=self._later())
+
+    def _answer_one(self, views: dict[Session, Json]) -> dict[Session, Json]:
+        asked = [(session, bet) for session in views for bet in views[session]["round"]["bets"] if bet.get("actions")]
+        round, now = views[self.sessions[0]]["round"], self._later()
+        deadline = round["deadline"] and datetime.fromisoformat(round["deadline"])
+        if deadline and (not asked or deadline <= now or self.random.random() < SILENCE_RATE):
+            self.clock = max(now, deadline)
+            return {self.sessions[0]: look(sessions=self.sessions[:1], now=self.clock)[0]}
+        session, bet = asked[0]
+        action = choose(bet["actions"], bet["hands"][bet["active_hand"]]["cards"], round["dealer"][0], self.random)
+        return {session: decide(session=session, bet_id=UUID(bet["id"]), turn=bet["turn"], action=action, now=now)}
+
+    def _arrive(self, number: int) -> Session:
+        operator, now = self.table.operator, self._later()
+        player = save_player(operator=operator, external_id=f"player-{number:02}", details={}, actor=ACTOR, now=now)
+        return open_session(player=player, table=self.table, currency=self.currency, actor=ACTOR, now=now).session
+
+    def _top_up(self, session: Session, bet: int) -> None:
+        if balances_of(session.player)[self.currency] < bet * 2:
+            move_funds(
+                player=session.player,
+                kind=Transfer.Kind.DEPOSIT,
+                amount=max(self.limits.min_bet * 200, bet * 2),
+                currency=self.currency,
+                actor=ACTOR,
+                now=self.clock,
+            )
+
+    def _later(self) -> datetime:
+        self.clock += self.pause * self.random.uniform(0.4, 1.4)
+        return self.clock

@@ -1,0 +1,41 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import CommandParser
+from django.utils import timezone
+
+from config.demo.casino import FIRST_ROUNDS, demo_exists, open_demo, ways_in
+from config.demo.history import play_history
+from operators.command import ACTOR, BadInput, CutcardCommand
+from operators.keys import issue_key
+
+
+class Command(CutcardCommand):
+    help = "Create the demo operator, its staff and tables if they are missing, play rounds, and print a new key."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--rounds", type=int, metavar="N", help=f"to play over the past month; {FIRST_ROUNDS} at first, then 0"
+        )
+
+    def run(self, *, rounds: int | None, **options: Any) -> None:
+        if settings.PRODUCTION:
+            raise BadInput("The demo is refused in production mode. `setup` creates a real operator.")
+        if rounds is not None and rounds < 0:
+            raise BadInput("--rounds: must be 0 or more")
+        call_command("migrate", verbosity=0)
+        if rounds is None:
+            rounds = 0 if demo_exists() else FIRST_ROUNDS
+        operator = open_demo(now=timezone.now())
+        with self.progress("Playing", rounds) as advance:
+            play_history(operator=operator, rounds=rounds, now=timezone.now(), on_progress=advance)
+        key = issue_key(operator=operator, label="Demo", actor=ACTOR, now=timezone.now())
+        result, lines = ways_in()
+        self.report(
+            {"operator": operator.slug, "operator_key": key, "rounds": rounds} | result,
+            f"The demo is ready, with {rounds} more rounds played.",
+            *lines,
+            f"  Operator key  {key}",
+        )

@@ -1,0 +1,50 @@
+import os
+import socket
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import CommandError
+from django.db import connection
+from django.utils import timezone
+
+import config
+from config.demo.casino import FIRST_ROUNDS, demo_exists, open_demo, ways_in
+from config.demo.history import play_history
+from config.processes import supervise
+from operators.command import BadInput, CutcardCommand
+
+
+class Command(CutcardCommand):
+    help = "Migrate, create the demo once (never in production), and run web, worker and beat until Ctrl-C."
+    needs_database = False
+
+    def run(self, **options: Any) -> None:
+        if _is_listening():
+            raise BadInput(f"PORT: something already listens on {settings.HOST}:{settings.PORT}. Try another PORT.")
+        call_command("migrate", verbosity=0)
+        if not settings.PRODUCTION and not demo_exists():
+            demo = open_demo(now=timezone.now())
+            with self.progress("Playing the demo's first month", FIRST_ROUNDS) as advance:
+                play_history(operator=demo, rounds=FIRST_ROUNDS, now=timezone.now(), on_progress=advance)
+        connection.close()
+
+        # The children must find this code from any folder.
+        path = [str(Path(config.__file__).parent.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(path), "PYTHONSAFEPATH": "1"}
+        if dead := supervise(environment=environment, is_ready=_is_listening, on_ready=self._announce):
+            raise CommandError(f"The {dead} process stopped, so the others were stopped too.")
+
+    def _announce(self) -> None:
+        result, lines = ({}, []) if settings.PRODUCTION else ways_in()
+        self.report({"url": settings.PUBLIC_URL} | result, f"Cutcard is running at {settings.PUBLIC_URL}", *lines)
+        self.stdout.flush()
+
+
+def _is_listening() -> bool:
+    try:
+        socket.create_connection((settings.HOST, settings.PORT), timeout=1).close()
+    except OSError:
+        return False
+    return True

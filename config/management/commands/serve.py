@@ -1,0 +1,32 @@
+from typing import Any
+
+import uvicorn
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from operators.command import CutcardCommand
+
+
+class Command(CutcardCommand):
+    help = "Serve HTTP on CUTCARD_HOST and PORT. Production runs this beside a Celery worker and beat."
+    needs_database = False  # it answers 503 until the database does
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--processes", type=int, default=1, choices=range(1, 257), metavar="N")
+
+    def run(self, *, processes: int, **options: Any) -> None:
+        uvicorn.run(
+            "config.asgi:create_application",
+            factory=True,
+            interface="asgi3",
+            host=settings.HOST,
+            port=settings.PORT,
+            workers=processes,
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,  # a launch URL is a secret
+            server_header=False,
+            timeout_keep_alive=75,  # longer than a proxy's, so that the proxy is the one to close
+            timeout_graceful_shutdown=3,
+        )

@@ -1,0 +1,110 @@
+import json
+import os
+from datetime import timedelta
+from io import StringIO
+
+import pytest
+import time_machine
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.utils import timezone
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
+
+from tests.rig import servers
+from tests.rig.casino import Casino
+from tests.rig.guards import guards_lifted
+from tests.rig.installation import Installation
+from tests.rig.web import web_server
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup):
+    """Between tests that really commit, Django empties the tables, which the guards would refuse."""
+
+    def flush(statements):
+        with guards_lifted() as cursor, transaction.atomic():
+            for table in connection.introspection.django_table_names(only_existing=True, include_views=False):
+                cursor.execute(f'DELETE FROM "{table}"')
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(type(connection.ops), "execute_sql_flush", staticmethod(flush))
+        # The web server's threads keep their connections, so the database cannot be dropped. Its server is thrown away.
+        type(connection.creation)._destroy_test_db = lambda *arguments: None
+        yield
+
+
+@pytest.fixture
+def casino(db):
+    return Casino("Lido")
+
+
+@pytest.fixture
+def rival(db):
+    return Casino("Rival")
+
+
+@pytest.fixture
+def anna(casino):
+    """At the private `european` table, with EUR 100.00."""
+    return casino.seat("anna")
+
+
+@pytest.fixture
+def wait():
+    """Stops the clock. `wait(seconds)` moves it on."""
+    with time_machine.travel(timezone.now(), tick=False) as clock:
+        yield lambda seconds: clock.shift(timedelta(seconds=seconds))
+
+
+@pytest.fixture
+def command():
+    """Runs a command in this process with --json, and gives (exit code, result)."""
+
+    def run(*arguments):
+        output, code = StringIO(), 0
+        try:
+            call_command(*map(str, arguments), "--json", stdout=output)
+        except SystemExit as stop:
+            code = stop.code
+        return code, json.loads(output.getvalue())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def _web_url():
+    with web_server() as url:
+        yield url
+
+
+@pytest.fixture
+def web(transactional_db, _web_url, settings):
+    """The URL of a real web server on the test's database. No worker runs beside it."""
+    settings.PUBLIC_URL = _web_url
+    return _web_url
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = servers.need("chromium")
+    # Playwright runs an event loop on this thread, which Django would take for async code.
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+        yield chromium
+        chromium.close()
+    del os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"]
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def installation(request, tmp_path):
+    """An empty installation of each kind."""
+    with Installation(tmp_path, request.param) as empty:
+        yield empty

@@ -1,0 +1,1 @@
+"""What the tests stand on: real servers, API clients and a way to know the cards."""

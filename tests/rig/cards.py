@@ -1,0 +1,27 @@
+"""Dealing chosen cards. The server has no switch for it, so the tests do what only a thief of both the database and
+the seed key could: read the pending seed, and try client seeds until one gives the cards."""
+
+from itertools import count
+
+from games.engine.cards import value_of
+from games.engine.shuffle import join_client_seeds, shuffled
+from games.models import Session
+from games.seeds import decrypt_seed
+from games.tables.terms import terms_of
+
+
+def client_seed_for(session_id, values, *, sent_before=()):
+    """A client seed with which the table's next shoe starts with these values.
+
+    `values` has a word for each card, listing what it may be: `T 9 56 .` is any ten-value card, a nine, a five or a
+    six, then any card. Each exact value makes the search 13 times longer, so keep to four or so.
+    """
+    session = Session.objects.get(pk=session_id)
+    server_seed = decrypt_seed(session.dealt_table.next_encrypted_seed)
+    decks, wanted = terms_of(session.table).book.rules.decks, values.split()
+
+    def deals_them(attempt):
+        shoe = shuffled(decks=decks, server_seed=server_seed, client_seed=join_client_seeds([*sent_before, attempt]))
+        return all(word == "." or value_of(card) in word for word, card in zip(wanted, shoe, strict=False))
+
+    return next(filter(deals_them, map(str, count())))
