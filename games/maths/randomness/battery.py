@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 from scipy.special import chdtr, chdtrc, ndtr
 
 from games.engine.cards import DECK, POINTS, RANKS, Card
-from games.maths.randomness.samples import SHUFFLES, shoes
+from games.maths.randomness.samples import FACES, SHUFFLES, shoes
 
 CONFIDENCE = 0.99
 LEAST_SHOES = 2000  # so that every cell of every table expects five or more
+USUAL_SHOES = 20_000  # enough to fail both broken shuffles beyond doubt, at any number of decks
 _BATCH = 500  # even, so that shoes pair up inside a batch
 
 Counts = NDArray[np.int64]
 
-_FACES = {card: face for face, card in enumerate(DECK)}
 _RANK = np.array([RANKS.index(card[0]) for card in DECK])
 _POINTS = np.array([POINTS[card] for card in DECK])
 _RED = np.array([card[1] in "HD" for card in DECK])
@@ -83,7 +83,7 @@ def examine(batches: Iterable[Counts], *, decks: int) -> Battery:
 
 
 def _batches(drawn: Iterator[Sequence[Card]], advance: Callable[[int], object] | None) -> Iterator[Counts]:
-    while batch := [[_FACES[card] for card in cards] for cards in islice(drawn, _BATCH)]:
+    while batch := [[FACES[card] for card in cards] for cards in islice(drawn, _BATCH)]:
         yield np.array(batch)
         if advance:
             advance(len(batch))

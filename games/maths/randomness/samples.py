@@ -1,6 +1,7 @@
 """Shoes and bytes from the real shuffle, and from two broken ones that show the battery can fail."""
 
 import hashlib
+import json
 import secrets
 import struct
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +12,7 @@ from games.engine.cards import DECK, Card
 from games.engine.shoe import Seeds
 from games.engine.shuffle import SEED_BYTES, random_words, shuffled
 
+FACES = {card: place for place, card in enumerate(DECK)}  # each card's place in a new deck
 _WORDS_PER_SEED = 8 * len(DECK)  # what the largest shoe takes
 
 
@@ -36,6 +38,14 @@ SHUFFLES: dict[str, Shuffle] = {
     "modulo-bias": with_modulo_bias,
 }
 
+SHOE_FORMS: dict[str, Callable[[Seeds, list[Card]], str]] = {
+    "cards": lambda used, cards: " ".join(cards),
+    "numbers": lambda used, cards: " ".join(str(FACES[card]) for card in cards),
+    "jsonl": lambda used, cards: json.dumps(
+        {"server_seed": used.server.hex(), "client_seed": used.client, "cards": cards}
+    ),
+}
+
 
 def seeds(run_seed: int | None) -> Iterator[Seeds]:
     """Server seeds from the operating system, as at a table; or, for a run that can be repeated, from `run_seed`."""
@@ -50,6 +60,12 @@ def shoes(*, decks: int, run_seed: int | None, shuffle: Shuffle = shuffled) -> I
     """Without end."""
     for each in seeds(run_seed):
         yield each, list(shuffle(decks=decks, server_seed=each.server, client_seed=each.client))
+
+
+def shoe_lines(*, decks: int, count: int, run_seed: int | None, form: str) -> Iterator[bytes]:
+    """A line for each shoe, in one of `SHOE_FORMS`."""
+    for used, cards in islice(shoes(decks=decks, run_seed=run_seed), count):
+        yield f"{SHOE_FORMS[form](used, cards)}\n".encode()
 
 
 def random_bytes(*, size: int, run_seed: int | None) -> Iterator[bytes]:

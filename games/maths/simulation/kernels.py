@@ -1,6 +1,7 @@
 """The rules of play a second time, compiled. A test deals the same cards through this and the engine.
 
-All that is compiled stays in this file, because Numba renews its cache only when this file changes.
+All that is compiled stays in this file, because Numba renews its cache only when this file changes; touch it
+after changing a constant that it imports.
 Money is in percent of the initial bet. A card is its rank, and a hand is its row in `exact.hands`.
 """
 
@@ -12,7 +13,6 @@ from numba import njit
 
 from games.maths.exact.hands import ACE, EMPTY, NATURAL, TEN
 from games.maths.exact.moves import Move, Stage
-from games.maths.simulation.totals import HIGHEST_COUNT
 
 Record = Any  # one element of a NumPy array of `table.TABLE`
 Index = Any  # a card, hand or move: an unsigned NumPy integer, which is the quickest kind of index
@@ -198,10 +198,10 @@ def play_round(table: Record) -> None:
 
 
 @kernel
-def true_count(table: Record) -> int:
+def true_count(table: Record, highest: int) -> int:
     """Hi-Lo's running count for each deck not yet seen, rounded down."""
     count: int = table.running_count * CARDS_IN_DECK // (table.size - table.position) if table.running_count else 0
-    return min(max(count, -HIGHEST_COUNT), HIGHEST_COUNT)
+    return min(max(count, -highest), highest)
 
 
 @kernel
@@ -226,11 +226,11 @@ def add_round(table: Record, sums: Record) -> None:
 @entry_point
 def play_rounds(tables: Any, by_count: Any, rounds: int) -> None:
     """Play on at the one table in `tables`, adding each round to the sums for the true count before it."""
-    table = tables[0]
+    table, highest_count = tables[0], len(by_count) // 2
     for _ in range(rounds):
         if table.position >= table.cut:
             start_shoe(table, 0)
-        sums = by_count[HIGHEST_COUNT + true_count(table)]
+        sums = by_count[highest_count + true_count(table, highest_count)]
         play_round(table)
         add_round(table, sums)
         if table.position < table.cut:
