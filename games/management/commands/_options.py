@@ -1,0 +1,66 @@
+"""Options that the commands about odds share."""
+
+import json
+import os
+import re
+import tomllib
+from argparse import ArgumentTypeError
+from collections.abc import Callable
+
+from django.core.management.base import CommandParser
+
+from games.engine.rules import PRESETS, Rules
+from games.engine.schema import RANGES, InvalidRules, parse_rules
+from operators.api.parser import object_without_repeats
+from operators.command import BadInput, read_text
+
+MOST = 10**15
+
+
+def add_rules(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--rules", required=True, help=f"a preset ({', '.join(PRESETS)}), or a JSON or TOML file; - is standard input"
+    )
+
+
+def add_shoe_options(parser: CommandParser) -> None:
+    parser.add_argument("--decks", type=whole(*RANGES["decks"]), default=8, metavar="N", help="8 by default")
+    parser.add_argument(
+        "--seed", type=whole(0), metavar="N", help="makes a run repeatable; else seeds come from the operating system"
+    )
+
+
+def whole(least: int, most: int | None = None) -> Callable[[str], int]:
+    """Reads 1000000, 1_000_000 and 1e6. Commas and points mean different things in different countries."""
+
+    def read(text: str) -> int:
+        if not (parts := re.fullmatch(r"([0-9]{1,100})(?:e([0-9]{1,2}))?", text.strip().lower().replace("_", ""))):
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {least}; write it as 1000000 or 1e6")
+        number: int = int(parts[1]) * 10 ** int(parts[2] or 0)
+        if number < least:
+            raise ArgumentTypeError(f"{text} is less than {least}")
+        if most is not None and number > most:
+            raise ArgumentTypeError(f"{text} is more than {most}")
+        return number
+
+    return read
+
+
+def read_rules(source: str) -> Rules:
+    if preset := PRESETS.get(source.strip().lower()):
+        return preset
+    if source != "-" and not os.access(source, os.F_OK):
+        raise BadInput(f"--rules: {source!r} is neither a file nor one of {', '.join(PRESETS)}")
+    text = read_text(source)
+    if not text.strip():
+        raise BadInput(f"{source}: the file is empty")
+    # By what it holds, since editors add .txt to names. No TOML file of rules starts with a brace.
+    form = "JSON" if text.lstrip().startswith("{") or source.lower().endswith(".json") else "TOML"
+    try:
+        stated = json.loads(text, object_pairs_hook=object_without_repeats) if form == "JSON" else tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{source}: not valid {form}: {error}") from None
+    try:
+        return parse_rules(stated)
+    except InvalidRules as error:
+        raise BadInput(f"{source}: {error}") from None

@@ -1,0 +1,45 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.core.management.base import CommandParser
+from rich.table import Table
+
+from games.management.commands._options import MOST, add_shoe_options, whole
+from games.maths.randomness.battery import LEAST_SHOES, USUAL_SHOES, Battery, run_battery
+from games.maths.randomness.samples import SHUFFLES
+from operators.command import CutcardCommand
+
+
+class Command(CutcardCommand):
+    help = "Test the order of many shuffled shoes, at 99% confidence over the whole battery. It needs no database."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_shoe_options(parser)
+        parser.add_argument(
+            "--shoes", type=whole(LEAST_SHOES, MOST), default=USUAL_SHOES, metavar="N", help=f"{USUAL_SHOES} by default"
+        )
+        parser.add_argument("--shuffle", choices=SHUFFLES, default="real", help="the other two are broken, and fail")
+
+    def run(self, *, decks: int, shoes: int, seed: int | None, shuffle: str, **options: Any) -> None:
+        with self.progress("Shuffling", shoes) as advance:
+            battery = run_battery(decks=decks, count=shoes, run_seed=seed, shuffle=shuffle, advance=advance)
+        verdict = f"{'Passed' if battery.ok else 'FAILED'}: each p must be {battery.least_p_value:.5f} or more."
+        note = "A fair shuffle fails one run in 100; a broken one fails again with more shoes."
+        self.report(asdict(battery) | {"shuffle": shuffle, "seed": seed}, _table(battery, shuffle), verdict, note)
+
+
+def _table(battery: Battery, shuffle: str) -> Table:
+    table = Table("Check", title=f"The {shuffle} shuffle: {battery.shoes:,} {battery.decks}-deck shoes")
+    for heading in ("Statistic", "Freedom", "p", ""):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for check in battery.checks:
+        freedom = check.degrees_of_freedom
+        table.add_row(
+            check.name,
+            f"χ² {check.statistic:.1f}" if freedom else f"z {check.statistic:+.2f}",
+            str(freedom or ""),
+            f"{check.p_value:.3g}",
+            "pass" if check.p_value >= battery.least_p_value else "FAIL",
+        )
+    return table

@@ -1,0 +1,48 @@
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from games.management.commands._options import MOST, add_shoe_options, whole
+from games.maths.randomness.samples import SHOE_FORMS, random_bytes, shoe_lines
+from operators.command import BadInput, CutcardCommand
+
+
+class Command(CutcardCommand):
+    help = "Write new shuffled shoes, or the random bytes that the shuffle reads, for a test lab. No table deals them."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("kind", choices=["shuffles", "bytes"])
+        parser.add_argument("--count", type=whole(1, MOST), required=True, metavar="N", help="shoes, or bytes")
+        parser.add_argument("--out", required=True, metavar="FILE", help="a new file; - is standard output")
+        parser.add_argument("--form", choices=SHOE_FORMS, default="cards", help="of a shoe's line; cards by default")
+        add_shoe_options(parser)
+
+    def run(self, *, kind: str, count: int, out: str, form: str, decks: int, seed: int | None, **options: Any) -> None:
+        if kind == "bytes":
+            pieces = random_bytes(size=count, run_seed=seed)
+        else:
+            pieces = shoe_lines(decks=decks, count=count, run_seed=seed, form=form)
+        if out == "-":
+            _pipe(pieces)
+            return
+        try:
+            with Path(out).open("xb") as file, self.progress("Writing", count) as advance:
+                for piece in pieces:
+                    file.write(piece)
+                    advance(len(piece) if kind == "bytes" else 1)
+        except OSError as error:
+            raise BadInput(f"--out: {out}: {error.strerror}") from None
+        self.report({"kind": kind, "count": count, "out": out, "seed": seed}, f"Wrote {count:,} {kind} to {out}")
+
+
+def _pipe(pieces: Iterable[bytes]) -> None:
+    try:
+        sys.stdout.buffer.writelines(pieces)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:  # a lab's tool stops reading when it has enough; Python would flush again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,73 @@
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from games.engine.rules import Rules
+from games.engine.schema import RANGES, InvalidRules, parse_rules
+from games.management.commands._options import MOST, add_rules, read_rules, whole
+from games.maths.exact.analysis import analyse
+from games.maths.simulation.counting import CounterEdge, counter_edge
+from games.maths.simulation.run import play
+from games.maths.simulation.totals import Simulation, summarise
+from operators.command import BadInput, CutcardCommand
+
+MOST_JOBS = 1024
+
+
+class Command(CutcardCommand):
+    help = "Play many rounds with the rule set's own shoe policy and every seat taken. It needs no database."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_rules(parser)
+        parser.add_argument("--rounds", type=whole(1, MOST), default=10**7, metavar="N", help="1e7 by default")
+        parser.add_argument("--seed", type=whole(0), default=1, metavar="N", help="the same seed gives the same result")
+        parser.add_argument("--jobs", type=whole(1, MOST_JOBS), metavar="N", help="threads; one a core by default")
+        parser.add_argument("--seats", type=whole(*RANGES["seats"]), metavar="N", help="play this many seats instead")
+        parser.add_argument("--fresh-shoes", action="store_true", help="a new shoe for every round, as `rtp` assumes")
+        parser.add_argument(
+            "--spread", type=whole(1, MOST), metavar="N", help="also a Hi-Lo counter who may bet from 1 to N units"
+        )
+
+    def run(self, *, rules: str, rounds: int, seed: int, jobs: int | None, spread: int | None, **options: Any) -> None:
+        rule_set = _changed(read_rules(rules), seats=options["seats"], fresh_shoes=options["fresh_shoes"])
+        with self.progress("Playing", rounds) as advance:
+            by_count = play(rules=rule_set, rounds=rounds, seed=seed, jobs=jobs, advance=advance)
+        simulation, exact = summarise(by_count, seats=rule_set.seats), analyse(rule_set).rtp
+        result = asdict(simulation) | {"seed": seed, "exact_rtp": exact, "rules": rule_set.as_json()}
+        lines = list(_simulation(rule_set, simulation, exact))
+        if spread:
+            counter = counter_edge(by_count, seats=rule_set.seats, min_bet=1, max_bet=spread)
+            result["counter"] = asdict(counter) | {"beats_table": counter.beats_table}
+            lines += ["", *_counter(counter)]
+        self.report(result, *lines)
+
+
+def _changed(rules: Rules, *, seats: int | None, fresh_shoes: bool) -> Rules:
+    fresh = {"reshuffle": "every_round", "penetration_percent": None} if fresh_shoes else {}
+    try:
+        return parse_rules(rules.as_json() | fresh | {"seats": seats or rules.seats})
+    except InvalidRules as error:
+        raise BadInput(f"--seats: {error}") from None
+
+
+def _simulation(rules: Rules, simulation: Simulation, exact: float) -> Iterator[str]:
+    cut = f" at {rules.penetration_percent}%" if rules.penetration_percent else ""
+    yield f"Rounds              {simulation.rounds:,} (seats: {simulation.seats}; reshuffle: {rules.reshuffle}{cut})"
+    yield f"RTP                 {simulation.rtp:.4f}% of the initial bet, standard error {simulation.std_error:.4f}"
+    yield f"                    {simulation.rtp_total_wagered:.4f}% of all money staked"
+    yield f"Off the top, exact  {exact:.4f}% of the initial bet"
+    yield f"Standard deviation  {simulation.std_dev:.3f} initial bets"
+
+
+def _counter(counter: CounterEdge) -> Iterator[str]:
+    verdict = "beats this table" if counter.beats_table else "does not beat this table"
+    yield f"A Hi-Lo counter who may bet from 1 to {counter.spread:,.0f} units {verdict}."
+    yield f"Counter's edge      {counter.edge:+.3f}% of the initial bets, standard error {counter.std_error:.3f}"
+    if counter.raises_at is None or counter.break_even_spread is None:
+        yield "In these rounds no true count showed a clear gain, so the counter never raises the bet."
+        return
+    yield f"Bets the most       from a true count of {counter.raises_at:+}, in {counter.raised_percent:.1f}% of rounds"
+    yield f"Breaks even         at a spread of 1 to {counter.break_even_spread:.1f}"
