@@ -1,0 +1,100 @@
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from django.utils import timezone
+from standardwebhooks import Webhook, WebhookVerificationError
+
+from operators import vault
+from operators.outbound import MOST_ANSWER_BYTES, NoReply, check_url, new_secret, post, signature_headers
+from operators.refusals import Invalid
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.seen.append((self.path, body, dict(self.headers)))
+        if self.path == "/silent":
+            return
+        self.send_response(307 if self.path == "/moved" else 200)
+        self.send_header("Location", "/elsewhere")
+        self.send_header("Set-Cookie", "a=b")
+        self.end_headers()
+        with suppress(OSError):
+            while self.path == "/drip":  # until the caller hangs up
+                self.wfile.write(b" ")
+                time.sleep(0.02)
+            self.wfile.write(b"x" * (MOST_ANSWER_BYTES + (self.path == "/long")))
+
+
+@pytest.fixture
+def site():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.seen, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def call(url, seconds=60):
+    return post(url=url, body=b"{}", headers={}, seconds=seconds)
+
+
+def test_a_call_verifies_under_each_secret_and_no_other(site):
+    secrets = [new_secret(), new_secret()]
+    headers = signature_headers(secrets=secrets, message_id="m1", body=b'{"a":1}', now=timezone.now())
+    assert post(url=site.url, body=b'{"a":1}', headers=headers, seconds=60) == (200, b"x" * MOST_ANSWER_BYTES)
+    [(_, body, received)] = site.seen
+    assert [Webhook(secret).verify(body, received) for secret in secrets] == [{"a": 1}] * 2
+    with pytest.raises(WebhookVerificationError):
+        Webhook(new_secret()).verify(body, received)
+
+
+def test_a_redirect_is_not_followed_and_no_cookie_is_kept(site):
+    assert [call(f"{site.url}/moved").status for _ in range(2)] == [307, 307]
+    assert [(path, "Cookie" in headers) for path, _, headers in site.seen] == [("/moved", False)] * 2
+
+
+@pytest.mark.parametrize(
+    ("path", "seconds", "cause"), [("/drip", 0.5, "within 0.5 s"), ("/long", 60, "longer"), ("/silent", 60, "failed")]
+)
+def test_an_answer_that_is_not_whole_in_time_is_none(site, path, seconds, cause):
+    with pytest.raises(NoReply, match=cause):
+        call(site.url + path, seconds)
+
+
+def test_production_makes_no_plain_call_even_to_an_address_stored_earlier(site, settings):
+    settings.PRODUCTION = True
+    with pytest.raises(NoReply, match="https"):
+        call(site.url)
+    assert not site.seen
+
+
+@pytest.mark.parametrize("url", ["https://casino.example/w", "http://127.0.0.1:9/", "http://[::1]", "http://localhost"])
+def test_https_and_loopback_are_allowed(url):
+    assert check_url(f" {url}\n") == url
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        *("", "casino.example", "https://", "https://a b.example", "https://a.example:99999", "https://a.example:x"),
+        *("http://casino.example", "http://127.0.0.1.example", "ftp://localhost", "https://me:pw@a.example"),
+        "https://a.example/#part",
+    ],
+)
+def test_other_addresses_are_refused_by_field(url):
+    with pytest.raises(Invalid, match=r"^address: Must"):
+        check_url(url, field="address")
+
+
+def test_a_stored_secret_is_read_for_as_long_as_its_key_is_kept(settings):
+    stored, old = vault.encrypt("whsec_abc"), settings.SECRET_KEY
+    settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "n" * 40, [old]
+    assert "whsec" not in stored
+    assert vault.decrypt(stored) == "whsec_abc"
+    settings.SECRET_KEY_FALLBACKS = []
+    with pytest.raises(vault.UnreadableSecret):
+        vault.decrypt(stored)
