@@ -17,6 +17,8 @@ class Operator(models.Model):
 
     class Wallet(models.TextChoices):
         TRANSFER = "transfer"
+        SEAMLESS = "seamless"
+        HUB88 = "hub88", "Seamless, through Hub88"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     slug = models.SlugField(unique=True)

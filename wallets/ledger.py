@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from events.formats import Json
 from events.journal import SERVER, Journal
 from operators.refusals import Refusal
-from wallets.models import Balance, Entry, Transfer
+from wallets.models import Adjustment, Balance, Entry, Transfer
 from wallets.money import MOST_AMOUNT, format_money
 
 Account = Entry.Account
@@ -29,6 +29,10 @@ class Stake(NamedTuple):
     bet_id: UUID
     number: int
     amount: int
+
+    @property
+    def links(self) -> dict[str, object]:
+        return {"round_id": self.round_id, "bet_id": self.bet_id, "stake_number": self.number}
 
 
 def open_purse(purse: Purse) -> None:
@@ -70,9 +74,7 @@ class Ledger:
             raise Refusal("insufficient_funds", f"This needs {needed}, and the balance is {held}.", field=field)
 
     def deposit(self, purse: Purse, amount: int, *, reference: str, actor: str) -> Transfer:
-        if self.balance(purse) + amount > MOST_AMOUNT:
-            detail = f"A deposit cannot take a balance past {MOST_AMOUNT} minor units."
-            raise Refusal("balance_too_large", detail, field="amount")
+        self._require_room(purse, amount)
         legs = {Account.CLEARING: -amount, Account.PLAYER: amount}
         return self._move(Kind.DEPOSIT, purse, legs, actor, reference=reference)
 
@@ -83,16 +85,23 @@ class Ledger:
 
     def hold(self, stake: Stake, *, actor: str) -> Transfer:
         legs = {Account.PLAYER: -stake.amount, Account.HELD: stake.amount}
-        return self._move(Kind.STAKE, stake.purse, legs, actor, stake=stake)
+        return self._move(Kind.STAKE, stake.purse, legs, actor, **stake.links)
 
     def pay(self, stake: Stake, returned: int) -> Transfer:
         """Every held stake ends in one payout, of zero if it lost, or in one refund."""
         legs = {Account.HELD: -stake.amount, Account.HOUSE: stake.amount - returned, Account.PLAYER: returned}
-        return self._move(Kind.PAYOUT, stake.purse, legs, SERVER, stake=stake)
+        return self._move(Kind.PAYOUT, stake.purse, legs, SERVER, **stake.links)
 
     def refund(self, stake: Stake, *, actor: str) -> Transfer:
         legs = {Account.HELD: -stake.amount, Account.PLAYER: stake.amount}
-        return self._move(Kind.REFUND, stake.purse, legs, actor, stake=stake)
+        return self._move(Kind.REFUND, stake.purse, legs, actor, **stake.links)
+
+    def adjust(self, purse: Purse, adjustment: Adjustment) -> Transfer:
+        self.require_funds(purse, -adjustment.amount, field="amount")
+        self._require_room(purse, adjustment.amount)
+        legs = {Account.ADJUSTMENTS: -adjustment.amount, Account.PLAYER: adjustment.amount}
+        links = {"id": adjustment.id, "round_id": adjustment.round_id, "bet_id": adjustment.bet_id}
+        return self._move(Kind.ADJUSTMENT, purse, legs, adjustment.actor, **links)
 
     def write(self) -> None:
         # The database checks a transfer's entries when its row arrives, so they go first.
@@ -100,16 +109,12 @@ class Ledger:
         Transfer.objects.bulk_create(self._transfers)
         self._entries, self._transfers = [], []
 
-    def _move(
-        self,
-        kind: Kind,
-        purse: Purse,
-        legs: Mapping[Account, int],
-        actor: str,
-        *,
-        stake: Stake | None = None,
-        reference: str = "",
-    ) -> Transfer:
+    def _require_room(self, purse: Purse, amount: int) -> None:
+        if self.balance(purse) + amount > MOST_AMOUNT:
+            detail = f"This would take the balance past {MOST_AMOUNT} minor units."
+            raise Refusal("balance_too_large", detail, field="amount")
+
+    def _move(self, kind: Kind, purse: Purse, legs: Mapping[Account, int], actor: str, **links: object) -> Transfer:
         balance = self._locked[purse]
         balance.amount += legs[Account.PLAYER]
         shared = {
@@ -118,11 +123,7 @@ class Ledger:
             "currency": purse.currency,
             "created_at": self._journal.now,
         }
-        transfer = Transfer(
-            kind=kind, amount=legs[Account.PLAYER], balance_after=balance.amount, reference=reference, **shared
-        )
-        if stake:
-            transfer.round_id, transfer.bet_id, transfer.stake_number = stake.round_id, stake.bet_id, stake.number
+        transfer = Transfer(kind=kind, amount=legs[Account.PLAYER], balance_after=balance.amount, **shared, **links)
         entries = {account.value: amount for account, amount in legs.items() if amount}
         transfer.event = self._journal.add(
             balance.player.stream,

@@ -13,10 +13,16 @@ def player_stream(player_id: UUID, operator_id: UUID) -> StreamKey:
 
 
 class Player(models.Model):
+    class Wallet(models.TextChoices):
+        TRANSFER = "transfer"
+        SEAMLESS = "seamless"
+        FUN = "fun", "Fun money"
+
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="players", db_index=False)
     external_id = models.CharField("player id", max_length=128, help_text="The operator's own id for this player.")
     is_test = models.BooleanField("test account", default=False, help_text="Its play is left out of reports.")
+    wallet = models.CharField(max_length=8, choices=Wallet, default=Wallet.TRANSFER, editable=False)
     name = models.CharField(max_length=200, blank=True)
     email = models.CharField(max_length=254, blank=True)
     country = models.CharField(max_length=2, blank=True)
@@ -59,6 +65,7 @@ class Transfer(models.Model):
         STAKE = "stake"
         PAYOUT = "payout"
         REFUND = "refund"
+        ADJUSTMENT = "adjustment"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = busy_reference(Operator)
@@ -102,6 +109,7 @@ class Entry(models.Model):
         HELD = "held", "Stakes in play"
         HOUSE = "house"
         CLEARING = "clearing", "Operator's clearing"
+        ADJUSTMENTS = "adjustments"
 
     transfer = models.ForeignKey(Transfer, models.PROTECT, related_name="entries")
     operator = busy_reference(Operator)
@@ -117,3 +125,35 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return f"entry {self.pk}"
+
+
+class Adjustment(models.Model):
+    """A correction by staff. Its transfer has the same id; the void of a bet that lost nothing has no transfer."""
+
+    class Kind(models.TextChoices):
+        MANUAL = "manual"
+        REFUND = "refund"
+        VOID = "void"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="adjustments")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="adjustments")
+    kind = models.CharField(max_length=8, choices=Kind)
+    currency = models.CharField(max_length=3)
+    amount = models.BigIntegerField(help_text="What the player's balance gained.")
+    round_id = models.UUIDField(null=True)
+    bet_id = models.UUIDField(null=True, unique=True)
+    reason = models.CharField(max_length=500)
+    actor = models.CharField(max_length=64)
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = (
+            models.CheckConstraint(
+                condition=models.Q(kind="manual", bet_id=None) | models.Q(bet_id__isnull=False, amount__gte=0),
+                name="correction_takes_nothing_back",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.id}"

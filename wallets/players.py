@@ -17,8 +17,9 @@ def save_player(
     *, operator: Operator, external_id: str, details: Mapping[str, object], actor: str, now: datetime
 ) -> Player:
     """Create the player or change the given details. Those left out stay, so it is safe to call before every launch."""
+    wallet = Player.Wallet.TRANSFER if operator.wallet == Operator.Wallet.TRANSFER else Player.Wallet.SEAMLESS
     player, created = Player.objects.select_for_update(no_key=True).get_or_create(
-        operator=operator, external_id=external_id, defaults={**details, "created_at": now}
+        operator=operator, external_id=external_id, defaults={**details, "wallet": wallet, "created_at": now}
     )
     # The events name what changed and hold no detail, so that details can be erased.
     if created:

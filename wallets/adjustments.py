@@ -1,0 +1,94 @@
+"""Corrections by staff. Each is a new transfer from an account of its own, so no round and no RTP figure changes."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+
+from events.formats import new_id
+from events.journal import Journal
+from operators.refusals import Invalid, Refusal
+from wallets.ledger import Ledger, Purse, open_purse
+from wallets.models import Adjustment, Player, Transfer
+from wallets.money import MOST_AMOUNT, format_money
+
+MOST_REASON_LENGTH = 500
+
+
+@transaction.atomic
+def adjust_balance(
+    *, player: Player, amount: int, currency: str, reason: str, id: UUID | None = None, actor: str, now: datetime
+) -> Adjustment:
+    """Add to a balance or, with a negative amount, take from it. The same `id` again gives the first adjustment."""
+    if not 0 < abs(amount) <= MOST_AMOUNT:
+        raise Invalid({"amount": f"Must not be zero, or beyond {MOST_AMOUNT} minor units."})
+    player.operator.require_currency(currency)
+    open_purse(Purse(player.id, currency))
+    adjustment = Adjustment(id=id or new_id(), kind=Adjustment.Kind.MANUAL, currency=currency, amount=amount)
+    return _make(adjustment, player, reason, actor, now)
+
+
+@transaction.atomic
+def correct_bet(
+    *,
+    player: Player,
+    bet_id: UUID,
+    kind: Adjustment.Kind,
+    amount: int | None = None,
+    reason: str,
+    id: UUID | None = None,
+    actor: str,
+    now: datetime,
+) -> Adjustment:
+    """Void or refund a settled bet, once. Neither takes money back.
+
+    A void gives back what the bet lost, which may be nothing. So does a refund, unless it names another `amount`, up
+    to all that the bet staked. The same `id` again gives the first adjustment.
+    """
+    transfers = list(Transfer.objects.filter(player=player, bet_id=bet_id))
+    payouts = [each for each in transfers if each.kind == Transfer.Kind.PAYOUT]
+    if not payouts:
+        raise Refusal("bet_not_settled", "Only a settled bet of this player can be voided or refunded.", field="bet")
+    staked = -sum(each.amount for each in transfers if each.kind == Transfer.Kind.STAKE)
+    lost, currency = max(0, staked - sum(each.amount for each in payouts)), payouts[0].currency
+    if kind == Adjustment.Kind.MANUAL or (kind == Adjustment.Kind.VOID and amount is not None):
+        raise Invalid({"kind": "Choose a void, which takes no amount, or a refund."})
+    amount = lost if amount is None else amount
+    if kind == Adjustment.Kind.REFUND and not 0 < amount <= staked:
+        most = format_money(staked, currency)
+        raise Invalid({"amount": f"A refund must be more than nothing, and at most what the bet staked, {most}."})
+    adjustment = Adjustment(
+        id=id or new_id(), kind=kind, currency=currency, amount=amount, round_id=payouts[0].round_id, bet_id=bet_id
+    )
+    return _make(adjustment, player, reason, actor, now)
+
+
+def _make(adjustment: Adjustment, player: Player, reason: str, actor: str, now: datetime) -> Adjustment:
+    adjustment.reason = reason.strip()
+    if not 0 < len(adjustment.reason) <= MOST_REASON_LENGTH or "\0" in reason:
+        raise Invalid({"reason": f"Give a reason of {MOST_REASON_LENGTH} characters at most."})
+    purse, journal = Purse(player.id, adjustment.currency), Journal(now)
+    ledger = Ledger(journal)
+    ledger.lock([purse])
+    if first := Adjustment.objects.filter(pk=adjustment.id, player=player).first():
+        return first
+    if adjustment.bet_id and Adjustment.objects.filter(bet_id=adjustment.bet_id).exists():
+        raise Refusal("bet_already_corrected", "This bet has already been voided or refunded.", field="bet")
+    adjustment.operator_id, adjustment.player = player.operator_id, player
+    adjustment.actor, adjustment.created_at = actor, now
+    if adjustment.amount:
+        ledger.adjust(purse, adjustment)
+    body = {
+        "kind": str(adjustment.kind),
+        "player": str(player.id),
+        "currency": adjustment.currency,
+        "amount": adjustment.amount,
+        "round": str(adjustment.round_id) if adjustment.round_id else None,
+        "bet": str(adjustment.bet_id) if adjustment.bet_id else None,
+        "reason": adjustment.reason,
+    }
+    journal.add(player.operator.stream, "adjustment.made", body, actor=actor, subject=adjustment.id)
+    adjustment.save(force_insert=True)
+    journal.write()
+    ledger.write()
+    return adjustment
