@@ -9,6 +9,7 @@ import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
 
 from config import environment as env
+from config.admin import theme
 
 django_stubs_ext.monkeypatch()
 
@@ -55,9 +56,10 @@ INSTALLED_APPS = [
     "games",
     "wallets",
     "operators",
+    "operators.alerts",
     "events",
-    "unfold",
-    "django.contrib.admin",
+    "unfold.apps.BasicAppConfig",
+    "config.admin.apps.OfficeConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -97,7 +99,32 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
+# Back office
+
 AUTH_USER_MODEL = "operators.Staff"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+SESSION_COOKIE_AGE = 12 * 60 * 60
+FORMAT_MODULE_PATH = "config.formats"
+UNFOLD = theme.UNFOLD
+
+# With no mail server, email is printed by the worker.
+EMAIL_HOST = env.text("CUTCARD_SMTP_HOST")
+EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'console'}.EmailBackend"
+_smtp_security = env.choice("CUTCARD_SMTP_SECURITY", "starttls", "tls", "none")
+EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp_security == "starttls", _smtp_security == "tls"
+EMAIL_PORT = env.positive("CUTCARD_SMTP_PORT", {"starttls": 587, "tls": 465, "none": 25}[_smtp_security])
+EMAIL_HOST_USER = env.text("CUTCARD_SMTP_USER")
+EMAIL_HOST_PASSWORD = env.text("CUTCARD_SMTP_PASSWORD")
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.text("CUTCARD_MAIL_FROM", f"Cutcard <cutcard@{_public.hostname}>")
+
+# API
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
@@ -186,6 +213,7 @@ CELERY_BEAT_SCHEDULE = {
     for task, seconds in {
         "events.tasks.sequence_events": 2,
         "games.tasks.act_on_deadlines": 1,
+        "operators.alerts.tasks.send_mail": 10,
     }.items()
 }
 

@@ -16,6 +16,7 @@ from tests.rig import servers
 from tests.rig.casino import Casino
 from tests.rig.guards import guards_lifted
 from tests.rig.installation import Installation
+from tests.rig.office import Desk
 from tests.rig.web import web_server
 
 hypothesis_settings.register_profile(
@@ -54,6 +55,12 @@ def rival(db):
 def anna(casino):
     """At the private `european` table, with EUR 100.00."""
     return casino.seat("anna")
+
+
+@pytest.fixture
+def staff(casino):
+    """`staff("manager")` logs a new staff member in, for `casino` or for the casinos that follow the role."""
+    return lambda role, *casinos, **details: Desk(role, *(each.operator for each in casinos or [casino]), **details)
 
 
 @pytest.fixture

@@ -1,0 +1,4 @@
+DATE_FORMAT = "j M Y"
+TIME_FORMAT = "H:i:s"
+DATETIME_FORMAT = "j M Y, H:i:s"
+FIRST_DAY_OF_WEEK = 1

@@ -1,0 +1,1 @@
+"""What every app's back-office pages are built from."""

@@ -1,0 +1,203 @@
+"""The base of every model's pages: one operator's rows, for the roles named, and never edited in place."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from django.contrib import messages
+from django.contrib.admin import ShowFacets
+from django.contrib.admin.utils import display_for_field, get_fields_from_path, label_for_field, lookup_field
+from django.contrib.admin.utils import unquote as unquote_pk
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.text import capfirst
+
+from operators.admin.access import Roles, choose_operator, may, operator_of, operators_of, require
+from operators.admin.buttons import BUTTONS, PANELS, Button
+from operators.admin.display import NOTHING, facts, link, list_url, url_of
+from operators.admin.lists import ScopedRelatedFilter, UncountedPaginator, matching
+from operators.admin.menu import Entry
+from operators.admin.pages import show
+from operators.refusals import Refusal
+
+if TYPE_CHECKING:
+    from django.contrib.admin import ModelAdmin
+else:
+    from unfold.admin import ModelAdmin
+
+Row = TypeVar("Row", bound=Model)
+
+_COMPARISONS = ("exact", "isnull", "in", "gte", "gt", "lte", "lt")
+
+
+class ScopedAdmin(ModelAdmin[Row]):
+    """A row's page shows `fields` (or else the list's columns), then its panels, under its buttons."""
+
+    roles: Roles = ()  # who may read
+    operator_path = "operator_id"  # the lookup that gives a row's operator id
+    menu: Entry | None = None
+    lookups: Sequence[str] = ()  # what a link may narrow the list by, besides `list_filter`
+
+    actions = None
+    change_list_template = "office/list.html"
+    empty_value_display = NOTHING
+    list_max_show_all = 0
+    list_per_page = 50
+    show_facets = ShowFacets.NEVER
+    show_full_result_count = False
+    sortable_by: Sequence[str] = ()
+
+    @property
+    def list_title(self) -> str:
+        return (self.menu and self.menu.title) or capfirst(str(self.opts.verbose_name_plural))
+
+    def title_of(self, row: Row) -> str:
+        return str(row)
+
+    # Who sees what
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Row]:
+        return super().get_queryset(request).filter(**{self.operator_path: operator_of(request).id})
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
+        return request.user.is_authenticated and may(request, self.roles)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
+        return False
+
+    def find(self, request: HttpRequest, object_id: str) -> Row:
+        """The row, or 404. A link to a row of another of this person's operators changes to that operator."""
+        require(request, self.roles)
+        try:
+            pk = self.opts.pk.to_python(unquote_pk(object_id).replace("\0", ""))
+        except ValidationError:
+            raise Http404 from None
+        if row := self.get_queryset(request).filter(pk=pk).first():
+            return row
+        for operator in operators_of(request):
+            owned = self.model._default_manager.filter(pk=pk, **{self.operator_path: operator.id})
+            if operator != operator_of(request) and owned.exists():
+                choose_operator(request, operator)
+                return self.find(request, object_id)
+        raise Http404
+
+    # The list
+
+    def get_list_filter(self, request: HttpRequest) -> list[Any]:
+        def is_relation(name: Any) -> bool:
+            return isinstance(name, str) and get_fields_from_path(self.model, name)[-1].is_relation
+
+        return [(each, ScopedRelatedFilter) if is_relation(each) else each for each in self.list_filter]
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Django allows any column here, which would let a URL guess a hidden one letter by letter."""
+        allowed = set(self.lookups)
+        for each in self.list_filter:
+            name = each[0] if isinstance(each, tuple | list) else getattr(each, "parameter_name", each)
+            allowed |= {str(name), f"{name}__id"}
+        name, _, last = lookup.rpartition("__")
+        is_plain = lookup.removesuffix("_from").removesuffix("_to") in allowed
+        return is_plain or (name in allowed and last in _COMPARISONS)
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if term := search_term.replace("\0", "").strip():
+            queryset = queryset.filter(matching(self.model, self.get_search_fields(request), term))
+        return queryset, False
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
+        return UncountedPaginator(queryset, per_page, page=request.GET.get("p") or request.GET.get("page", ""))
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        buttons = [(each, f"{list_url(self.model)}do/{each.slug}/") for each in self._buttons(request, None)]
+        context = {"title": self.list_title, "buttons": buttons}
+        return super().changelist_view(request, context | (extra_context or {}))
+
+    # A row's page, and its buttons
+
+    def get_urls(self) -> list[URLPattern]:
+        name, view = f"{self.opts.app_label}_{self.opts.model_name}", self.admin_site.admin_view
+        return [
+            path("", view(self.changelist_view), name=f"{name}_changelist"),
+            path("do/<slug:slug>/", view(self.button_view), name=f"{name}_button"),
+            path("<str:object_id>/", view(self.row_view), name=f"{name}_change"),
+            path("<str:object_id>/do/<slug:slug>/", view(self.button_view), name=f"{name}_button"),
+        ]
+
+    def row_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        operator, row = operator_of(request), self.find(request, object_id)
+        if request.method not in ("GET", "HEAD"):
+            return HttpResponseNotAllowed(["GET", "HEAD"])
+        if operator != operator_of(request):
+            return redirect(request.get_full_path())  # again, in that operator's time zone
+        panels = [(each.title, each.draw(request, row)) for each in PANELS[self.model] if may(request, each.roles)]
+        names = self.get_fields(request, row)
+        return show(
+            request,
+            "office/row.html",
+            title=self.title_of(row),
+            trail=[(self.list_title, list_url(self.model))],
+            facts=facts(self._fact(request, row, str(name)) for name in names),
+            panels=[(title, html) for title, html in panels if html],
+            buttons=[(each, url_of(row, each.slug)) for each in self._buttons(request, row)],
+        )
+
+    def get_fields(self, request: HttpRequest, obj: Row | None = None) -> Any:
+        return self.fields or self.list_display
+
+    def button_view(self, request: HttpRequest, slug: str, object_id: str | None = None) -> HttpResponseBase:
+        operator, button = operator_of(request), BUTTONS[self.model].get(slug)
+        if not button or button.on_list != (object_id is None):
+            raise Http404
+        if not (may(request, self.roles) and may(request, button.roles)):
+            raise PermissionDenied
+        row = self.find(request, object_id) if object_id else None
+        if operator != operator_of(request):
+            return redirect(request.get_full_path())
+        trail = [(self.list_title, list_url(self.model)), *([(self.title_of(row), url_of(row))] if row else [])]
+        back = trail[-1][1]
+        if button not in self._buttons(request, row):
+            messages.warning(request, f"“{button.label}” is no longer possible here.")
+            return redirect(back)
+        form = button.form(request.POST if request.method == "POST" else None, request=request, row=row)
+        if form.is_valid():
+            try:
+                result = button.act(request, row, form.cleaned_data)
+            except Refusal as refusal:
+                form.refuse(refusal)
+            else:
+                if not isinstance(result, str):
+                    return result
+                messages.success(request, result)
+                return redirect(back)
+        return show(request, button.template, title=button.label, trail=trail, form=form, button=button, back=back)
+
+    def _buttons(self, request: HttpRequest, row: Row | None) -> list[Button]:
+        return [
+            each
+            for each in BUTTONS[self.model].values()
+            if each.on_list == (row is None) and may(request, each.roles) and (not each.shown or each.shown(row))
+        ]
+
+    def _fact(self, request: HttpRequest, row: Row, name: str) -> tuple[str, object]:
+        field, _, value = lookup_field(name, row, self)
+        if isinstance(value, Model) and self.admin_site.is_registered(type(value)):
+            if self.admin_site.get_model_admin(type(value)).has_view_permission(request):
+                value = link(value)
+        elif field and not field.is_relation and not isinstance(value, bool):
+            value = display_for_field(value, field, NOTHING)
+        if isinstance(value, bool):
+            value = "Yes" if value else "No"
+        label = label_for_field(name, self.model, self)  # type: ignore[call-overload]
+        return capfirst(label), NOTHING if value in (None, "") else value

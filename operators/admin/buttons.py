@@ -1,0 +1,87 @@
+"""No row is edited in place. Each change is a button, whose form calls one function.
+
+Any app may add a button or a panel to the page of a model that it can import.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.db.models import Model
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+
+from operators.admin.access import EVERYONE, REGULATOR, Roles
+from operators.admin.forms import OfficeForm, ReasonForm
+
+# (request, row, the form's cleaned data) -> a message for the row's page, or a response of its own
+Act = Callable[[HttpRequest, Any, dict[str, Any]], str | HttpResponseBase]
+Draw = Callable[[HttpRequest, Any], str]
+AnAct = TypeVar("AnAct", bound=Act)
+ADraw = TypeVar("ADraw", bound=Draw)
+
+
+@dataclass(frozen=True)
+class Button:
+    slug: str
+    label: str
+    roles: Roles
+    act: Act
+    form: type[OfficeForm]
+    shown: Callable[[Any], bool] | None
+    explain: str
+    danger: bool
+    on_list: bool
+    template: str
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    roles: Roles
+    order: int
+    draw: Draw
+
+
+BUTTONS: dict[type[Model], dict[str, Button]] = defaultdict(dict)
+PANELS: dict[type[Model], list[Panel]] = defaultdict(list)
+
+
+def button(
+    model: type[Model],
+    label: str,
+    *,
+    roles: Roles,
+    form: type[OfficeForm] = ReasonForm,
+    shown: Callable[[Any], bool] | None = None,
+    explain: str = "",
+    danger: bool = False,
+    on_list: bool = False,
+    reads_only: bool = False,
+    template: str = "office/form.html",
+) -> Callable[[AnAct], AnAct]:
+    """A button on each row's page for which `shown(row)` holds, or else `on_list`, where the row is None.
+
+    A Refusal that the function raises is shown on the form. The function's name is the last part of the URL.
+    """
+    if REGULATOR in roles and not reads_only:
+        raise ValueError(f"{label}: a regulator changes nothing")
+
+    def register(act: AnAct) -> AnAct:
+        slug = act.__name__.replace("_", "-")
+        BUTTONS[model][slug] = Button(slug, label, roles, act, form, shown, explain, danger, on_list, template)
+        return act
+
+    return register
+
+
+def panel(model: type[Model], title: str, *, roles: Roles = EVERYONE, order: int = 50) -> Callable[[ADraw], ADraw]:
+    """A box on each row's page. The function takes (request, row) and gives safe HTML, or "" for no box."""
+
+    def register(draw: ADraw) -> ADraw:
+        PANELS[model].append(Panel(title, roles, order, draw))
+        PANELS[model].sort(key=lambda each: each.order)
+        return draw
+
+    return register

@@ -1,0 +1,85 @@
+"""Values as people read them. Whatever is not marked safe is escaped."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Literal
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db.models import Model
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from operators.models import Operator, OperatorKey, Staff
+
+Tone = Literal["plain", "good", "info", "warning", "bad"]
+NOTHING = "–"
+
+_ACTORS = {
+    "server": "Server",
+    "player": "Player",
+    "session": "Player",
+    "timeout": "Server (the clock ran out)",
+    "reaper": "Server (the session closed)",
+    "staff": "Staff",
+    "command": "Command line",
+}
+
+
+def actor_name(actor: str) -> str:
+    kind, _, pk = actor.partition(":")
+    if kind == "staff" and pk and (staff := Staff.objects.filter(pk=pk).first()):
+        return staff.get_full_name() or staff.username
+    if kind == "key" and (key := OperatorKey.objects.filter(pk=pk).first()):
+        return f"API key “{key.label}”"
+    return _ACTORS.get(kind, actor)
+
+
+def when(moment: datetime | None, operator: Operator | None = None) -> str:
+    """A page is in its operator's time zone already. Elsewhere, as in an email, give the operator."""
+    if moment is None:
+        return NOTHING
+    if operator:
+        return date_format(moment.astimezone(ZoneInfo(operator.time_zone)), "j M Y, H:i T")
+    return date_format(timezone.localtime(moment), "DATETIME_FORMAT")
+
+
+def url_of(row: Model, button: str = "") -> str:
+    name = f"admin:{row._meta.app_label}_{row._meta.model_name}"
+    return reverse(f"{name}_button", args=[row.pk, button]) if button else reverse(f"{name}_change", args=[row.pk])
+
+
+def public_url_of(row: Model) -> str:
+    return settings.PUBLIC_URL + url_of(row)
+
+
+def list_url(model: type[Model], **lookups: object) -> str:
+    url = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
+    return f"{url}?{urlencode(lookups)}" if lookups else url
+
+
+def link(to: Model | str, text: object = None) -> SafeString:
+    url = to if isinstance(to, str) else url_of(to)
+    return format_html('<a class="office-link" href="{}">{}</a>', url, to if text is None else text)
+
+
+def badge(text: object, tone: Tone = "plain") -> SafeString:
+    return format_html('<span class="office-badge office-{}">{}</span>', tone, text)
+
+
+def grid(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "", more: str = "") -> SafeString:
+    """A table. With no rows it is the words in `empty`. `more` is the URL of the whole list."""
+    rows = list(rows)
+    if not rows and not empty:
+        return SafeString("")
+    return render_to_string("office/grid.html", {"headings": headings, "rows": rows, "empty": empty, "more": more})
+
+
+def facts(pairs: Iterable[tuple[str, object]]) -> SafeString:
+    """Labelled values."""
+    return render_to_string("office/facts.html", {"pairs": list(pairs)})

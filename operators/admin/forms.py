@@ -1,0 +1,69 @@
+"""Forms in the theme's style, whose choices never reach past the operator."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+from unfold import widgets
+
+from operators.refusals import Refusal
+
+_THEMED: dict[type[forms.Widget], Any] = {
+    forms.TextInput: widgets.UnfoldAdminTextInputWidget,
+    forms.EmailInput: widgets.UnfoldAdminEmailInputWidget,
+    forms.URLInput: widgets.UnfoldAdminTextInputWidget,
+    forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
+    forms.PasswordInput: widgets.UnfoldAdminPasswordWidget,
+    forms.Textarea: widgets.UnfoldAdminTextareaWidget,
+    forms.CheckboxInput: widgets.UnfoldBooleanWidget,
+    forms.Select: widgets.UnfoldAdminSelectWidget,
+    forms.RadioSelect: widgets.UnfoldAdminRadioSelectWidget,
+    forms.CheckboxSelectMultiple: widgets.UnfoldAdminCheckboxSelectMultipleWidget,
+}
+_PICKERS: dict[type[forms.Widget], str] = {forms.DateInput: "date", forms.DateTimeInput: "datetime-local"}
+
+
+def dress(field: forms.Field) -> None:
+    """Swap one of Django's own widgets for the theme's."""
+    plain = field.widget
+    if themed := _THEMED.get(type(plain)):
+        field.widget = themed(attrs=plain.attrs | ({"rows": 3} if isinstance(plain, forms.Textarea) else {}))
+        field.widget.is_required = plain.is_required
+        if hasattr(plain, "choices"):
+            field.widget.choices = plain.choices
+    elif picker := _PICKERS.get(type(plain)):
+        plain.input_type, plain.format = picker, "%Y-%m-%d" if picker == "date" else "%Y-%m-%dT%H:%M"
+        plain.attrs["class"] = " ".join(widgets.INPUT_CLASSES)
+
+
+class OfficeForm(forms.Form):
+    """`row` is what the form acts on, or None. Override `prepare` to fit the fields to it."""
+
+    def __init__(self, data: Mapping[str, Any] | None = None, *, request: HttpRequest, row: Any = None, **options: Any):
+        super().__init__(data, **options)
+        self.request, self.row = request, row
+        self.prepare()
+        for field in self.fields.values():
+            if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
+                visible = admin.site.get_model_admin(field.queryset.model).get_queryset(request)
+                field.queryset = field.queryset.filter(pk__in=visible.values("pk"))
+            dress(field)
+
+    def prepare(self) -> None:
+        pass
+
+    def refuse(self, refusal: Refusal) -> None:
+        """Show each fault beside its field."""
+        faults: Mapping[str, str] = refusal.fields or {"": refusal.detail}
+        for name, fault in faults.items():
+            self.add_error(name if name in self.fields else None, fault)
+
+
+class ReasonForm(OfficeForm):
+    reason = forms.CharField(max_length=500, help_text="Kept in the audit trail for good, so name no player in it.")
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["reason"] = self.fields.pop("reason")  # last, after the fields of any subclass

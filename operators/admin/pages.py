@@ -1,0 +1,47 @@
+"""Pages that are not about one model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.template.response import TemplateResponse
+
+from operators.admin.access import Roles, require
+from operators.admin.menu import Entry
+
+View = TypeVar("View", bound=Callable[..., HttpResponseBase])
+
+
+@dataclass(frozen=True)
+class Page:
+    route: str
+    name: str
+    title: str
+    roles: Roles
+    menu: Entry | None
+    view: Callable[..., HttpResponseBase]
+
+    def serve(self, request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        require(request, self.roles)
+        return self.view(request, **arguments)
+
+
+PAGES: list[Page] = []
+
+
+def page(route: str, *, name: str, roles: Roles, title: str = "", menu: Entry | None = None) -> Callable[[View], View]:
+    """Serve a view at /admin/`route`, as `admin:name`. It must show only the rows of `operator_of(request)`."""
+
+    def register(view: View) -> View:
+        PAGES.append(Page(route, name, title, roles, menu, view))
+        return view
+
+    return register
+
+
+def show(request: HttpRequest, template: str, *, title: str, **context: Any) -> TemplateResponse:
+    """The template extends `office/page.html`. `trail`, a list of (title, URL), goes before the title."""
+    return TemplateResponse(request, template, admin.site.each_context(request) | {"title": title} | context)

@@ -1,0 +1,1 @@
+"""Alerts for staff, and the email that the back office sends."""

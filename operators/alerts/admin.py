@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, operator_of, staff_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import button
+from operators.admin.display import actor_name, badge, link
+from operators.admin.menu import Entry
+from operators.alerts.models import Alert
+from operators.alerts.raising import close_alert
+
+
+def open_alerts(request: HttpRequest) -> int:
+    return operator_of(request).alerts.filter(resolved_at=None).count()
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("open", "Open"), ("resolved", "Resolved")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Alert]) -> QuerySet[Alert]:
+        return queryset.filter(resolved_at__isnull=self.value() == "open") if self.value() else queryset
+
+
+@admin.register(Alert)
+class AlertAdmin(ScopedAdmin[Alert]):
+    roles = EVERYONE
+    menu = Entry("", "notifications", order=30, badge=open_alerts)
+    list_display = ("title", "state", "raised_at", "resolved_at")
+    list_filter = (StateFilter, "severity")
+    fields = ("state", "detail", "where", "raised_at", "resolved_at", "closed_by")
+    ordering = ("-raised_at",)
+    search_fields = ("title",)
+
+    def state(self, alert: Alert) -> str:
+        if alert.resolved_at:
+            return badge("Resolved", "good")
+        return badge(alert.get_severity_display(), "bad" if alert.severity == Alert.Severity.CRITICAL else "warning")
+
+    def where(self, alert: Alert) -> str:
+        return alert.link and link(alert.link, "Open the page")
+
+    @admin.display(description="Resolved by")
+    def closed_by(self, alert: Alert) -> str:
+        return actor_name(alert.resolved_by)
+
+
+@button(
+    Alert,
+    "Close",
+    roles=(MANAGER, COMPLIANCE, FINANCE),
+    shown=lambda alert: not alert.resolved_at,
+    explain="If its cause is still there, the next check raises it again.",
+)
+def close(request: HttpRequest, alert: Alert, data: dict[str, Any]) -> str:
+    close_alert(alert=alert, reason=data["reason"], actor=staff_of(request).actor, now=timezone.now())
+    return "The alert is closed."

@@ -1,0 +1,40 @@
+"""Email goes through the database, so no request waits for a mail server and none is lost while it is down."""
+
+import logging
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta
+
+from django.core.mail import send_mail
+
+from operators.alerts.models import Mail
+from operators.models import Operator
+
+MOST_TRIES = 12  # the waits double from a minute, so the last is on the second day
+BATCH = 50
+
+logger = logging.getLogger(__name__)
+
+
+def queue_mail(*, to: Iterable[str], subject: str, body: str, now: datetime) -> None:
+    subject = " ".join(subject.split())[:250]
+    Mail.objects.bulk_create(Mail(to=address, subject=subject, body=body, due_at=now) for address in set(to) - {""})
+
+
+def mail_staff(*, operator: Operator, roles: Collection[str], subject: str, body: str, now: datetime) -> None:
+    addresses = operator.staff.filter(role__in=roles, is_active=True).values_list("email", flat=True)
+    queue_mail(to=addresses, subject=f"[{operator.name}] {subject}", body=body, now=now)
+
+
+def send_due_mail(*, now: datetime) -> None:
+    for mail in Mail.objects.filter(due_at__lte=now).order_by("due_at")[:BATCH]:
+        # Whoever moves the date has this try, and no lock is held while sending.
+        untried = Mail.objects.filter(pk=mail.pk, tries=mail.tries)
+        if not untried.update(tries=mail.tries + 1, due_at=now + timedelta(minutes=2**mail.tries)):
+            continue
+        try:
+            send_mail(mail.subject, mail.body, None, [mail.to])
+        except (OSError, ValueError) as error:
+            logger.error("Email %s was not sent, on try %s of %s: %s", mail.pk, mail.tries + 1, MOST_TRIES, error)
+            if mail.tries + 1 < MOST_TRIES:
+                return  # the server is probably down, and each further try would wait for it
+        mail.delete()

@@ -1,0 +1,54 @@
+"""Raising and resolving alerts. Neither writes an event, so both are safe to call under any lock."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from django.conf import settings
+from django.db import transaction
+from django.urls import reverse
+
+from events.journal import SERVER, record
+from operators.alerts.mail import mail_staff
+from operators.alerts.models import Alert
+from operators.models import Operator, Staff
+
+
+@transaction.atomic
+def raise_alert(
+    *,
+    operator: Operator | None,
+    key: str,
+    title: str,
+    detail: str = "",
+    link: str = "",
+    critical: bool = False,
+    roles: Collection[str] = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE),
+    now: datetime,
+) -> None:
+    """Open an alert and email `roles`. While it is open, the same key only updates its words.
+
+    With no operator, every operator gets it, so its words must name none of them.
+    """
+    severity = Alert.Severity.CRITICAL if critical else Alert.Severity.WARNING
+    words = {"title": title[:200], "detail": detail, "link": link, "severity": severity}
+    for each in [operator] if operator else Operator.objects.order_by("id"):
+        alert, is_new = each.alerts.update_or_create(
+            key=key, resolved_at=None, defaults=words, create_defaults=words | {"raised_at": now}
+        )
+        if is_new:
+            url = settings.PUBLIC_URL + reverse("admin:alerts_alert_change", args=[alert.pk])
+            mail_staff(operator=each, roles=roles, subject=title, body=f"{title}\n\n{detail}\n\n{url}\n", now=now)
+
+
+def resolve_alert(*, operator: Operator | None, key: str, now: datetime) -> None:
+    """The cause has gone. Harmless where no such alert is open."""
+    alerts = operator.alerts if operator else Alert.objects
+    alerts.filter(key=key, resolved_at=None).update(resolved_at=now, resolved_by=SERVER)
+
+
+@transaction.atomic
+def close_alert(*, alert: Alert, reason: str, actor: str, now: datetime) -> None:
+    """By hand. If the cause is still there, the next check raises it again."""
+    if Alert.objects.filter(pk=alert.pk, resolved_at=None).update(resolved_at=now, resolved_by=actor):
+        body = {"key": alert.key, "reason": reason}
+        record(alert.operator.stream, "alert.closed", body, actor=actor, now=now, subject=alert.id)

@@ -1,0 +1,48 @@
+"""A staff member who is logged in to the back office."""
+
+import html
+import re
+from itertools import count
+
+from django.test import Client
+
+from operators.admin.display import url_of
+from operators.models import Staff
+
+PASSWORD = "a long staff password"
+_numbers = count(1)
+
+
+class Desk(Client):
+    """Django's test client, logged in as `staff`."""
+
+    def __init__(self, role, *operators, **details):
+        super().__init__()
+        name = f"{role}{next(_numbers)}"
+        details = {"username": name, "email": f"{name}@example.com", "password": PASSWORD} | details
+        self.staff = Staff.objects.create_user(role=role, is_staff=True, **details)
+        self.staff.operators.set(operators)
+        self.force_login(self.staff)
+
+    def read(self, where):
+        """The words of a page, given its URL or its row."""
+        response = self.get(where if isinstance(where, str) else url_of(where), follow=True)
+        assert response.status_code == 200, response
+        return words_of(response)
+
+    def press(self, where, button="", **fields):
+        """Send the form of a row's button, or the one at a URL. Gives the words of the page that follows."""
+        response = self.post(where if isinstance(where, str) else url_of(where, button), fields, follow=True)
+        assert response.status_code == 200, response
+        return words_of(response)
+
+    def open_in(self, browser, url, **options):
+        """A Chromium page with this login."""
+        context = browser.new_context(base_url=url, **options)
+        context.add_cookies([{"name": "sessionid", "value": self.cookies["sessionid"].value, "url": url}])
+        return context.new_page()
+
+
+def words_of(response):
+    markup = re.sub(r"<(script|style)\b.*?</\1>", " ", response.content.decode(), flags=re.DOTALL)
+    return " ".join(html.unescape(re.sub(r"""<(?:[^>"']|"[^"]*"|'[^']*')*>""", " ", markup)).split())

@@ -1,0 +1,1 @@
+"""Players and the ledger in the back office."""
