@@ -53,6 +53,7 @@ LANGUAGE_CODE = "en"
 INSTALLED_APPS = [
     "config",
     "audit",
+    "audit.reports",
     "games",
     "wallets",
     "operators",
@@ -211,6 +212,7 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 5)}}
     for task, seconds in {
+        "audit.reports.tasks.summarise_events": 5,
         "events.tasks.sequence_events": 2,
         "games.tasks.act_on_deadlines": 1,
         "operators.alerts.tasks.send_mail": 10,

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from random import Random
 from uuid import UUID
 
+from audit.reports.summaries.follow import summarise_everything
 from config.demo.casino import HISTORY
 from config.demo.strategy import choose
 from events.formats import Json
-from events.sequencer import sequence
 from games.models import Round, Session, Table
 from games.play.betting import NewBet, place_bets
 from games.play.decisions import decide
@@ -47,7 +47,7 @@ def play_history(*, operator: Operator, rounds: int, now: datetime, on_progress:
         sitting.leave()
         clock, played = sitting.clock, played + size
     act_on_all_deadlines(clock=lambda: now)
-    sequence(most_batches=rounds + 1)
+    summarise_everything()
 
 
 def _quiet_table(operator: Operator, random: Random) -> Table:

@@ -1,0 +1,103 @@
+"""What every report is: typed columns and rows, which the screen, the API and the files each write in their own way."""
+
+from abc import ABC, abstractmethod
+from calendar import monthrange
+from collections.abc import Iterator
+from datetime import date
+from enum import Enum, auto
+from typing import Any, ClassVar, NamedTuple
+
+from django.db.models import DateField, Expression, F, Value
+from django.db.models.functions import TruncMonth, TruncYear
+
+from audit.reports.selection import Selection
+from operators.api.paging import read_cursor
+
+# By column key. Money is in minor units of the row's `currency`. Other keys hold what the admin's links need.
+Row = dict[str, Any]
+
+NO_ACTIVITY = "No activity"
+
+
+class Type(Enum):
+    TEXT = auto()
+    COUNT = auto()
+    MONEY = auto()
+    PERCENT = auto()
+    DAY = auto()
+    MOMENT = auto()
+
+
+class Column(NamedTuple):
+    key: str
+    title: str
+    type: Type
+    about: str = ""
+    nullable: bool = False
+
+
+class Page(NamedTuple):
+    rows: list[Row]
+    position: str | None
+    more: bool
+
+
+FROM = Column("from", "From", Type.DAY)
+TO = Column("to", "To", Type.DAY, "Included.")
+CURRENCY = Column("currency", "Currency", Type.TEXT)
+
+
+class Report(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    about: ClassVar[str]
+    columns: ClassVar[tuple[Column, ...]]
+    filters: ClassVar[tuple[str, ...]]  # beside `from` and `to`
+
+    def columns_for(self, selection: Selection) -> list[Column]:
+        """Those that say something for this selection. The API gives them all."""
+        return list(self.columns)
+
+    @abstractmethod
+    def page(self, selection: Selection, *, cursor: str | None, limit: int) -> Page: ...
+
+    @abstractmethod
+    def every_row(self, selection: Selection) -> Iterator[Row]: ...
+
+    @abstractmethod
+    def size(self, selection: Selection) -> int:
+        """How many rows there are."""
+
+
+class Summary(Report):
+    """A report that adds up daily summaries, so its cost follows the days and never the rounds."""
+
+    @abstractmethod
+    def rows(self, selection: Selection) -> list[Row]: ...
+
+    def page(self, selection: Selection, *, cursor: str | None, limit: int) -> Page:
+        rows, first = self.rows(selection), abs(read_cursor(cursor, int) or 0)
+        shown = rows[first : first + limit]
+        return Page(shown, str(first + len(shown)) if shown else None, more=first + limit < len(rows))
+
+    def every_row(self, selection: Selection) -> Iterator[Row]:
+        return iter(self.rows(selection))
+
+    def size(self, selection: Selection) -> int:
+        return len(self.rows(selection))
+
+
+def period_start(selection: Selection) -> Expression | F:
+    """Of the period that a summary's `day` is in."""
+    starts: dict[str, Expression | F] = {"day": F("day"), "month": TruncMonth("day"), "year": TruncYear("day")}
+    return starts.get(selection.period, Value(selection.first, DateField()))
+
+
+def period_days(selection: Selection, start: date) -> Row:
+    """`from` and `to` of the period that starts then, as far as it lies in the range."""
+    ends = {
+        "day": start,
+        "month": start.replace(day=monthrange(start.year, start.month)[1]),
+        "year": start.replace(month=12, day=31),
+    }
+    return {"from": max(start, selection.first), "to": min(ends.get(selection.period, selection.last), selection.last)}

@@ -1,0 +1,113 @@
+"""Game performance: what was staked and returned, and the RTP that this makes."""
+
+from collections import Counter, defaultdict
+from datetime import date
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet, Sum
+
+from audit.reports.kinds.base import CURRENCY, FROM, TO, Column, Row, Summary, Type, period_days, period_start
+from audit.reports.models import PlayDay
+from audit.reports.rtp import actual_rtp
+from audit.reports.selection import Selection
+from games.models import RuleVersion
+
+_TOTALS = (
+    *("rounds", "bets", "initial_bets", "staked", "returned", "insurance_staked", "insurance_returned"),
+    *("void_rounds", "void_stakes", "adjustments", "adjusted"),
+)
+_OF_TABLE = (
+    Column("table", "Table code", Type.TEXT, "The slug; null unless `by` is `table`.", nullable=True),
+    Column("table_name", "Table", Type.TEXT, nullable=True),
+    Column("rule_version", "Rule version", Type.COUNT, nullable=True),
+)
+
+
+class _Group(NamedTuple):
+    currency: str
+    rule_version_id: UUID | None
+
+
+class Performance(Summary):
+    name = "performance"
+    title = "Game performance"
+    about = "Rounds, stakes, wins, revenue and RTP. A round counts on the day when it ends."
+    filters = ("currency", "table", "rule_version", "period", "by")
+    columns = (
+        FROM,
+        TO,
+        *_OF_TABLE,
+        CURRENCY,
+        Column("rounds", "Rounds", Type.COUNT, "Settled. A shared round counts once in each currency bet in it."),
+        Column("bets", "Bets", Type.COUNT),
+        Column("initial_bets", "Initial bets", Type.MONEY, "Before doubles, splits and insurance."),
+        Column("staked", "Staked", Type.MONEY, "Bets, doubles, splits and insurance."),
+        Column("returned", "Returned", Type.MONEY, "All that was paid out, the stakes of wins and pushes included."),
+        Column("revenue", "Gross gaming revenue", Type.MONEY, "Staked less returned."),
+        Column("insurance_staked", "Of which insurance staked", Type.MONEY),
+        Column("insurance_returned", "Of which insurance returned", Type.MONEY),
+        Column("void_rounds", "Void rounds", Type.COUNT, "Voided while open. They are in no other figure."),
+        Column("void_stakes", "Void stakes given back", Type.MONEY),
+        Column("adjustments", "Later voids and refunds", Type.COUNT, "Of settled bets, on the day when they are made."),
+        Column("adjusted", "Paid in later voids and refunds", Type.MONEY, "In neither revenue nor RTP."),
+        Column("held", "Held in open rounds", Type.MONEY, "At the end of the period."),
+        Column("rtp", "RTP, % of initial bets", Type.PERCENT, "Insurance left out.", nullable=True),
+        Column("rtp_total_wagered", "RTP, % of all staked", Type.PERCENT, "Insurance left out.", nullable=True),
+    )
+
+    def columns_for(self, selection: Selection) -> list[Column]:
+        return [column for column in self.columns if selection.by == "table" or column not in _OF_TABLE]
+
+    def rows(self, selection: Selection) -> list[Row]:
+        held, parts = _held_before(selection), _parts(selection)
+        if selection.period == "range":
+            parts = {(selection.first, group): [] for group in held} | parts
+        versions = RuleVersion.objects.select_related("table").in_bulk({group.rule_version_id for _, group in parts})
+        rows = []
+        for (start, group), sums in parts.items():
+            held[group] += sum(part["held_change"] for part in sums)
+            row = period_days(selection, start) | _table(versions.get(group.rule_version_id)) | _figures(sums)
+            if held[group] or any(row[name] for name in _TOTALS):
+                rows.append(row | {"currency": group.currency, "held": held[group]})
+        return sorted(rows, key=lambda row: (row["from"], row["currency"], row["table"], row["rule_version"]))
+
+
+def play_days(selection: Selection) -> QuerySet[PlayDay]:
+    return PlayDay.objects.filter(day__range=(selection.first, selection.last), **selection.lookups())
+
+
+def _parts(selection: Selection) -> dict[tuple[date, _Group], list[Row]]:
+    """The sums behind each row, in the order of time. They stay apart by rule version, as each has its own theory."""
+    names = (*_TOTALS, "held_change", "round_squares", "seat_squares")
+    days = play_days(selection).annotate(start=period_start(selection)).order_by("start")
+    parts = defaultdict(list)
+    for start, currency, version_id, *sums in days.values_list("start", "currency", "rule_version").annotate(
+        *map(Sum, names)
+    ):
+        part = dict(zip(names, sums, strict=True)) | {"rule_version_id": version_id}
+        parts[start, _group(selection, currency, version_id)].append(part)
+    return parts
+
+
+def _held_before(selection: Selection) -> Counter[_Group]:
+    earlier = PlayDay.objects.filter(day__lt=selection.first, **selection.lookups()).exclude(held_change=0)
+    held: Counter[_Group] = Counter()
+    for currency, version_id, change in earlier.values_list("currency", "rule_version").annotate(Sum("held_change")):
+        held[_group(selection, currency, version_id)] += change
+    return held
+
+
+def _group(selection: Selection, currency: str, rule_version_id: UUID) -> _Group:
+    return _Group(currency, rule_version_id if selection.by == "table" else None)
+
+
+def _table(version: RuleVersion | None) -> Row:
+    if not version:
+        return dict.fromkeys(column.key for column in _OF_TABLE)
+    return {"table": version.table.slug, "table_name": version.table.name, "rule_version": version.number}
+
+
+def _figures(parts: list[Row]) -> Row:
+    totals = {name: sum(part[name] for part in parts) for name in _TOTALS}
+    return totals | {"revenue": totals["staked"] - totals["returned"]} | actual_rtp(totals)
