@@ -14,10 +14,10 @@ class Channel(filesystem.Channel):
         super().__init__(*args, **kwargs)
         Path(self.data_folder_out).mkdir(parents=True, exist_ok=True)
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: object, **kwargs: Any) -> None:  # type: ignore[override]
         # kombu writes in place, so a worker can read half a message, and then it dies.
         draft = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}.draft"
-        draft.write_text(dumps(message))
+        draft.write_text(dumps(payload))
         draft.rename(draft.with_suffix(f".{queue}.msg"))
 
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from uuid import UUID
 
 import rfc8785
-from django.db import connection
-from django.db.transaction import TransactionManagementError
+from django.db.models import QuerySet
 
 from events.formats import Json, timestamp
 from events.models import Event, Stream
+from events.statements import Prepared, insert
 
 SERVER = "server"
 
@@ -29,7 +29,8 @@ def link_hash(canonical: str) -> str:
 class Journal:
     """Collects the events of one transaction and writes them together.
 
-    Writing locks the streams. They come last in the lock order, so write once every other lock is held.
+    Writing locks the streams. They come last in the lock order, so write once every other lock is held. Outside a
+    transaction it is refused: an event commits together with the change that it records.
     """
 
     def __init__(self, now: datetime) -> None:
@@ -52,12 +53,10 @@ class Journal:
     def write(self) -> None:
         if not self._pending:
             return
-        if not connection.in_atomic_block:
-            raise TransactionManagementError("An event must commit together with the change that it records.")
         streams = _lock({StreamKey(event.stream_id, event.operator_id) for event, _ in self._pending})
         for event, body in self._pending:
             _link(event, body, streams[event.stream_id])
-        Event.objects.bulk_create([event for event, _ in self._pending])
+        insert([event for event, _ in self._pending])
         self._pending.clear()
 
 
@@ -77,12 +76,17 @@ def open_streams(keys: Collection[StreamKey]) -> None:
 
 
 def _lock(keys: Collection[StreamKey]) -> dict[str, Stream]:
-    query = Stream.objects.select_for_update(no_key=True).filter(name__in=[key.name for key in keys]).order_by("name")
-    streams = {stream.name: stream for stream in query}
-    if len(streams) < len(keys):
+    names = {key.name for key in keys}
+    streams = {stream.name: stream for stream in _locked_streams(names)}
+    if len(streams) < len(names):
         open_streams([key for key in keys if key.name not in streams])
-        streams = {stream.name: stream for stream in query.all()}
+        streams = {stream.name: stream for stream in _locked_streams(names)}
     return streams
+
+
+@Prepared
+def _locked_streams(names: set[str]) -> QuerySet[Stream]:
+    return Stream.objects.select_for_update(no_key=True).filter(name__in=names).order_by("name")
 
 
 def _link(event: Event, body: Json, stream: Stream) -> None:

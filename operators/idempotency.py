@@ -7,8 +7,10 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from events.formats import Json
+from events.statements import Prepared, insert
 from operators.models import StoredAnswer
 from operators.refusals import Refusal
 from operators.tokens import digest
@@ -54,7 +56,7 @@ def once(
 def _run(work: Callable[[Remember], object], mine: StoredAnswer) -> None:
     def store(status: int, body: Json) -> None:
         mine.status, mine.body = status, json.dumps(body, separators=(",", ":"))
-        mine.save(force_insert=True)
+        insert([mine])
 
     try:
         work(lambda body: store(200, body))
@@ -67,9 +69,14 @@ def _run(work: Callable[[Remember], object], mine: StoredAnswer) -> None:
 
 
 def _first_answer(mine: StoredAnswer) -> Answer | None:
-    for stored in StoredAnswer.objects.filter(pk=mine.pk):
+    for stored in _stored(mine.pk):
         if stored.request_digest != mine.request_digest:
             detail = "This key was first sent with another body. A new request needs a new key."
             raise Refusal("idempotency_key_reused", detail, status=422, field="Idempotency-Key")
         return Answer(stored.status, stored.body, repeated=True)
     return None
+
+
+@Prepared
+def _stored(answer_id: str) -> QuerySet[StoredAnswer]:
+    return StoredAnswer.objects.filter(pk=answer_id)

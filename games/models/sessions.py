@@ -79,6 +79,7 @@ class Connection(models.Model):
 class Place(models.Model):
     """A player at a shared table: a row for each seat that they hold, or one with no seat while they only watch."""
 
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     dealt_table = models.ForeignKey(DealtTable, models.PROTECT, related_name="places", db_index=False)
     player = models.ForeignKey(Player, models.PROTECT, related_name="+", db_index=False)
     seat = models.PositiveSmallIntegerField(null=True)

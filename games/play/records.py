@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import F, QuerySet
 
+from events.statements import Prepared
 from games.engine import round as engine
 from games.engine.shoe import Draw, Seeds
 from games.models import Bet, Decision, Round, Shoe
@@ -17,9 +18,32 @@ _DECISION_FIELDS = ("turn", "action", "made_by", "deadline", "made_at")
 
 def with_decisions(bets: QuerySet[Bet]) -> list[Bet]:
     """The bets in the order placed, each with `made`. One statement, so that a reader with no lock sees one moment."""
+    return _gather(_joined(bets))
+
+
+def bets_in(round: Round, *, of_players: set[UUID] | None = None) -> list[Bet]:
+    """As `with_decisions`."""
+    return _gather(_all_rows(round.id) if of_players is None else _rows_of_players(round.id, of_players))
+
+
+@Prepared
+def _all_rows(round_id: UUID) -> QuerySet[Bet]:
+    return _joined(Bet.objects.filter(round_id=round_id))
+
+
+@Prepared
+def _rows_of_players(round_id: UUID, player_ids: set[UUID]) -> QuerySet[Bet]:
+    return _joined(Bet.objects.filter(round_id=round_id, player_id__in=player_ids))
+
+
+def _joined(bets: QuerySet[Bet]) -> QuerySet[Any]:
     joined: QuerySet[Any] = bets.annotate(**{f"its_{name}": F(f"decisions__{name}") for name in _DECISION_FIELDS})
+    return joined.order_by("number", "its_turn")
+
+
+def _gather(rows: Iterable[Any]) -> list[Bet]:
     found: dict[UUID, Bet] = {}
-    for row in joined.order_by("number", "its_turn"):
+    for row in rows:
         row.made = []
         bet = found.setdefault(row.id, row)
         if row.its_turn is not None:

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from events.statements import Prepared, insert
 from games.models import Bet, Place, Round
 from games.play.state import Play
 from operators.refusals import Refusal
@@ -16,51 +17,71 @@ from operators.refusals import Refusal
 
 def arrive(play: Play, player_id: UUID) -> None:
     """From now on the betting window waits for this player too."""
-    if not _places_of(play, player_id).exists():
+    if not _held(play.dealt.id, player_id):
         play.dealt.places.create(player_id=player_id, since_round=play.dealt.round.number if play.dealt.round else 0)
 
 
 def take(play: Play, round: Round, player_id: UUID, seats: Collection[int]) -> None:
     """Hold these seats for bets in this round. To stay within the table's bound, give up seats with no bet."""
     if not play.rules.shared_seats:
-        taken = play.dealt.places.filter(seat__in=seats).exclude(player_id=player_id).values_list("seat", flat=True)
-        for seat in taken:
-            raise Refusal("seat_taken", f"Seat {seat} is another player's.", field="seat")
-    held = list(_places_of(play, player_id).order_by("-since_round", "-has_bet", "seat"))
+        for holder, seat in seated(play.dealt.id):
+            if seat in seats and holder != player_id:
+                raise Refusal("seat_taken", f"Seat {seat} is another player's.", field="seat")
+    held = _held(play.dealt.id, player_id)
     others = [place for place in held if place.seat and place.seat not in seats]
-    kept = others[: play.table.seats_per_player - len(seats)]
+    kept = [place for place in held if place.seat in seats] + others[: play.table.seats_per_player - len(seats)]
     if given_up := [place.pk for place in held if place not in kept]:
         Place.objects.filter(pk__in=given_up).delete()
-    Place.objects.bulk_create(
-        Place(dealt_table=play.dealt, player_id=player_id, seat=seat, since_round=round.number, has_bet=True)
-        for seat in seats
-    )
+    by_seat = {place.seat: place for place in kept}
+    places = [by_seat.get(seat) or Place(dealt_table=play.dealt, player_id=player_id, seat=seat) for seat in seats]
+    for place in places:
+        place.since_round, place.has_bet = round.number, True
+    insert(places, or_update=("since_round", "has_bet"))
 
 
 def note_taken_back(play: Play, bet: Bet) -> None:
-    _places_of(play, bet.player_id).filter(seat=bet.seat).update(has_bet=False)
+    play.dealt.places.filter(player_id=bet.player_id, seat=bet.seat).update(has_bet=False)
 
 
 def everyone_has_bet(play: Play, round: Round) -> bool:
-    betting = play.dealt.places.filter(since_round=round.number, has_bet=True).values("player_id")
-    return not play.dealt.places.exclude(player_id__in=betting).exists()
+    return not _one_without_a_bet(play.dealt.id, round.number)
 
 
 def leave(play: Play, player_id: UUID) -> None:
     """Bets already placed stand, and hold their seats until the round ends."""
-    _free(play, _places_of(play, player_id))
+    _free(play, _held(play.dealt.id, player_id))
 
 
 def free_sat_out(play: Play, round: Round) -> None:
-    _free(play, play.dealt.places.filter(since_round__lte=round.number - play.table.sit_out_rounds), round)
+    _free(play, _unused_since(play.dealt.id, round.number - play.table.sit_out_rounds), round)
 
 
-def _free(play: Play, places: QuerySet[Place], round: Round | None = None) -> None:
-    if seats := list(places.values_list("seat", flat=True)):
-        places.delete()
-        if freed := sorted(seat for seat in seats if seat):
-            play.announce("seats.freed", {"seats": freed}, round=round)
+def _free(play: Play, places: list[Place], round: Round | None = None) -> None:
+    if places:
+        Place.objects.filter(pk__in=[place.pk for place in places]).delete()
+    if freed := sorted(place.seat for place in places if place.seat):
+        play.announce("seats.freed", {"seats": freed}, round=round)
 
 
-def _places_of(play: Play, player_id: UUID) -> QuerySet[Place]:
-    return play.dealt.places.filter(player_id=player_id)
+@Prepared
+def seated(dealt_table_id: UUID) -> QuerySet[Place, tuple[UUID, int | None]]:
+    """Each seat that is held, with its player."""
+    return Place.objects.filter(dealt_table_id=dealt_table_id, seat__isnull=False).values_list("player_id", "seat")
+
+
+@Prepared
+def _held(dealt_table_id: UUID, player_id: UUID) -> QuerySet[Place]:
+    """The most recently used first."""
+    places = Place.objects.filter(dealt_table_id=dealt_table_id, player_id=player_id)
+    return places.order_by("-since_round", "-has_bet", "seat")
+
+
+@Prepared
+def _unused_since(dealt_table_id: UUID, round_number: int) -> QuerySet[Place]:
+    return Place.objects.filter(dealt_table_id=dealt_table_id, since_round__lte=round_number)
+
+
+@Prepared
+def _one_without_a_bet(dealt_table_id: UUID, round_number: int) -> QuerySet[Place]:
+    places = Place.objects.filter(dealt_table_id=dealt_table_id)
+    return places.exclude(player_id__in=places.filter(since_round=round_number, has_bet=True).values("player_id"))[:1]

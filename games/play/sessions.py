@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from events.journal import SERVER, open_streams, record
+from events.statements import Prepared, execute
 from games.models import DealtTable, Decision, Round, Session, Table
 from games.play import seats, steps
 from games.play.clock import at_table
@@ -78,14 +79,18 @@ def redeem_launch_code(*, code: str, now: datetime) -> str:
 
 def find_session(*, token: str, now: datetime) -> Session:
     """The token's session, open or not. One that has gone idle is closed first."""
-    column = "page_digest" if token.startswith(f"{PAGE_TOKEN}_") else "token_digest"
-    try:
-        session = Session.objects.select_related("player").get(**{column: digest(token)})
-    except Session.DoesNotExist:
-        raise Refusal("invalid_token", "This is not a session token of this server.", status=401) from None
+    found = _by_digest(digest(token))
+    if not found or token.startswith(f"{LAUNCH_CODE}_"):
+        raise Refusal("invalid_token", "This is not a session token of this server.", status=401)
+    session = found[0]
     if not session.closed_at and session.idle_at <= now:
         close_if_idle(session, now=now)
     return session
+
+
+@Prepared
+def _by_digest(token_digest: str) -> QuerySet[Session]:
+    return Session.objects.filter(Q(token_digest=token_digest) | Q(page_digest=token_digest)).select_related("player")
 
 
 def require_open(session: Session) -> None:
@@ -99,7 +104,7 @@ def require_open(session: Session) -> None:
 def keep_alive(session: Session, now: datetime) -> None:
     """Refuses if the session was closed while this request waited for the table."""
     idle_at = now + timedelta(seconds=settings.IDLE_SECONDS)
-    if not Session.objects.filter(pk=session.pk, closed_at=None).update(idle_at=idle_at):
+    if not execute("UPDATE games_session SET idle_at = %s WHERE id = %s AND closed_at IS NULL", idle_at, session.id):
         _reread(session)
         require_open(session)
     session.idle_at = idle_at

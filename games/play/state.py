@@ -4,22 +4,23 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 from events.formats import Json
 from events.journal import SERVER, Journal
+from events.statements import Prepared, insert
 from games.engine.rules import Rules
 from games.models import Bet, DealtTable, Decision, Round, Shoe
-from games.play.records import standing, with_decisions
+from games.play.records import bets_in, standing
 from games.tables.terms import RuleBook, rule_book, terms_of
 from wallets.ledger import Ledger, Purse
 
 # The columns that play may change once a row exists.
-_CHANGING: dict[type[Model], list[str]] = {
-    Shoe: ["left_out", "dealt", "idle_at", "end", "retired_at"],
-    Round: ["shoe", "position", "second_shoe", "bets_placed", "status", "snapshot", "deadline", "ended_at"],
-    Bet: ["status", "staked", "returned", "insurance_staked", "insurance_returned", "ended_at"],
-    DealtTable: ["round", "shoe", "next_commitment", "next_encrypted_seed"],
+_CHANGING: dict[type[Model], tuple[str, ...]] = {
+    Shoe: ("left_out", "dealt", "idle_at", "end", "retired_at"),
+    Round: ("shoe", "position", "second_shoe", "bets_placed", "status", "snapshot", "deadline", "ended_at"),
+    Bet: ("status", "staked", "returned", "insurance_staked", "insurance_returned", "ended_at"),
+    DealtTable: ("round", "shoe", "next_commitment", "next_encrypted_seed"),
 }
 
 
@@ -39,10 +40,9 @@ class Play:
 
     @classmethod
     def lock(cls, dealt_table_id: UUID, now: datetime) -> "Play":
-        query = DealtTable.objects.filter(pk=dealt_table_id)
         # Two statements: rows that are joined to a locked one are not read afresh after a wait for the lock.
-        query.select_for_update(no_key=True).values_list("pk").get()
-        dealt = query.select_related("table", "chain", "shoe", "round__shoe").get()
+        _lock(dealt_table_id)
+        (dealt,) = _read(dealt_table_id)
         if (round := dealt.round) and round.shoe_id:
             # The latest shoe is one of the round's, and must be one object, since both may change it.
             setattr(round, "second_shoe" if round.second_shoe_id else "shoe", dealt.shoe)
@@ -73,7 +73,7 @@ class Play:
     def all_bets(self) -> list[Bet]:
         """Of the latest round, in the order placed, with those taken back."""
         if self.dealt.round and self._bets_read_for is not None:
-            self._keep(with_decisions(self.dealt.round.bets.all()))
+            self._keep(bets_in(self.dealt.round))
             self._bets_read_for = None
         return sorted(self._bets.values(), key=lambda bet: bet.number)
 
@@ -82,7 +82,7 @@ class Play:
         if not self.dealt.round or not rule_book(self.dealt.round.rule_version_id).rules.shared_seats:
             return standing(self.all_bets())
         if self._bets_read_for is not None and (unread := set(player_ids) - self._bets_read_for):
-            self._keep(with_decisions(self.dealt.round.bets.filter(player_id__in=unread)))
+            self._keep(bets_in(self.dealt.round, of_players=unread))
             self._bets_read_for |= unread
         return standing(bet for bet in self._bets.values() if bet.player_id in player_ids)
 
@@ -114,13 +114,21 @@ class Play:
     def save(self) -> None:
         """One statement for each kind of row, however many rows there are."""
         for model, rows in self._changed.items():
-            model._default_manager.bulk_create(
-                rows.values(), update_conflicts=True, unique_fields=["id"], update_fields=_CHANGING[model]
-            )
-        Decision.objects.bulk_create(self._decisions)
+            insert(rows.values(), or_update=_CHANGING[model])
+        insert(self._decisions)
         self.journal.write()
         self.ledger.write()
 
     def _keep(self, bets: list[Bet]) -> None:
         for bet in bets:
             self._bets.setdefault(bet.id, bet)
+
+
+@Prepared
+def _lock(dealt_table_id: UUID) -> QuerySet[DealtTable, tuple[UUID]]:
+    return DealtTable.objects.filter(pk=dealt_table_id).select_for_update(no_key=True).values_list("id")
+
+
+@Prepared
+def _read(dealt_table_id: UUID) -> QuerySet[DealtTable]:
+    return DealtTable.objects.filter(pk=dealt_table_id).select_related("table", "chain", "shoe", "round__shoe")

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Subquery
@@ -16,6 +15,7 @@ from games.play import funds
 from games.play.clock import at_table
 from games.play.pictures import round_json
 from games.play.records import standing, with_decisions
+from games.play.seats import seated
 from games.play.state import Play
 from games.tables.terms import limits_json, rule_book, table_json
 from operators.currencies import DECIMALS
@@ -41,8 +41,7 @@ class _Viewer:
         purses = {session.purse for session in sessions}
         players = {purse.player_id for purse in purses}
         self.balances = play.ledger.balances(purses | {bet.purse for bet in self.bets if bet.player_id in players})
-        places = play.dealt.places.filter(seat__isnull=False).values_list("player_id", "seat")
-        self.seated: list[tuple[UUID, int | None]] = list(places) if play.table.is_shared else []
+        self.seated = seated(play.dealt.id) if play.table.is_shared else []
 
     def view(self, session: Session) -> Json:
         play = self.play
