@@ -11,6 +11,7 @@ from games.engine.round import Round
 from games.engine.rules import PRESETS, Rules
 from games.engine.shuffle import shuffled
 from games.maths.exact.analysis import analyse, rule_costs
+from games.maths.exact.strategy import best_strategy
 from games.maths.simulation.run import simulate
 
 SLOWEST = replace(PRESETS["european"], dealer_hits_soft_17=True, max_hands=4, resplit_aces=True)
@@ -27,6 +28,11 @@ def seconds(work: Callable[[], object]) -> float:
     return median(times)
 
 
+def analyse_afresh(rules: Rules) -> None:
+    best_strategy.cache_clear()
+    analyse(rules)
+
+
 def play_through_engine(rules: Rules) -> None:
     bets = [(str(seat), seat, rules.step) for seat in range(1, rules.seats + 1)]
     for number in range(ENGINE_ROUNDS):
@@ -41,7 +47,7 @@ def main() -> None:
         rate = rounds / seconds(partial(simulate, rules=rules, rounds=rounds, seed=1, jobs=1))
         engine_rate = ENGINE_ROUNDS / seconds(partial(play_through_engine, rules))
         sys.stdout.write(
-            f"{name}: analysis {seconds(partial(analyse, rules)):.3f} s, "
+            f"{name}: analysis {seconds(partial(analyse_afresh, rules)):.3f} s, "
             f"rule costs {seconds(partial(rule_costs, rules)):.2f} s; "
             f"{rate / 1e6:.1f} million {rules.seats}-seat rounds a second, {rate / engine_rate:.0f} times the engine\n"
         )

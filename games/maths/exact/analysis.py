@@ -12,10 +12,10 @@ from games.engine.cards import VALUES
 from games.engine.rules import ODDS_PERCENT, Rules
 from games.engine.schema import CHOICES
 from games.maths.exact.dealer import BLACKJACK, ENDINGS, Dealer
-from games.maths.exact.hands import ACE, DEAL_ORDERS, KEYS, NATURAL, OF_SIZE, PAIRS, Floats
+from games.maths.exact.hands import ACE, DEAL_ORDERS, EMPTY, KEYS, NATURAL, OF_SIZE, PAIRS, Floats
 from games.maths.exact.moves import Move, Stage, given, giving_up
 from games.maths.exact.splits import limit_to_initial_bet, same_pair_share
-from games.maths.exact.strategy import Strategy, even_money_gain, solve
+from games.maths.exact.strategy import Strategy, best_strategy, even_money_gain, solve
 from games.maths.exact.tally import Tally, follow
 from games.maths.figures import Figures, RuleCost
 
@@ -38,7 +38,7 @@ _ALTERNATIVES: dict[str, tuple[Any, ...]] = {
 
 
 def analyse(rules: Rules) -> Figures:
-    return _figures(rules, Dealer(rules.decks, rules.dealer_hits_soft_17))
+    return figures_of(best_strategy(rules))
 
 
 def rule_costs(rules: Rules) -> list[RuleCost]:
@@ -46,7 +46,7 @@ def rule_costs(rules: Rules) -> list[RuleCost]:
     dealers = cache(Dealer)
 
     def rtp(variant: Rules) -> float:
-        return _figures(variant, dealers(variant.decks, variant.dealer_hits_soft_17)).rtp
+        return figures_of(solve(variant, dealers(variant.decks, variant.dealer_hits_soft_17))).rtp
 
     own = rtp(rules)
     return [
@@ -57,12 +57,11 @@ def rule_costs(rules: Rules) -> list[RuleCost]:
     ]
 
 
-def _figures(rules: Rules, dealer: Dealer) -> Figures:
-    strategy = solve(rules, dealer)
-    tally = sum(_tallies(strategy, dealer), Tally.empty())
+def figures_of(strategy: Strategy) -> Figures:
+    tally = sum(_tallies(strategy), Tally.empty())
     mean, stake = float(tally.result.sum()), float(tally.staked.sum())
     # Seats are taken as independent, once the dealer's up card and ending are known.
-    endings = dealer.chances(KEYS[:1])[0]
+    endings = strategy.chances[EMPTY]
     naturals = DEAL_ORDERS[NATURAL] * strategy.shown[NATURAL]
     return Figures(
         rtp=100 * (1 + mean),
@@ -72,14 +71,14 @@ def _figures(rules: Rules, dealer: Dealer) -> Figures:
         std_dev=sqrt(tally.square.sum() - mean**2),
         seat_covariance=float(given(tally.result**2, endings).sum()) - mean**2,
         natural_percent=100 * float(naturals.sum()),
-        even_money_gain=100 * float(naturals[ACE]) * max(0, even_money_gain(strategy)) * rules.even_money,
+        even_money_gain=100 * float(naturals[ACE]) * max(0, even_money_gain(strategy)) * strategy.rules.even_money,
     )
 
 
-def _tallies(strategy: Strategy, dealer: Dealer) -> Iterator[Tally]:
+def _tallies(strategy: Strategy) -> Iterator[Tally]:
     """Every round, in parts by the player's first move."""
     rules, two_cards = strategy.rules, OF_SIZE[2]
-    chances = dealer.chances(KEYS[two_cards])
+    chances = strategy.chances[two_cards]
     orders = np.zeros((len(Stage), len(KEYS), 1))
     orders[Stage.PAIR, PAIRS, 0] = [same_pair_share(rules, pair, 2) for pair in range(len(VALUES))]
     orders[Stage.DEALT] = DEAL_ORDERS[:, None] - orders[Stage.PAIR]
@@ -101,7 +100,7 @@ def _tallies(strategy: Strategy, dealer: Dealer) -> Iterator[Tally]:
     played_out = playing & np.isin(plays, (Move.STAND, Move.HIT, Move.DOUBLE))
     starts = (orders * played_out).sum(axis=0)
     [paths] = follow(starts[:, None], plays[Stage.DEALT, :, None], strategy.plays[Stage.DEALT])
-    yield limit_to_initial_bet(rules, paths.tally(dealer.chances(KEYS[paths.rows])), chance_of(played_out))
+    yield limit_to_initial_bet(rules, paths.tally(strategy.chances[paths.rows]), chance_of(played_out))
 
 
 def _fixed(chances: Floats, result: float, against_blackjack: float | Floats) -> Tally:

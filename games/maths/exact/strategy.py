@@ -15,7 +15,8 @@ from games.maths.exact.splits import Split, split_each_pair
 @dataclass(frozen=True, eq=False)
 class Strategy:
     rules: Rules
-    shown: Floats  # [hand, up]: the chance of the hand's cards in one order, and of that up card
+    chances: Floats  # [hand, up, ending]: of the hand's cards in one order, that up card and that ending
+    shown: Floats  # [hand, up]: the same, whatever the ending
     blackjack: Floats  # [hand, up]: the chance that the dealer has one
     values: Floats  # [move, hand, up]: the expected result in initial bets, before any peek
     allowed: Flags  # [stage, move, hand, up]
@@ -26,7 +27,7 @@ class Strategy:
 
 @lru_cache(maxsize=16)
 def best_strategy(rules: Rules) -> Strategy:
-    """Kept for the rule sets last asked about, at about 4 MB each."""
+    """Kept for the rule sets last asked about, at about 6 MB each."""
     return solve(rules, Dealer(rules.decks, rules.dealer_hits_soft_17))
 
 
@@ -52,7 +53,7 @@ def solve(rules: Rules, dealer: Dealer) -> Strategy:
     offers = np.full_like(plays, Move.DECLINE)
     if rules.surrender == "early":
         offers[:, two_cards][(open_values.max(axis=1) < -0.5) & peeked(rules)] = Move.SURRENDER
-    return Strategy(rules, shown, blackjack, values, allowed, plays, offers, splits)
+    return Strategy(rules, chances, shown, blackjack, values, allowed, plays, offers, splits)
 
 
 def even_money_gain(strategy: Strategy) -> float:
