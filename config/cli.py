@@ -4,8 +4,11 @@ import os
 import sys
 
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import execute_from_command_line, load_command_class
 from django.utils.module_loading import import_string
+
+# These commands of `games` use no model, and answer in half the time if Django's apps are never loaded.
+WITHOUT_APPS = frozenset({"battery", "deal", "export_random", "rtp", "shuffle", "simulate"})
 
 
 def main() -> None:
@@ -16,4 +19,7 @@ def main() -> None:
     except ImproperlyConfigured as error:
         sys.stderr.write(f"Cutcard cannot start: {error}\n")
         sys.exit(2)
-    execute_from_command_line(sys.argv)
+    if WITHOUT_APPS.intersection(sys.argv[1:2]):
+        load_command_class("games", sys.argv[1]).run_from_argv(sys.argv)
+    else:
+        execute_from_command_line(sys.argv)
