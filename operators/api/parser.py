@@ -8,6 +8,7 @@ from typing import IO, Any, NoReturn
 
 from rest_framework.parsers import BaseParser
 
+from operators.json_keys import object_without_repeats
 from operators.refusals import Refusal
 
 MOST_BYTES = 64 * 1024
@@ -35,15 +36,6 @@ class BoundedJSONParser(BaseParser):
             return json.loads(text, object_pairs_hook=object_without_repeats, parse_constant=_refuse_constant)
         except ValueError as error:
             raise Refusal("invalid_json", f"Not valid JSON in UTF-8: {error}.", status=400, field="body") from None
-
-
-def object_without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    result: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in result:
-            raise ValueError(f"{key!r} is given twice")
-        result[key] = value
-    return result
 
 
 def _refuse_constant(name: str) -> NoReturn:

@@ -11,8 +11,8 @@ from django.core.management.base import CommandParser
 
 from games.engine.rules import PRESETS, Rules
 from games.engine.schema import RANGES, InvalidRules, parse_rules
-from operators.api.parser import object_without_repeats
 from operators.command import BadInput, read_text
+from operators.json_keys import object_without_repeats
 
 MOST = 10**15
 

@@ -8,8 +8,8 @@ from django.core.management.base import CommandParser
 from events.formats import Json
 from games.engine.cards import total
 from games.engine.script import play_script
-from operators.api.parser import object_without_repeats
 from operators.command import BadInput, CutcardCommand, read_text
+from operators.json_keys import object_without_repeats
 
 
 class Command(CutcardCommand):
