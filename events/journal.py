@@ -50,6 +50,10 @@ class Journal:
         self._pending.append((event, body))
         return event
 
+    def unwritten(self) -> list[tuple[Event, Json]]:
+        """What this transaction has added and no query can see yet, each with its body."""
+        return list(self._pending)
+
     def write(self) -> None:
         if not self._pending:
             return

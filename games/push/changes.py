@@ -48,7 +48,7 @@ def find_updates(viewers: Collection[Viewer], *, now: datetime) -> list[Update]:
 
 
 def _updates(viewers: Collection[Viewer], now: datetime) -> Iterator[Update]:
-    sessions = Session.objects.in_bulk({viewer.session.id for viewer in viewers})
+    sessions = Session.objects.select_related("player").in_bulk({viewer.session.id for viewer in viewers})
     views = dict(zip(sessions, look(sessions=list(sessions.values()), now=now), strict=True))
     for viewer in viewers:
         try:
