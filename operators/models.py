@@ -27,6 +27,10 @@ class Operator(models.Model):
     jurisdiction = models.CharField(max_length=16, choices=Jurisdiction, default=Jurisdiction.GENERIC)
     currencies = models.JSONField(default=list)
     wallet = models.CharField(max_length=16, choices=Wallet, default=Wallet.TRANSFER)
+    origins = models.JSONField(default=list, help_text="The sites that may frame the page or call the player's API.")
+    revision = models.UUIDField(
+        null=True, editable=False, help_text="New with each change of its profile, its stops or its limits for all."
+    )
     created_at = models.DateTimeField()
 
     def __str__(self) -> str:
@@ -52,10 +56,11 @@ def busy_reference(to: type[models.Model] | str, **options: Any) -> "models.Fore
 
 class OperatorKey(models.Model):
     class Scope(models.TextChoices):
-        PLAYERS = "players", "Create and change players"
+        PLAYERS = "players", "Create and change players, their limits and exclusions"
         MONEY = "money", "Deposit and withdraw"
         SESSIONS = "sessions", "Open and close sessions"
         READ = "read", "Read tables, balances, history and reports"
+        SETUP = "setup", "Manage keys, webhooks and origins"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="keys")
@@ -63,7 +68,9 @@ class OperatorKey(models.Model):
     hint = models.CharField(max_length=12, help_text="The key's first characters, to tell it from others.")
     digest = models.CharField(max_length=64, unique=True, editable=False)
     scopes = models.JSONField()
+    addresses = models.JSONField(default=list, help_text="The networks that it may be used from; if none, any.")
     created_at = models.DateTimeField()
+    used_at = models.DateTimeField(null=True, help_text="Its latest use, to the minute.")
     ends_at = models.DateTimeField(null=True, blank=True, help_text="When the key stops working.")
 
     def __str__(self) -> str:

@@ -26,6 +26,10 @@ class Player(models.Model):
     name = models.CharField(max_length=200, blank=True)
     email = models.CharField(max_length=254, blank=True)
     country = models.CharField(max_length=2, blank=True)
+    protection = models.UUIDField(
+        null=True, editable=False, help_text="New with each change of the player's own limits, exclusions or stops."
+    )
+    erased_at = models.DateTimeField(null=True, editable=False)
     created_at = models.DateTimeField()
 
     class Meta:

@@ -30,6 +30,12 @@ class Session(models.Model):
     currency = models.CharField(max_length=3)
     language = models.CharField(max_length=2, choices=Language, default=Language.ENGLISH)
     reference = models.CharField(max_length=255, blank=True, help_text="The operator's own.")
+    lobby_url = models.CharField(max_length=2000, blank=True)
+    deposit_url = models.CharField(max_length=2000, blank=True)
+    ip = models.CharField("IP address", max_length=45, blank=True, help_text="As the operator gave it. In no event.")
+    country = models.CharField(max_length=2, blank=True)
+    regulator_session_id = models.CharField(max_length=64, blank=True)
+    regulator_ticket_id = models.CharField(max_length=64, blank=True)
     token_digest = models.CharField(max_length=64, unique=True, editable=False)
     # The launch code's digest, and once that is used, the digest of the bundled page's own token.
     page_digest = models.CharField(max_length=64, unique=True, editable=False)

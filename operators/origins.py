@@ -1,0 +1,52 @@
+"""The sites that may frame an operator's tables, or call the player's API from a browser."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db import transaction
+
+from events.journal import record
+from operators.models import Operator
+from operators.refusals import Invalid
+
+MOST_ORIGINS = 50
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def frame_ancestors(operator: Operator) -> str:
+    """The value of the Content-Security-Policy directive of that name."""
+    return " ".join(["'self'", *operator.origins])
+
+
+def is_listed_by_anyone(origin: str) -> bool:
+    return any(origin in listed for listed in Operator.objects.values_list("origins", flat=True))
+
+
+@transaction.atomic
+def set_origins(*, operator: Operator, origins: Sequence[str], actor: str, now: datetime) -> None:
+    if len(new := list(dict.fromkeys(map(parse_origin, origins)))) > MOST_ORIGINS:
+        raise Invalid({"origins": f"List {MOST_ORIGINS} at most."})
+    operator.refresh_from_db(from_queryset=Operator.objects.select_for_update(no_key=True))
+    if (old := operator.origins) != new:
+        operator.origins = new
+        operator.save(update_fields=["origins"])
+        record(operator.stream, "origins.changed", {"old": old, "new": new}, actor=actor, now=now, subject=operator.id)
+
+
+def parse_origin(text: str) -> str:
+    """As a browser writes it in its Origin header: lower case, punycode, and no default port or final slash."""
+    try:
+        parts = urlsplit(text.strip())
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+        is_bare = parts.path in ("", "/") and not (parts.query or parts.fragment or "@" in parts.netloc)
+        if parts.scheme not in _DEFAULT_PORTS or not is_bare or not re.fullmatch(r"[a-z0-9.-]{1,253}", host):
+            raise ValueError(text)
+    except ValueError:
+        fault = f"{text[:100]!r} is not an origin such as https://casino.example, with no path and no wildcard."
+        raise Invalid({"origins": fault}) from None
+    if parts.scheme == "http" and settings.PRODUCTION:
+        raise Invalid({"origins": f"{text!r} must start with https://."})
+    return f"{parts.scheme}://{host}" + ("" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}")
