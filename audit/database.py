@@ -1,0 +1,57 @@
+"""Reading the database as an audit must: one moment at a time, with values written as events write them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import connection, models
+from django.db.models import Func, QuerySet
+
+Row = tuple[Any, ...]
+
+
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """Every query inside sees the same commits, and no writer waits. (`atomic` would take SQLite's write lock.)"""
+    if connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor:
+        is_postgresql = connection.vendor == "postgresql"
+        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if is_postgresql else "BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def rows(query: QuerySet[Any], *names: str) -> list[Row]:
+    """Like `values_list`, with ids, times and JSON as text. Making objects of them would cost more than a replay."""
+    if query.query.is_empty():
+        return []
+    resolved = query.all().query
+    columns = [_as_text(name, resolved.resolve_ref(name).output_field) for name in names]
+    sql, parameters = query.values_list(*columns).query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return list(cursor.fetchall())
+
+
+def _as_text(name: str, field: Any) -> Func:
+    field = getattr(field, "target_field", field)
+    template = _TEMPLATES[connection.vendor].get(type(field), "%(expressions)s")
+    return Func(name, template=template, output_field=models.TextField())
+
+
+_DASHED = " || '-' || ".join(f"substr(%(expressions)s, {part})" for part in ("1, 8", "9, 4", "13, 4", "17, 4", "21"))
+_TEMPLATES: dict[str, dict[type, str]] = {
+    "postgresql": {
+        models.UUIDField: "%(expressions)s::text",
+        models.JSONField: "%(expressions)s::text",
+        models.DateTimeField: """to_char(%(expressions)s AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')""",
+    },
+    "sqlite": {
+        models.UUIDField: _DASHED,
+        models.DateTimeField: "substr(replace(%(expressions)s, ' ', 'T') || '.000000', 1, 26) || 'Z'",
+    },
+}

@@ -1,0 +1,1 @@
+"""Replaying ended rounds from the database, and comparing the result with every row that describes them."""

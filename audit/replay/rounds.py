@@ -1,0 +1,156 @@
+"""Replaying one round, or all of them."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from audit.database import one_moment, rows
+from audit.replay import comparison, records
+from audit.replay.records import EVENT_COLUMNS, Record
+from audit.verifier.chain import Event
+from audit.verifier.differences import MALFORMED, PLAY, Check, Difference, malformed
+from audit.verifier.money import check_money
+from audit.verifier.reading import Reading
+from audit.verifier.shoes import Between, trace
+from events.formats import Json
+from games.models import Round, RuleVersion
+from games.seeds import UnreadableSeed, decrypt_seed
+from operators.refusals import Refusal
+
+CHECKS = (Check.CHAIN, *PLAY, Check.MONEY, Check.ROWS, Check.LEDGER)
+BATCH = 250
+MOST_FAILURES_KEPT = 100
+
+
+@dataclass
+class Parts:
+    """A record's events, parsed."""
+
+    reading: Reading
+    personal: dict[int, Event]  # of players' streams, by id
+    seeds: dict[str, bytes]  # live ones too
+
+
+class Replayer:
+    """Rounds that come in their table's order are quickest: each starts from where the last one left the shoe."""
+
+    def __init__(self) -> None:
+        self._last: tuple[str, int, Between] | None = None
+        self._seeds: dict[str, bytes] = {}
+        self._versions: dict[str, tuple[int, Any] | None] = {}
+
+    def replay(self, record: Record) -> Parts:
+        """Raises the first Difference."""
+        parts = self.prepare(record)
+        parts.reading.read()
+        self.compare(record, parts)
+        return parts
+
+    def prepare(self, record: Record) -> Parts:
+        stream, table, personal = record.stream, [], {}
+        for row in record.events:
+            if row[1] == stream:
+                table.append(records.parse(row))
+            elif row[1].startswith("player/"):
+                personal[row[0]] = records.parse(row)
+        if not table:
+            raise Difference(Check.CHAIN, f"round {record.round.id}", "all of its table's events are missing")
+        seeds = self._decrypt(record)
+        return Parts(Reading(table, self._before(record, table[0]), seeds), personal, seeds)
+
+    def compare(self, record: Record, parts: Parts) -> None:
+        reading, personal = parts.reading, list(parts.personal.values())
+        if not reading.cards_proved:
+            raise Difference(Check.SHOE, f"round {record.round.id}", "no stored shoe has the commitment of its events")
+        owners = check_money(reading, personal, reading.bets)
+        try:
+            comparison.compare_round(record, reading, self._version(record.round.rule_version_id))
+            comparison.compare_bets(record, reading, owners)
+            comparison.compare_clicks(record, personal)
+        except MALFORMED as error:
+            raise malformed(Check.ROWS, f"round {record.round.id}", error) from error
+        comparison.compare_transfers(parts.personal, record.transfers, record.entries)
+        if reading.played:
+            self._last = (record.stream, record.round.number, reading.after)
+
+    def _before(self, record: Record, opened: Event) -> Between:
+        if self._last and self._last[:2] == (record.stream, record.round.number - 1):
+            return self._last[2]
+        earlier = records.earlier_events(record, opened.number)
+        return trace(records.parse_all(rows(earlier, *EVENT_COLUMNS)))
+
+    def _decrypt(self, record: Record) -> dict[str, bytes]:
+        known, self._seeds = self._seeds, {}
+        for shoe in record.shoes:
+            try:
+                self._seeds[shoe.encrypted_seed] = known.get(shoe.encrypted_seed) or decrypt_seed(shoe.encrypted_seed)
+            except UnreadableSeed as error:
+                raise Difference(Check.SHOE, f"shoe {shoe.id}", str(error)) from None
+        return {shoe.commitment: self._seeds[shoe.encrypted_seed] for shoe in record.shoes}
+
+    def _version(self, key: str) -> tuple[int, Any] | None:
+        if key not in self._versions:
+            found = rows(RuleVersion.objects.filter(pk=key), "number", "rules")
+            self._versions[key] = (found[0][0], json.loads(found[0][1])) if found else None
+        return self._versions[key]
+
+
+def ended_record(round_id: UUID) -> Record:
+    """Call it inside `one_moment`."""
+    for record in records.load(Round.objects.filter(pk=round_id)):
+        if record.round.ended_at is None:
+            raise Refusal("round_open", f"Round {round_id} is still being played. Ask again when it has ended.")
+        return record
+    raise Refusal("round_not_found", f"There is no round {round_id}.", status=404)
+
+
+@dataclass
+class Replayed:
+    rounds: int = 0
+    skipped_open: int = 0
+    failed: int = 0
+    failures: list[Json] = field(default_factory=list)  # the first few
+
+    def add(self, replayer: Replayer, batch: Sequence[Record]) -> None:
+        for record in batch:
+            if record.round.ended_at is None:
+                self.skipped_open += 1
+                continue
+            self.rounds += 1
+            try:
+                replayer.replay(record)
+            except Difference as difference:
+                self.failed += 1
+                if len(self.failures) < MOST_FAILURES_KEPT:
+                    self.failures.append({"round": record.round.id} | difference.as_json())
+
+
+def replay_rounds(*, rounds: QuerySet[Round], on_progress: Callable[[int], None] = lambda done: None) -> Replayed:
+    """Memory holds one batch. Each batch is read at one moment, so play may go on."""
+    result, replayer = Replayed(), Replayer()
+    for batch in batches(rounds):
+        result.add(replayer, batch)
+        on_progress(len(batch))
+    return result
+
+
+def batches(rounds: QuerySet[Round]) -> Iterator[list[Record]]:
+    """Table by table, each in the order played. Both queries start from an index, wherever the last batch ended."""
+    rounds = rounds.order_by("dealt_table_id", "number")
+    rest, in_one_table = rounds, False
+    while True:
+        with one_moment():
+            batch = records.load(rest[:BATCH])
+        if batch:
+            yield batch
+            last = batch[-1].round
+        if len(batch) == BATCH:
+            rest, in_one_table = rounds.filter(dealt_table_id=last.dealt_table_id, number__gt=last.number), True
+        elif in_one_table:
+            rest, in_one_table = rounds.filter(dealt_table_id__gt=last.dealt_table_id), False
+        else:
+            return

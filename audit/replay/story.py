@@ -1,0 +1,63 @@
+"""One round's story and checks, for the replay page, the dispute desk and the `replay` command."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from audit.database import one_moment, rows
+from audit.replay import records
+from audit.replay.records import EVENT_COLUMNS, Record
+from audit.replay.rounds import CHECKS, Replayer, ended_record
+from audit.verifier.differences import Difference, verdicts
+from audit.verifier.narrator import Narrator
+from audit.verifier.story import Story
+from events.models import Event
+from games.models import Bet, Session
+
+MOST_SESSION_EVENTS = 200
+
+
+def replay_story(*, round_id: UUID, player_id: UUID | None = None) -> Story:
+    """Replay an ended round. With a player, only that player's money, clicks and connections are told.
+
+    A story that fails a check is told as far as it could be trusted.
+    """
+    with one_moment():
+        record, replayer, narrator = ended_record(round_id), Replayer(), None
+        failure: Difference | None = None
+        try:
+            parts = replayer.prepare(record)
+            told = [
+                event for event in parts.personal.values() if not player_id or event.stream == f"player/{player_id}"
+            ]
+            told += records.parse_all(rows(session_events(record, player_id), *EVENT_COLUMNS))
+            narrator = Narrator(parts.reading, told)
+            parts.reading.read(narrator.watch)
+            replayer.compare(record, parts)
+        except Difference as difference:
+            failure = difference
+    checks = verdicts(CHECKS, failure)
+    if not narrator:  # the reading never began, so nothing has passed
+        return Story(
+            str(round_id), (), tuple(replace(each, passed=None) if each.passed else each for each in checks), ()
+        )
+    public = {shoe.commitment: parts.seeds[shoe.commitment] for shoe in record.shoes if shoe.retired_at}
+    return narrator.story(round_id=str(round_id), checks=checks, public_seeds=public)
+
+
+def session_events(record: Record, player_id: UUID | None) -> QuerySet[Event]:
+    """What befell the players' sessions at this table while the round was open."""
+    round = record.round
+    players = [player_id] if player_id else Bet.objects.filter(round_id=round.id).values("player_id")
+    sessions = Session.objects.filter(
+        Q(closed_at=None) | Q(closed_at__gte=round.opened_at),
+        player_id__in=players,
+        dealt_table_id=round.dealt_table_id,
+        opened_at__lte=round.ended_at,
+    )
+    return Event.objects.filter(
+        subject__in=sessions.values("pk"),
+        kind__in=["session.connected", "session.disconnected", "session.closed"],
+        time__range=(round.opened_at, round.ended_at),
+    ).order_by("pk")[:MOST_SESSION_EVENTS]

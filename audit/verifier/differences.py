@@ -1,0 +1,101 @@
+"""The checks, by name, and how one of them fails."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Check(StrEnum):
+    SIGNATURE = "signature"
+    CHECKPOINT = "checkpoint"
+    PROOFS = "proofs"
+    CHAIN = "chain"
+    SHOE = "shoe"
+    BETS = "bets"
+    CARDS = "cards"
+    DECISIONS = "decisions"
+    SETTLEMENT = "settlement"
+    MONEY = "money"
+    SUMMARY = "summary"
+    ROWS = "rows"
+    LEDGER = "ledger"
+
+
+TITLES = {
+    Check.SIGNATURE: "The file is signed whole by the given key",
+    Check.CHECKPOINT: "The checkpoint is signed, and matches the log",
+    Check.PROOFS: "Every event is in the sealed log",
+    Check.CHAIN: "The events are unchanged, and none is missing",
+    Check.SHOE: "The shoe was committed before the bets, and no card of it was skipped",
+    Check.BETS: "The bets were in time and within the limits",
+    Check.CARDS: "The seeds give every card that was shown",
+    Check.DECISIONS: "Each decision was allowed, and the server's own followed the published rule",
+    Check.SETTLEMENT: "The rules give each result",
+    Check.MONEY: "Each stake and payout was booked exactly once",
+    Check.SUMMARY: "The summary follows from the events",
+    Check.ROWS: "The stored round, bets and decisions match the events",
+    Check.LEDGER: "The ledger matches the events, and its sums are right",
+}
+
+# These are made together, event by event, so none has passed until all have.
+PLAY = (Check.SHOE, Check.BETS, Check.CARDS, Check.DECISIONS, Check.SETTLEMENT)
+
+# What reading a value of the wrong shape raises.
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
+
+
+class Difference(Exception):
+    """The first thing that is not as it must be. It never names a seed, or a card that was not shown."""
+
+    def __init__(self, check: Check, place: object, detail: str) -> None:
+        super().__init__(f"{place}: {detail}")
+        self.check, self.place, self.detail = check, str(place), detail
+
+    def as_json(self) -> dict[str, str]:
+        return {"check": self.check.value, "place": self.place, "detail": self.detail}
+
+
+def same(check: Check, place: object, name: str, found: object, expected: object) -> None:
+    if found != expected:
+        raise Difference(check, place, f"{name} is {_short(found)}, and should be {_short(expected)}")
+
+
+def malformed(check: Check, place: object, error: Exception) -> Difference:
+    lacks = isinstance(error, KeyError)
+    return Difference(check, place, f"it lacks {error}" if lacks else f"it is malformed ({_short(str(error))})")
+
+
+@contextmanager
+def well_formed(check: Check, place: object) -> Iterator[None]:
+    try:
+        yield
+    except MALFORMED as error:
+        raise malformed(check, place, error) from error
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    title: str
+    passed: bool | None  # None: not made, or not to its end
+    detail: str = ""
+
+
+def verdicts(checks: Sequence[Check], difference: Difference | None) -> tuple[Verdict, ...]:
+    """For checks that are made in this order, and stop at the first difference."""
+    if not difference:
+        return tuple(Verdict(check.value, TITLES[check], True) for check in checks)
+    failed = difference.check
+    passed = set(checks[: checks.index(failed)]) - set(PLAY if failed in PLAY else ())
+    return tuple(
+        Verdict(check.value, TITLES[check], False, str(difference))
+        if check is failed
+        else Verdict(check.value, TITLES[check], check in passed or None)
+        for check in checks
+    )
+
+
+def _short(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 160 else f"{text[:160]}…"

@@ -1,0 +1,94 @@
+"""Where a table's shoe stood when a round opened, from the few earlier events that decide it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any
+
+from audit.verifier.chain import Event, check_in_order, check_unbroken
+from audit.verifier.differences import Check, Difference, same, well_formed
+from games.engine.cards import DECK, Card
+from games.engine.shuffle import SHUFFLE_VERSION, join_client_seeds
+
+ENDINGS = ("round.settled", "round.voided")
+
+
+@dataclass(frozen=True, slots=True)
+class Shoe:
+    commitment: str
+    client_seed: str
+    rules: dict[str, Any]
+    left_out: tuple[Card, ...] = ()
+    position: int = 0
+
+    @property
+    def size(self) -> int:
+        return int(self.rules["decks"]) * len(DECK) - len(self.left_out)
+
+
+@dataclass(frozen=True, slots=True)
+class Between:
+    """A table between two rounds."""
+
+    pending: str | None = None  # the commitment of the next shoe to start
+    shoe: Shoe | None = None
+
+
+def start(event: Event, *, pending: str | None, client_seeds: Sequence[str], rules: dict[str, Any]) -> Shoe:
+    """The shoe of a `shoe.started` event. `client_seeds` came with the round's bets."""
+    body = event.body
+    same(Check.SHOE, event, "the commitment", body["commitment"], pending)
+    same(Check.SHOE, event, "the client seed", body["client_seed"], join_client_seeds(client_seeds))
+    same(Check.SHOE, event, "the shuffle version", body["shuffle_version"], SHUFFLE_VERSION)
+    return Shoe(body["commitment"], body["client_seed"], rules)
+
+
+def trace(earlier: Sequence[Event]) -> Between:
+    """`earlier` is the shoe's commitment and, if it has started, the whole round in which it did, followed by the deal
+    and the ending of each later round. It is empty for a round that was never dealt."""
+    if not earlier:
+        return Between()
+    check_in_order(earlier)
+    committed, *rest = earlier
+    with well_formed(Check.SHOE, committed):
+        same(Check.SHOE, committed, "the kind of a shoe's first event", committed.kind, "shoe.committed")
+        if not rest:
+            return Between(committed.body["commitment"])
+        first = list(takewhile(lambda event: event.subject == rest[0].subject, rest))
+        pending, shoe = _first_round(committed.body["commitment"], first)
+        later = rest[len(first) :]
+        if len(later) % 2:
+            raise Difference(Check.SHOE, later[-1], "each earlier round needs both its deal and its ending")
+        for dealt, ending in zip(later[::2], later[1::2], strict=True):
+            expected = ("round.dealt", "round.settled", dealt.subject)
+            same(Check.SHOE, dealt, "an earlier round", (dealt.kind, ending.kind, ending.subject), expected)
+            check_deal(dealt, shoe)
+            shoe = replace(shoe, position=shoe.position + ending.body["cards_dealt"])
+        return Between(pending, shoe)
+
+
+def check_deal(dealt: Event, shoe: Shoe) -> None:
+    same(Check.SHOE, dealt, "the shoe", dealt.body["commitment"], shoe.commitment)
+    same(Check.SHOE, dealt, "the position in the shoe", dealt.body["position"], shoe.position)
+
+
+def _first_round(commitment: str, events: list[Event]) -> tuple[str, Shoe]:
+    check_unbroken(events)
+
+    def only(kind: str) -> Event:
+        found = [event for event in events if event.kind == kind]
+        if len(found) != 1:
+            raise Difference(Check.SHOE, events[0], f"the round in which the shoe started needs one {kind} event")
+        return found[0]
+
+    started, dealt, ending = only("shoe.started"), only("round.dealt"), only("round.settled")
+    seeds = [event.body["client_seed"] for event in events if event.kind == "bet.placed"]
+    shoe = start(started, pending=commitment, client_seeds=seeds, rules=only("round.opened").body["rules"])
+    if started.number < dealt.number:
+        check_deal(dealt, shoe)
+    else:  # inside the round, so it lacks the cards that the shoe before it had put on the table
+        shown = sorted(pair for event in events if event.kind == "cards.shown" for pair in event.body["cards"])
+        on_table = only("shoe.retired").body["dealt"] - dealt.body["position"]
+        shoe = replace(shoe, left_out=tuple(card for _, card in shown[:on_table]))
+    position = ending.body["cards_dealt"] - len(shoe.left_out)
+    return only("shoe.committed").body["commitment"], replace(shoe, position=position)
