@@ -66,11 +66,11 @@ def _compare_shoes(record: Record, reading: Reading) -> None:
 def compare_bets(record: Record, reading: Reading, owners: Mapping[str, str]) -> None:
     place = f"round {record.round.id}"
     same(Check.ROWS, place, "the number of its bets", len(record.bets), len(reading.bets))
-    for number, (row, bet) in enumerate(zip(record.bets, reading.bets.values(), strict=True), 1):
+    for row, bet in zip(record.bets, reading.bets.values(), strict=True):
         body, limits = bet.placed.body, bet.placed.body["limits"]
         expected = (
-            *(bet.id, owners[bet.id].removeprefix("player/"), record.round.operator_id, record.round.table_id, number),
-            *(bet.seat, bet.amount, bet.currency, body["client_seed"], bet.status),
+            *(bet.id, owners[bet.id].removeprefix("player/"), record.round.operator_id, record.round.table_id),
+            *(bet.number, bet.seat, bet.amount, bet.currency, body["client_seed"], bet.status),
             *(sum(bet.stakes.values()), sum(bet.returns.values()), *_insurance(reading, bet)),
             *(record.round.opened_at, bet.placed.time, bet.ended and bet.ended.time),
             *(limits["version"], limits["min_bet"], limits["max_bet"]),

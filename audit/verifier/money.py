@@ -14,11 +14,7 @@ BET_KINDS = frozenset([*_STAKE_KINDS, "money.adjustment", "actions.withheld", "d
 def check_money(reading: Reading, events: Sequence[Event], bets: Collection[str]) -> dict[str, str]:
     """`events` must hold all the money of these bets, and no other. Returns each bet's player stream."""
     owners: dict[str, str] = {}
-    due: dict[tuple[str, str, int], int] = {}
-    for bet in (reading.bets[key] for key in bets):
-        release = "money.payout" if bet.status == "settled" else "money.refund"
-        for number, amount in bet.stakes.items():
-            due["money.stake", bet.id, number], due[release, bet.id, number] = -amount, bet.returns[number]
+    due = _transfers_due(reading, bets)
     corrected: set[str] = set()
     for event in (event for event in events if event.kind in BET_KINDS):
         try:
@@ -37,6 +33,16 @@ def check_money(reading: Reading, events: Sequence[Event], bets: Collection[str]
     for kind, key, number in due:
         raise Difference(Check.MONEY, f"bet {key}", f"the {kind} event of its stake {number} is missing")
     return owners
+
+
+def _transfers_due(reading: Reading, bets: Collection[str]) -> dict[tuple[str, str, int], int]:
+    """What the player's balance must gain, by kind of event, bet and stake number."""
+    due = {}
+    for bet in (reading.bets[key] for key in bets):
+        release = "money.payout" if bet.status == "settled" else "money.refund"
+        for number, amount in bet.stakes.items():
+            due["money.stake", bet.id, number], due[release, bet.id, number] = -amount, bet.returns[number]
+    return due
 
 
 def _check_stake(event: Event, bet: Bet, due: dict[tuple[str, str, int], int]) -> None:

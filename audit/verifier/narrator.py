@@ -70,6 +70,7 @@ class Narrator:
             place=f"{event.stream} #{event.number}",
             table=self._table,
             bet=bet.id if bet else None,
+            bet_number=bet.number if bet else None,
             seat=bet.seat if bet else None,
             mine=bet.id in self._of_bet if bet else False,
             currency=bet.currency if bet else None,

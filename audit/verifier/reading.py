@@ -26,6 +26,7 @@ from games.engine.shuffle import commit
 @dataclass(slots=True)
 class Bet:
     id: str
+    number: int
     seat: int
     amount: int
     currency: str
@@ -108,7 +109,8 @@ class Reading:
             elif not body["limits"]["min_bet"] <= body["amount"] <= body["limits"]["max_bet"]:
                 raise Difference(Check.BETS, event, f"the amount {body['amount']} is outside the table's limits")
             else:
-                self.bets[body["bet"]] = Bet(body["bet"], body["seat"], body["amount"], body["currency"], event)
+                key, number = body["bet"], len(self.bets) + 1
+                self.bets[key] = Bet(key, number, body["seat"], body["amount"], body["currency"], event)
             self._watch(event)
 
     def _play(self) -> None:

@@ -45,6 +45,7 @@ class Step:
     place: str
     table: Picture
     bet: str | None = None
+    bet_number: int | None = None  # in the order placed, from 1
     seat: int | None = None
     mine: bool = False  # of a player whose money the story tells
     cards: tuple[Card, ...] = ()  # turned up by this step
@@ -109,7 +110,7 @@ _PLAIN = {
 
 def _sentence(step: Step) -> str:
     money = format_money(step.amount, step.currency) if step.amount is not None and step.currency else ""
-    who = f"The player on seat {step.seat}" if step.mine else f"A player on seat {step.seat}"
+    who = f"{'The' if step.mine else 'A'} player (bet {step.bet_number}, seat {step.seat})"
     hands = next((bet.hands for bet in step.table.bets if bet.id == step.bet), ())
     match step.kind:
         case "bet.placed":
@@ -129,7 +130,7 @@ def _sentence(step: Step) -> str:
             results = "".join(f"{_held(hand)} {_RESULTS.get(str(hand.outcome), 'ends early')}. " for hand in ended)
             return f"{results}{who} gets back {money}."
         case "money.adjustment":
-            return f"Staff correct the bet on seat {step.seat}: the player gets {money}."
+            return f"Staff correct bet {step.bet_number}: the player gets {money}."
     return _PLAIN[step.kind]
 
 
@@ -142,7 +143,7 @@ def _decision(step: Step, who: str, hands: tuple[HandPicture, ...], money: str) 
     did = f"{_DID[str(step.action)]}{held}{f', for {money}' if money else ''}"
     text = f"{who} {did}."
     if step.by != "player":
-        text = f"{_BECAUSE.get(step.by, 'No answer comes')}, so for seat {step.seat} the server {did}."
+        text = f"{_BECAUSE.get(step.by, 'No answer comes')}, so for bet {step.bet_number} the server {did}."
     text += f" On offer: {', '.join(action for action in step.offered if action not in step.withheld)}."
     return (f"{text} Withheld: {', '.join(step.withheld)}." if step.withheld else text).replace("_", " ")
 
