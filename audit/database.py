@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
 from django.db.models import Func, QuerySet
 
@@ -27,11 +28,12 @@ def one_moment() -> Iterator[None]:
 
 def rows(query: QuerySet[Any], *names: str) -> list[Row]:
     """Like `values_list`, with ids, times and JSON as text. Making objects of them would cost more than a replay."""
-    if query.query.is_empty():
-        return []
     resolved = query.all().query
     columns = [_as_text(name, resolved.resolve_ref(name).output_field) for name in names]
-    sql, parameters = query.values_list(*columns).query.sql_with_params()
+    try:
+        sql, parameters = query.values_list(*columns).query.sql_with_params()
+    except EmptyResultSet:
+        return []
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return list(cursor.fetchall())

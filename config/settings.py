@@ -1,5 +1,6 @@
 """Every setting, from the environment. `docs/operations.md` lists the variables."""
 
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,7 +18,9 @@ django_stubs_ext.monkeypatch()
 
 PRODUCTION = env.choice("CUTCARD_MODE", "embedded", "production") == "production"
 if PRODUCTION:
-    env.require("DATABASE_URL", "REDIS_URL", "CUTCARD_PUBLIC_URL", "CUTCARD_SECRET_KEY", "CUTCARD_SEED_KEYS")
+    env.require(
+        "DATABASE_URL", "REDIS_URL", "CUTCARD_PUBLIC_URL", "CUTCARD_SECRET_KEY", "CUTCARD_SEED_KEYS", "CUTCARD_LOG_KEYS"
+    )
 
 _SOURCE_DIR = Path(__file__).resolve().parent.parent
 _HOME = _SOURCE_DIR if (_SOURCE_DIR / "manage.py").exists() else Path.cwd()
@@ -25,6 +28,16 @@ DATA_DIR = Path(env.text("CUTCARD_DATA_DIR", str(_HOME / "var"))).expanduser().r
 
 SECRET_KEY, *SECRET_KEY_FALLBACKS = env.keys("CUTCARD_SECRET_KEY", kept_in=DATA_DIR / "secrets")
 SEED_KEYS = env.keys("CUTCARD_SEED_KEYS", kept_in=DATA_DIR / "secrets")
+LOG_KEYS = env.keys("CUTCARD_LOG_KEYS", kept_in=DATA_DIR / "secrets")
+
+# Evidence
+
+LOG_NAME = env.text("CUTCARD_LOG_NAME", "cutcard")
+if not re.fullmatch(r"[!-*,-~]{1,100}", LOG_NAME):
+    raise ImproperlyConfigured(
+        f"CUTCARD_LOG_NAME is {LOG_NAME!r}; write a name such as cards.example/log, with no + or space"
+    )
+APPROVED_MANIFEST = env.text("CUTCARD_APPROVED_MANIFEST")
 
 # Play
 
@@ -213,6 +226,7 @@ CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 5)}}
     for task, seconds in {
         "audit.reports.tasks.summarise_events": 5,
+        "audit.tasks.seal_log": 2,
         "events.tasks.sequence_events": 2,
         "games.tasks.act_on_deadlines": 1,
         "operators.alerts.tasks.send_mail": 10,

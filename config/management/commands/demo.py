@@ -5,6 +5,7 @@ from django.core.management import call_command
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
+from audit.log.sealing import seal
 from config.demo.casino import FIRST_ROUNDS, demo_exists, open_demo, ways_in
 from config.demo.history import play_history
 from operators.command import ACTOR, BadInput, CutcardCommand
@@ -32,6 +33,7 @@ class Command(CutcardCommand):
         with self.progress("Playing", rounds) as advance:
             play_history(operator=operator, rounds=rounds, now=timezone.now(), on_progress=advance)
         key = issue_key(operator=operator, label="Demo", actor=ACTOR, now=timezone.now())
+        seal(now=timezone.now())
         result, lines = ways_in()
         self.report(
             {"operator": operator.slug, "operator_key": key, "rounds": rounds} | result,

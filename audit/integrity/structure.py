@@ -1,0 +1,86 @@
+"""What a walk along the log cannot see: the things that are not there. Each check is one statement."""
+
+import json
+
+from django.db.models import Count, Exists, Max, OuterRef, Q, Subquery
+
+from audit.models import Checkpoint
+from audit.verifier.chain import GENESIS
+from audit.verifier.differences import Check, Difference, same, well_formed
+from events.models import Event, Leaf, Stream, Unsequenced
+from games.engine.shuffle import commit
+from games.models import Bet, DealtTable, Decision, Round, Session
+from games.seeds import UnreadableSeed, decrypt_seed
+from operators.models import Operator
+
+_TABLES_AT_ONCE = 500
+
+
+def check_streams() -> None:
+    own = Event.objects.filter(stream_id=OuterRef("name"))
+    head = Exists(own.filter(number=OuterRef("length"), hash=OuterRef("head")))
+    for stream in Stream.objects.filter(~head).exclude(length=0, head=GENESIS)[:1]:
+        raise Difference(Check.CHAIN, f"{stream} #{stream.length}", "the stream's last event is missing or changed")
+    within = Stream.objects.filter(name=OuterRef("stream_id"), length__gte=OuterRef("number"))
+    for event in Event.objects.filter(~Exists(within))[:1]:
+        raise Difference(Check.CHAIN, event, "it lies beyond the head of its stream")
+    placed, queued = (Exists(model.objects.filter(event_id=OuterRef("pk"))) for model in (Leaf, Unsequenced))
+    for event in Event.objects.filter(~placed, ~queued)[:1]:
+        raise Difference(Check.CHAIN, event, "it is neither in the log nor waiting for it")
+
+
+def check_nothing_is_lost() -> None:
+    """Rows that exist only together with an event, or with another row."""
+    for waiting in Unsequenced.objects.filter(~Exists(Event.objects.filter(pk=OuterRef("event_id"))))[:1]:
+        raise Difference(Check.CHAIN, waiting, "it was removed while it waited for the log")
+    for operator in Operator.objects.all():
+        if not Event.objects.filter(stream_id=operator.stream.name).exists():
+            raise Difference(Check.CHAIN, operator.stream.name, "the whole stream is missing")
+    about = Event.objects.filter(subject=OuterRef("pk"))
+    for round in Round.objects.filter(~Exists(about.filter(kind="round.opened")))[:1]:
+        raise Difference(Check.CHAIN, round, "its round.opened event is missing")
+    for session in Session.objects.filter(~Exists(about.filter(kind="session.opened")))[:1]:
+        raise Difference(Check.CHAIN, session, "its session.opened event is missing")
+    for bet in Bet.objects.filter(~Exists(Round.objects.filter(pk=OuterRef("round_id"))))[:1]:
+        raise Difference(Check.ROWS, f"round {bet.round_id}", f"it is missing, though {bet} is in it")
+    for decision in Decision.objects.filter(~Exists(Bet.objects.filter(pk=OuterRef("bet_id"))))[:1]:
+        raise Difference(Check.ROWS, f"bet {decision.bet_id}", "it is missing, though it has a decision")
+    numbers = Checkpoint.objects.aggregate(count=Count("pk"), last=Max("pk", default=0))
+    same(Check.CHECKPOINT, "the log", "the number of its checkpoints", numbers["count"], numbers["last"])
+
+
+def check_dealt_tables() -> None:
+    """Each has the pending seed, the latest round and the live shoe that its stream says."""
+
+    def last(column: str, *kinds: str) -> Subquery:
+        events = Event.objects.filter(stream_id=OuterRef("chain_id"), kind__in=kinds)
+        return Subquery(events.order_by("-number").values(column)[:1])
+
+    tables = DealtTable.objects.order_by("pk").annotate(
+        committed=last("canonical", "shoe.committed"),
+        opened=last("subject", "round.opened"),
+        shoe_news=last("kind", "shoe.started", "shoe.retired"),
+        is_live=Q(shoe__isnull=False, shoe__retired_at=None),
+    )
+    batch = list(tables[:_TABLES_AT_ONCE])
+    while batch:
+        for table in batch:
+            if not table.committed:
+                raise Difference(Check.CHAIN, table.chain_id, "the whole stream is missing")
+            with well_formed(Check.CHAIN, table.chain_id):
+                pending = json.loads(table.committed)["body"]["commitment"]
+            same(Check.ROWS, table, "its latest round", table.round_id, table.opened)
+            same(Check.SHOE, table, "its pending commitment", table.next_commitment, pending)
+            # A shoe that ran out is retired after the next has started, so a retirement alone proves nothing.
+            if table.shoe_news == "shoe.started" and not table.is_live:
+                raise Difference(Check.SHOE, table, "its shoe is marked as retired, and no event retired it")
+            _check_pending_seed(table)
+        batch = list(tables.filter(pk__gt=batch[-1].pk)[:_TABLES_AT_ONCE])
+
+
+def _check_pending_seed(table: DealtTable) -> None:
+    try:
+        if commit(decrypt_seed(table.next_encrypted_seed)) != table.next_commitment:
+            raise Difference(Check.SHOE, table, "its pending seed is not the one that was committed")
+    except UnreadableSeed as error:
+        raise Difference(Check.SHOE, table, str(error)) from None

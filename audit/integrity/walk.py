@@ -1,0 +1,109 @@
+"""Checks of a stretch of the log. What they read never changes, so play may go on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from django.db.models import OuterRef, QuerySet, Subquery
+
+from audit import models
+from audit.database import one_moment, rows
+from audit.integrity.sums import check_transfers
+from audit.log.keys import public_keys
+from audit.log.tree import Tree
+from audit.replay.comparison import compare_row
+from audit.replay.records import EVENT_COLUMNS, parse
+from audit.verifier import chain
+from audit.verifier.differences import Check, Difference, same, well_formed
+from audit.verifier.merkle import leaf_hash
+from audit.verifier.notes import Checkpoint, Key
+from audit.verifier.shoes import ENDINGS
+from events.models import Event, Leaf, Sequencer, Unsequenced
+from games.models import Round
+
+BATCH = 900  # within SQLite's limit on the parameters of one statement
+_COPIED_COLUMNS = ("time", "kind", "actor", "subject", "operator_id")
+
+
+@dataclass
+class Stretch:
+    """What a walk has passed."""
+
+    events: int = 0
+    checkpoints: int = 0
+    transfers: int = 0
+    ended_rounds: list[str] = field(default_factory=list)  # in its last batch
+
+
+def sealed_size() -> int:
+    """By the newest checkpoint, which must be signed by a key in the settings. It vouches for all before it."""
+    with one_moment():
+        last = models.Checkpoint.objects.order_by("number").last()
+        if not last and models.Tile.objects.exists():
+            raise Difference(Check.CHECKPOINT, "the log", "it has a tree, but its checkpoints are missing")
+    if not last:
+        return 0
+    same(Check.CHECKPOINT, last, "its size", last.size, Checkpoint.open(last.note, public_keys(), place=str(last)).size)
+    return last.size
+
+
+def placed_size() -> int:
+    with one_moment():
+        counted = Sequencer.objects.values_list("leaves", flat=True).first() or 0
+        last = Leaf.objects.order_by("index").last()
+    return max(counted, last.index + 1 if last else 0)
+
+
+def walk_leaves(start: int, stop: int, *, sealed: int, passed: Stretch, on_batch: Callable[[int], None]) -> None:
+    """`on_batch` gets the number of leaves in each batch that has passed."""
+    tree = Tree()
+    with well_formed(Check.CHECKPOINT, "the list of the log's keys"):
+        keys = [*public_keys(), *(Key.parse(row.key) for row in models.LogKey.objects.all())]
+    for low in range(start, stop, BATCH):
+        high = min(low + BATCH, stop)
+        events = Event.objects.filter(leaf__index__gte=low, leaf__index__lt=high)
+        found = rows(events.order_by("leaf__index"), "leaf__index", "canonical", "stream_id", "number")
+        _check_events(events, passed)
+        for index, row in zip(range(low, high), [*found, (None,)], strict=False):
+            if row[0] != index:
+                raise Difference(Check.CHAIN, f"leaf {index}", "its event is missing")
+            if index < sealed and not tree.holds(index, leaf_hash(row[1].encode())):
+                raise Difference(Check.CHECKPOINT, f"{row[2]} #{row[3]}", f"it is not what was sealed as leaf {index}")
+        for stored in models.Checkpoint.objects.filter(size__gt=low, size__lte=min(high, sealed)).order_by("number"):
+            signed = Checkpoint.open(stored.note, keys, place=str(stored))
+            if (signed.size, signed.root) != (stored.size, tree.root(stored.size)):
+                raise Difference(Check.CHECKPOINT, stored, f"the first {stored.size} events are not those it signed")
+            passed.checkpoints += 1
+        passed.events += high - low
+        on_batch(high - low)
+
+
+def walk_queue() -> int:
+    """Events that wait for their leaf. Walk them before the leaves, or some could move across unseen."""
+    last, count = 0, 0
+    while ids := list(Unsequenced.objects.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:BATCH]):
+        _check_events(Event.objects.filter(pk__in=ids), Stretch())
+        last, count = ids[-1], count + len(ids)
+    return count
+
+
+def _check_events(query: QuerySet[Event], passed: Stretch) -> None:
+    before = Event.objects.filter(stream_id=OuterRef("stream_id"), number=OuterRef("number") - 1)
+    linked = query.annotate(before=Subquery(before.values("hash"))).order_by("pk")
+    events: dict[int, chain.Event] = {}
+    for row in rows(linked, *EVENT_COLUMNS, *_COPIED_COLUMNS, "before", "stream__operator_id"):
+        event = events[row[0]] = parse(row[:5])
+        copied, (previous, operator) = row[5:10], row[10:]
+        expected = (event.time, event.kind, event.actor, event.subject, operator)
+        compare_row(Check.CHAIN, str(event), _COPIED_COLUMNS, copied, expected)
+        if event.previous != (previous if event.number > 1 else chain.GENESIS):
+            fault = "its hash is not the one that the next event links to" if previous else "this event is missing"
+            raise Difference(Check.CHAIN, f"{event.stream} #{event.number - 1}", fault)
+        if event.kind == "shoe.committed" and event.number > 1 and not event.subject:
+            raise Difference(Check.SHOE, event, "it replaces a pending commitment, which only a shoe's start may do")
+    opened = {event.subject: event for event in events.values() if event.kind in ("round.opened", *ENDINGS)}
+    stored = dict(rows(Round.objects.filter(pk__in=opened), "id", "ended_at"))
+    for key, event in opened.items():
+        if key not in stored or (event.kind in ENDINGS and not stored[key]):
+            raise Difference(Check.ROWS, f"round {key}", f"it is missing or open, though {event} records it")
+    passed.transfers += check_transfers(query, events)
+    passed.ended_rounds = [str(key) for key, event in opened.items() if event.kind in ENDINGS]

@@ -1,0 +1,21 @@
+from typing import Any
+
+from audit.integrity.verification import verify_audit
+from audit.integrity.walk import placed_size
+from audit.verifier.report import printable
+from operators.command import CutcardCommand
+
+
+class Command(CutcardCommand):
+    help = "Check every chain, every checkpoint and the ledger's sums, and name the first break."
+
+    def run(self, **_: Any) -> None:
+        with self.progress("Checking", placed_size()) as advance:
+            audit = verify_audit(on_progress=advance)
+        counts = {name: getattr(audit, name) for name in ("events", "sealed", "checkpoints", "transfers")}
+        if broken := audit.difference:
+            line = printable(f"BROKEN: {broken.check}: {broken}")
+            self.report({"ok": False, "failure": broken.as_json()} | counts, line)
+        else:
+            line = ", ".join(f"{name} {count:,}" for name, count in counts.items())
+            self.report({"ok": True, "failure": None} | counts, f"The chains, checkpoints and sums are good: {line}.")

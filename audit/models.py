@@ -1,0 +1,52 @@
+from django.db import models
+
+
+class Checkpoint(models.Model):
+    """The log's size and root, signed. Never changed or deleted: the database refuses."""
+
+    number = models.BigIntegerField(primary_key=True, help_text="From 1, so no two can follow the same one.")
+    size = models.BigIntegerField(db_index=True)
+    note = models.TextField()
+    signed_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"checkpoint {self.number}"
+
+
+class LogKey(models.Model):
+    """A public key that has signed checkpoints. Listed for readers of old ones; the server trusts only its settings."""
+
+    key = models.CharField(primary_key=True, max_length=200)
+    first_used_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Tile(models.Model):
+    """Up to 256 neighbouring hashes from every eighth level of the tree. The levels between are computed."""
+
+    pk = models.CompositePrimaryKey("level", "number")
+    level = models.PositiveSmallIntegerField()
+    number = models.BigIntegerField()
+    hashes = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"tile {self.level}/{self.number}"
+
+
+class Watch(models.Model):
+    """How far one of the standing watch's duties has come, and what it last found."""
+
+    class Duty(models.TextChoices):
+        NEW = "new", "New events and rounds"
+        PATROL = "patrol", "All history, round and round"
+        CODE = "code", "The code manifest"
+
+    duty = models.CharField(primary_key=True, max_length=8, choices=Duty)
+    leaves = models.BigIntegerField(default=0)
+    checked_at = models.DateTimeField(null=True)
+    fault = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.get_duty_display()

@@ -1,0 +1,181 @@
+"""With the database's guards lifted. Each test plays once, then tries many changes, undoing each."""
+
+from datetime import datetime, timedelta
+from uuid import UUID, uuid4
+
+import pytest
+from django.db.models import F
+from django.utils import timezone
+
+from audit.integrity.verification import verify_audit
+from audit.log.sealing import seal
+from audit.models import Checkpoint, Tile
+from audit.replay.rounds import replay_rounds
+from audit.replay.story import replay_story
+from events.models import Event, Leaf, Sequencer, Stream, Unsequenced
+from games.models import Bet, DealtTable, Decision, LimitVersion, RefusedDecision, Round, RuleVersion, Shoe
+from games.seeds import new_seed
+from tests.rig import scenes
+from tests.rig.forgery import change, erase, rebuild_tree, rewrite, undone
+from wallets.models import Balance, Entry, Transfer
+
+
+def findings():
+    """What `replay --all` or else `verify_audit` reports."""
+    failures = replay_rounds(rounds=Round.objects.all()).failures
+    return str(failures or verify_audit().difference or "")
+
+
+def another(value):
+    match value:
+        case int():
+            return value + 2
+        case datetime():
+            return value + timedelta(microseconds=1)
+        case UUID():
+            return uuid4()
+    return value[:-1] + ("y" if value.endswith("x") else "x")
+
+
+def test_the_commands_exit_1_and_name_the_place(casino, wait, command):
+    scene = scenes.insured(casino, wait)
+    assert (command("replay", "--all")[0], command("verify_audit")[0]) == (0, 0)
+    bet, shown = scene.round.bets.get(), Event.objects.filter(kind="cards.shown").first()
+    with undone():
+        change(Bet.objects.all(), returned=5000)
+        code, result = command("replay", "--all")
+        assert (code, result["ok"]) == (1, False)
+        assert result["failures"] == [
+            {
+                "round": str(scene.round_id),
+                "check": "rows",
+                "place": f"bet {bet.id}",
+                "detail": "its returned is 5000, and should be 300",
+            }
+        ]
+        assert command("replay", scene.round_id)[0] == 1
+    change(Event.objects.filter(pk=shown.pk), canonical=shown.canonical.replace('"A', '"K'))
+    code, result = command("verify_audit")
+    assert (code, result["failure"]["place"]) == (1, str(shown))
+
+
+def test_a_change_to_any_column_of_the_record_is_found_and_placed(casino, wait):
+    scene = scenes.timed_out(casino, wait)
+    round = scenes.retired(scene).round
+    bet, payout = round.bets.get(), Transfer.objects.get(kind="payout")
+    columns = {
+        round: "table_id number engine_version position bets_placed status opened_at ended_at shoe_id rule_version_id",
+        bet: "player_id operator_id table_id number seat amount currency client_seed status staked returned "
+        "insurance_staked insurance_returned round_opened_at placed_at ended_at limit_version_id",
+        Decision.objects.first(): "turn action made_by deadline made_at",
+        RefusedDecision.objects.get(): "turn action code deadline arrived_at",
+        round.shoe: "commitment encrypted_seed client_seed left_out decks",
+        payout: "player_id kind currency amount balance_after reference round_id bet_id stake_number created_at",
+        payout.entries.first(): "account amount currency player_id",
+        bet.limit_version: "min_bet max_bet",
+    }
+    for row, names in columns.items():
+        for name in names.split():
+            with undone():
+                change(type(row).objects.filter(pk=row.pk), **{name: another(getattr(row, name))})
+                assert str(round.id) in findings(), (row, name)
+
+    deposit, event = Transfer.objects.get(kind="deposit"), Event.objects.get(kind="session.opened")
+    for row, names, place in (
+        (deposit, "amount balance_after", deposit.pk),
+        (deposit.entries.first(), "amount", deposit.pk),
+        (Balance.objects.get(), "amount", scene.player_id),
+        (event, "time kind actor subject operator_id hash canonical", event),
+        (round.dealt_table, "next_commitment next_encrypted_seed round_id", round.dealt_table),
+    ):
+        for name in names.split():
+            with undone():
+                change(type(row).objects.filter(pk=row.pk), **{name: another(getattr(row, name))})
+                assert str(place) in findings(), (row, name)
+
+
+def test_a_changed_card_seed_or_rule_is_found_without_naming_an_undealt_card(casino, wait):
+    round = scenes.timed_out(casino, wait).round
+    commitment, encrypted = new_seed()
+    snapshot = round.snapshot | {"dealer": ["AS", "AS"]}
+    rules = round.rule_version.rules | {"blackjack_pays": "6:5"}
+    for query, values, words in (
+        (Round.objects.all(), {"snapshot": snapshot}, "its snapshot is not what the replay gives, in dealer"),
+        (Shoe.objects.all(), {"encrypted_seed": encrypted}, "its seed is not the one that was committed"),
+        (Shoe.objects.all(), {"encrypted_seed": encrypted, "commitment": commitment}, "no stored shoe"),
+        (Shoe.objects.all(), {"retired_at": timezone.now()}, "no event retired it"),
+        (RuleVersion.objects.filter(pk=round.rule_version_id), {"rules": rules}, "its rules"),
+        (LimitVersion.objects.all(), {"max_bet": F("max_bet") + 1}, "max_bet"),
+    ):
+        with undone():
+            change(query, **values)
+            assert words in findings()
+
+    shown = Event.objects.filter(kind="cards.shown").order_by("number").first()
+    true_card = shown.body["cards"][0][1]
+    rewrite(shown, lambda content: content["body"]["cards"][0].__setitem__(1, "KS"))
+    story = replay_story(round_id=round.id)
+    [failed] = [check for check in story.checks if check.passed is False]
+    assert (failed.name, failed.detail) == (
+        "cards",
+        f"{shown} (cards.shown): card 1 is 'KS', which the seeds do not give",
+    )
+    assert true_card not in str([(step.cards, step.table) for step in story.steps])
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_a_removed_event_stream_or_round_is_found(casino, wait, sealed):
+    scene = scenes.insured(casino, wait)
+    if sealed:
+        seal(now=timezone.now())
+    for event in Event.objects.exclude(kind="limits.changed"):
+        with undone():
+            erase(Event.objects.filter(pk=event.pk))
+            assert event.stream_id in str(verify_audit().difference), event
+
+    def remove(events):
+        ids = list(events.values_list("pk", flat=True))
+        erase(*(model.objects.filter(event__in=ids) for model in (Leaf, Unsequenced)), Event.objects.filter(pk__in=ids))
+
+    for stream in Stream.objects.all():
+        with undone():
+            remove(stream.events.all())
+            erase(Stream.objects.filter(pk=stream.pk))
+            assert findings(), stream
+
+    round_rows = (Decision.objects.all(), Bet.objects.all(), Round.objects.all())
+    with undone():
+        erase(*round_rows)
+        assert str(scene.round_id) in findings()
+    with undone():  # every trace of it, with the heads moved back
+        remove(Event.objects.filter(subject=scene.round_id))
+        erase(Entry.objects.exclude(transfer__kind="deposit"), Transfer.objects.exclude(kind="deposit"), *round_rows)
+        for stream in Stream.objects.all():
+            last = stream.events.latest("number")
+            change(Stream.objects.filter(pk=stream.pk), length=last.number, head=last.hash)
+        change(DealtTable.objects.all(), round=None, shoe=None)
+        Sequencer.objects.update(leaves=Leaf.objects.count())
+        assert ("its event is missing" if sealed else "pending commitment") in findings()
+
+
+def test_a_rewritten_round_with_every_hash_recomputed_fails_the_audit(casino, wait):
+    """The forger says that the player, not the server, took the card. Replay alone has nothing against that."""
+    scenes.timed_out(casino, wait)
+    seal(now=timezone.now())
+    forced = Event.objects.get(kind="decision.made", actor="timeout")
+    rewrite(forced, lambda content: content.update(actor="player", body=content["body"] | {"deadline": None}))
+    change(Decision.objects.filter(made_by="timeout"), made_by="player", deadline=None)
+    assert not replay_rounds(rounds=Round.objects.all()).failures
+
+    assert str(verify_audit().difference).startswith(f"{forced}: it is not what was sealed")
+    with undone():
+        rebuild_tree(signed=False)
+        assert str(verify_audit().difference) == "checkpoint 1: it is not what the key signed"
+    with undone():
+        notes = list(Checkpoint.objects.values_list("pk", "note"))
+        rebuild_tree(signed=False)
+        for number, note in notes:
+            change(Checkpoint.objects.filter(pk=number), note=note)
+        assert "not those it signed" in str(verify_audit().difference)
+    erase(Checkpoint.objects.all())
+    assert Tile.objects.exists() and "checkpoints are missing" in str(verify_audit().difference)

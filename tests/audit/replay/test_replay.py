@@ -1,0 +1,144 @@
+import json
+from dataclasses import asdict
+from io import StringIO
+from itertools import islice
+from threading import Event as Signal
+from uuid import uuid4
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.utils import timezone
+
+from audit.integrity.verification import verify_audit
+from audit.log.sealing import seal
+from audit.replay import rounds
+from audit.replay.story import replay_story
+from games.engine.shuffle import shuffled
+from games.models import Round
+from games.play.interventions import void_round
+from games.play.timers import act_on_all_deadlines
+from games.seeds import decrypt_seed
+from tests.rig import scenes
+from tests.rig.casino import by_test
+from tests.rig.races import at_once
+
+
+def test_every_kind_of_round_replays_alone_and_in_batches_of_any_size(casino, wait, command, monkeypatch):
+    played = [scene(casino, wait) for scene in scenes.SCENES]
+    for scene in played:
+        code, result = command("replay", scene.round_id)
+        assert (code, result["ok"], result["rounds"]) == (0, True, 1), result["checks"]
+    for size in (1, 3, 250):
+        monkeypatch.setattr(rounds, "BATCH", size)
+        code, result = command("replay", "--all")
+        assert (code, result["rounds"], result["failures"]) == (0, Round.objects.count(), [])
+    assert command("verify_audit")[0] == 0
+
+
+def test_rounds_that_staff_or_the_reaper_ended_replay(casino, wait, command):
+    ann, _ = casino.seat("ann", "acite"), casino.seat("bo", "acite")
+    assert ann.bet().ok
+    void_round(round=scenes.scene_of(ann).round, reason="Before the deal", **by_test())
+    idler = casino.seat("idler")
+    assert idler.bet(cards="234 789 56").ok
+    scene = scenes.retired(scenes.scene_of(idler))
+    wait(1300)
+    act_on_all_deadlines(clock=timezone.now)
+
+    assert command("replay", "--all") == (0, {"ok": True, "rounds": 2, "skipped_open": 0, "failed": 0, "failures": []})
+    decisions = [step for step in replay_story(round_id=scene.round_id).steps if step.kind == "decision.made"]
+    assert (decisions[0].by, decisions[0].action) == ("reaper", "hit")
+
+
+def test_an_open_round_is_refused_alone_and_skipped_among_all(anna, command):
+    round_id = anna.bet(cards="T 9 6").ok["round"]["id"]
+    with pytest.raises(CommandError, match="still being played") as refused:
+        command("replay", round_id)
+    assert refused.value.returncode == 2
+    assert command("replay", "--all") == (0, {"ok": True, "rounds": 0, "skipped_open": 1, "failed": 0, "failures": []})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [([], "either"), ([uuid4(), "--all"], "either"), (["seven"], "not a round's id"), ([uuid4()], "no round")],
+    ids=["nothing", "both", "no id", "unknown"],
+)
+def test_bad_input_is_named(db, command, arguments, cause):
+    with pytest.raises(CommandError, match=cause) as refused:
+        command("replay", *arguments)
+    assert refused.value.returncode == 2
+
+
+def test_the_story_answers_i_pressed_stand(casino, wait):
+    scene = scenes.timed_out(casino, wait)
+    story = replay_story(round_id=scene.round_id, player_id=scene.player_id)
+
+    kinds = [step.kind for step in story.steps]
+    assert kinds[3:9] == [
+        *("cards.shown", "session.connected", "session.disconnected"),
+        *("decision.made", "cards.shown", "decision.refused"),
+    ]
+    forced, click = story.steps[6], story.steps[8]
+    assert (forced.by, forced.action, forced.balance) == ("timeout", "hit", 9900)
+    assert {"hit", "stand"} <= set(forced.offered)
+    assert [len(hand.cards) for hand in forced.table.bets[0].hands if hand.active] == [2]
+    assert forced.table.dealer[1] is None
+    assert (click.action, click.code, click.deadline) == ("stand", "decision_late", forced.deadline)
+    assert "1.500 seconds after the deadline" in click.text
+    assert story.steps[-1].balance == casino.balance("sleeper")
+
+
+def test_the_story_tells_what_was_withheld_and_a_later_correction(casino, wait):
+    player = casino.seat("poor", funds=200)
+    assert player.bet(200, cards="5 6 5").ok
+    player.finish()
+    [decision] = [step for step in replay_story(round_id=scenes.scene_of(player).round_id).steps if step.action]
+    assert (decision.withheld, decision.balance) == (("double", "split"), 0)
+    assert decision.text.endswith("On offer: hit, stand. Withheld: double, split.")
+
+    last = replay_story(round_id=scenes.split(casino, wait).round_id).steps[-1]
+    assert (last.kind, last.amount, last.balance) == ("money.adjustment", 50, casino.balance("splitter"))
+
+
+def test_one_players_story_has_no_other_players_balance(casino, wait):
+    scene = scenes.shared_seat(casino, wait)
+    steps = replay_story(round_id=scene.round_id, player_id=scene.player_id).steps
+    placed = [(step.amount, step.mine, step.balance is not None) for step in steps if step.kind == "bet.placed"]
+    assert placed == [(100, False, False), (200, True, True), (300, False, False)]
+
+
+def test_a_live_seed_and_a_card_never_turned_up_are_not_shown(casino, wait):
+    live = scenes.timed_out(casino, wait)
+    shoe, printed = live.round.shoe, StringIO()
+    call_command("replay", str(live.round_id), stdout=printed)
+    story = replay_story(round_id=live.round_id)
+    seed = decrypt_seed(shoe.encrypted_seed)
+    assert seed.hex() not in printed.getvalue() + json.dumps(asdict(story), default=str)
+    dealt = list(islice(shuffled(decks=shoe.decks, server_seed=seed, client_seed=shoe.client_seed), shoe.dealt))
+    assert sorted(card for step in story.steps for card in step.cards) == sorted(dealt)
+    assert replay_story(round_id=scenes.retired(live).round_id).shoes[0].server_seed == seed.hex()
+
+    void = replay_story(round_id=scenes.voided(casino, wait).round_id)
+    assert void.ok and void.steps[-1].table.dealer[1] is None
+
+
+def test_replay_and_audit_stay_good_while_play_goes_on(transactional_db, casino):
+    players, done = [casino.seat("ann"), casino.seat("bo", "acite")], Signal()
+
+    def play():
+        try:
+            for _ in range(8):
+                for player in players:
+                    assert player.bet().ok
+                    player.finish()
+                seal(now=timezone.now())
+        finally:
+            done.set()
+
+    def check():
+        found = []
+        while not done.is_set():
+            found += [*rounds.replay_rounds(rounds=Round.objects.all()).failures, verify_audit().difference]
+        return found
+
+    assert set(map(str, at_once(play, check)[1])) == {"None"}

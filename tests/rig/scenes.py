@@ -1,0 +1,139 @@
+"""Rounds of each kind that evidence has to cover, really played. Each gives the round and one of its players."""
+
+from typing import NamedTuple
+from uuid import UUID
+
+from django.utils import timezone
+
+from games.models import Round, Session
+from games.play.connections import connect, disconnect
+from games.play.interventions import retire_shoe, void_round
+from tests.rig.casino import by_test
+from wallets.adjustments import correct_bet
+from wallets.models import Adjustment
+
+
+class Scene(NamedTuple):
+    round_id: UUID
+    player_id: UUID
+
+    @property
+    def round(self):
+        return Round.objects.get(pk=self.round_id)
+
+
+def scene_of(player):
+    return Scene(UUID(player.view()["round"]["id"]), Session.objects.get(pk=player.session_id).player_id)
+
+
+def retired(scene):
+    """With its shoes retired, so that their seeds may be shown."""
+    for shoe in scene.round.shoes:
+        retire_shoe(shoe=shoe, reason="A complaint", **by_test())
+    return scene
+
+
+def split(casino, wait):
+    """Eights against a low card, by a player who then cannot afford to double. Staff later correct the bet."""
+    player = casino.seat("splitter", funds=400)
+    assert player.bet(200, cards="8 23456 8").ok
+    assert player.decide("split").ok
+    player.finish()
+    scene = scene_of(player)
+    bet = scene.round.bets.get()
+    correct_bet(
+        player=bet.player, bet_id=bet.id, kind=Adjustment.Kind.REFUND, amount=50, reason="Goodwill", **by_test()
+    )
+    return scene
+
+
+def insured(casino, wait):
+    player = casino.seat("insurer")
+    assert player.bet(200, cards="23456 A . T").ok
+    assert player.decide("insure").ok
+    return scene_of(player)
+
+
+def timed_out(casino, wait):
+    """The connection drops, the server takes a card on a low hand, and the click on stand comes after that."""
+    casino.add_table("clocked", "acite", kind="shared", decision_seconds=15)
+    player = casino.seat("sleeper", "clocked")
+    [bet] = player.own_bets(player.bet(cards="234 789 56 . 234").ok)
+    wait(1)
+    line = connect(session_id=player.session_id, device="Phone", now=timezone.now())
+    wait(1)
+    disconnect(connection=line, now=timezone.now())
+    wait(14.5)
+    assert player.decide("stand", bet).refusal == (409, "decision_late")
+    wait(1)
+    player.finish()
+    return scene_of(player)
+
+
+def shared_seat(casino, wait):
+    """Not the shoe's first round. Two players on one seat answer differently, and a third takes a bet back."""
+    players = anna, bruno, carla = [casino.seat(name, "live-shared") for name in ("ann", "bruno", "carla")]
+    for _ in range(2):
+        for player in players:
+            assert player.bet(client_seed=f"of {player.player_id[0]}").ok
+        _finish_together(players)
+    while True:
+        [bet] = carla.own_bets(carla.bet(seat=2, client_seed="taken back").ok)
+        assert carla.call("DELETE", f"/v1/play/bets/{bet['id']}").ok
+        assert anna.bet(200).ok and bruno.bet(300).ok
+        wait(60)
+        is_asked = "hit" in anna.own_bets()[0]["actions"]
+        if is_asked:
+            assert anna.decide("hit").ok and bruno.decide("stand").ok
+        _finish_together([anna, bruno])
+        if is_asked:
+            return scene_of(anna)
+
+
+def _finish_together(players):
+    while None in [player.finish()["round"]["ended_at"] for player in players]:
+        pass
+
+
+def _one_deck(casino, name):
+    """A player whose last round ran out of one shoe, and ended from the next."""
+    casino.add_table(name, {"preset": "acite", "decks": 1, "seats": 5})
+    player = casino.seat(name, name, funds=100_000)
+    while True:
+        assert player.bet(seats=[1, 2, 3], client_seed="lucky").ok
+        player.finish()
+        if scene_of(player).round.second_shoe_id:
+            return player
+
+
+def two_shoes(casino, wait):
+    return scene_of(_one_deck(casino, "one-deck"))
+
+
+def after_two_shoes(casino, wait):
+    """From a shoe that lacks the cards which were on the table when it started."""
+    player = _one_deck(casino, "short-deck")
+    assert player.bet().ok
+    player.finish()
+    return scene_of(player)
+
+
+def voided(casino, wait):
+    player = casino.seat("voided")
+    assert player.bet(200, cards="23 23456 23").ok
+    assert player.decide("hit").ok
+    scene = scene_of(player)
+    void_round(round=scene.round, reason="A fault", **by_test())
+    return scene
+
+
+def never_dealt(casino, wait):
+    """Its only bet is taken back."""
+    player, _ = casino.seat("shy", "acite"), casino.seat("slow", "acite")
+    [bet] = player.own_bets(player.bet().ok)
+    scene = scene_of(player)
+    assert player.call("DELETE", f"/v1/play/bets/{bet['id']}").ok
+    return scene
+
+
+SCENES = (split, insured, timed_out, shared_seat, two_shoes, after_two_shoes, voided, never_dealt)
