@@ -74,14 +74,15 @@ def shared_seat(casino, wait):
     """Not the shoe's first round. Two players on one seat answer differently, and a third takes a bet back."""
     players = anna, bruno, carla = [casino.seat(name, "live-shared") for name in ("ann", "bruno", "carla")]
     for _ in range(2):
-        for player in players:
-            assert player.bet(client_seed=f"of {player.player_id[0]}").ok
+        for number, player in enumerate(players):
+            assert player.bet(client_seed=f"seed {number}").ok
         _finish_together(players)
     while True:
+        assert anna.bet(200).ok
         [bet] = carla.own_bets(carla.bet(seat=2, client_seed="taken back").ok)
         assert carla.call("DELETE", f"/v1/play/bets/{bet['id']}").ok
-        assert anna.bet(200).ok and bruno.bet(300).ok
-        wait(60)
+        if bruno.bet(300).ok["round"]["status"] == "betting":
+            wait(60)
         is_asked = "hit" in anna.own_bets()[0]["actions"]
         if is_asked:
             assert anna.decide("hit").ok and bruno.decide("stand").ok

@@ -104,7 +104,7 @@ def test_one_players_story_has_no_other_players_balance(casino, wait):
     scene = scenes.shared_seat(casino, wait)
     steps = replay_story(round_id=scene.round_id, player_id=scene.player_id).steps
     placed = [(step.amount, step.mine, step.balance is not None) for step in steps if step.kind == "bet.placed"]
-    assert placed == [(100, False, False), (200, True, True), (300, False, False)]
+    assert placed == [(200, True, True), (100, False, False), (300, False, False)]
 
 
 def test_a_live_seed_and_a_card_never_turned_up_are_not_shown(casino, wait):
