@@ -226,6 +226,7 @@ CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 5)}}
     for task, seconds in {
         "audit.reports.tasks.summarise_events": 5,
+        "audit.reports.tasks.write_exports": 2,
         "audit.tasks.seal_log": 2,
         "events.tasks.sequence_events": 2,
         "games.tasks.act_on_deadlines": 1,

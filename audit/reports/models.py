@@ -1,6 +1,8 @@
 from django.db import models
 
-from games.models import RuleVersion, Table
+from events.formats import new_id
+from events.models import Event
+from games.models import Bet, RuleVersion, Table
 from operators.models import Operator, busy_reference
 from wallets.models import Player
 
@@ -40,7 +42,7 @@ class PlayDay(models.Model):
     void_rounds = models.BigIntegerField(default=0)
     void_stakes = models.BigIntegerField(default=0)
     adjustments = models.BigIntegerField(default=0, help_text="Voids and refunds of settled bets, made on this day.")
-    adjusted = models.BigIntegerField(default=0, help_text="What they cost the house.")
+    adjusted = models.BigIntegerField(default=0, help_text="What they paid to players.")
     held_change = models.BigIntegerField(default=0, help_text="Summed over all days so far: the stakes in open rounds.")
 
     # Bets are indexed by when their round opened, so these two say where to look for this day's.
@@ -66,8 +68,7 @@ class MoneyDay(models.Model):
     day = models.DateField()
     currency = models.CharField(max_length=3)
     kind = models.CharField(max_length=16)
-    to_players = models.BigIntegerField(default=0)
-    to_house = models.BigIntegerField(default=0)
+    to_players = models.BigIntegerField(default=0, help_text="To the balances kept here, so not to a seamless wallet.")
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["operator", "day", "currency", "kind"], name="one_money_day"),)
@@ -84,3 +85,89 @@ class LeftOutPlayer(models.Model):
 
     def __str__(self) -> str:
         return f"test account {self.player_id}"
+
+
+class WinThreshold(models.Model):
+    """From `since` on, a bet that wins this much over its stakes is a large win."""
+
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="+")
+    currency = models.CharField(max_length=3)
+    amount = models.BigIntegerField(null=True, help_text="Null stands for the greatest bet of each table.")
+    since = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.currency} threshold since {self.since}"
+
+
+class LargeWin(models.Model):
+    bet = models.OneToOneField(Bet, models.PROTECT, primary_key=True, db_constraint=False, related_name="+")
+    operator = busy_reference(Operator)
+    table = busy_reference(Table)
+    currency = models.CharField(max_length=3)
+    threshold = models.BigIntegerField()
+    won_at = models.DateTimeField()
+
+    class Meta:
+        indexes = (models.Index(fields=["operator", "won_at"], name="large_win_by_time"),)
+
+    def __str__(self) -> str:
+        return f"large win of bet {self.bet_id}"
+
+
+class SignificantEvent(models.Model):
+    """Points at an event that is not everyday play, so that a report need not search among those that are."""
+
+    event = models.OneToOneField(Event, models.PROTECT, primary_key=True, db_constraint=False, related_name="+")
+    operator = busy_reference(Operator)
+    time = models.DateTimeField()
+
+    class Meta:
+        indexes = (models.Index(fields=["operator", "time"], name="significant_event_by_time"),)
+
+    def __str__(self) -> str:
+        return f"event {self.event_id}"
+
+
+class Export(models.Model):
+    """A report's file. It is kept in the database, where every web process can find it, and for a day only."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        WRITING = "writing"
+        READY = "ready"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="+")
+    report = models.CharField(max_length=32)
+    filters = models.JSONField()
+    format = models.CharField(max_length=4)
+    file_name = models.CharField(max_length=200)
+    requested_by = models.CharField(max_length=64)
+    requested_at = models.DateTimeField()
+    expires_at = models.DateTimeField(db_index=True)
+
+    status = models.CharField(max_length=8, choices=Status, default=Status.WAITING)
+    attempt = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(null=True, db_index=True, help_text="When a worker may take it, or take it over.")
+    rows = models.BigIntegerField(help_text="An estimate, until it is ready.")
+    rows_written = models.BigIntegerField(default=0)
+    size = models.BigIntegerField(default=0, help_text="In bytes.")
+
+    def __str__(self) -> str:
+        return self.file_name
+
+    @property
+    def percent(self) -> int:
+        return 100 if self.status == self.Status.READY else min(99, 100 * self.rows_written // max(self.rows, 1))
+
+
+class ExportPart(models.Model):
+    """A piece of a file, so that none is ever whole in memory. Ids run in the order of the pieces."""
+
+    export = models.ForeignKey(Export, models.CASCADE, related_name="parts")
+    attempt = models.PositiveSmallIntegerField()
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"part of export {self.export_id}"

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.crypto import salted_hmac
 
+from audit.reports.summaries.wins import set_thresholds
 from events.formats import Json
 from games.engine.rules import PRESETS
 from games.tables.changes import change_limits, create_preset_table
@@ -18,8 +19,8 @@ SLUG = "demo"
 FIRST_ROUNDS = 300
 HISTORY = timedelta(days=30)
 
-# Two of them, since some changes need a second person.
-_STAFF = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE)
+# Some changes need a second person.
+_STAFF = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE, Staff.Role.FINANCE)
 
 
 def demo_exists() -> bool:
@@ -31,7 +32,7 @@ def open_demo(*, now: datetime) -> Operator:
     if operator := Operator.objects.filter(slug=SLUG).first():
         return operator
     if Staff.objects.filter(username__in=_STAFF).exists():
-        raise Refusal("staff_exists", f"The demo needs the logins {' and '.join(_STAFF)}, and one is taken.")
+        raise Refusal("staff_exists", f"The demo needs the logins {', '.join(_STAFF)}, and one is taken.")
     opened = now - HISTORY - timedelta(days=1)
     operator = create_operator(
         name="Demo Casino", slug=SLUG, currencies=["EUR"], time_zone="Europe/Malta", actor=ACTOR, now=opened
@@ -39,6 +40,7 @@ def open_demo(*, now: datetime) -> Operator:
     for preset in PRESETS:
         table = create_preset_table(operator=operator, preset=preset, actor=ACTOR, now=opened)
         change_limits(table=table, currency="EUR", min_bet=100, max_bet=50_000, actor=ACTOR, now=opened)
+    set_thresholds(operator=operator, amounts={"EUR": 3_500}, reason="The demo plays small", actor=ACTOR, now=opened)
     for role in _STAFF:
         Staff.objects.create_user(role.value, password=_password(), role=role, is_staff=True).operators.add(operator)
     return operator

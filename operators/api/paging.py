@@ -31,8 +31,12 @@ def read_cursor(cursor: str | None, parse: Callable[[str], Position]) -> Positio
         raise Invalid({"cursor": "This is not a cursor that this route gave out."}) from None
 
 
+def write_cursor(position: str) -> str:
+    return urlsafe_b64encode(position.encode()).decode().rstrip("=")
+
+
 def page(request: Request, results: list[Json], *, position: str | None, more: bool) -> Json:
-    cursor = urlsafe_b64encode(position.encode()).decode().rstrip("=") if position else None
+    cursor = write_cursor(position) if position else None
     address = settings.PUBLIC_URL + request.get_full_path()
     following = replace_query_param(address, "cursor", cursor) if more and cursor else None
     return {"results": results, "cursor": cursor, "next": following}

@@ -15,6 +15,8 @@ from operators.api.schema import Output
 
 _FIELDS: dict[Type, Callable[..., Any]] = {
     Type.TEXT: s.CharField,
+    Type.WORD: s.CharField,
+    Type.ID: s.UUIDField,
     Type.COUNT: s.IntegerField,
     Type.MONEY: s.IntegerField,
     Type.PERCENT: s.FloatField,
@@ -22,6 +24,7 @@ _FIELDS: dict[Type, Callable[..., Any]] = {
     Type.MOMENT: s.DateTimeField,
 }
 _WRITERS: dict[Type, Callable[[Any], object]] = {
+    Type.ID: str,
     Type.PERCENT: lambda percent: round(percent, 4),
     Type.DAY: date.isoformat,
     Type.MOMENT: timestamp,

@@ -4,7 +4,7 @@ from rest_framework.response import Response
 
 from audit.reports.api.outputs import described, range_json, row_json, type_name
 from audit.reports.kinds.base import Report
-from audit.reports.selection import Filters, Range, Selection
+from audit.reports.selection import Filters, Range
 from audit.reports.summaries.follow import require_current
 from operators.api.paging import PageQuery, page
 from operators.api.views import OperatorView
@@ -24,7 +24,7 @@ def view_of(report: Report) -> type[OperatorView]:
         def get(self, request: Request) -> Response:
             stated = query.read(request.query_params)
             cursor, limit = stated.pop("cursor", None), stated.pop("limit")
-            selection = Selection.of(operator=self.operator, filters=stated, now=self.now)
+            selection = report.select(operator=self.operator, filters=stated, now=self.now)
             require_current(operator=self.operator, now=self.now)
             rows, position, more = report.page(selection, cursor=cursor, limit=limit)
             results = [row_json(report, row) for row in rows]

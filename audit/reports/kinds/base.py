@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from calendar import monthrange
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime
 from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,6 +12,8 @@ from django.db.models.functions import TruncMonth, TruncYear
 
 from audit.reports.selection import Selection
 from operators.api.paging import read_cursor
+from operators.models import Operator
+from operators.refusals import Invalid
 
 # By column key. Money is in minor units of the row's `currency`. Other keys hold what the admin's links need.
 Row = dict[str, Any]
@@ -21,11 +23,16 @@ NO_ACTIVITY = "No activity"
 
 class Type(Enum):
     TEXT = auto()
+    WORD = auto()  # one of a few, in `snake_case` for programs and in plain words for people
+    ID = auto()
     COUNT = auto()
     MONEY = auto()
     PERCENT = auto()
     DAY = auto()
     MOMENT = auto()
+
+
+NUMBERS = (Type.COUNT, Type.MONEY, Type.PERCENT)
 
 
 class Column(NamedTuple):
@@ -52,7 +59,13 @@ class Report(ABC):
     title: ClassVar[str]
     about: ClassVar[str]
     columns: ClassVar[tuple[Column, ...]]
+    brief: ClassVar[tuple[str, ...]]  # the keys of the columns that a screen has room for
     filters: ClassVar[tuple[str, ...]]  # beside `from` and `to`
+
+    def select(self, *, operator: Operator, filters: Mapping[str, Any], now: datetime) -> Selection:
+        if others := [name for name in filters if name not in ("from", "to", *self.filters)]:
+            raise Invalid(dict.fromkeys(others, f"The {self.name} report has no such filter."))
+        return Selection.of(operator=operator, filters=filters, now=now)
 
     def columns_for(self, selection: Selection) -> list[Column]:
         """Those that say something for this selection. The API gives them all."""
@@ -66,7 +79,7 @@ class Report(ABC):
 
     @abstractmethod
     def size(self, selection: Selection) -> int:
-        """How many rows there are."""
+        """About how many rows there are."""
 
 
 class Summary(Report):
@@ -101,3 +114,7 @@ def period_days(selection: Selection, start: date) -> Row:
         "year": start.replace(month=12, day=31),
     }
     return {"from": max(start, selection.first), "to": min(ends.get(selection.period, selection.last), selection.last)}
+
+
+def in_words(word: str) -> str:
+    return word.replace("_", " ").capitalize()

@@ -9,7 +9,7 @@ from django.db.models import QuerySet, Sum
 
 from audit.reports.kinds.base import CURRENCY, FROM, TO, Column, Row, Summary, Type, period_days, period_start
 from audit.reports.models import PlayDay
-from audit.reports.rtp import actual_rtp
+from audit.reports.rtp import STANDINGS, rtp_of
 from audit.reports.selection import Selection
 from games.models import RuleVersion
 
@@ -34,6 +34,10 @@ class Performance(Summary):
     title = "Game performance"
     about = "Rounds, stakes, wins, revenue and RTP. A round counts on the day when it ends."
     filters = ("currency", "table", "rule_version", "period", "by")
+    brief = (
+        *("from", "table_name", "rule_version", "currency", "rounds", "staked", "returned", "revenue"),
+        *("rtp_total_wagered", "rtp", "theoretical_rtp", "band", "standing"),
+    )
     columns = (
         FROM,
         TO,
@@ -54,13 +58,17 @@ class Performance(Summary):
         Column("held", "Held in open rounds", Type.MONEY, "At the end of the period."),
         Column("rtp", "RTP, % of initial bets", Type.PERCENT, "Insurance left out.", nullable=True),
         Column("rtp_total_wagered", "RTP, % of all staked", Type.PERCENT, "Insurance left out.", nullable=True),
+        Column("theoretical_rtp", "Theory, % of initial bets", Type.PERCENT, "With best play.", nullable=True),
+        Column("theoretical_rtp_total_wagered", "Theory, % of all staked", Type.PERCENT, nullable=True),
+        Column("band", "Band, ± points", Type.PERCENT, "Luck stays within it 19 times in 20.", nullable=True),
+        Column("standing", "Standing", Type.WORD, f"Of `rtp` to its band: {', '.join(STANDINGS)}.", nullable=True),
     )
 
     def columns_for(self, selection: Selection) -> list[Column]:
         return [column for column in self.columns if selection.by == "table" or column not in _OF_TABLE]
 
     def rows(self, selection: Selection) -> list[Row]:
-        held, parts = _held_before(selection), _parts(selection)
+        held, parts = _held_before(selection), parts_of(selection)
         if selection.period == "range":
             parts = {(selection.first, group): [] for group in held} | parts
         versions = RuleVersion.objects.select_related("table").in_bulk({group.rule_version_id for _, group in parts})
@@ -77,7 +85,7 @@ def play_days(selection: Selection) -> QuerySet[PlayDay]:
     return PlayDay.objects.filter(day__range=(selection.first, selection.last), **selection.lookups())
 
 
-def _parts(selection: Selection) -> dict[tuple[date, _Group], list[Row]]:
+def parts_of(selection: Selection) -> dict[tuple[date, _Group], list[Row]]:
     """The sums behind each row, in the order of time. They stay apart by rule version, as each has its own theory."""
     names = (*_TOTALS, "held_change", "round_squares", "seat_squares")
     days = play_days(selection).annotate(start=period_start(selection)).order_by("start")
@@ -105,9 +113,10 @@ def _group(selection: Selection, currency: str, rule_version_id: UUID) -> _Group
 def _table(version: RuleVersion | None) -> Row:
     if not version:
         return dict.fromkeys(column.key for column in _OF_TABLE)
-    return {"table": version.table.slug, "table_name": version.table.name, "rule_version": version.number}
+    table = version.table
+    return {"table": table.slug, "table_name": table.name, "rule_version": version.number, "of_table": table}
 
 
 def _figures(parts: list[Row]) -> Row:
     totals = {name: sum(part[name] for part in parts) for name in _TOTALS}
-    return totals | {"revenue": totals["staked"] - totals["returned"]} | actual_rtp(totals)
+    return totals | {"revenue": totals["staked"] - totals["returned"]} | rtp_of(parts)

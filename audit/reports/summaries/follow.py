@@ -8,9 +8,11 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from audit.reports.models import LeftOutPlayer, MoneyDay, PlayDay, Position
+from audit.reports.kinds.significant import is_significant
+from audit.reports.models import LeftOutPlayer, MoneyDay, PlayDay, Position, SignificantEvent
 from audit.reports.summaries import money, play
 from audit.reports.summaries.sheet import Sheet
+from audit.reports.summaries.wins import note_large_wins
 from events.models import Event, Leaf, Unsequenced
 from events.sequencer import BATCH, sequence
 from operators.models import Operator
@@ -24,6 +26,8 @@ MOST_AGE = timedelta(minutes=1)
 class _Step(NamedTuple):
     leaf: int
     event_id: int
+    stream: str
+    time: datetime
     kind: str
     subject: UUID | None
 
@@ -52,8 +56,9 @@ def summarise(*, operator: Operator, most_batches: int = 100) -> int:
 
 def catch_up(*, operator: Operator, now: datetime) -> datetime | None:
     """A reader's part. If the summaries are still over a minute behind, returns the time that they have reached."""
-    sequence(most_batches=READER_BATCHES)
-    summarise(operator=operator, most_batches=READER_BATCHES)
+    for batches in (READER_BATCHES, 1):  # once more, for the events of the large wins just found
+        sequence(most_batches=batches)
+        summarise(operator=operator, most_batches=batches)
     unsequenced = Unsequenced.objects.filter(event__operator_id=operator.id).order_by("pk")
     for waiting in (_waiting(operator), unsequenced):
         oldest: datetime | None = waiting.values_list("event__time", flat=True).first()
@@ -86,7 +91,9 @@ def _summarise_batch(operator: Operator) -> int:
         for model in (PlayDay, MoneyDay, LeftOutPlayer):
             model.objects.filter(operator=operator).delete()
         position.next_leaf, position.time_zone = 0, operator.time_zone
-    leaves = _leaves(operator, position.next_leaf).values_list("index", "event_id", "event__kind", "event__subject")
+    leaves = _leaves(operator, position.next_leaf).values_list(
+        "index", "event_id", "event__stream_id", "event__time", "event__kind", "event__subject"
+    )
     if steps := [_Step(*leaf) for leaf in leaves[:BATCH]]:
         _add(operator, steps)
         position.next_leaf = steps[-1].leaf + 1
@@ -103,9 +110,17 @@ def _add(operator: Operator, steps: list[_Step]) -> None:
     player_events = Event.objects.filter(pk__in=[step.event_id for step in steps if step.kind in money.PLAYER_EVENTS])
 
     play_days, money_days = Sheet(PlayDay, operator), Sheet(MoneyDay, operator)
-    play.add_settled(play_days, play.counted_bets(subjects["round.settled"]))
+    settled = play.counted_bets(subjects["round.settled"])
+    play.add_settled(play_days, settled)
     play.add_voided(play_days, play.counted_bets(subjects["round.voided"]))
-    play.add_money_of_bets(play_days, movements)
+    play.add_held(play_days, movements)
+    play.add_corrections(play_days, subjects["adjustment.made"])
     money.add_money(money_days, movements, player_events)
     play_days.save()
     money_days.save()
+    significant = [step for step in steps if is_significant(step.stream, step.kind)]
+    SignificantEvent.objects.bulk_create(
+        (SignificantEvent(event_id=step.event_id, operator=operator, time=step.time) for step in significant),
+        ignore_conflicts=True,
+    )
+    note_large_wins(operator, settled)

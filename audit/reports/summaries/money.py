@@ -27,7 +27,6 @@ class Movement(NamedTuple):
     time: datetime
     to_player: int
     to_held: int
-    to_house: int
 
 
 def movements_of(event_ids: Sequence[int]) -> list[Movement]:
@@ -36,7 +35,7 @@ def movements_of(event_ids: Sequence[int]) -> list[Movement]:
     legs: dict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
     for *transfer, account, amount in transfers.values_list(*fields, "entries__account", "entries__amount"):
         legs[tuple(transfer)][account] += amount or 0
-    accounts = (Entry.Account.PLAYER, Entry.Account.HELD, Entry.Account.HOUSE)
+    accounts = (Entry.Account.PLAYER, Entry.Account.HELD)
     return [Movement._make((*transfer, *(sums[name] for name in accounts))) for transfer, sums in legs.items()]
 
 
@@ -52,7 +51,6 @@ def add_money(sheet: Sheet[MoneyDay], movements: Iterable[Movement], player_even
         elif step.player_id not in left_out:
             day = sheet.row(step.time, currency=step.currency, kind=step.kind)
             day.to_players += step.to_player
-            day.to_house += step.to_house
 
 
 def _follow_test_mark(sheet: Sheet[MoneyDay], event: Event, left_out: set[UUID]) -> None:

@@ -12,7 +12,7 @@ from audit.reports.summaries.money import Movement
 from audit.reports.summaries.sheet import Sheet
 from games.maths.monitor import SettledBet, Sums
 from games.models import Bet
-from wallets.models import Transfer
+from wallets.models import Adjustment
 
 
 def counted_bets(round_ids: Iterable[UUID]) -> list[Bet]:
@@ -43,20 +43,31 @@ def add_voided(sheet: Sheet[PlayDay], bets: Iterable[Bet]) -> None:
         day.void_stakes += sum(bet.staked or 0 for bet in together)
 
 
-def add_money_of_bets(sheet: Sheet[PlayDay], movements: Sequence[Movement]) -> None:
-    """Stakes going into and out of the held account, and corrections of settled bets."""
-    bets = Bet.objects.filter(pk__in={movement.bet_id for movement in movements}, is_test=False)
-    places = {pk: place for pk, *place in bets.values_list("pk", "table_id", "round__rule_version_id")}
+def add_held(sheet: Sheet[PlayDay], movements: Sequence[Movement]) -> None:
+    places = _places(movement.bet_id for movement in movements)
     for movement in movements:
         if movement.bet_id in places:
-            table_id, rule_version_id = places[movement.bet_id]
-            day = sheet.row(
-                movement.time, table_id=table_id, rule_version_id=rule_version_id, currency=movement.currency
-            )
-            day.held_change += movement.to_held
-            if movement.to_house and movement.kind != Transfer.Kind.PAYOUT:
-                day.adjustments += 1
-                day.adjusted -= movement.to_house
+            sheet.row(movement.time, **places[movement.bet_id]).held_change += movement.to_held
+
+
+def add_corrections(sheet: Sheet[PlayDay], adjustment_ids: Iterable[UUID]) -> None:
+    """Voids and refunds of settled bets. The day on which the bet was played stays as it was reported."""
+    adjustments = list(Adjustment.objects.filter(pk__in=adjustment_ids))
+    places = _places(adjustment.bet_id for adjustment in adjustments)
+    for adjustment in adjustments:
+        if adjustment.bet_id in places:
+            day = sheet.row(adjustment.created_at, **places[adjustment.bet_id])
+            day.adjustments += 1
+            day.adjusted += adjustment.amount
+
+
+def _places(bet_ids: Iterable[UUID | None]) -> dict[UUID, dict[str, object]]:
+    """Which row of a day each bet belongs to. A test account's has none."""
+    bets = Bet.objects.filter(pk__in=set(bet_ids) - {None}, is_test=False)
+    return {
+        pk: {"table_id": table_id, "rule_version_id": version_id, "currency": currency}
+        for pk, table_id, version_id, currency in bets.values_list("pk", "table", "round__rule_version", "currency")
+    }
 
 
 def _by_round(bets: Iterable[Bet]) -> Iterable[list[Bet]]:

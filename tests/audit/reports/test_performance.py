@@ -1,9 +1,12 @@
 import pytest
 
+from audit.reports.models import PlayDay
+from audit.reports.rtp import rtp_of
 from games.engine.schema import parse_rules
 from games.models import Round
 from games.play.interventions import void_round
 from games.tables.changes import change_rules
+from games.tables.terms import terms_of
 from tests.rig.casino import by_test
 from tests.rig.hands import LOSE, WIN, play
 
@@ -89,3 +92,37 @@ def test_bad_filters_are_refused_by_name(casino):
         answer = casino.get(f"{PATH}?{query}")
         assert 400 <= answer.status < 500, query
         assert [error["field"] for error in answer.body["errors"]] == [field]
+
+
+def test_theory_and_its_band_are_those_of_the_rule_version(anna, report):
+    for amount in (200, 400):
+        play(anna, amount)
+    (row,) = report()
+    effective_rounds = 600**2 / (200**2 + 400**2)
+    assert row["theoretical_rtp"] == pytest.approx(99.602, abs=0.001)
+    assert row["theoretical_rtp_total_wagered"] == pytest.approx(99.643, abs=0.001)
+    assert row["band"] == pytest.approx(196 * 1.14 / effective_rounds**0.5, rel=0.02)
+    assert row["standing"] == "too_few_rounds"
+
+
+def test_a_shared_round_is_one_round_with_one_variance(casino, at, report):
+    players = [casino.seat(name, "live-shared") for name in ("anna", "bruno")]
+    for player in players:
+        assert player.bet(500, seat=1).ok
+    for minute in range(1, 12):
+        at(f"2026-03-01 12:{minute:02}Z")
+        if players[0].view()["round"]["status"] == "settled":
+            break
+    assert figures(report(), "rounds", "bets", "initial_bets") == [(1, 2, 1000)]
+    assert list(PlayDay.objects.values_list("round_squares", "seat_squares")) == [(1000**2, 1000**2)]
+
+
+@pytest.mark.parametrize(("returned", "standing"), [(996_000, "within"), (960_000, "below"), (1_030_000, "above")])
+def test_two_rule_versions_together_have_a_narrower_band(casino, returned, standing):
+    sums = {"rounds": 10_000, "initial_bets": 10**6, "round_squares": 10**8, "seat_squares": 10**8, "staked": 10**6}
+    sums |= {"returned": returned, "insurance_staked": 0, "insurance_returned": 0}
+    parts = [sums | {"rule_version_id": terms_of(casino.table(slug)).book.id} for slug in ("european", "acite")]
+    apart, together = [rtp_of([part]) for part in parts], rtp_of(parts)
+    assert together["band"] == pytest.approx((apart[0]["band"] ** 2 + apart[1]["band"] ** 2) ** 0.5 / 2)
+    assert together["theoretical_rtp"] == pytest.approx(sum(each["theoretical_rtp"] for each in apart) / 2)
+    assert together["standing"] == standing

@@ -1,0 +1,103 @@
+"""The home page: today, the floor, and whatever needs a person."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from audit.reports.admin.cells import Cell, cells_of, may_open
+from audit.reports.admin.charts import chart_data
+from audit.reports.admin.links import READERS, behind, report_url
+from audit.reports.admin.tiles import tiles_for
+from audit.reports.days import day_of
+from audit.reports.kinds.catalogue import BETS, PERFORMANCE
+from audit.reports.selection import Selection
+from audit.reports.summaries.follow import catch_up
+from games.models import Session, Table
+from operators.admin.access import EVERYONE, may, operator_of
+from operators.admin.display import link, list_url
+from operators.admin.menu import Entry
+from operators.admin.pages import page, show
+from operators.models import Operator
+from wallets.money import format_money
+
+RECENT_DAYS = 30
+_OF_TABLE = ("rounds", "revenue", "rtp", "theoretical_rtp", "band", "standing")
+
+
+@page("", name="home", title="Home", roles=EVERYONE, menu=Entry("", "home", order=0))
+def home(request: HttpRequest) -> HttpResponse:
+    operator, now = operator_of(request), timezone.now()
+    context: dict[str, Any] = {"tiles": tiles_for(request), "floor": _floor(request, operator)}
+    if may(request, READERS):
+        context["behind_since"] = catch_up(operator=operator, now=now)
+        day = day_of(now, operator)
+        today = Selection(operator=operator, first=day, last=day)
+        recent = replace(today, first=day - timedelta(days=RECENT_DAYS - 1))
+        context |= {"today": _today(today), "day": day} | _recent(request, recent)
+    return show(request, "reports/home.html", title="Home", **context)
+
+
+def _today(today: Selection) -> list[dict[str, Any]]:
+    yesterday = today.first - timedelta(days=1)
+    rows = PERFORMANCE.rows(replace(today, first=yesterday, period="day"))
+    found = {(row["from"], row["currency"]): row for row in rows}
+    played = sorted({row["currency"] for row in rows})
+    return [
+        {
+            "currency": currency,
+            "figures": [
+                {
+                    "title": title,
+                    "today": _figure(found.get((today.first, currency), {}), key, currency),
+                    "yesterday": _figure(found.get((yesterday, currency), {}), key, currency),
+                    "url": report_url(report, today, currency=currency, by="table"),
+                }
+                for title, key, report in [
+                    ("Rounds", "rounds", BETS),
+                    ("Staked", "staked", PERFORMANCE),
+                    ("Gross gaming revenue", "revenue", PERFORMANCE),
+                ]
+            ],
+        }
+        for currency in played
+    ]
+
+
+def _figure(row: dict[str, Any], key: str, currency: str) -> str:
+    return f"{row.get(key, 0):,}" if key == "rounds" else format_money(row.get(key, 0), currency)
+
+
+def _floor(request: HttpRequest, operator: Operator) -> list[tuple[object, object]]:
+    """Each table, and how many players have a session open at it."""
+    sessions = Session.objects.filter(operator=operator, closed_at=None, player__is_test=False)
+    players: dict[UUID, int] = dict(sessions.values_list("table").annotate(Count("player", distinct=True)))
+    floor: list[tuple[object, object]] = []
+    for table in operator.tables.order_by("name"):
+        count = players.get(table.id, 0)
+        words = f"{count:,} player{'s' * (count != 1)}"
+        url = may_open(request, Session) and list_url(Session, table=table.id, state="open")
+        floor.append((link(table) if may_open(request, Table) else table.name, link(url, words) if url else words))
+    return floor
+
+
+def _recent(request: HttpRequest, recent: Selection) -> dict[str, Any]:
+    by_table = replace(recent, by="table")
+    columns = [next(each for each in PERFORMANCE.columns if each.key == key) for key in _OF_TABLE]
+    rows = [row for row in PERFORMANCE.rows(by_table) if row["rounds"]]
+    tables = []
+    for row in rows:
+        url = report_url(PERFORMANCE, behind(row, by_table), period="day")
+        name = f"{row['table_name']}, rules {row['rule_version']}, {row['currency']}"
+        tables.append([Cell("Table", link(url, name)), *cells_of(request, PERFORMANCE, columns, row, by_table)])
+    busiest = max(rows, key=lambda row: row["rounds"])["currency"] if rows else ""
+    return {
+        "recent_url": report_url(PERFORMANCE, by_table, period="day"),
+        "recent_days": RECENT_DAYS,
+        "rows": tables,
+        "chart": busiest and chart_data(replace(recent, currency=busiest)),
+    }

@@ -1,0 +1,97 @@
+"""A page for each report."""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from audit.reports.admin.cells import cells_of
+from audit.reports.admin.charts import chart_data
+from audit.reports.admin.filters import LABELS, controls, selection_in, shortcuts, stated_in
+from audit.reports.admin.links import READERS, report_url
+from audit.reports.admin.thresholds import thresholds_note
+from audit.reports.days import day_of
+from audit.reports.kinds.base import Report, Row
+from audit.reports.kinds.catalogue import LARGE_WINS, PERFORMANCE, REPORTS
+from audit.reports.selection import Selection
+from audit.reports.summaries.follow import catch_up
+from audit.reports.wording import brief_columns, days_in_words
+from operators.admin.access import operator_of
+from operators.admin.menu import Entry
+from operators.admin.pages import page, show
+from operators.api.paging import write_cursor
+from operators.refusals import Refusal
+
+PAGE_ROWS = 100
+_ICONS = {
+    "performance": "monitoring",
+    "bets": "receipt_long",
+    "liability": "account_balance",
+    "large-wins": "trophy",
+    "significant-events": "flag",
+}
+_HEADLINE = ("rounds", "staked", "returned", "revenue")
+_RTP = ("rtp", "theoretical_rtp", "band", "standing", "rtp_total_wagered", "theoretical_rtp_total_wagered")
+_APART = ("insurance_staked", "insurance_returned", "void_rounds", "void_stakes", "adjusted", "held")
+
+
+def report_page(request: HttpRequest, *, report: Report) -> HttpResponse:
+    operator, now = operator_of(request), timezone.now()
+    context: dict[str, Any] = {"report": report, "behind_since": catch_up(operator=operator, now=now)}
+    try:
+        selection = selection_in(request.GET, report, operator, now)
+        context |= _results(request, report, selection, now)
+        stated = selection.stated()
+    except Refusal as refusal:
+        context["faults"] = [f"{LABELS.get(name, 'The link')}: {fault}" for name, fault in refusal.fields.items()]
+        stated = dict(stated_in(request.GET, report, operator, now))
+    context["controls"] = controls(report, operator, stated)
+    return show(request, "reports/report.html", title=report.title, **context)
+
+
+def _results(request: HttpRequest, report: Report, selection: Selection, now: datetime) -> dict[str, Any]:
+    cursor, every_column = request.GET.get("cursor"), request.GET.get("columns") == "all"
+    rows, position, more = report.page(selection, cursor=cursor, limit=PAGE_ROWS)
+    columns = report.columns_for(selection) if every_column else brief_columns(report, selection)
+    url = report_url(report, selection)
+    same_view = f"{url}&columns=all" if every_column else url
+    results = {
+        "days": days_in_words(selection.first, selection.last),
+        "stated": selection.stated(),
+        "shortcuts": shortcuts(report, selection, day_of(now, selection.operator)),
+        "rows": [cells_of(request, report, columns, row, selection) for row in rows],
+        "every_column": every_column,
+        "other_view_url": url if every_column else f"{url}&columns=all",
+        "first_url": cursor and same_view,
+        "next_url": more and position and f"{same_view}&cursor={write_cursor(position)}",
+        "note": report is LARGE_WINS and thresholds_note(request),
+    }
+    if report is PERFORMANCE and not cursor:
+        totals = PERFORMANCE.rows(replace(selection, period="range", by="currency"))
+        results["totals"] = [_total(request, row, selection) for row in totals]
+    return results
+
+
+def _total(request: HttpRequest, row: Row, selection: Selection) -> dict[str, Any]:
+    columns = {column.key: column for column in PERFORMANCE.columns}
+    groups = {"headline": _HEADLINE, "rest": (*_RTP, *_APART)}
+    return {
+        "currency": row["currency"],
+        "chart": chart_data(replace(selection, currency=row["currency"])),
+    } | {
+        group: cells_of(request, PERFORMANCE, [columns[key] for key in keys], row, selection)
+        for group, keys in groups.items()
+    }
+
+
+for _order, _report in enumerate(REPORTS.values()):
+    page(
+        f"reports/{_report.name}/",
+        name=f"report-{_report.name}",
+        title=_report.title,
+        roles=READERS,
+        menu=Entry("Reports", _ICONS[_report.name], order=10 + _order),
+    )(partial(report_page, report=_report))

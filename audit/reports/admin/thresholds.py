@@ -1,0 +1,54 @@
+"""What counts as a large win."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
+
+from audit.reports.summaries.wins import set_thresholds, thresholds_of
+from operators.admin.access import COMPLIANCE, MANAGER, may, operator_of, staff_of
+from operators.admin.display import link
+from operators.admin.forms import ReasonForm
+from operators.admin.pages import page, show
+from wallets.admin.money import MoneyField
+from wallets.money import format_money
+
+SETTERS = (MANAGER, COMPLIANCE)
+_BUTTON = {
+    "label": "Save",
+    "explain": (
+        "A bet that wins this much, over and above its stakes, is a large win. Leave an amount empty to use the "
+        "greatest bet of each table. A change counts from now on; what is already reported stays."
+    ),
+}
+
+
+class ThresholdForm(ReasonForm):
+    def prepare(self) -> None:
+        for currency, amount in thresholds_of(operator_of(self.request)).items():
+            self.fields[currency] = MoneyField(currency=currency, label=currency, initial=amount, required=False)
+
+
+@page("reports/large-wins/thresholds/", name="win-thresholds", roles=SETTERS)
+def change_thresholds(request: HttpRequest) -> HttpResponse:
+    form = ThresholdForm(request.POST if request.method == "POST" else None, request=request)
+    back = reverse("admin:report-large-wins")
+    if form.is_valid():
+        amounts, actor = dict(form.cleaned_data), staff_of(request).actor
+        reason = amounts.pop("reason")
+        set_thresholds(operator=operator_of(request), amounts=amounts, reason=reason, actor=actor, now=timezone.now())
+        messages.success(request, "The thresholds are saved.")
+        return redirect(back)
+    trail = [("Large wins", back)]
+    return show(request, "office/form.html", title="Thresholds", trail=trail, form=form, button=_BUTTON, back=back)
+
+
+def thresholds_note(request: HttpRequest) -> str:
+    now = ", ".join(
+        format_money(amount, currency) if amount else f"each table's greatest bet in {currency}"
+        for currency, amount in thresholds_of(operator_of(request)).items()
+    )
+    change = link(reverse("admin:win-thresholds"), "Change") if may(request, SETTERS) else ""
+    return format_html("The threshold is now {}. {}", now, change)

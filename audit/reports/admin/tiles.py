@@ -1,0 +1,47 @@
+"""The tiles at the top of the home page: what waits for a person. An app above this one adds its own with `@tile`."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from django.http import HttpRequest
+
+from audit.reports.admin.cells import may_open
+from operators.admin.access import operator_of
+from operators.admin.display import Tone, list_url
+from operators.alerts.models import Alert
+
+
+class Tile(NamedTuple):
+    title: str
+    figure: object
+    url: str
+    tone: Tone = "plain"
+    note: str = ""
+
+
+# None hides the tile, as from a role that could not follow its link. It runs on each visit, so keep it cheap.
+Draw = Callable[[HttpRequest], Tile | None]
+_TILES: list[tuple[int, Draw]] = []
+
+
+def tile(*, order: int) -> Callable[[Draw], Draw]:
+    def register(draw: Draw) -> Draw:
+        _TILES.append((order, draw))
+        _TILES.sort(key=lambda each: each[0])
+        return draw
+
+    return register
+
+
+def tiles_for(request: HttpRequest) -> list[Tile]:
+    return [drawn for _, draw in _TILES if (drawn := draw(request))]
+
+
+@tile(order=10)
+def alerts(request: HttpRequest) -> Tile | None:
+    if not may_open(request, Alert):
+        return None
+    unresolved = operator_of(request).alerts.filter(resolved_at=None)
+    count, critical = unresolved.count(), unresolved.filter(severity=Alert.Severity.CRITICAL).count()
+    tone: Tone = "bad" if critical else "warning" if count else "good"
+    return Tile("Open alerts", count, list_url(Alert, state="open"), tone, f"{critical} critical" if critical else "")

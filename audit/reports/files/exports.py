@@ -1,0 +1,138 @@
+"""Files for the admin and the API. A small one is written at once; a large one waits here for the worker."""
+
+import logging
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from tempfile import TemporaryFile
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from audit.reports.files.formats import FORMATS
+from audit.reports.files.writing import file_name, record_export, write_report
+from audit.reports.kinds.base import Report
+from audit.reports.kinds.catalogue import REPORTS
+from audit.reports.models import Export, ExportPart
+from audit.reports.selection import Filters, Selection
+from audit.reports.summaries.follow import require_current
+from operators.models import Operator
+from operators.refusals import Refusal
+
+logger = logging.getLogger(__name__)
+Clock = Callable[[], datetime]
+
+MOST_ROWS_AT_ONCE = 2000
+MOST_WAITING = 10  # for each operator
+MOST_ATTEMPTS = 3
+PART_BYTES = 1 << 20
+KEPT = timedelta(days=1)
+# A writer that has shown no progress for this long is taken for dead, and another starts again.
+SILENCE = timedelta(minutes=5)
+
+
+class _TakenOver(Exception):
+    pass
+
+
+def request_export(*, report: Report, selection: Selection, format: str, actor: str, now: datetime) -> Export:
+    operator = selection.operator
+    require_current(operator=operator, now=now)
+    rows = report.size(selection)
+    is_large = rows > MOST_ROWS_AT_ONCE
+    if is_large and Export.objects.filter(operator=operator, due_at__isnull=False).count() >= MOST_WAITING:
+        raise Refusal("too_many_exports", f"{MOST_WAITING} large exports are waiting. Ask again when one is ready.")
+    with transaction.atomic():
+        export = Export.objects.create(
+            operator=operator,
+            report=report.name,
+            filters=selection.stated(),
+            format=format,
+            file_name=file_name(report, selection, format),
+            rows=rows,
+            requested_by=actor,
+            requested_at=now,
+            due_at=now if is_large else now + SILENCE,
+            expires_at=now + KEPT,
+        )
+        record_export(report=report, selection=selection, format=format, id=export.id, actor=actor, now=now)
+    if not is_large:
+        _write(export, lambda: now)
+        export.refresh_from_db()
+    return export
+
+
+def write_due_exports(*, clock: Clock) -> None:
+    """The worker's part."""
+    Export.objects.filter(expires_at__lte=clock()).only("pk").delete()
+    while export := Export.objects.filter(due_at__lte=clock()).order_by("due_at").first():
+        if export.attempt >= MOST_ATTEMPTS:
+            _own(export).update(status=Export.Status.FAILED, due_at=None)
+            continue
+        try:
+            _write(export, clock)
+        except _TakenOver:
+            continue
+        except Exception:
+            logger.exception("Could not write export %s", export.id)
+            _own(export).update(due_at=clock())
+
+
+def exports_of(*, operator: Operator, requester: str, now: datetime) -> QuerySet[Export]:
+    """Only who asked for a file can have it, so its event names who took the data. An operator's keys count as one."""
+    kept = Export.objects.filter(operator=operator, expires_at__gt=now).order_by("-requested_at", "-pk")
+    return (
+        kept.filter(requested_by__startswith="key:")
+        if requester.startswith("key:")
+        else kept.filter(requested_by=requester)
+    )
+
+
+def find_export(*, operator: Operator, id: UUID, requester: str, now: datetime) -> Export:
+    if export := exports_of(operator=operator, requester=requester, now=now).filter(pk=id).first():
+        return export
+    raise Refusal("export_not_found", "No such export. A file is kept for a day.", status=404, field="id")
+
+
+def download(export: Export) -> StreamingHttpResponse:
+    if export.status != Export.Status.READY:
+        raise Refusal("export_not_ready", f"The export is {export.status}, so it has no file.")
+
+    def parts() -> Iterator[bytes]:
+        for pk in export.parts.filter(attempt=export.attempt).order_by("pk").values_list("pk", flat=True):
+            yield bytes(ExportPart.objects.get(pk=pk).content)
+
+    headers = {"Content-Length": export.size, "Content-Disposition": content_disposition_header(True, export.file_name)}
+    return StreamingHttpResponse(parts(), content_type=FORMATS[export.format].content_type, headers=headers)
+
+
+def _write(export: Export, clock: Clock) -> None:
+    def carry_on(**changes: object) -> None:
+        if not _own(export).update(**{"due_at": clock() + SILENCE} | changes):
+            raise _TakenOver
+
+    # Of two workers that read the same attempt, only one can raise it.
+    carry_on(attempt=export.attempt + 1, status=Export.Status.WRITING, rows_written=0)
+    export.attempt += 1
+    selection = Selection.of(operator=export.operator, filters=Filters.read(export.filters), now=export.requested_at)
+    with TemporaryFile() as file:
+        rows = write_report(
+            report=REPORTS[export.report],
+            selection=selection,
+            format=export.format,
+            file=file,
+            on_progress=lambda done: carry_on(rows_written=F("rows_written") + done),
+            now=clock(),
+        )
+        file.seek(0)
+        while content := file.read(PART_BYTES):
+            carry_on()
+            export.parts.create(attempt=export.attempt, content=content)
+        ready = {"rows": rows, "rows_written": rows, "size": file.tell(), "expires_at": clock() + KEPT}
+    carry_on(status=Export.Status.READY, due_at=None, **ready)
+
+
+def _own(export: Export) -> QuerySet[Export]:
+    return Export.objects.filter(pk=export.pk, attempt=export.attempt, due_at__isnull=False)

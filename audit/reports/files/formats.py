@@ -1,0 +1,93 @@
+import csv
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from functools import cache
+from io import TextIOWrapper
+from itertools import chain, count, islice
+from tempfile import TemporaryDirectory
+from typing import IO, Any, NamedTuple
+
+from xlsxwriter import Workbook
+
+from audit.reports.files.cells import Cell
+
+SHEET_ROWS = 1_048_575  # the most that a sheet holds under its headings
+_FORMULA_STARTS = tuple("=+-@＝＋－＠'")
+
+
+class Grid(NamedTuple):
+    title: str
+    headings: Sequence[str]
+    rows: Iterable[Iterable[Cell]]
+    about: Sequence[tuple[str, str]]
+
+
+def write_csv(file: IO[bytes], grid: Grid) -> None:
+    """With a byte-order mark, without which Excel takes UTF-8 for the local code page."""
+    text = TextIOWrapper(file, encoding="utf-8-sig", newline="")
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(grid.headings)
+    writer.writerows(map(_no_formula, row) for row in grid.rows)
+    text.detach()
+
+
+def _no_formula(cell: Cell) -> Cell:
+    """Text that starts with an apostrophe gets another, so that a program can always take the first one off."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell
+
+
+def write_xlsx(file: IO[bytes], grid: Grid) -> None:
+    with TemporaryDirectory() as folder:
+        book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        bold, styled = book.add_format({"bold": True}), cache(lambda code: book.add_format({"num_format": code}))
+        for number, rows in zip(count(1), _sheets(grid.rows)):
+            sheet = book.add_worksheet(grid.title if number == 1 else f"{grid.title} {number}")
+            sheet.freeze_panes(1, 0)
+            for place, heading in enumerate(grid.headings):
+                sheet.set_column(place, place, max(14, len(heading) + 5))
+                sheet.write_string(0, place, heading, bold)
+            line = 0
+            for line, row in enumerate(rows, 1):
+                for place, cell in enumerate(row):
+                    _write_cell(sheet, line, place, cell, styled)
+            sheet.autofilter(0, 0, line, len(grid.headings) - 1)
+        about = book.add_worksheet("About")
+        about.set_column(0, 0, 32)
+        for line, (label, text) in enumerate(grid.about):
+            about.write_string(line, 0, label, bold)
+            _write_cell(about, line, 1, text, styled)
+        book.close()
+
+
+def _sheets(rows: Iterable[Iterable[Cell]]) -> Iterator[Iterable[Iterable[Cell]]]:
+    rest = iter(rows)
+    for first in rest:
+        yield chain([first], islice(rest, SHEET_ROWS - 1))
+
+
+def _write_cell(sheet: Any, line: int, place: int, cell: Cell, styled: Callable[[str], object]) -> None:
+    if isinstance(cell, Decimal):
+        decimals = -int(cell.as_tuple().exponent)
+        sheet.write_number(line, place, cell, styled(f"#,##0.{'0' * decimals}".rstrip(".")))
+    elif isinstance(cell, int | float):
+        sheet.write_number(line, place, cell, styled("0.000" if isinstance(cell, float) else "#,##0"))
+    elif isinstance(cell, date) and cell.year > 1900:  # where a spreadsheet's calendar starts
+        code = "yyyy-mm-dd hh:mm:ss" if isinstance(cell, datetime) else "yyyy-mm-dd"
+        sheet.write_datetime(line, place, cell, styled(code))
+    elif isinstance(cell, str) and cell.startswith("<r>") and cell.endswith("</r>"):
+        # XlsxWriter would take this for its own markup and not escape it, unless it comes in pieces.
+        sheet.write_rich_string(line, place, cell[0], cell[1], cell[2:], styled("@"))
+    elif cell is not None:
+        sheet.write_string(line, place, str(cell), styled("@"))
+
+
+class Format(NamedTuple):
+    content_type: str
+    write: Callable[[IO[bytes], Grid], None]
+
+
+FORMATS = {
+    "csv": Format("text/csv; charset=utf-8", write_csv),
+    "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", write_xlsx),
+}

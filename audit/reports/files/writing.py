@@ -1,0 +1,58 @@
+"""Writing a report to a file, and the event that says so."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import IO
+from uuid import UUID
+
+from audit.reports.files.cells import Cell, cells, headings
+from audit.reports.files.formats import FORMATS, Grid
+from audit.reports.kinds.base import NO_ACTIVITY, Report
+from audit.reports.selection import Selection
+from events.journal import record
+from operators.admin.display import when
+
+PROGRESS_ROWS = 1000
+
+
+def write_report(
+    *,
+    report: Report,
+    selection: Selection,
+    format: str,
+    file: IO[bytes],
+    on_progress: Callable[[int], None],
+    now: datetime,
+) -> int:
+    """Returns the number of rows. `on_progress` is told how many were just written."""
+    columns, written = report.columns_for(selection), 0
+
+    def rows() -> Iterator[Iterator[Cell]]:
+        nonlocal written
+        for written, row in enumerate(report.every_row(selection), 1):
+            yield cells(columns, row, selection)
+            if written % PROGRESS_ROWS == 0:
+                on_progress(PROGRESS_ROWS)
+        if not written:
+            yield iter([NO_ACTIVITY])
+
+    about = [
+        ("Report", f"{report.title}. {report.about} Test accounts are left out."),
+        ("Operator", selection.operator.name),
+        ("Time zone", selection.operator.time_zone),
+        *((name.replace("_", " ").capitalize(), str(value)) for name, value in selection.stated().items()),
+        ("Written", when(now, selection.operator)),
+    ]
+    FORMATS[format].write(file, Grid(report.title, headings(columns, selection), rows(), about))
+    return written
+
+
+def record_export(
+    *, report: Report, selection: Selection, format: str, id: UUID | None = None, actor: str, now: datetime
+) -> None:
+    body = {"report": report.name, "format": format} | selection.stated()
+    record(selection.operator.stream, "report.exported", body, actor=actor, now=now, subject=id)
+
+
+def file_name(report: Report, selection: Selection, format: str) -> str:
+    return f"{selection.operator.slug}-{report.name}-{selection.first}-to-{selection.last}.{format}"

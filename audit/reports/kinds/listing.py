@@ -1,0 +1,63 @@
+from abc import abstractmethod
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, ClassVar
+
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+
+from audit.reports.kinds.base import Page, Report, Row
+from audit.reports.selection import Selection
+from events.formats import timestamp
+from operators.api.paging import read_cursor
+
+CHUNK = 2000
+_Position = tuple[datetime, object]
+
+
+class Listing(Report):
+    """A report with a row for each thing that happened, newest first. A page costs the same however deep it is."""
+
+    time_field: ClassVar[str]
+    lookups: ClassVar[dict[str, str]]  # for each key of a row, the path to its value
+
+    @abstractmethod
+    def found(self, selection: Selection) -> QuerySet[Any]: ...
+
+    def complete(self, rows: list[Row], selection: Selection) -> None:
+        """Add to each row what no lookup gives."""
+
+    def page(self, selection: Selection, *, cursor: str | None, limit: int) -> Page:
+        found = self.found(selection)
+        rows = self._after(found, read_cursor(cursor, lambda text: _parse(text, found)), limit + 1)
+        shown = rows[:limit]
+        self.complete(shown, selection)
+        position = f"{timestamp(shown[-1]['sorted_at'])} {shown[-1]['pk']}" if shown else None
+        return Page(shown, position, more=len(rows) > limit)
+
+    def every_row(self, selection: Selection) -> Iterator[Row]:
+        found, position = self.found(selection), None
+        while rows := self._after(found, position, CHUNK):
+            self.complete(rows, selection)
+            yield from rows
+            position = rows[-1]["sorted_at"], rows[-1]["pk"]
+
+    def size(self, selection: Selection) -> int:
+        return self.found(selection).count()
+
+    def _after(self, found: QuerySet[Any], position: _Position | None, limit: int) -> list[Row]:
+        if position:
+            time, pk = position
+            found = found.filter(**{f"{self.time_field}__lte": time}).exclude(**{self.time_field: time, "pk__gte": pk})
+        lookups = {"pk": "pk", "sorted_at": self.time_field} | self.lookups
+        paths = list(dict.fromkeys(lookups.values()))
+        values = found.order_by(f"-{self.time_field}", "-pk").values(*paths)[:limit]
+        return [{key: each[path] for key, path in lookups.items()} for each in values]
+
+
+def _parse(text: str, found: QuerySet[Any]) -> _Position:
+    time, pk = text.split(" ")
+    try:
+        return datetime.fromisoformat(timestamp(datetime.fromisoformat(time))), found.model._meta.pk.to_python(pk)
+    except ValidationError as error:
+        raise ValueError(text) from error

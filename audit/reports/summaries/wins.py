@@ -1,0 +1,50 @@
+"""Large wins: the threshold that an operator sets, and the bets that reach it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from django.db import transaction
+
+from audit.reports.models import LargeWin, WinThreshold
+from events.formats import Json
+from events.journal import SERVER, record
+from games.models import Bet, LimitVersion
+from operators.models import Operator
+
+
+def thresholds_of(operator: Operator) -> dict[str, int | None]:
+    """Those in force, by currency. None stands for the greatest bet of each table."""
+    chosen = WinThreshold.objects.filter(operator=operator).order_by("since", "pk").values_list("currency", "amount")
+    return dict.fromkeys(operator.currencies) | dict(chosen)
+
+
+@transaction.atomic
+def set_thresholds(
+    *, operator: Operator, amounts: Mapping[str, int | None], reason: str, actor: str, now: datetime
+) -> None:
+    """For the bets that settle from now on."""
+    old = thresholds_of(operator)
+    for currency, amount in amounts.items():
+        operator.require_currency(currency)
+        if amount != old[currency]:
+            WinThreshold.objects.create(operator=operator, currency=currency, amount=amount, since=now)
+            body: Json = {"currency": currency, "old": {"amount": old[currency]}, "new": {"amount": amount}}
+            record(operator.stream, "win_threshold.changed", body | {"reason": reason}, actor=actor, now=now)
+
+
+def note_large_wins(operator: Operator, settled: Sequence[Bet]) -> None:
+    """Each becomes an event of the operator's stream, once, even if the summaries are made again."""
+    winners = [(bet, won) for bet in settled if (won := (bet.returned or 0) - (bet.staked or 0)) > 0]
+    if not winners:
+        return
+    chosen = list(WinThreshold.objects.filter(operator=operator).order_by("-since", "-pk"))
+    limits = LimitVersion.objects.in_bulk({bet.limit_version_id for bet, _ in winners})
+    for bet, won in winners:
+        won_at = bet.ended_at or bet.placed_at
+        in_force = (each.amount for each in chosen if each.currency == bet.currency and each.since <= won_at)
+        threshold = next(in_force, None) or limits[bet.limit_version_id].max_bet
+        if won >= threshold and not LargeWin.objects.filter(bet=bet).exists():
+            place = {"operator": operator, "table_id": bet.table_id, "currency": bet.currency}
+            LargeWin.objects.create(bet=bet, threshold=threshold, won_at=won_at, **place)
+            body: Json = {"player": str(bet.player_id), "bet": str(bet.id), "currency": bet.currency, "amount": won}
+            record(operator.stream, "win.large", body, actor=SERVER, now=won_at, subject=bet.round_id)

@@ -1,0 +1,60 @@
+from base64 import urlsafe_b64encode
+
+from audit.reports.summaries.wins import set_thresholds
+from games.tables.changes import change_limits
+from tests.rig.casino import by_test
+from tests.rig.hands import LOSE, WIN, play
+
+
+def test_a_win_is_large_from_the_tables_greatest_bet_until_a_threshold_is_set(casino, anna, at, report):
+    change_limits(table=casino.table(), currency="EUR", min_bet=100, max_bet=1000, **by_test())
+    play(anna, 998, WIN)
+    play(anna, 1000, LOSE)
+    play(anna, 1000, WIN)
+    at("2026-03-01 12:01Z")
+    set_thresholds(operator=casino.operator, amounts={"EUR": 500}, reason="Asked by the regulator", **by_test())
+    play(anna, 500, WIN)
+    wins = report("large-wins")
+    assert [(win["player_id"], win["won"], win["threshold"]) for win in wins] == [
+        ("anna", 500, 500),
+        ("anna", 1000, 1000),
+    ]
+    assert report("large-wins", currency="JPY") == report("large-wins", first="2026-03-02") == []
+
+
+def test_a_large_win_is_one_event_even_if_the_summaries_are_made_again(casino, anna, report):
+    set_thresholds(operator=casino.operator, amounts={"EUR": 100}, reason="Low", **by_test())
+    play(anna, 200, WIN)
+    for zone in ("Europe/Rome", "Asia/Tokyo"):
+        casino.operator.time_zone = zone
+        casino.operator.save()
+        assert [event["kind"] for event in report("significant-events")].count("win.large") == 1
+
+
+def test_significant_events_say_who_when_and_why_and_leave_out_play(casino, rival, anna, at, report):
+    at("2026-03-01 12:05Z")
+    play(anna)
+    for each in (casino, rival):
+        change_limits(table=each.table(), currency="EUR", min_bet=100, max_bet=20_000, reason="Quiet week", **by_test())
+    newest, *earlier = report("significant-events")
+    assert (newest["kind"], newest["who"], newest["reason"]) == ("limits.changed", "Command line", "Quiet week")
+    assert {event["time"] for event in earlier} == {"2026-03-01T12:00:00.000000Z"}
+    assert not {event["kind"] for event in earlier} & {"money.deposit", "session.opened", "player.created"}
+
+
+def test_pages_of_bets_placed_in_one_instant_miss_none(casino, anna, report):
+    for _ in range(5):
+        play(anna)
+    seen, cursor = [], ""
+    for _ in range(3):
+        page = casino.get(f"/v1/operator/reports/bets?limit=2&cursor={cursor}").ok
+        seen, cursor = seen + [bet["bet"] for bet in page["results"]], page["cursor"]
+    assert (len(set(seen)), page["next"]) == (5, None)
+    assert seen == [bet["bet"] for bet in report("bets")]
+
+
+def test_a_cursor_that_was_not_given_out_is_refused(casino):
+    for name in ("bets", "large-wins", "significant-events"):
+        for text in ("1", "2026-03-01T12:00:00Z x", "0001-01-01T00:00:00+10:00 1"):
+            cursor = urlsafe_b64encode(text.encode()).decode().rstrip("=")
+            assert casino.get(f"/v1/operator/reports/{name}?cursor={cursor}").refusal == (400, "invalid_request")
