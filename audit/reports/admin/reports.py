@@ -26,13 +26,6 @@ from operators.api.paging import write_cursor
 from operators.refusals import Refusal
 
 PAGE_ROWS = 100
-_ICONS = {
-    "performance": "monitoring",
-    "bets": "receipt_long",
-    "liability": "account_balance",
-    "large-wins": "trophy",
-    "significant-events": "flag",
-}
 _HEADLINE = ("rounds", "staked", "returned", "revenue")
 _RTP = ("rtp", "theoretical_rtp", "band", "standing", "rtp_total_wagered", "theoretical_rtp_total_wagered")
 _APART = ("insurance_staked", "insurance_returned", "void_rounds", "void_stakes", "adjusted", "held")
@@ -93,5 +86,5 @@ for _order, _report in enumerate(REPORTS.values()):
         name=f"report-{_report.name}",
         title=_report.title,
         roles=READERS,
-        menu=Entry("Reports", _ICONS[_report.name], order=10 + _order),
+        menu=Entry("Reports", _report.icon, order=10 + _order),
     )(partial(report_page, report=_report))

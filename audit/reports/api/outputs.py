@@ -56,5 +56,9 @@ def described(report: Report) -> s.Serializer[Json]:
         for column in report.columns
     }
     page = page_of(type(f"{type_name(report)}Row", (Output,), fields))
-    of_range = {"from": s.DateField(), "to": s.DateField(), "time_zone": s.CharField(help_text="That of the days.")}
+    of_range: Json = {
+        "from": s.DateField(),
+        "to": s.DateField(),
+        "time_zone": s.CharField(help_text="That of the days."),
+    }
     return inline_serializer(f"{type_name(report)}Report", of_range | page.get_fields())

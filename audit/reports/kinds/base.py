@@ -58,6 +58,7 @@ class Report(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     about: ClassVar[str]
+    icon: ClassVar[str]  # a Material Symbol, for the menu
     columns: ClassVar[tuple[Column, ...]]
     brief: ClassVar[tuple[str, ...]]  # the keys of the columns that a screen has room for
     filters: ClassVar[tuple[str, ...]]  # beside `from` and `to`

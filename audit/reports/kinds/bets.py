@@ -34,6 +34,7 @@ _OF_BET = {name: name for name in ("ended_at", "currency", "amount", "staked", "
 class Bets(Listing):
     name = "bets"
     title = "Bets by round"
+    icon = "receipt_long"
     about = "Every bet behind the performance report, with its round. The columns add up to that report's."
     filters = ("currency", "table", "rule_version")
     brief = ("ended_at", "table_name", "player_id", "amount", "staked", "returned", "revenue", "status")
@@ -80,6 +81,7 @@ class Bets(Listing):
 class LargeWins(Listing):
     name = "large-wins"
     title = "Large wins"
+    icon = "trophy"
     about = "Bets that won the threshold or more, over and above their stakes."
     filters = ("currency", "table")
     brief = ("ended_at", "table_name", "player_id", "amount", "staked", "returned", "won", "threshold")

@@ -25,6 +25,7 @@ _COLUMN_OF_KIND: dict[str, str] = {
 class Liability(Summary):
     name = "liability"
     title = "Liability"
+    icon = "account_balance"
     about = "What is owed to players at the end of each period, and how their balances moved in it."
     filters = ("currency", "period")
     columns = (

@@ -32,6 +32,7 @@ class _Group(NamedTuple):
 class Performance(Summary):
     name = "performance"
     title = "Game performance"
+    icon = "monitoring"
     about = "Rounds, stakes, wins, revenue and RTP. A round counts on the day when it ends."
     filters = ("currency", "table", "rule_version", "period", "by")
     brief = (
@@ -91,7 +92,7 @@ def parts_of(selection: Selection) -> dict[tuple[date, _Group], list[Row]]:
     days = play_days(selection).annotate(start=period_start(selection)).order_by("start")
     parts = defaultdict(list)
     for start, currency, version_id, *sums in days.values_list("start", "currency", "rule_version").annotate(
-        *map(Sum, names)
+        *(Sum(name) for name in names)
     ):
         part = dict(zip(names, sums, strict=True)) | {"rule_version_id": version_id}
         parts[start, _group(selection, currency, version_id)].append(part)

@@ -21,6 +21,7 @@ def is_significant(stream: str, kind: str) -> bool:
 class SignificantEvents(Listing):
     name = "significant-events"
     title = "Significant events"
+    icon = "flag"
     about = "Logins, changes of rules, limits, roles and keys, adjustments, voids, large wins, stops and exports."
     filters = ()
     columns = (

@@ -63,7 +63,7 @@ def add_corrections(sheet: Sheet[PlayDay], adjustment_ids: Iterable[UUID]) -> No
 
 def _places(bet_ids: Iterable[UUID | None]) -> dict[UUID, dict[str, object]]:
     """Which row of a day each bet belongs to. A test account's has none."""
-    bets = Bet.objects.filter(pk__in=set(bet_ids) - {None}, is_test=False)
+    bets = Bet.objects.filter(pk__in={pk for pk in bet_ids if pk}, is_test=False)
     return {
         pk: {"table_id": table_id, "rule_version_id": version_id, "currency": currency}
         for pk, table_id, version_id, currency in bets.values_list("pk", "table", "round__rule_version", "currency")

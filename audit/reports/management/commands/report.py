@@ -36,7 +36,7 @@ class Command(CutcardCommand):
         parser.add_argument("--out", metavar="FILE", type=Path, help="a file that ends in .csv or .xlsx")
 
     def run(self, *, name: str, operator: str | None, out: Path | None, **options: Any) -> None:
-        filters = Filters.read({key: options[key] for key in Filters().fields if options[key] is not None})
+        filters = Filters.read({key: options[key] for key in Filters().get_fields() if options[key] is not None})
         selection = REPORTS[name].select(operator=_find_operator(operator), filters=filters, now=timezone.now())
         with self.progress("Catching up", None):
             summarise_everything()
