@@ -19,6 +19,13 @@ class Limits(Output):
     chips = s.ListField(child=s.IntegerField())
 
 
+class Rtp(Output):
+    initial_bet = s.FloatField(help_text="The return to player in percent of the initial bet: the figure to publish.")
+    total_wagered = s.FloatField(help_text="The same in percent of all money staked, with doubles and splits.")
+    even_money_gain = s.FloatField(help_text="Points that always taking even money adds. Show it if it is above 0.")
+    assumptions = s.CharField(help_text="In English. Show them with the figure.")
+
+
 class Table(Output):
     slug = s.CharField()
     name = s.CharField()
@@ -30,6 +37,7 @@ class Table(Output):
     sit_out_rounds = s.IntegerField(allow_null=True)
     rule_version = s.IntegerField()
     rules = s.DictField()
+    rtp = Rtp()
 
 
 class LobbyTable(Table):

@@ -70,6 +70,7 @@ class Version(models.Model):
 class RuleVersion(Version):
     table = models.ForeignKey(Table, models.PROTECT, related_name="rule_versions", db_index=False)
     rules = models.JSONField(help_text="Every key, so that it does not depend on a preset.")
+    figures = models.JSONField(help_text="The exact analysis of these rules, made with the version.")
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["table", "number"], name="rule_version_of_table"),)

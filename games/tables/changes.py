@@ -11,6 +11,7 @@ from events.formats import Json
 from events.journal import record
 from games.engine.rules import PRESETS, Rules
 from games.models import LimitVersion, RuleVersion, Table
+from games.odds.figures import vetted_figures
 from games.tables.terms import limits_json, terms_of
 from operators.models import Operator
 from operators.refusals import Invalid, Refusal
@@ -26,17 +27,20 @@ _PRESET_TABLES: dict[str, Json] = {
 }
 
 
-@transaction.atomic
 def create_table(
     *, operator: Operator, slug: str, kind: str, rules: Rules, actor: str, now: datetime, **settings: object
 ) -> Table:
     """`settings` are those in SETTINGS. The table takes no bet until it has limits in some currency."""
-    if operator.tables.filter(slug=slug).exists():
-        raise Refusal("table_exists", f"{operator.name} already has a table {slug!r}.", field="slug")
-    table = Table.objects.create(operator=operator, slug=slug, kind=kind, created_at=now, **settings)
-    version = table.rule_versions.create(number=1, rules=rules.as_json(), created_by=actor, created_at=now)
-    body = {"slug": slug, "kind": kind, "version": str(version.id), "rules": version.rules} | _settings_json(table)
-    record(operator.stream, "table.created", body, actor=actor, now=now, subject=table.id)
+    figures = vetted_figures(operator=operator, rules=rules)
+    with transaction.atomic():
+        if operator.tables.filter(slug=slug).exists():
+            raise Refusal("table_exists", f"{operator.name} already has a table {slug!r}.", field="slug")
+        table = Table.objects.create(operator=operator, slug=slug, kind=kind, created_at=now, **settings)
+        version = table.rule_versions.create(
+            number=1, rules=rules.as_json(), figures=figures, created_by=actor, created_at=now
+        )
+        body = {"slug": slug, "kind": kind, "version": str(version.id), "rules": version.rules} | _settings_json(table)
+        record(operator.stream, "table.created", body, actor=actor, now=now, subject=table.id)
     return table
 
 
@@ -46,18 +50,24 @@ def create_preset_table(*, operator: Operator, preset: str, actor: str, now: dat
     return create_table(operator=operator, slug=preset, rules=PRESETS[preset], actor=actor, now=now, **settings)
 
 
-@transaction.atomic
 def change_rules(*, table: Table, rules: Rules, reason: str = "", actor: str, now: datetime) -> RuleVersion:
     """In force from the next round, which starts a new shoe."""
-    terms = terms_of(_lock(table))
-    for limits in terms.limits.values():
-        if faults := limit_faults(limits.currency, limits.min_bet, limits.max_bet, limits.chips, rules.step):
-            raise Invalid({"rules": f"Change the {limits.currency} limits first. {next(iter(faults.values()))}"})
-    version = table.rule_versions.create(
-        number=terms.book.number + 1, rules=rules.as_json(), reason=reason, created_by=actor, created_at=now
-    )
-    body = {"version": str(version.id), "reason": reason, "old": terms.book.rules.as_json(), "new": version.rules}
-    _revise(table, "rules.changed", body, actor, now)
+    figures = vetted_figures(operator=table.operator, rules=rules)
+    with transaction.atomic():
+        terms = terms_of(_lock(table))
+        for limits in terms.limits.values():
+            if faults := limit_faults(limits.currency, limits.min_bet, limits.max_bet, limits.chips, rules.step):
+                raise Invalid({"rules": f"Change the {limits.currency} limits first. {next(iter(faults.values()))}"})
+        version = table.rule_versions.create(
+            number=terms.book.number + 1,
+            rules=rules.as_json(),
+            figures=figures,
+            reason=reason,
+            created_by=actor,
+            created_at=now,
+        )
+        body = {"version": str(version.id), "reason": reason, "old": terms.book.rules.as_json(), "new": version.rules}
+        _revise(table, "rules.changed", body, actor, now)
     return version
 
 

@@ -7,7 +7,9 @@ from uuid import UUID
 from events.formats import Json
 from games.engine.rules import Rules
 from games.engine.schema import parse_rules
+from games.maths.figures import Figures
 from games.models import LimitVersion, RuleVersion, Table
+from games.odds.figures import rtp_json
 from operators.refusals import Refusal
 
 
@@ -18,6 +20,7 @@ class RuleBook:
     id: UUID
     number: int
     rules: Rules
+    figures: Figures
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def terms_of(table: Table) -> Terms:
 @lru_cache(maxsize=4096)
 def rule_book(version_id: UUID) -> RuleBook:
     version = RuleVersion.objects.get(pk=version_id)
-    return RuleBook(version.id, version.number, parse_rules(version.rules))
+    return RuleBook(version.id, version.number, parse_rules(version.rules), Figures(**version.figures))
 
 
 @lru_cache(maxsize=4096)
@@ -67,4 +70,5 @@ def table_json(table: Table, book: RuleBook) -> Json:
         "sit_out_rounds": table.sit_out_rounds if table.is_shared else None,
         "rule_version": book.number,
         "rules": book.rules.as_json(),
+        "rtp": rtp_json(book.figures),
     }
