@@ -68,9 +68,12 @@ INSTALLED_APPS = [
     "audit",
     "audit.reports",
     "games",
+    "games.tables",
     "wallets",
     "operators",
     "operators.alerts",
+    "operators.approvals",
+    "operators.staff",
     "events",
     "unfold.apps.BasicAppConfig",
     "config.admin.apps.OfficeConfig",
@@ -230,7 +233,9 @@ CELERY_BEAT_SCHEDULE = {
         "audit.tasks.seal_log": 2,
         "events.tasks.sequence_events": 2,
         "games.tasks.act_on_deadlines": 1,
+        "games.tables.tasks.announce_periods": 5,
         "operators.alerts.tasks.send_mail": 10,
+        "operators.approvals.tasks.lapse": 60,
     }.items()
 }
 

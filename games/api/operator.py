@@ -22,7 +22,7 @@ class TablesView(OperatorView):
     @extend_schema(operation_id="listTables", responses=page_of(outputs.LobbyTable))
     def get(self, request: Request) -> Response:
         """The lobby: every table with its rules, limits and free seats, on one page."""
-        return Response(page(request, lobby(self.operator), position=None, more=False))
+        return Response(page(request, lobby(self.operator, now=self.now), position=None, more=False))
 
 
 class SessionsView(OperatorView):

@@ -39,7 +39,7 @@ def place_bets(
     with at_table(session.dealt_table_id, now=now) as play:
         keep_alive(session, now)
         round = play.open_round or _open_round(play)
-        limits = play.terms.limits_in(session.currency)
+        limits = play.terms.limits_in(session.currency, player_id=session.player_id, now=now)
         _check_moment(play, round, commitment)
         _check_seats(play, session, bets)
         _check_amounts(bets, limits, play.rules.step)

@@ -46,6 +46,7 @@ class _Viewer:
     def view(self, session: Session) -> Json:
         play = self.play
         latest = play.dealt.round and self._round(play.dealt.round, self._bets_for(session), session)
+        limits = play.terms.limits_in(session.currency, player_id=session.player_id, now=play.now)
         has_part = play.open_round or any(bet.player_id == session.player_id for bet in self.bets)
         return {
             "version": play.version,
@@ -60,7 +61,7 @@ class _Viewer:
                 "idle_at": timestamp(session.idle_at),
                 "idle_seconds": settings.IDLE_SECONDS,
             },
-            "table": table_json(play.table, play.book) | limits_json(play.terms.limits_in(session.currency)),
+            "table": table_json(play.table, play.book) | limits_json(limits),
             "seats": self._seats(session),
             "shoe": self._shoe(),
             "round": latest if has_part or not latest else self._last_played(session),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
+from typing import NamedTuple
 from uuid import uuid4
 
 from django.db import transaction
@@ -13,6 +14,7 @@ from games.engine.rules import PRESETS, Rules
 from games.models import LimitVersion, RuleVersion, Table
 from games.odds.figures import vetted_figures
 from games.tables.terms import limits_json, terms_of
+from games.tables.wording import PRESET_NAMES
 from operators.models import Operator
 from operators.refusals import Invalid, Refusal
 from wallets.money import MOST_BET, format_money
@@ -21,10 +23,21 @@ MOST_CHIPS = 8
 SETTINGS = ("name", "seats_per_player", "betting_seconds", "decision_seconds", "sit_out_rounds", "declared_rtp")
 
 _PRESET_TABLES: dict[str, Json] = {
-    "european": {"name": "European Blackjack", "kind": Table.Kind.PRIVATE, "declared_rtp": Decimal("99.43")},
-    "live-shared": {"name": "Live Shared Blackjack", "kind": Table.Kind.SHARED, "seats_per_player": 1},
-    "acite": {"name": "Acīte", "kind": Table.Kind.SHARED},
+    "european": {"kind": Table.Kind.PRIVATE, "declared_rtp": Decimal("99.43")},
+    "live-shared": {"kind": Table.Kind.SHARED, "seats_per_player": 1},
+    "acite": {"kind": Table.Kind.SHARED},
 }
+
+
+class Limits(NamedTuple):
+    min_bet: int
+    max_bet: int
+    chips: tuple[int, ...] = ()
+
+    @property
+    def chips_or_usual(self) -> list[int]:
+        usual = (self.min_bet * times for times in (1, 5, 10, 25, 100, 500))
+        return sorted(set(self.chips)) or [chip for chip in usual if chip <= self.max_bet]
 
 
 def create_table(
@@ -44,20 +57,18 @@ def create_table(
     return table
 
 
-def create_preset_table(*, operator: Operator, preset: str, actor: str, now: datetime) -> Table:
-    """A table as its rule book describes it, with the preset's name as its slug."""
-    settings = _PRESET_TABLES[preset]
-    return create_table(operator=operator, slug=preset, rules=PRESETS[preset], actor=actor, now=now, **settings)
+def create_preset_table(*, operator: Operator, preset: str, actor: str, now: datetime, **changes: object) -> Table:
+    """A table as its rule book describes it, with the preset's name as its slug, but for `changes`."""
+    settings = {"slug": preset, "name": PRESET_NAMES[preset]} | _PRESET_TABLES[preset] | changes
+    return create_table(operator=operator, rules=PRESETS[preset], actor=actor, now=now, **settings)
 
 
 def change_rules(*, table: Table, rules: Rules, reason: str = "", actor: str, now: datetime) -> RuleVersion:
     """In force from the next round, which starts a new shoe."""
     figures = vetted_figures(operator=table.operator, rules=rules)
     with transaction.atomic():
-        terms = terms_of(_lock(table))
-        for limits in terms.limits.values():
-            if faults := limit_faults(limits.currency, limits.min_bet, limits.max_bet, limits.chips, rules.step):
-                raise Invalid({"rules": f"Change the {limits.currency} limits first. {next(iter(faults.values()))}"})
+        terms = terms_of(lock(table))
+        check_rules(table, rules)
         version = table.rule_versions.create(
             number=terms.book.number + 1,
             rules=rules.as_json(),
@@ -67,7 +78,7 @@ def change_rules(*, table: Table, rules: Rules, reason: str = "", actor: str, no
             created_at=now,
         )
         body = {"version": str(version.id), "reason": reason, "old": terms.book.rules.as_json(), "new": version.rules}
-        _revise(table, "rules.changed", body, actor, now)
+        revise(table, "rules.changed", body, actor, now)
     return version
 
 
@@ -84,30 +95,43 @@ def change_limits(
     now: datetime,
 ) -> LimitVersion:
     """In force from the next bet; bets already placed stand. Without `chips`, a usual set is chosen."""
+    old = terms_of(lock(table)).limits.get(currency)
+    version = add_limit_version(table, currency, Limits(min_bet, max_bet, tuple(chips)), reason, actor, now)
+    body: Json = {"version": str(version.id), "currency": currency, "reason": reason}
+    revise(table, "limits.changed", body | {"old": old and limits_json(old), "new": limits_json(version)}, actor, now)
+    return version
+
+
+def add_limit_version(
+    table: Table, currency: str, limits: Limits, reason: str, actor: str, now: datetime
+) -> LimitVersion:
+    """For a table that is locked."""
     table.operator.require_currency(currency)
-    terms = terms_of(_lock(table))
-    if faults := limit_faults(currency, min_bet, max_bet, chips, terms.book.rules.step):
+    if faults := limit_faults(currency, *limits, terms_of(table).book.rules.step):
         raise Invalid(faults)
-    old = terms.limits.get(currency)
-    version = table.limit_versions.create(
+    return table.limit_versions.create(
         currency=currency,
-        number=old.number + 1 if old else 1,
-        min_bet=min_bet,
-        max_bet=max_bet,
-        chips=sorted(set(chips)) or _usual_chips(min_bet, max_bet),
+        number=table.limit_versions.filter(currency=currency).count() + 1,
+        min_bet=limits.min_bet,
+        max_bet=limits.max_bet,
+        chips=limits.chips_or_usual,
         reason=reason,
         created_by=actor,
         created_at=now,
     )
-    body: Json = {"version": str(version.id), "currency": currency, "reason": reason}
-    _revise(table, "limits.changed", body | {"old": old and limits_json(old), "new": limits_json(version)}, actor, now)
-    return version
+
+
+def check_rules(table: Table, rules: Rules) -> None:
+    terms = terms_of(table)
+    for limits in (*terms.limits.values(), *(special.version for special in terms.all_specials)):
+        if faults := limit_faults(limits.currency, limits.min_bet, limits.max_bet, limits.chips, rules.step):
+            raise Invalid({"rules": f"Change the {limits.currency} limits first. {next(iter(faults.values()))}"})
 
 
 @transaction.atomic
 def change_settings(*, table: Table, settings: Mapping[str, object], actor: str, now: datetime) -> None:
     """A clock that is running keeps its deadline."""
-    old = _settings_json(_lock(table))
+    old = _settings_json(lock(table))
     for key in SETTINGS:
         setattr(table, key, settings.get(key, getattr(table, key)))
     new = _settings_json(table)
@@ -133,22 +157,18 @@ def limit_faults(currency: str, min_bet: int, max_bet: int, chips: Sequence[int]
     return faults
 
 
-def _usual_chips(min_bet: int, max_bet: int) -> list[int]:
-    return [min_bet * times for times in (1, 5, 10, 25, 100, 500) if min_bet * times <= max_bet]
-
-
 def _settings_json(table: Table) -> Json:
     declared = None if table.declared_rtp is None else f"{table.declared_rtp:.3f}"
     return {key: getattr(table, key) for key in SETTINGS} | {"declared_rtp": declared}
 
 
-def _lock(table: Table) -> Table:
+def lock(table: Table) -> Table:
     """Play never takes this lock, so a change and a bet never wait for each other."""
     table.refresh_from_db(from_queryset=Table.objects.select_for_update(no_key=True))
     return table
 
 
-def _revise(table: Table, kind: str, body: Json, actor: str, now: datetime) -> None:
+def revise(table: Table, kind: str, body: Json, actor: str, now: datetime) -> None:
     table.revision = uuid4()
     table.save(update_fields=["revision"])
     record(table.operator.stream, kind, body, actor=actor, now=now, subject=table.id)

@@ -1,6 +1,7 @@
 """An operator's tables, as its lobby shows them."""
 
 from collections import defaultdict
+from datetime import datetime
 from uuid import UUID
 
 from events.formats import Json
@@ -18,21 +19,21 @@ def find_table(*, operator: Operator, slug: str) -> Table:
         raise Refusal("table_not_found", detail, status=404, field="table") from None
 
 
-def lobby(operator: Operator) -> list[Json]:
+def lobby(operator: Operator, *, now: datetime) -> list[Json]:
     seated: dict[UUID, list[tuple[UUID, int]]] = defaultdict(list)
     places = Place.objects.filter(dealt_table__operator=operator).values_list("dealt_table__table", "player", "seat")
     for table_id, player_id, seat in places:
         if seat:
             seated[table_id].append((player_id, seat))
-    return [_entry(table, seated[table.id]) for table in operator.tables.order_by("created_at", "slug")]
+    return [_entry(table, seated[table.id], now) for table in operator.tables.order_by("created_at", "slug")]
 
 
-def _entry(table: Table, seated: list[tuple[UUID, int]]) -> Json:
+def _entry(table: Table, seated: list[tuple[UUID, int]], now: datetime) -> Json:
     terms = terms_of(table)
     rules = terms.book.rules
     taken = set() if rules.shared_seats else {seat for _, seat in seated}
     return table_json(table, terms.book) | {
-        "limits": {currency: limits_json(limits) for currency, limits in terms.limits.items()},
+        "limits": {currency: limits_json(terms.limits_in(currency, now=now)) for currency in terms.limits},
         "free_seats": [seat for seat in range(1, rules.seats + 1) if seat not in taken],
         "seated_players": len({player_id for player_id, _ in seated}) if table.is_shared else None,
     }

@@ -1,6 +1,7 @@
 """The rules and limits in force. Versions never change, so each process may keep what it has read."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 from uuid import UUID
 
@@ -10,6 +11,7 @@ from games.engine.schema import parse_rules
 from games.maths.figures import Figures
 from games.models import LimitVersion, RuleVersion, Table
 from games.odds.figures import rtp_json
+from games.tables.models import SpecialLimit
 from operators.refusals import Refusal
 
 
@@ -26,13 +28,23 @@ class RuleBook:
 @dataclass(frozen=True)
 class Terms:
     book: RuleBook
-    limits: dict[str, LimitVersion]
+    limits: dict[str, LimitVersion]  # the standing ones
+    specials: dict[tuple[str, UUID | None], list[SpecialLimit]]  # by currency and player; none that is closed
 
-    def limits_in(self, currency: str) -> LimitVersion:
+    def limits_in(self, currency: str, *, player_id: UUID | None = None, now: datetime | None = None) -> LimitVersion:
+        """The standing limits or, at a given time, the player's own or a period's where there are such."""
+        for key in ((currency, player_id), (currency, None)):
+            for special in self.specials.get(key, ()):
+                if now and special.holds_at(now):
+                    return special.version
         if currency not in self.limits:
             detail = f"This table has no limits in {currency}; it takes {', '.join(self.limits) or 'no currency yet'}."
             raise Refusal("currency_not_offered", detail, status=422, field="currency")
         return self.limits[currency]
+
+    @property
+    def all_specials(self) -> list[SpecialLimit]:
+        return sorted((each for group in self.specials.values() for each in group), key=lambda each: each.starts_at)
 
 
 def terms_of(table: Table) -> Terms:
@@ -49,8 +61,11 @@ def rule_book(version_id: UUID) -> RuleBook:
 @lru_cache(maxsize=4096)
 def _terms(table_id: UUID, revision: UUID) -> Terms:
     latest_rules = RuleVersion.objects.filter(table_id=table_id).latest("number")
-    versions = LimitVersion.objects.filter(table_id=table_id).order_by("currency", "number")
-    return Terms(rule_book(latest_rules.id), {version.currency: version for version in versions})
+    versions = LimitVersion.objects.filter(table_id=table_id, special=None).order_by("currency", "number")
+    specials: dict[tuple[str, UUID | None], list[SpecialLimit]] = {}
+    for each in SpecialLimit.objects.filter(table_id=table_id, closed_at=None).select_related("version").order_by("pk"):
+        specials.setdefault((each.version.currency, each.player_id), []).append(each)
+    return Terms(rule_book(latest_rules.id), {version.currency: version for version in versions}, specials)
 
 
 def limits_json(limits: LimitVersion) -> Json:

@@ -171,24 +171,24 @@ class ScopedAdmin(ModelAdmin[Row]):
             messages.warning(request, f"“{button.label}” is no longer possible here.")
             return redirect(back)
         form = button.form(request.POST if request.method == "POST" else None, request=request, row=row)
-        if form.is_valid():
-            try:
+        try:
+            if form.is_valid() and form.is_confirmed():
                 result = button.act(request, row, form.cleaned_data)
-            except Refusal as refusal:
-                form.refuse(refusal)
-            else:
                 if not isinstance(result, str):
                     return result
                 messages.success(request, result)
                 return redirect(back)
+        except Refusal as refusal:
+            form.refuse(refusal)
         return show(request, button.template, title=button.label, trail=trail, form=form, button=button, back=back)
 
+    def offers(self, request: HttpRequest, button: Button, row: Row | None) -> bool:
+        fits = button.on_list == (row is None) and may(request, button.roles)
+        return fits and (not button.shown or button.shown(row))
+
     def _buttons(self, request: HttpRequest, row: Row | None) -> list[Button]:
-        return [
-            each
-            for each in BUTTONS[self.model].values()
-            if each.on_list == (row is None) and may(request, each.roles) and (not each.shown or each.shown(row))
-        ]
+        offered = [each for each in BUTTONS[self.model].values() if self.offers(request, each, row)]
+        return sorted(offered, key=lambda each: each.danger)
 
     def _fact(self, request: HttpRequest, row: Row, name: str) -> tuple[str, object]:
         field, _, value = lookup_field(name, row, self)

@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from operators.models import Operator, OperatorKey, Staff
@@ -72,6 +72,15 @@ def badge(text: object, tone: Tone = "plain") -> SafeString:
     return format_html('<span class="office-badge office-{}">{}</span>', tone, text)
 
 
+def callout(text: object, tone: Tone = "info") -> SafeString:
+    return format_html('<p class="office-callout office-{}">{}</p>', tone, text)
+
+
+def code(text: object) -> SafeString:
+    """An id or a hash, for copying."""
+    return format_html('<span class="office-code">{}</span>', text)
+
+
 def grid(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "", more: str = "") -> SafeString:
     """A table. With no rows it is the words in `empty`. `more` is the URL of the whole list."""
     rows = list(rows)
@@ -83,3 +92,7 @@ def grid(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: st
 def facts(pairs: Iterable[tuple[str, object]]) -> SafeString:
     """Labelled values."""
     return render_to_string("office/facts.html", {"pairs": list(pairs)})
+
+
+def joined(parts: Iterable[object], between: str = ", ") -> SafeString:
+    return format_html_join(between, "{}", ((part,) for part in parts))

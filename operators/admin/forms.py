@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from unfold import widgets
 
 from operators.refusals import Refusal
+from operators.tokens import digest
 
 _THEMED: dict[type[forms.Widget], Any] = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
@@ -41,6 +42,9 @@ def dress(field: forms.Field) -> None:
 class OfficeForm(forms.Form):
     """`row` is what the form acts on, or None. Override `prepare` to fit the fields to it."""
 
+    submit_label = ""  # where it is not the button's own
+    shown = shown_digest = ""
+
     def __init__(self, data: Mapping[str, Any] | None = None, *, request: HttpRequest, row: Any = None, **options: Any):
         super().__init__(data, **options)
         self.request, self.row = request, row
@@ -53,6 +57,20 @@ class OfficeForm(forms.Form):
 
     def prepare(self) -> None:
         pass
+
+    def introduction(self) -> str:
+        """Safe HTML that stands above the fields."""
+        return ""
+
+    def preview(self) -> str:
+        """Safe HTML of what the valid form would do. If there is any, the person reads it and then confirms."""
+        return ""
+
+    def is_confirmed(self) -> bool:
+        """Whether the person has seen this very preview. Raises the Refusal that making it meets."""
+        self.shown = self.preview()
+        self.shown_digest = digest(self.shown)
+        return not self.shown or self.data.get("confirm") == self.shown_digest
 
     def refuse(self, refusal: Refusal) -> None:
         """Show each fault beside its field."""

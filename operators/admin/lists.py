@@ -1,14 +1,17 @@
 """Paging, filters and search that cost the same however long the list is."""
 
 from collections.abc import Iterable
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.utils import get_fields_from_path
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db.models import Model, Q
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.functional import cached_property
 
 MOST_PAGES = 200
@@ -38,6 +41,32 @@ class ScopedRelatedFilter(admin.RelatedFieldListFilter):
 
     def has_output(self) -> bool:
         return True  # Django ignores the value of a filter that has only one choice
+
+
+class DaysFilter(admin.DateFieldListFilter):
+    """From one day to another, both whole, in the operator's time zone. Use it as `("field", DaysFilter)`."""
+
+    template = "office/days.html"
+
+    def __init__(self, field: Any, request: HttpRequest, params: Any, model: Any, model_admin: Any, field_path: str):
+        self.names = (f"{field_path}_from", f"{field_path}_to")
+        self.days = [params.pop(name, [""])[-1] for name in self.names]
+        super().__init__(field, request, params, model, model_admin, field_path)
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        for text, comparison, days_on in zip(self.days, ("gte", "lt"), (0, 1), strict=True):
+            try:
+                if text:
+                    midnight = datetime.combine(date.fromisoformat(text) + timedelta(days=days_on), time())
+                    start = timezone.make_aware(midnight).astimezone(UTC)
+                    queryset = queryset.filter(**{f"{self.field_path}__{comparison}": start})
+            except (ValueError, OverflowError) as error:
+                raise IncorrectLookupParameters(error) from None
+        return super().queryset(request, queryset)
+
+    def choices(self, changelist: Any) -> Any:
+        kept = {name: value for name, value in changelist.params.items() if not name.startswith(self.field_path)}
+        yield {"kept": kept, "inputs": zip(("From", "To"), self.names, self.days, strict=True)}
 
 
 def matching(model: type[Model], search_fields: Iterable[str], term: str) -> Q:

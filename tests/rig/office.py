@@ -36,6 +36,13 @@ class Desk(Client):
         assert response.status_code == 200, response
         return words_of(response)
 
+    def confirm(self, where, button="", **fields):
+        """As `press`, for a form that first shows what will change."""
+        preview = self.post(where if isinstance(where, str) else url_of(where, button), fields)
+        found = re.search(r'name="confirm" value="(\w+)"', preview.content.decode())
+        assert found, words_of(preview)
+        return self.press(where, button, **fields, confirm=found[1])
+
     def open_in(self, browser, url, **options):
         """A Chromium page with this login."""
         context = browser.new_context(base_url=url, **options)

@@ -1,1 +1,5 @@
 """Players and the ledger in the back office."""
+
+from wallets.admin import adjustments, ledger, players
+
+__all__ = ["adjustments", "ledger", "players"]

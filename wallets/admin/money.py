@@ -5,7 +5,9 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
+from operators.admin.access import operator_of
 from operators.admin.display import NOTHING
+from operators.admin.forms import ReasonForm
 from operators.currencies import DECIMALS
 from wallets.money import format_money, major_units, parse_money
 
@@ -48,3 +50,18 @@ class MoneyField(forms.Field):
         if amount == 0 or (amount < 0 and not self.signed):
             raise forms.ValidationError("Must not be zero." if self.signed else "Must be above zero.")
         return amount
+
+
+class CurrencyForm(ReasonForm):
+    """Its money fields are read in the currency that it chooses, from among the operator's."""
+
+    currency = forms.ChoiceField()
+
+    def prepare(self) -> None:
+        offered = operator_of(self.request).currencies
+        stated = (self.data if self.is_bound else self.request.GET).get("currency")
+        self.chosen: str = stated if stated in offered else offered[0]
+        self.fields["currency"] = forms.ChoiceField(choices=[(code, code) for code in offered], initial=self.chosen)
+        for field in self.fields.values():
+            if isinstance(field, MoneyField):
+                field.currency = self.chosen

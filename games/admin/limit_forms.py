@@ -1,0 +1,98 @@
+"""The form for table limits."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+from django.utils.html import format_html
+
+from games.models import Table
+from games.tables.changes import Limits
+from games.tables.proposals import LimitChange, describe, limits_of
+from games.tables.terms import terms_of
+from operators.admin.access import operator_of
+from operators.admin.display import callout, facts, grid, joined
+from wallets.admin.money import CurrencyForm, MoneyField, typed
+from wallets.admin.players import named_player
+from wallets.models import Player
+
+
+def preview_of(change: LimitChange) -> str:
+    now = timezone.now()
+    change.check(now)
+    if change.raises_maximum(now):
+        verdict = callout("This raises a greatest bet, so a second person must approve it.", "warning")
+    else:
+        verdict = callout("This needs no approval. Seated players are told, and bets already placed stand.", "good")
+    notes = [
+        callout(f"The {special} stay in place, and come before the standing ones.", "warning")
+        for table in ([] if change.is_special else change.tables)
+        for special in terms_of(table).all_specials
+        if special.version.currency == change.currency and special.version.max_bet > change.limits.max_bet
+    ]
+    return joined([grid(("", "Old", "New"), change.old_against_new(now)), verdict, *notes], "")
+
+
+class LimitsForm(CurrencyForm):
+    """For the table that is its row or, on the list, for those that are ticked."""
+
+    submit_label = "Review"
+
+    tables = forms.ModelMultipleChoiceField(Table.objects.order_by("name"), widget=forms.CheckboxSelectMultiple)
+    min_bet = MoneyField(label="Least bet")
+    max_bet = MoneyField(label="Greatest bet")
+    chips = forms.CharField(required=False, help_text="Such as 1; 5; 25; 100. Leave it empty for a usual set.")
+    starts_at = forms.DateTimeField(label="From", required=False, help_text="Empty means now.")
+    ends_at = forms.DateTimeField(label="Until", required=False, help_text="Then the standing limits come back.")
+    player = forms.CharField(
+        label="Only for this player",
+        required=False,
+        help_text="A player id. The player's own stake and loss limits still bind.",
+    )
+
+    def prepare(self) -> None:
+        super().prepare()
+        if isinstance(self.row, Player):
+            del self.fields["player"]
+        if isinstance(self.row, Table):
+            del self.fields["tables"]
+            if old := terms_of(self.row).limits.get(self.chosen):
+                self.initial = {"min_bet": old.min_bet, "max_bet": old.max_bet}
+                if old.chips != Limits(old.min_bet, old.max_bet).chips_or_usual:
+                    self.initial["chips"] = "; ".join(typed(chip, self.chosen) for chip in old.chips)
+
+    def introduction(self) -> str:
+        if not isinstance(self.row, Table) or self.is_bound or not (old := terms_of(self.row).limits.get(self.chosen)):
+            return ""
+        today = facts(describe(self.row, self.chosen, limits_of(old)).items())
+        return format_html('<div class="office-panel"><h2>Standing limits in {}</h2>{}</div>', self.chosen, today)
+
+    def clean_chips(self) -> tuple[int, ...]:
+        """A comma with a space after it parts two chips; one between digits belongs to an amount."""
+        text = re.sub(rf"{self.chosen}\s*", "", self.cleaned_data["chips"].rstrip(","), flags=re.IGNORECASE)
+        parts = re.split(r";|,\s" if re.search(r";|,\s", text) else r"(?<=\d)\s+", text)
+        return tuple(MoneyField(currency=self.chosen).clean(part) for part in parts if part.strip())
+
+    def clean_player(self) -> Player | None:
+        stated = self.cleaned_data["player"]
+        player = named_player(self.request, stated) if stated else None
+        if stated and not player:
+            raise forms.ValidationError(f"{operator_of(self.request)} has no player with this id.")
+        return player
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if not self.errors:
+            data["change"] = LimitChange(
+                tables=[self.row] if isinstance(self.row, Table) else list(data["tables"]),
+                currency=data["currency"],
+                limits=Limits(data["min_bet"], data["max_bet"], data["chips"]),
+                player=self.row if isinstance(self.row, Player) else data["player"],
+                starts_at=data["starts_at"],
+                ends_at=data["ends_at"],
+            )
+        return data
+
+    def preview(self) -> str:
+        return preview_of(self.cleaned_data["change"])

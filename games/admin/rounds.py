@@ -1,0 +1,246 @@
+"""Rounds and bets, to read. Cards come from the snapshot, which holds none that lies face down."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from events.formats import Json
+from events.models import Event
+from games.admin.cards import cards
+from games.models import Bet, Round
+from games.play.pictures import round_json
+from games.play.records import standing, with_decisions
+from games.seeds import public_seed
+from games.tables.terms import rule_book
+from operators.admin.access import EVERYONE
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import panel
+from operators.admin.display import Tone, badge, code, facts, grid, joined, link, list_url, when
+from operators.admin.lists import DaysFilter
+from operators.admin.menu import Entry
+from wallets.admin.money import money
+from wallets.admin.players import RECENT, named_player
+from wallets.models import Adjustment, Player, Transfer
+
+MOST_BETS_SHOWN = 50
+_TONES: dict[str, Tone] = {"settled": "plain", "void": "bad", "taken_back": "plain"}
+
+
+def status_of(row: Round | Bet) -> str:
+    return badge(row.get_status_display(), _TONES.get(row.status, "info"))
+
+
+class StateFilter(admin.SimpleListFilter):
+    """Each choice has an index of its own."""
+
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("open", "In play"), ("void", "Void")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Round]) -> QuerySet[Round]:
+        conditions: dict[str | None, Json] = {"open": {"ended_at": None}, "void": {"status": Round.Status.VOID}}
+        return queryset.filter(**conditions.get(self.value(), {}))
+
+
+@admin.register(Round)
+class RoundAdmin(ScopedAdmin[Round]):
+    roles = EVERYONE
+    menu = Entry("Floor", "playing_cards", order=30)
+    list_display = ("opened", "table", "players", "dealer", "state")
+    list_filter = (("opened_at", DaysFilter), "table", StateFilter)
+    fields = ("table", "state", "opened", "ended", "rules", "records", "round_id")
+    ordering = ("-opened_at",)
+    search_fields = ("id__exact",)
+    search_help_text = "Round id or player id"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Round]:
+        return super().get_queryset(request).select_related("table")
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if player := named_player(request, search_term):
+            return queryset.filter(pk__in=player.bets.values("round")), False
+        return super().get_search_results(request, queryset, search_term)
+
+    def title_of(self, round: Round) -> str:
+        return f"{round.table}, {when(round.opened_at)}"
+
+    def opened(self, round: Round) -> str:
+        return when(round.opened_at)
+
+    def ended(self, round: Round) -> str:
+        return when(round.ended_at)
+
+    def state(self, round: Round) -> str:
+        return status_of(round)
+
+    def players(self, round: Round) -> str:
+        names = list(dict.fromkeys(round.bets.order_by("number").values_list("player__external_id", flat=True)[:20]))
+        return ", ".join(names[:3]) + (" and others" if names[3:] else "")
+
+    def dealer(self, round: Round) -> str:
+        return cards(round.snapshot["dealer"])
+
+    def rules(self, round: Round) -> str:
+        return link(round.rule_version, f"Version {rule_book(round.rule_version_id).number}")
+
+    def records(self, round: Round) -> str:
+        ledger, events = list_url(Transfer, round_id=round.id), list_url(Event, subject=round.id, about="all")
+        return joined([link(ledger, "Ledger"), link(events, "Events")], " · ")
+
+    def round_id(self, round: Round) -> str:
+        return code(round.id)
+
+
+def _hands(shown: Json) -> str:
+    def hand(each: Json) -> str:
+        outcome = (each["outcome"] or "").replace("_", " ")
+        return format_html("<div>{} {} {}</div>", cards(each["cards"]), each["total"], outcome)
+
+    return format_html("<div>{}</div>", joined(map(hand, shown["hands"]), ""))
+
+
+def _cards_of(round: Round, bets: QuerySet[Bet]) -> str:
+    read = standing(with_decisions(bets.select_related("player")))
+    picture = round_json(round, read, lambda bet: {})
+    rows = [
+        (
+            link(bet, f"Seat {bet.seat}"),
+            link(bet.player),
+            _hands(shown),
+            money(bet.amount, bet.currency),
+            money(shown["staked"], bet.currency),
+            money(bet.returned, bet.currency),
+        )
+        for bet, shown in zip(read, picture["bets"], strict=True)
+    ]
+    dealer = format_html("{} {}", cards(picture["dealer"]), picture["dealer_total"] or "")
+    more = list_url(Bet, round=round.id) if round.bets_placed > MOST_BETS_SHOWN else ""
+    headings = ("Bet", "Player", "Hands", "Amount", "Staked in all", "Returned")
+    return facts([("Dealer", dealer)] if picture["dealer"] else []) + grid(headings, rows, empty="No bet.", more=more)
+
+
+@panel(Round, "Cards", order=10)
+def table_top(request: HttpRequest, round: Round) -> str:
+    # The snapshot and the bets must be of one moment, and an open round may have moved on since it was read.
+    for _ in range(3):
+        try:
+            return _cards_of(round, round.bets.filter(number__lte=min(round.bets_placed, MOST_BETS_SHOWN)))
+        except LookupError:
+            round.refresh_from_db()
+    return ""
+
+
+@panel(Round, "Shoe", order=70)
+def shoes(request: HttpRequest, round: Round) -> str:
+    return joined(
+        (
+            facts(
+                [
+                    ("Commitment", code(shoe.commitment)),
+                    ("Client seed", code(shoe.client_seed or "(empty)")),
+                    ("Server seed", code(seed) if (seed := public_seed(shoe)) else "Secret until the shoe is retired"),
+                    ("First card", f"Position {round.position if shoe == round.shoe else 0} of {shoe.size}"),
+                ]
+            )
+            for shoe in round.shoes
+        ),
+        "",
+    )
+
+
+@admin.register(Bet)
+class BetAdmin(ScopedAdmin[Bet]):
+    roles = EVERYONE
+    menu = Entry("Floor", "poker_chip", order=40)
+    list_display = ("time", "player", "table", "bet", "stakes", "paid", "state", "in_round")
+    list_filter = (("round_opened_at", DaysFilter),)
+    list_select_related = ("player", "table")
+    lookups = (
+        "player",
+        "table",
+        "currency",
+        "round",
+        "round__rule_version",
+        "session",
+        "is_test",
+        "status",
+        "ended_at",
+    )
+    fields = (*list_display, "seat", "limits", "correction", "bet_id")
+    ordering = ("-round_opened_at", "-round_id", "number")
+    search_fields = ("id__exact", "round__exact")
+    search_help_text = "Player id, bet id or round id"
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if player := named_player(request, search_term):
+            return queryset.filter(player=player), False
+        return super().get_search_results(request, queryset, search_term)
+
+    def title_of(self, bet: Bet) -> str:
+        return f"{bet.player} at {bet.table}, {when(bet.placed_at)}"
+
+    def time(self, bet: Bet) -> str:
+        return when(bet.placed_at)
+
+    def bet(self, bet: Bet) -> str:
+        return money(bet.amount, bet.currency)
+
+    @admin.display(description="Staked in all")
+    def stakes(self, bet: Bet) -> str:
+        return money(bet.staked, bet.currency)
+
+    @admin.display(description="Returned")
+    def paid(self, bet: Bet) -> str:
+        return money(bet.returned, bet.currency)
+
+    def state(self, bet: Bet) -> str:
+        return status_of(bet)
+
+    @admin.display(description="Round")
+    def in_round(self, bet: Bet) -> str:
+        return link(Round(pk=bet.round_id), "Open the round")
+
+    def limits(self, bet: Bet) -> str:
+        return joined(
+            (money(each, bet.currency) for each in (bet.limit_version.min_bet, bet.limit_version.max_bet)), " to "
+        )
+
+    def correction(self, bet: Bet) -> str | None:
+        made = Adjustment.objects.filter(bet_id=bet.id).first()
+        return link(made, made.get_kind_display()) if made else None
+
+    def bet_id(self, bet: Bet) -> str:
+        return code(bet.id)
+
+
+@panel(Bet, "Decisions")
+def decisions(request: HttpRequest, bet: Bet) -> str:
+    made = [(each.made_at, each.get_action_display(), each.get_made_by_display(), "") for each in bet.decisions.all()]
+    refused = [
+        (each.arrived_at, each.get_action_display(), f"Player, on {each.device or 'an unknown device'}", each.code)
+        for each in bet.refused_decisions.all()
+    ]
+    rows = [
+        (when(time), action, by, badge(f"Refused: {refusal.replace('_', ' ')}", "warning") if refusal else "Made")
+        for time, action, by, refusal in sorted(made + refused, key=lambda each: each[0])
+    ]
+    return grid(("Time", "Decision", "By", "Result"), rows, empty="This bet made no decision.")
+
+
+@panel(Player, "Rounds", order=50)
+def recent_bets(request: HttpRequest, player: Player) -> str:
+    rows = [
+        (
+            link(Round(pk=bet.round_id), when(bet.placed_at)),
+            bet.table,
+            *(money(amount, bet.currency) for amount in (bet.amount, bet.staked, bet.returned)),
+            status_of(bet),
+        )
+        for bet in player.bets.select_related("table").order_by("-round_opened_at")[:RECENT]
+    ]
+    headings = ("Time", "Table", "Bet", "Staked in all", "Returned", "State")
+    return grid(headings, rows, empty="No round yet.", more=list_url(Bet, player=player.pk))

@@ -1,0 +1,80 @@
+"""A table's rules, their history, and the button that changes them."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from games.admin.limits import authors
+from games.admin.rules_form import RulesForm
+from games.engine.rules import Rules
+from games.models import RuleVersion, Table
+from games.tables.rule_proposals import advantage_warnings, propose_rules
+from games.tables.terms import rule_book, terms_of
+from games.tables.wording import RULE_LABELS, rule_changes, rule_text
+from operators.admin.access import EVERYONE, MANAGER, may, staff_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import button, panel
+from operators.admin.display import callout, facts, grid, joined, link, url_of, when
+from operators.approvals.admin import sent_for_approval
+
+
+@admin.register(RuleVersion)
+class RuleVersionAdmin(ScopedAdmin[RuleVersion]):
+    roles = EVERYONE
+    operator_path = "table__operator_id"
+    list_display = ("time", "table", "number", "rtp", "who", "reason")
+    ordering = ("-created_at",)
+
+    def title_of(self, version: RuleVersion) -> str:
+        return f"{version.table}: {version}"
+
+    def time(self, version: RuleVersion) -> str:
+        return when(version.created_at)
+
+    @admin.display(description="RTP of the initial bet")
+    def rtp(self, version: RuleVersion) -> str:
+        return f"{rule_book(version.id).figures.rtp:.3f}%"
+
+    def who(self, version: RuleVersion) -> str:
+        return authors(version)
+
+
+def _in_words(rules: Rules) -> str:
+    values = rules.as_json()
+    return facts((label, rule_text(key, values[key])) for key, label in RULE_LABELS.items())
+
+
+@panel(RuleVersion, "Rules")
+def rules_of_version(request: HttpRequest, version: RuleVersion) -> str:
+    return _in_words(rule_book(version.id).rules)
+
+
+@panel(Table, "Rules", order=20)
+def rules_in_force(request: HttpRequest, table: Table) -> str:
+    rules = terms_of(table).book.rules
+    return joined([*(callout(warning, "warning") for warning in advantage_warnings(rules)), _in_words(rules)], "")
+
+
+@panel(Table, "Rule history", order=70)
+def history(request: HttpRequest, table: Table) -> str:
+    rows, old = [], None
+    for version in table.rule_versions.order_by("number"):
+        new = rule_book(version.id).rules
+        changed = "; ".join(f"{label}: {a} → {b}" for label, a, b in rule_changes(old, new)) if old else "First rules"
+        can_return = may(request, (MANAGER,)) and new != terms_of(table).book.rules
+        back = (
+            link(f"{url_of(table, 'change-rules')}?version={version.number}", "Go back to these") if can_return else ""
+        )
+        name = link(version, f"Version {version.number}")
+        rows.append((name, when(version.created_at), changed, authors(version), version.reason, back))
+        old = new
+    return grid(("Rules", "Time", "Changed", "Who", "Why", ""), reversed(rows))
+
+
+@button(Table, "Change rules", roles=(MANAGER,), form=RulesForm, template="games/rules_form.html")
+def change_rules(request: HttpRequest, table: Table, data: dict[str, Any]) -> HttpResponse:
+    actor = staff_of(request).actor
+    approval = propose_rules(table=table, rules=data["rules"], reason=data["reason"], actor=actor, now=timezone.now())
+    return sent_for_approval(request, approval)

@@ -1,0 +1,137 @@
+"""Tables: the list, each table's page, and its settings."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.html import format_html
+
+from events.models import Event
+from games.models import Round, Session, Table
+from games.tables.changes import SETTINGS, change_settings, create_preset_table
+from games.tables.terms import terms_of
+from games.tables.wording import PRESET_NAMES
+from operators.admin.access import EVERYONE, MANAGER, operator_of, staff_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import button
+from operators.admin.display import badge, code, joined, link, list_url, url_of
+from operators.admin.forms import OfficeForm
+from operators.admin.menu import Entry
+from wallets.admin.money import money
+
+_CLOCKS = ("betting_seconds", "decision_seconds", "sit_out_rounds")
+
+
+@admin.register(Table)
+class TableAdmin(ScopedAdmin[Table]):
+    roles = EVERYONE
+    menu = Entry("Floor", "table_restaurant", order=10)
+    list_display = ("name", "state", "dealing", "limits_now", "rtp", "players")
+    ordering = ("name",)
+    search_fields = ("name", "slug")
+    search_help_text = "Name"
+
+    def get_fields(self, request: HttpRequest, obj: Table | None = None) -> tuple[str, ...]:
+        clocks = _CLOCKS if obj and obj.is_shared else ()
+        return ("state", "kind", "players", "rtp", "declared", "seats_per_player", *clocks, "api_name", "records")
+
+    def state(self, table: Table) -> str:
+        return badge("Open", "good") if terms_of(table).limits else badge("No limits yet", "warning")
+
+    @admin.display(description="Kind")
+    def dealing(self, table: Table) -> str:
+        return table.kind.capitalize()
+
+    def limits_now(self, table: Table) -> str | None:
+        terms = terms_of(table)
+        limits = (terms.limits_in(currency, now=timezone.now()) for currency in terms.limits)
+        spans = (
+            joined((money(each.min_bet, each.currency), money(each.max_bet, each.currency)), " to ") for each in limits
+        )
+        return joined(spans, " · ") or None
+
+    @admin.display(description="RTP of the initial bet")
+    def rtp(self, table: Table) -> str:
+        return f"{terms_of(table).book.figures.rtp:.3f}%"
+
+    @admin.display(description="Declared RTP")
+    def declared(self, table: Table) -> str | None:
+        if table.declared_rtp is None:
+            return None
+        stated = table.declared_rtp.normalize()
+        gap = Decimal(terms_of(table).book.figures.rtp) - stated
+        differs = abs(gap) > Decimal("0.005")  # a rule book gives two decimals
+        flag = badge(f"The rules give {gap:+.3f} points", "warning") if differs else ""
+        return format_html("{}% {}", f"{stated:f}", flag)
+
+    @admin.display(description="Players now")
+    def players(self, table: Table) -> str:
+        count = Session.objects.filter(table=table, closed_at=None).values("player").distinct().count()
+        return link(list_url(Session, table__id__exact=table.id), count) if count else "0"
+
+    @admin.display(description="Name in the API")
+    def api_name(self, table: Table) -> str:
+        return code(table.slug)
+
+    def records(self, table: Table) -> str:
+        rounds, events = list_url(Round, table__id__exact=table.id), list_url(Event, subject=table.id)
+        return joined([link(rounds, "Rounds"), link(events, "Events")], " · ")
+
+
+class NewTableForm(OfficeForm):
+    name = forms.CharField(max_length=100)
+    slug = forms.SlugField(
+        label="Name in the API", max_length=50, help_text="Letters, digits and hyphens. It is final."
+    )
+    preset = forms.ChoiceField(label="Rules", choices=PRESET_NAMES, help_text="You can change them afterwards.")
+    kind = forms.ChoiceField(choices=Table.Kind.choices)
+
+    def clean_slug(self) -> str:
+        return str(self.cleaned_data["slug"]).lower()
+
+
+@button(
+    Table,
+    "Add a table",
+    roles=(MANAGER,),
+    form=NewTableForm,
+    on_list=True,
+    explain="It takes no bet until it has limits, and a second person approves those.",
+)
+def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
+    table = create_preset_table(
+        operator=operator_of(request), **data, actor=staff_of(request).actor, now=timezone.now()
+    )
+    return redirect(url_of(table, "change-limits"))
+
+
+class SettingsForm(OfficeForm):
+    name = forms.CharField(max_length=100)
+    seats_per_player = forms.IntegerField(label="Seats that one player may take", min_value=1, max_value=7)
+    betting_seconds = forms.IntegerField(label="Seconds to place bets", min_value=3, max_value=120)
+    decision_seconds = forms.IntegerField(label="Seconds for each decision", min_value=3, max_value=120)
+    sit_out_rounds = forms.IntegerField(label="Rounds without a bet before a seat is lost", min_value=1, max_value=100)
+    declared_rtp = forms.CharField(
+        label="Declared RTP, in percent",
+        required=False,
+        help_text="What the rule book claims. Players are shown the computed figure.",
+    )
+
+    def prepare(self) -> None:
+        self.initial = {key: getattr(self.row, key) for key in SETTINGS}
+        for key in () if self.row.is_shared else _CLOCKS:
+            del self.fields[key]
+
+    def clean_declared_rtp(self) -> Any:
+        number = forms.DecimalField(required=False, min_value=1, max_value=200, decimal_places=3)
+        return number.clean(self.cleaned_data["declared_rtp"].rstrip("% ").replace(",", "."))
+
+
+@button(Table, "Settings", roles=(MANAGER,), form=SettingsForm, explain="A clock that is running keeps its deadline.")
+def settings(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
+    change_settings(table=table, settings=data, actor=staff_of(request).actor, now=timezone.now())
+    return "The settings are saved."

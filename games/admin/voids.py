@@ -1,0 +1,135 @@
+"""Voiding an open round and correcting a settled bet, which need a second person, and retiring a shoe."""
+
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from events.formats import Json
+from games.models import Bet, Round
+from games.play.interventions import retire_shoe, void_round
+from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, SUPPORT, staff_of
+from operators.admin.buttons import button
+from operators.admin.display import url_of, when
+from operators.admin.forms import ReasonForm
+from operators.approvals.admin import sent_for_approval
+from operators.approvals.deciding import request_approval
+from operators.approvals.kinds import Kind, register
+from operators.approvals.models import Approval
+from wallets.adjustments import correct_bet
+from wallets.admin.money import MoneyField
+from wallets.models import Adjustment
+from wallets.money import format_money
+
+
+def _void(approval: Approval, now: datetime) -> None:
+    round = Round.objects.get(pk=approval.payload["round"])
+    void_round(round=round, reason=approval.reason, actor=approval.requested_by, now=now)
+
+
+def _is_open(payload: Json) -> bool:
+    return Round.objects.get(pk=payload["round"]).is_open
+
+
+def _correct(approval: Approval, now: datetime) -> None:
+    bet = Bet.objects.get(pk=approval.payload["bet"])
+    correct_bet(
+        player=bet.player,
+        bet_id=bet.id,
+        kind=Adjustment.Kind(approval.payload["kind"]),
+        amount=approval.payload["amount"],
+        reason=approval.reason,
+        id=approval.id,
+        actor=approval.requested_by,
+        now=now,
+    )
+
+
+def _is_corrected(payload: Json) -> bool:
+    return Adjustment.objects.filter(bet_id=payload["bet"]).exists()
+
+
+VOID = register(Kind(name="void", approvers=(MANAGER, COMPLIANCE), apply=_void, basis=_is_open))
+CORRECTION = register(
+    Kind(name="correction", approvers=(MANAGER, COMPLIANCE, FINANCE), apply=_correct, basis=_is_corrected)
+)
+
+
+@button(
+    Round,
+    "Void the round",
+    roles=(MANAGER, COMPLIANCE, SUPPORT),
+    shown=lambda round: round.is_open,
+    explain="Every stake goes back, and the shoe is retired. A second person must approve it before the round ends.",
+    danger=True,
+)
+def void(request: HttpRequest, round: Round, data: dict[str, Any]) -> HttpResponse:
+    approval = request_approval(
+        kind=VOID,
+        operator=round.operator,
+        title=f"Void the round at {round.table} of {when(round.opened_at)}",
+        changes=[("Round", "In play", "Void: every stake goes back"), ("Shoe", "In use", "Retired")],
+        payload={"round": str(round.id)},
+        reason=data["reason"],
+        link=url_of(round),
+        actor=staff_of(request).actor,
+        now=timezone.now(),
+    )
+    return sent_for_approval(request, approval)
+
+
+@button(
+    Round,
+    "Retire the shoe",
+    roles=(MANAGER, COMPLIANCE),
+    shown=lambda round: any(not shoe.end and not shoe.retired_at for shoe in round.shoes),
+    explain="Its seed becomes public, so that its rounds can be proved. A round in play ends from it first.",
+)
+def retire(request: HttpRequest, round: Round, data: dict[str, Any]) -> str:
+    retire_shoe(shoe=round.shoes[-1], reason=data["reason"], actor=staff_of(request).actor, now=timezone.now())
+    return "The shoe is retired, or will be when the round in play ends."
+
+
+class CorrectionForm(ReasonForm):
+    amount = MoneyField(
+        label="Refund", required=False, help_text="Leave it empty to void the bet, which gives back what it lost."
+    )
+
+    def prepare(self) -> None:
+        self.fields["amount"].currency = self.row.currency  # type: ignore[attr-defined]
+
+    def clean_amount(self) -> int | None:
+        amount: int | None = self.cleaned_data["amount"]
+        if amount and amount > self.row.staked:
+            raise forms.ValidationError(f"The bet staked only {format_money(self.row.staked, self.row.currency)}.")
+        return amount
+
+
+@button(
+    Bet,
+    "Void or refund",
+    roles=(MANAGER, COMPLIANCE, FINANCE, SUPPORT),
+    form=CorrectionForm,
+    shown=lambda bet: bet.status == Bet.Status.SETTLED and not _is_corrected({"bet": bet.id}),
+    explain="Once for a bet, with a second person's approval. It never takes money back, and stays out of RTP.",
+    danger=True,
+)
+def correct(request: HttpRequest, bet: Bet, data: dict[str, Any]) -> HttpResponse:
+    kind = Adjustment.Kind.REFUND if data["amount"] else Adjustment.Kind.VOID
+    staked, returned = bet.staked or 0, bet.returned or 0
+    amounts = (staked, returned, returned + (data["amount"] or max(0, staked - returned)))
+    stakes, old, new = (format_money(amount, bet.currency) for amount in amounts)
+    approval = request_approval(
+        kind=CORRECTION,
+        operator=bet.operator,
+        title=f"{kind.label} the bet of {bet.player} at {bet.table}, {when(bet.placed_at)}",
+        changes=[("Staked", stakes, stakes), ("Given to the player", old, new)],
+        payload={"bet": str(bet.id), "kind": kind.value, "amount": data["amount"]},
+        reason=data["reason"],
+        link=url_of(bet),
+        actor=staff_of(request).actor,
+        now=timezone.now(),
+    )
+    return sent_for_approval(request, approval)

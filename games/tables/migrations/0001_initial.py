@@ -1,0 +1,71 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+import events.formats
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("games", "0004_rule_version_figures"),
+        ("wallets", "0004_player_protection"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="SpecialLimit",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                ("starts_at", models.DateTimeField()),
+                ("ends_at", models.DateTimeField(null=True)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, help_text="When its start or end is next announced.", null=True
+                    ),
+                ),
+                (
+                    "closed_at",
+                    models.DateTimeField(help_text="When it was cancelled, or its end was announced.", null=True),
+                ),
+                ("cancelled_by", models.CharField(blank=True, max_length=64)),
+                (
+                    "player",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="special_limits",
+                        to="wallets.player",
+                    ),
+                ),
+                (
+                    "table",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="special_limits", to="games.table"
+                    ),
+                ),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="special", to="games.limitversion"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            models.Q(("ends_at__gt", models.F("starts_at")), ("ends_at__isnull", False)),
+                            models.Q(("ends_at", None), ("player__isnull", False)),
+                            _connector="OR",
+                        ),
+                        name="special_limit_ends",
+                    )
+                ],
+            },
+        ),
+    ]

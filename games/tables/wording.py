@@ -1,0 +1,76 @@
+"""A rule set in a manager's words."""
+
+from typing import Any
+
+from games.engine.rules import Rules
+
+PRESET_NAMES = {"european": "European Blackjack", "live-shared": "Live Shared Blackjack", "acite": "Acīte"}
+
+RULE_GROUPS = {
+    "The shoe": {
+        "decks": "Decks",
+        "reshuffle": "New shoe",
+        "penetration_percent": "Cut card, in percent of the shoe",
+    },
+    "The dealer": {
+        "dealer_hits_soft_17": "Dealer draws on soft 17",
+        "peek": "Dealer looks for a blackjack",
+        "dealer_blackjack_takes": "A dealer's blackjack takes",
+    },
+    "Payouts and offers": {
+        "blackjack_pays": "Blackjack pays",
+        "insurance_pays": "Insurance",
+        "surrender": "Surrender",
+        "even_money": "Even money is offered",
+        "insurance_blocks_double_split": "An insured bet cannot double or split",
+    },
+    "Doubling and splitting": {
+        "double_on": "Double on",
+        "split_on": "A pair is",
+        "max_hands": "Hands at a seat, at most",
+        "split_deal": "Split hands get their second card",
+        "double_after_split": "Double after a split",
+        "resplit_aces": "Aces may be split again",
+        "hit_split_aces": "Split aces may draw",
+    },
+    "Seats": {"seats": "Seats at the table", "shared_seats": "Many players may share a seat"},
+    "Forced splits": {"forced_split": "Forced splits"},
+}
+RULE_LABELS = {key: label for group in RULE_GROUPS.values() for key, label in group.items()}
+
+RULE_CHOICES = {
+    "reshuffle": {"every_round": "Every round", "cut_card": "At the cut card", "when_empty": "When it is empty"},
+    "peek": {"ace_and_ten": "Under an ace or a ten", "ace": "Under an ace only", "never": "Never"},
+    "dealer_blackjack_takes": {"all_bets": "Doubles and splits too", "original_bet": "The initial bet only"},
+    "blackjack_pays": {"3:2": "3 to 2", "6:5": "6 to 5", "1:1": "1 to 1"},
+    "double_on": {"any": "Any two cards", "9-11": "Hard 9 to 11", "10-11": "Hard 10 or 11"},
+    "split_on": {"value": "Equal values (K and 10)", "rank": "Equal ranks only"},
+    "split_deal": {"when_active": "Each in its turn", "at_once": "Both at once"},
+    "surrender": {"none": "Not offered", "late": "After the dealer looks", "early": "Before the dealer looks"},
+    "insurance_pays": {"2:1": "Pays 2 to 1", "1:1": "Pays 1 to 1", "none": "Not offered"},
+}
+
+
+def face(value: str) -> str:
+    return value.replace("T", "10")
+
+
+def rule_text(key: str, value: Any) -> str:
+    """One key's value, as `Rules.as_json` gives it."""
+    if value is None:
+        return "None"
+    if key == "forced_split":
+        pairs = [f"{face(pair)}s against {' '.join(map(face, ups))}" for pair, ups in value["chart"].items()]
+        return f"{'; '.join(pairs) or 'No pair'}. A fold gives back {value['fold_refund_percent']}%."
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    return RULE_CHOICES.get(key, {}).get(str(value), str(value))
+
+
+def rule_changes(old: Rules, new: Rules) -> list[tuple[str, str, str]]:
+    before, after = old.as_json(), new.as_json()
+    return [
+        (label, rule_text(key, before[key]), rule_text(key, after[key]))
+        for key, label in RULE_LABELS.items()
+        if before[key] != after[key]
+    ]

@@ -1,0 +1,1 @@
+"""Four eyes: changes that one person asks for and another allows. Higher apps register the kinds."""

@@ -1,0 +1,52 @@
+from django.db import models
+
+from events.formats import new_id
+from operators.models import Operator
+
+
+class Approval(models.Model):
+    class Status(models.TextChoices):
+        PENDING = "pending", "Waiting"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+        WITHDRAWN = "withdrawn"
+        STALE = "stale"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="approvals", db_index=False)
+    kind = models.CharField(max_length=32)
+    title = models.CharField("request", max_length=300)
+    changes = models.JSONField(help_text="What the second person reads: rows of a label, the old and the new.")
+    payload = models.JSONField(help_text="What the kind needs to make the change.")
+    fingerprint = models.CharField(max_length=64, help_text="A hash of the kind and the payload.")
+    basis = models.CharField(max_length=64, help_text="A hash of the state of things when it was asked for.")
+    link = models.CharField(max_length=500, blank=True, help_text="The path of the page that it concerns.")
+    reason = models.CharField(max_length=500)
+    requested_by = models.CharField(max_length=64)
+    requested_at = models.DateTimeField("asked")
+    expires_at = models.DateTimeField("lapses")
+    status = models.CharField(max_length=9, choices=Status, default=Status.PENDING)
+    decided_by = models.CharField(max_length=64, blank=True)
+    decided_at = models.DateTimeField("decided", null=True)
+    note = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=["operator", "fingerprint"], condition=models.Q(status="pending"), name="approval_asked_once"
+            ),
+            models.CheckConstraint(
+                condition=~models.Q(status="approved", decided_by=models.F("requested_by")), name="four_eyes"
+            ),
+        )
+        indexes = (
+            models.Index(fields=["operator", "requested_at"], name="approval_by_time"),
+            models.Index(fields=["decided_at"], name="approval_by_decision"),
+        )
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status == self.Status.PENDING

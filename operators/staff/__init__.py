@@ -1,0 +1,1 @@
+"""The people of the back office: invitations, roles and logins."""

@@ -1,0 +1,92 @@
+"""Manual adjustments, which need a second person."""
+
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from events.formats import Json
+from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, staff_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import button
+from operators.admin.display import actor_name, url_of, when
+from operators.admin.lists import DaysFilter
+from operators.admin.menu import Entry
+from operators.approvals.admin import sent_for_approval
+from operators.approvals.deciding import request_approval, second_person
+from operators.approvals.kinds import Kind, register
+from operators.approvals.models import Approval
+from wallets.adjustments import adjust_balance
+from wallets.admin.money import CurrencyForm, MoneyField, money
+from wallets.models import Adjustment, Player
+from wallets.money import format_money
+
+
+@admin.register(Adjustment)
+class AdjustmentAdmin(ScopedAdmin[Adjustment]):
+    roles = EVERYONE
+    menu = Entry("Money", "tune", order=20)
+    list_display = ("time", "kind", "player", "change", "reason", "asked_by")
+    list_filter = (("created_at", DaysFilter), "kind")
+    list_select_related = ("player",)
+    fields = (*list_display, "approved_by")
+    ordering = ("-created_at",)
+    search_fields = ("player__external_id__exact", "round_id__exact", "reason")
+    search_help_text = "Player id, round id or words of the reason"
+
+    def title_of(self, adjustment: Adjustment) -> str:
+        return f"Adjustment for {adjustment.player}"
+
+    def time(self, adjustment: Adjustment) -> str:
+        return when(adjustment.created_at)
+
+    @admin.display(description="Amount")
+    def change(self, adjustment: Adjustment) -> str:
+        return money(adjustment.amount, adjustment.currency)
+
+    def asked_by(self, adjustment: Adjustment) -> str:
+        return actor_name(adjustment.actor)
+
+    def approved_by(self, adjustment: Adjustment) -> str:
+        return actor_name(second_person(requested_by=adjustment.actor, made_at=adjustment.created_at))
+
+
+def _adjust(approval: Approval, now: datetime) -> None:
+    asked: Json = approval.payload | {"player": Player.objects.get(pk=approval.payload["player"])}
+    adjust_balance(**asked, reason=approval.reason, id=approval.id, actor=approval.requested_by, now=now)
+
+
+ADJUSTMENT = register(Kind(name="adjustment", approvers=(MANAGER, COMPLIANCE, FINANCE), apply=_adjust))
+
+
+class AdjustmentForm(CurrencyForm):
+    direction = forms.ChoiceField(choices=[("add", "Add to the balance"), ("take", "Take from the balance")])
+    amount = MoneyField()
+
+
+@button(
+    Player,
+    "Adjust the balance",
+    roles=(MANAGER, FINANCE, SUPPORT),
+    form=AdjustmentForm,
+    explain="A second person must approve it. It is a new entry in the ledger, and stays out of RTP.",
+)
+def adjust(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpResponse:
+    currency, adds = data["currency"], data["direction"] == "add"
+    amount, shown = data["amount"] if adds else -data["amount"], format_money(data["amount"], currency)
+    balance = sum(player.balances.filter(currency=currency).values_list("amount", flat=True))
+    approval = request_approval(
+        kind=ADJUSTMENT,
+        operator=player.operator,
+        title=f"Add {shown} to the balance of {player}" if adds else f"Take {shown} from the balance of {player}",
+        changes=[("Balance when asked", format_money(balance, currency), format_money(balance + amount, currency))],
+        payload={"player": str(player.id), "currency": currency, "amount": amount},
+        reason=data["reason"],
+        link=url_of(player),
+        actor=staff_of(request).actor,
+        now=timezone.now(),
+    )
+    return sent_for_approval(request, approval)

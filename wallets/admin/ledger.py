@@ -1,0 +1,71 @@
+"""The ledger, to read."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import reverse
+
+from operators.admin.access import EVERYONE
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import panel
+from operators.admin.display import code, grid, link, when
+from operators.admin.lists import DaysFilter
+from operators.admin.menu import Entry
+from wallets.admin.money import money
+from wallets.admin.players import named_player
+from wallets.models import Transfer
+
+
+@admin.register(Transfer)
+class TransferAdmin(ScopedAdmin[Transfer]):
+    roles = EVERYONE
+    menu = Entry("Money", "account_balance", title="Ledger", order=10)
+    list_display = ("time", "kind", "player", "change", "balance", "reference")
+    list_filter = (("created_at", DaysFilter), "kind")
+    list_select_related = ("player",)
+    lookups = ("player", "currency", "round_id")
+    fields = ("time", "kind", "player", "change", "balance", "reference", "round", "recorded", "transfer_id")
+    ordering = ("-created_at", "-event_id")
+    search_fields = ("id__exact", "round_id__exact", "reference__exact")
+    search_help_text = "Player id, reference, transfer id or round id"
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if player := named_player(request, search_term):
+            # A player's id may also be somebody's reference, and then both are meant.
+            referred = list(super().get_search_results(request, queryset, search_term)[0].values_list("pk")[:100])
+            own = queryset.filter(player=player)
+            return (own | queryset.filter(pk__in=[pk for (pk,) in referred]) if referred else own), False
+        return super().get_search_results(request, queryset, search_term)
+
+    def title_of(self, transfer: Transfer) -> str:
+        return f"{transfer.get_kind_display()} for {transfer.player}"
+
+    def time(self, transfer: Transfer) -> str:
+        return when(transfer.created_at)
+
+    @admin.display(description="Amount")
+    def change(self, transfer: Transfer) -> str:
+        return money(transfer.amount, transfer.currency)
+
+    @admin.display(description="Balance after")
+    def balance(self, transfer: Transfer) -> str:
+        return money(transfer.balance_after, transfer.currency)
+
+    def round(self, transfer: Transfer) -> str | None:
+        if not transfer.round_id:
+            return None
+        return link(reverse("admin:games_round_change", args=[transfer.round_id]), "Open the round")
+
+    @admin.display(description="Event")
+    def recorded(self, transfer: Transfer) -> str:
+        return link(transfer.event, "Open the event")
+
+    def transfer_id(self, transfer: Transfer) -> str:
+        return code(transfer.id)
+
+
+@panel(Transfer, "Entries")
+def entries(request: HttpRequest, transfer: Transfer) -> str:
+    rows = [(each.get_account_display(), money(each.amount, each.currency)) for each in transfer.entries.order_by("pk")]
+    return grid(("Account", "Amount"), rows)
