@@ -36,7 +36,7 @@ class Cell(NamedTuple):
 def _style(column: Column) -> str:
     if column.type in NUMBERS:
         return "report-number"
-    return "report-time" if column.type in (Type.DAY, Type.MOMENT) else ""
+    return "report-whole" if column.type in (Type.DAY, Type.MOMENT, Type.ID) or column.key == "table_name" else ""
 
 
 def cells_of(request: HttpRequest, report: Report, columns: list[Column], row: Row, selection: Selection) -> list[Cell]:

@@ -62,7 +62,7 @@ def controls(report: Report, operator: Operator, stated: dict[str, object]) -> l
         "table": [("", "All tables"), *((table.slug, table.name) for table in tables)],
         "rule_version": [("", "All versions"), *((str(number), str(number)) for number in versions)],
         "period": [("range", "The whole range"), ("day", "Each day"), ("month", "Each month"), ("year", "Each year")],
-        "by": [("currency", "Currency"), ("table", "Table and rule version")],
+        "by": [("currency", "Currency"), ("table", "Table")],
     }
     names = ["from", "to", *(name for name in report.filters if name != "rule_version" or chosen)]
     return [Control(name, LABELS[name], str(stated.get(name, "")), choices.get(name, [])) for name in names]

@@ -41,8 +41,8 @@ class Bets(Listing):
     columns = (
         *_WHICH_BET,
         Column("revenue", "Gross gaming revenue", Type.MONEY),
-        Column("insurance_staked", "Of which insurance staked", Type.MONEY),
-        Column("insurance_returned", "Of which insurance returned", Type.MONEY),
+        Column("insurance_staked", "Insurance staked", Type.MONEY),
+        Column("insurance_returned", "Insurance returned", Type.MONEY),
         Column("void_stakes", "Void stakes given back", Type.MONEY),
         Column("status", "Status", Type.WORD, "`settled`, or `void` if the round was voided while open."),
         Column("seat", "Seat", Type.COUNT),

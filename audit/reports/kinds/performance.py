@@ -36,7 +36,7 @@ class Performance(Summary):
     about = "Rounds, stakes, wins, revenue and RTP. A round counts on the day when it ends."
     filters = ("currency", "table", "rule_version", "period", "by")
     brief = (
-        *("from", "table_name", "rule_version", "currency", "rounds", "staked", "returned", "revenue"),
+        *("from", "table_name", "rule_version", "rounds", "staked", "returned", "revenue"),
         *("rtp_total_wagered", "rtp", "theoretical_rtp", "band", "standing"),
     )
     columns = (
@@ -50,12 +50,12 @@ class Performance(Summary):
         Column("staked", "Staked", Type.MONEY, "Bets, doubles, splits and insurance."),
         Column("returned", "Returned", Type.MONEY, "All that was paid out, the stakes of wins and pushes included."),
         Column("revenue", "Gross gaming revenue", Type.MONEY, "Staked less returned."),
-        Column("insurance_staked", "Of which insurance staked", Type.MONEY),
-        Column("insurance_returned", "Of which insurance returned", Type.MONEY),
+        Column("insurance_staked", "Insurance staked", Type.MONEY, "It is part of what was staked."),
+        Column("insurance_returned", "Insurance returned", Type.MONEY, "It is part of what was returned."),
         Column("void_rounds", "Void rounds", Type.COUNT, "Voided while open. They are in no other figure."),
         Column("void_stakes", "Void stakes given back", Type.MONEY),
         Column("adjustments", "Later voids and refunds", Type.COUNT, "Of settled bets, on the day when they are made."),
-        Column("adjusted", "Paid in later voids and refunds", Type.MONEY, "In neither revenue nor RTP."),
+        Column("adjusted", "Refunded after settling", Type.MONEY, "In neither revenue nor RTP."),
         Column("held", "Held in open rounds", Type.MONEY, "At the end of the period."),
         Column("rtp", "RTP, % of initial bets", Type.PERCENT, "Insurance left out.", nullable=True),
         Column("rtp_total_wagered", "RTP, % of all staked", Type.PERCENT, "Insurance left out.", nullable=True),

@@ -43,9 +43,9 @@ function drawRtp(canvas, { points }) {
   };
   // The first days' band is so wide that it would flatten all that follows.
   const later = points.slice(Math.floor(points.length / 8));
-  const low = Math.min(...later.map((point) => Math.min(point.rtp, point.theory - point.band)));
-  const high = Math.max(...later.map((point) => Math.max(point.rtp, point.theory + point.band)));
-  const step = 10 ** Math.floor(Math.log10((high - low) / 2));
+  const low = Math.min(...points.map((point) => point.rtp), ...later.map((point) => point.theory - point.band));
+  const high = Math.max(...points.map((point) => point.rtp), ...later.map((point) => point.theory + point.band));
+  const step = 10 ** Math.floor(Math.log10((high - low) / 3));
   options.scales.y.min = Math.floor(low / step) * step;
   options.scales.y.max = Math.ceil(high / step) * step;
   options.scales.y.ticks.includeBounds = false;
