@@ -7,9 +7,11 @@ from uuid import UUID
 
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from django.utils.safestring import SafeString
 
-from audit.reports.admin.cells import Cell, cells_of, may_open
+from audit.reports.admin.cells import Cell, cells_of
 from audit.reports.admin.charts import chart_data
 from audit.reports.admin.links import READERS, behind, report_url
 from audit.reports.admin.tiles import tiles_for
@@ -17,7 +19,7 @@ from audit.reports.days import day_of
 from audit.reports.kinds.catalogue import BETS, PERFORMANCE
 from audit.reports.selection import Selection
 from audit.reports.summaries.follow import catch_up
-from games.models import Session, Table
+from games.models import Session
 from operators.admin.access import EVERYONE, may, operator_of
 from operators.admin.display import link, list_url
 from operators.admin.menu import Entry
@@ -32,7 +34,7 @@ _OF_TABLE = ("rounds", "revenue", "rtp", "theoretical_rtp", "band", "standing")
 @page("", name="home", title="Home", roles=EVERYONE, menu=Entry("", "home", order=0))
 def home(request: HttpRequest) -> HttpResponse:
     operator, now = operator_of(request), timezone.now()
-    context: dict[str, Any] = {"tiles": tiles_for(request), "floor": _floor(request, operator)}
+    context: dict[str, Any] = {"tiles": tiles_for(request), "floor": _floor(operator)}
     if may(request, READERS):
         context["behind_since"] = catch_up(operator=operator, now=now)
         day = day_of(now, operator)
@@ -72,16 +74,14 @@ def _figure(row: dict[str, Any], key: str, currency: str) -> str:
     return f"{row.get(key, 0):,}" if key == "rounds" else format_money(row.get(key, 0), currency)
 
 
-def _floor(request: HttpRequest, operator: Operator) -> list[tuple[object, object]]:
+def _floor(operator: Operator) -> list[tuple[SafeString, SafeString]]:
     """Each table, and how many players have a session open at it."""
-    sessions = Session.objects.filter(operator=operator, closed_at=None, player__is_test=False)
+    sessions = Session.objects.filter(operator=operator, closed_at=None)
     players: dict[UUID, int] = dict(sessions.values_list("table").annotate(Count("player", distinct=True)))
-    floor: list[tuple[object, object]] = []
+    floor = []
     for table in operator.tables.order_by("name"):
-        count = players.get(table.id, 0)
-        words = f"{count:,} player{'s' * (count != 1)}"
-        url = may_open(request, Session) and list_url(Session, table=table.id, state="open")
-        floor.append((link(table) if may_open(request, Table) else table.name, link(url, words) if url else words))
+        count, url = players.get(table.id, 0), list_url(Session, table__id__exact=table.id)
+        floor.append((link(table), link(url, f"{count:,} player{pluralize(count)}")))
     return floor
 
 

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from django.http import HttpRequest
+from django.utils import timezone
 
-from audit.reports.admin.cells import may_open
-from operators.admin.access import operator_of
+from operators.admin.access import operator_of, staff_of
 from operators.admin.display import Tone, list_url
 from operators.alerts.models import Alert
+from operators.approvals.deciding import waiting_for
+from operators.approvals.models import Approval
 
 
 class Tile(NamedTuple):
@@ -38,10 +40,17 @@ def tiles_for(request: HttpRequest) -> list[Tile]:
 
 
 @tile(order=10)
-def alerts(request: HttpRequest) -> Tile | None:
-    if not may_open(request, Alert):
-        return None
+def alerts(request: HttpRequest) -> Tile:
     unresolved = operator_of(request).alerts.filter(resolved_at=None)
     count, critical = unresolved.count(), unresolved.filter(severity=Alert.Severity.CRITICAL).count()
     tone: Tone = "bad" if critical else "warning" if count else "good"
     return Tile("Open alerts", count, list_url(Alert, state="open"), tone, f"{critical} critical" if critical else "")
+
+
+@tile(order=20)
+def approvals(request: HttpRequest) -> Tile:
+    operator, pending = operator_of(request), Approval.Status.PENDING
+    count = operator.approvals.filter(status=pending).count()
+    own = len(waiting_for(operator=operator, staff=staff_of(request), now=timezone.now()))
+    url, note = list_url(Approval, status__exact=pending), f"You can decide {own}" if own else ""
+    return Tile("Pending approvals", count, url, "warning" if count else "good", note)

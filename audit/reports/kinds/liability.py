@@ -11,7 +11,7 @@ from audit.reports.models import MoneyDay, PlayDay
 from audit.reports.selection import Selection
 from wallets.models import Transfer
 
-_COLUMN_OF_KIND: dict[str, str] = {
+COLUMN_OF_KIND: dict[str, str] = {
     Transfer.Kind.DEPOSIT: "deposits",
     Transfer.Kind.WITHDRAWAL: "withdrawals",
     Transfer.Kind.STAKE: "play",
@@ -55,7 +55,7 @@ class Liability(Summary):
         rows = []
         for (start, currency), change in sorted(changes.items()):
             row = period_days(selection, start) | {"currency": currency, "opening": balances[currency]}
-            moved = {column: change[column] for column in _COLUMN_OF_KIND.values()}
+            moved = {column: change[column] for column in COLUMN_OF_KIND.values()}
             balances[currency] += sum(moved.values())
             held[currency] += change["held"]
             owed = {"closing": balances[currency], "held": held[currency]}
@@ -75,7 +75,7 @@ def _changes(selection: Selection) -> dict[tuple[date, str], Counter[str]]:
     money = MoneyDay.objects.filter(day__range=(selection.first, selection.last), **selection.lookups())
     by_kind = money.annotate(start=period_start(selection)).values_list("start", "currency", "kind")
     for start, currency, kind, total in by_kind.annotate(Sum("to_players")):
-        changes[max(start, selection.first), currency][_COLUMN_OF_KIND[kind]] += total
+        changes[max(start, selection.first), currency][COLUMN_OF_KIND[kind]] += total
     play = play_days(selection).annotate(start=period_start(selection)).values_list("start", "currency")
     for start, currency, total in play.annotate(Sum("held_change")):
         changes[max(start, selection.first), currency]["held"] += total

@@ -1,11 +1,12 @@
 """Follows the leaves, which have no gap, so that each event is counted once however late it commits."""
 
+import logging
 from collections import defaultdict
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db import transaction
+from django.db import InterfaceError, transaction
 from django.db.models import F, QuerySet
 
 from audit.reports.kinds.significant import is_significant
@@ -17,6 +18,8 @@ from events.models import Event, Leaf, Unsequenced
 from events.sequencer import BATCH, sequence
 from operators.models import Operator
 from operators.refusals import Refusal
+
+logger = logging.getLogger(__name__)
 
 # What a reader does itself before it answers, in batches. More is waiting only if the worker has been down.
 READER_BATCHES = 20
@@ -32,10 +35,15 @@ class _Step(NamedTuple):
     subject: UUID | None
 
 
-def summarise_all(*, most_batches: int = 100) -> None:
-    """The worker's part: so many batches for each operator."""
+def summarise_all() -> None:
+    """The worker's part. One operator's backlog or fault holds up no other's summaries for long."""
     for operator in Operator.objects.all():
-        summarise(operator=operator, most_batches=most_batches)
+        try:
+            summarise(operator=operator)
+        except InterfaceError:
+            raise
+        except Exception:
+            logger.exception("Could not summarise the events of %s", operator.slug)
 
 
 def summarise_everything() -> None:

@@ -17,7 +17,7 @@ PLAYER_EVENTS = ("player.created", "player.changed")
 
 
 class Movement(NamedTuple):
-    """A transfer, read by its entries, so that a new kind of transfer needs no new code here."""
+    """A transfer, with what its entries put into the two accounts that reports follow."""
 
     event_id: int
     player_id: UUID

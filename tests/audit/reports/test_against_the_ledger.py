@@ -4,12 +4,13 @@ from collections import Counter
 from random import Random
 from zoneinfo import ZoneInfo
 
+from audit.reports.kinds.liability import COLUMN_OF_KIND
 from games.models import Bet, Round
 from games.play.interventions import void_round
 from tests.rig.casino import by_test
 from tests.rig.hands import LOSE, play
 from wallets.adjustments import adjust_balance, correct_bet
-from wallets.models import Adjustment, Entry
+from wallets.models import Adjustment, Entry, Transfer
 
 # Just inside both ends of the 23-hour day and of the 25-hour day in Rome, and just outside them.
 MOMENTS = [
@@ -108,3 +109,7 @@ def test_a_balance_leaves_liability_when_its_account_is_marked_as_a_test_and_com
         (0, -9600, 0),
         (0, 14_600, 14_600),
     ]
+
+
+def test_every_kind_of_transfer_has_its_column_in_liability():
+    assert set(Transfer.Kind) <= set(COLUMN_OF_KIND)

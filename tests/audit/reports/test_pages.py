@@ -2,12 +2,16 @@ import html
 import json
 import re
 
+from django.utils import timezone
+
 from audit.reports.files import exports
 from audit.reports.kinds.catalogue import REPORTS
 from audit.reports.models import Export
 from audit.reports.summaries import follow
 from audit.reports.tasks import write_exports
 from events.models import Event
+from games.models import Round
+from operators.alerts.raising import raise_alert
 from tests.rig.hands import LOSE, WIN, play
 
 DOWNLOADS = "/admin/reports/downloads/"
@@ -110,3 +114,13 @@ def test_compliance_sets_the_threshold_of_a_large_win(anna, staff):
     play(anna, 800, WIN)
     assert "anna €8.00 €8.00 €16.00 €8.00 €7.50" in compliance.read("/admin/reports/large-wins/")
     assert staff("finance").post(url, {"EUR": "1", "reason": "Mine"}).status_code == 403
+
+
+def test_home_counts_what_waits_for_a_person(casino, anna, staff):
+    assert anna.bet(cards=LOSE).ok
+    manager, compliance = staff("manager"), staff("compliance")
+    assert "Open alerts 0 Pending approvals 0" in manager.read("/admin/")
+    manager.press(Round.objects.get(), "void", reason="Stuck")
+    raise_alert(operator=casino.operator, key="test", title="Look", critical=True, now=timezone.now())
+    assert "Open alerts 1 1 critical Pending approvals 1 You can decide 1" in compliance.read("/admin/")
+    assert "You can decide" not in manager.read("/admin/")

@@ -35,7 +35,7 @@ def test_a_reader_that_cannot_catch_up_says_so_and_gets_there_by_asking_again(ca
     monkeypatch.setattr(follow, "BATCH", 1)
     play(anna)
     at("2026-03-01 12:01:01Z")
-    answers = [casino.get("/v1/operator/reports/performance") for _ in range(4)]
+    answers = [casino.get("/v1/operator/reports/performance") for _ in range(10)]
     assert answers[0].refusal == (503, "reports_behind")
     assert answers[-1].ok["results"][0]["rounds"] == 1
 
