@@ -42,8 +42,8 @@ def _text(script: Mapping[str, object], key: str) -> str:
 
 
 def _bets(stated: object) -> list[tuple[str, int, int]]:
-    if not isinstance(stated, list):
-        raise ValueError("bets: must be a list")
+    if not isinstance(stated, list) or not stated:
+        raise ValueError("bets: must be a list of at least one bet")
     bets = []
     for index, bet in enumerate(stated):
         if not isinstance(bet, Mapping) or not isinstance(bet.get("id"), str):

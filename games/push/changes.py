@@ -29,9 +29,10 @@ class Update(NamedTuple):
 
 def find_updates(viewers: Collection[Viewer], *, now: datetime) -> list[Update]:
     """Two statements when nothing has changed. Each table that has changed is then read once for all its viewers."""
-    # A view follows from the table's events, its rules and limits, and the player's events.
+    # A view follows from the table's events, its and its operator's settings, and the player's events.
     tables = DealtTable.objects.filter(pk__in={viewer.session.dealt_table_id for viewer in viewers})
-    table_marks = {row[0]: row for row in tables.values_list("pk", "chain__length", "table__revision")}
+    columns = ("pk", "chain__length", "table__revision", "table__operator__revision")
+    table_marks = {row[0]: row for row in tables.values_list(*columns)}
     players = Stream.objects.filter(name__in={viewer.session.player_stream.name for viewer in viewers})
     player_marks = dict(players.values_list("name", "length"))
 
