@@ -5,9 +5,10 @@ seat takes it.
 """
 
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Case, Count, QuerySet, When
 
 from events.statements import Prepared, insert
 from games.models import Bet, Place, Round
@@ -24,7 +25,7 @@ def arrive(play: Play, player_id: UUID) -> None:
 def take(play: Play, round: Round, player_id: UUID, seats: Collection[int]) -> None:
     """Hold these seats for bets in this round. To stay within the table's bound, give up seats with no bet."""
     if not play.rules.shared_seats:
-        for holder, seat in seated(play.dealt.id):
+        for seat, holder, _ in occupancy(play.dealt.id, {player_id}):
             if seat in seats and holder != player_id:
                 raise Refusal("seat_taken", f"Seat {seat} is another player's.", field="seat")
     held = _held(play.dealt.id, player_id)
@@ -64,9 +65,11 @@ def _free(play: Play, places: list[Place], round: Round | None = None) -> None:
 
 
 @Prepared
-def seated(dealt_table_id: UUID) -> QuerySet[Place, tuple[UUID, int | None]]:
-    """Each seat that is held, with its player."""
-    return Place.objects.filter(dealt_table_id=dealt_table_id, seat__isnull=False).values_list("player_id", "seat")
+def occupancy(dealt_table_id: UUID, player_ids: set[UUID]) -> QuerySet[Any, tuple[int, UUID | None, int]]:
+    """(seat, player, count) for each seat that is held. All players but these are counted together, under None."""
+    places = Place.objects.filter(dealt_table_id=dealt_table_id, seat__isnull=False)
+    named: QuerySet[Any] = places.annotate(holder=Case(When(player_id__in=player_ids, then="player_id")))
+    return named.values_list("seat", "holder").annotate(Count("id"))
 
 
 @Prepared

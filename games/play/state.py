@@ -65,6 +65,11 @@ class Play:
     def rules(self) -> Rules:
         return self.book.rules
 
+    @property
+    def is_crowded(self) -> bool:
+        """Whether the latest round's seats are shared, which puts no bound on its bets."""
+        return bool(self.dealt.round and rule_book(self.dealt.round.rule_version_id).rules.shared_seats)
+
     def begin(self, round: Round) -> None:
         self.dealt.round = round
         self._bets, self._bets_read_for = {}, None
@@ -78,8 +83,8 @@ class Play:
         return sorted(self._bets.values(), key=lambda bet: bet.number)
 
     def bets_seen_by(self, player_ids: Collection[UUID]) -> list[Bet]:
-        """The standing bets of the latest round. Shared seats put no bound on them, so there, only their own."""
-        if not self.dealt.round or not rule_book(self.dealt.round.rule_version_id).rules.shared_seats:
+        """The standing bets of the latest round; in a crowd, only their own."""
+        if not self.dealt.round or not self.is_crowded:
             return standing(self.all_bets())
         if self._bets_read_for is not None and (unread := set(player_ids) - self._bets_read_for):
             self._keep(bets_in(self.dealt.round, of_players=unread))

@@ -1,8 +1,9 @@
 """The table view: all that one player may see of a table."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Subquery
@@ -15,7 +16,7 @@ from games.play import funds
 from games.play.clock import at_table
 from games.play.pictures import round_json
 from games.play.records import standing, with_decisions
-from games.play.seats import seated
+from games.play.seats import occupancy
 from games.play.state import Play
 from games.tables.terms import limits_json, rule_book, table_json
 from operators.currencies import DECIMALS
@@ -37,17 +38,25 @@ class _Viewer:
 
     def __init__(self, play: Play, sessions: Sequence[Session]) -> None:
         self.play = play
-        self.bets = play.bets_seen_by({session.player_id for session in sessions})
-        purses = {session.purse for session in sessions}
-        players = {purse.player_id for purse in purses}
-        self.balances = play.ledger.balances(purses | {bet.purse for bet in self.bets if bet.player_id in players})
-        self.seated = seated(play.dealt.id) if play.table.is_shared else []
+        players = {session.player_id for session in sessions}
+        self.bets = play.bets_seen_by(players)
+        self.own_bets: dict[UUID, list[Bet]] = defaultdict(list)
+        for bet in self.bets:
+            self.own_bets[bet.player_id].append(bet)
+        purses = {bet.purse for player_id in players for bet in self.own_bets[player_id]}
+        self.balances = play.ledger.balances(purses | {session.purse for session in sessions})
+        self.seated = Counter[int]()
+        self.own_seats: set[tuple[int, UUID | None]] = set()
+        for seat, player_id, count in occupancy(play.dealt.id, players) if play.table.is_shared else ():
+            self.seated[seat] += count
+            self.own_seats.add((seat, player_id))
 
     def view(self, session: Session) -> Json:
         play = self.play
-        latest = play.dealt.round and self._round(play.dealt.round, self._bets_for(session), session)
+        own_bets = self.own_bets[session.player_id]
+        latest = play.dealt.round and self._round(play.dealt.round, own_bets if play.is_crowded else self.bets, session)
         limits = play.terms.limits_in(session.currency, player_id=session.player_id, now=play.now)
-        has_part = play.open_round or any(bet.player_id == session.player_id for bet in self.bets)
+        has_part = play.open_round or own_bets
         return {
             "version": play.version,
             "now": timestamp(play.now),
@@ -67,12 +76,6 @@ class _Viewer:
             "round": latest if has_part or not latest else self._last_played(session),
             "watched_round": None if has_part else latest,
         }
-
-    def _bets_for(self, session: Session) -> list[Bet]:
-        """Where seats are shared, others' bets are given only as counts."""
-        round = self.play.dealt.round
-        crowded = round and rule_book(round.rule_version_id).rules.shared_seats
-        return [bet for bet in self.bets if bet.player_id == session.player_id or not crowded]
 
     def _round(self, round: Round, bets: list[Bet], session: Session) -> Json:
         def details(bet: Bet) -> Json:
@@ -94,10 +97,8 @@ class _Viewer:
         return self._round(bets[0].round, bets, session) if bets else None
 
     def _seats(self, session: Session) -> list[Json]:
-        players = Counter(seat for _, seat in self.seated)
-        own = {seat for player_id, seat in self.seated if player_id == session.player_id}
         return [
-            {"seat": seat, "players": players[seat], "mine": seat in own}
+            {"seat": seat, "players": self.seated[seat], "mine": (seat, session.player_id) in self.own_seats}
             for seat in range(1, self.play.rules.seats + 1)
         ]
 

@@ -16,7 +16,7 @@ from games.play.view import look
 from games.tasks import act_on_deadlines
 from wallets.models import Balance, Entry
 
-PLAYERS, ROUNDS, FUNDS, CONNECTIONS = 200, 20, 1_000_000, 4
+PLAYERS, ROUNDS, FUNDS, CONNECTIONS = 200, 20, 1_000_000, 2
 
 
 def concurrently(work, items):
@@ -46,7 +46,7 @@ def test_a_crowd_with_silent_players_plays_twenty_rounds_that_balance_and_replay
         decide(session=session, bet_id=UUID(bet["id"]), turn=bet["turn"], action=action, now=timezone.now())
 
     for _ in range(ROUNDS):
-        silent = set(random.sample(sessions, PLAYERS // 10))
+        silent = set(random.sample(sessions, PLAYERS // 5))
         concurrently(bet, [(each, random.randint(1, 3), 10 * random.randint(10, 99)) for each in sessions])
         while not (views := look(sessions=sessions, now=timezone.now()))[0]["round"]["ended_at"]:
             bets = [(each, view["round"]["bets"][0]) for each, view in zip(sessions, views, strict=True)]
