@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "games",
     "games.tables",
     "wallets",
+    "wallets.remote",
     "operators",
     "operators.alerts",
     "operators.approvals",
@@ -236,6 +237,8 @@ CELERY_BEAT_SCHEDULE = {
         "games.tables.tasks.announce_periods": 5,
         "operators.alerts.tasks.send_mail": 10,
         "operators.approvals.tasks.lapse": 60,
+        "wallets.remote.tasks.alert_on_undelivered": 30,
+        "wallets.remote.tasks.send_deliveries": 1,
     }.items()
 }
 

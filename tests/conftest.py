@@ -19,6 +19,8 @@ from tests.rig.installation import Installation
 from tests.rig.office import Desk
 from tests.rig.web import web_server
 
+pytest_plugins = ["tests.rig.wallet_fixtures"]
+
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )

@@ -57,9 +57,8 @@ def correct_bet(
     if kind == Adjustment.Kind.REFUND and not 0 < amount <= staked:
         most = format_money(staked, currency)
         raise Invalid({"amount": f"A refund must be more than nothing, and at most what the bet staked, {most}."})
-    adjustment = Adjustment(
-        id=id or new_id(), kind=kind, currency=currency, amount=amount, round_id=payouts[0].round_id, bet_id=bet_id
-    )
+    adjustment = Adjustment(id=id or new_id(), kind=kind, currency=currency, amount=amount)
+    adjustment.round_id, adjustment.bet_id = payouts[0].round_id, payouts[0].bet_id
     return _make(adjustment, player, reason, actor, now)
 
 

@@ -34,6 +34,7 @@ def read_feed(
     transfers = (
         Transfer.objects.filter(event__leaf__operator_id=operator.id)
         .filter(**{key: value for key, value in filters.items() if value is not None})
+        .exclude(player__wallet=Player.Wallet.FUN)
         .select_related("player")
         .annotate(position=F("event__leaf__index"))
         .order_by("position")

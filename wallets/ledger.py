@@ -1,38 +1,27 @@
-"""The one writer of money."""
+"""The one writer of money.
+
+Where the wallet is seamless, the operator's clearing account takes the place of the player's, and the balance is only
+what is known of the wallet's.
+"""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from events.formats import Json
 from events.journal import SERVER, Journal
+from events.statements import Prepared, insert
 from operators.refusals import Refusal
-from wallets.models import Adjustment, Balance, Entry, Transfer
+from wallets.models import Adjustment, Balance, Entry, Player, Transfer
 from wallets.money import MOST_AMOUNT, format_money
+from wallets.remote import mirror
+from wallets.stakes import Funding, Purse, Stake
+
+__all__ = ["Account", "Kind", "Ledger", "Purse", "Stake", "event_body", "open_purse"]
 
 Account = Entry.Account
 Kind = Transfer.Kind
-
-
-class Purse(NamedTuple):
-    """One player's money in one currency."""
-
-    player_id: UUID
-    currency: str
-
-
-class Stake(NamedTuple):
-    purse: Purse
-    round_id: UUID
-    bet_id: UUID
-    number: int
-    amount: int
-
-    @property
-    def links(self) -> dict[str, object]:
-        return {"round_id": self.round_id, "bet_id": self.bet_id, "stake_number": self.number}
 
 
 def open_purse(purse: Purse) -> None:
@@ -45,6 +34,7 @@ class Ledger:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._locked: dict[Purse, Balance] = {}
+        self._debit_ids: dict[Stake, UUID] = {}
         self._transfers: list[Transfer] = []
         self._entries: list[Entry] = []
 
@@ -54,16 +44,21 @@ class Ledger:
             return
         if self._locked:
             raise RuntimeError("Players must be locked in one step.")
-        # Both rows are locked, the player first, so that both are read afresh after any wait.
-        rows = _balances(purses).select_related("player").select_for_update(of=("player", "self"), no_key=True)
-        self._locked = {Purse(row.player_id, row.currency): row for row in rows.order_by("player_id", "currency")}
+        self._locked = {Purse(row.player_id, row.currency): row for row in _lock(*_parts(purses))}
+        seamless = [purse for purse, row in self._locked.items() if _is_seamless(row)]
+        for purse, amount in mirror.known_balances(seamless).items():
+            self._locked[purse].amount = amount
+
+    def locked_player(self, player_id: UUID) -> Player | None:
+        """As read under the lock. None if this transaction has not locked them."""
+        return next((row.player for purse, row in self._locked.items() if purse.player_id == player_id), None)
 
     def balances(self, purses: Collection[Purse]) -> dict[Purse, int]:
         """As this transaction has left them. Those that it has not locked are only read."""
         known = {purse: row.amount for purse, row in self._locked.items()}
-        if unknown := set(purses) - known.keys():
-            return {Purse(row.player_id, row.currency): row.amount for row in _balances(unknown)} | known
-        return known
+        rows = _read(*_parts(set(purses) - known.keys()))
+        seamless = [Purse(*row[:2]) for row in rows if row[3] == Player.Wallet.SEAMLESS]
+        return {Purse(*row[:2]): row[2] for row in rows} | mirror.known_balances(seamless) | known
 
     def balance(self, purse: Purse) -> int:
         return self._locked[purse].amount
@@ -73,19 +68,29 @@ class Ledger:
             needed, held = format_money(amount, purse.currency), format_money(self.balance(purse), purse.currency)
             raise Refusal("insufficient_funds", f"This needs {needed}, and the balance is {held}.", field=field)
 
+    def require_funded(self, stakes: list[Stake], funding: Funding, *, field: str) -> None:
+        """Before one player's stakes are held, and after every other check. See `wallets.remote.funding.funded`."""
+        balance = self._locked[stakes[0].purse]
+        if _is_seamless(balance):
+            self._debit_ids, balance.amount = mirror.match_debits(stakes, funding, field=field)
+        self.require_funds(stakes[0].purse, sum(stake.amount for stake in stakes), field=field)
+
     def deposit(self, purse: Purse, amount: int, *, reference: str, actor: str) -> Transfer:
+        self._require_transfer_wallet(purse)
         self._require_room(purse, amount)
         legs = {Account.CLEARING: -amount, Account.PLAYER: amount}
         return self._move(Kind.DEPOSIT, purse, legs, actor, reference=reference)
 
     def withdraw(self, purse: Purse, amount: int, *, reference: str, actor: str) -> Transfer:
+        self._require_transfer_wallet(purse)
         self.require_funds(purse, amount, field="amount")
         legs = {Account.PLAYER: -amount, Account.CLEARING: amount}
         return self._move(Kind.WITHDRAWAL, purse, legs, actor, reference=reference)
 
     def hold(self, stake: Stake, *, actor: str) -> Transfer:
         legs = {Account.PLAYER: -stake.amount, Account.HELD: stake.amount}
-        return self._move(Kind.STAKE, stake.purse, legs, actor, **stake.links)
+        links = stake.links | ({"id": self._debit_ids[stake]} if stake in self._debit_ids else {})
+        return self._move(Kind.STAKE, stake.purse, legs, actor, **links)
 
     def pay(self, stake: Stake, returned: int) -> Transfer:
         """Every held stake ends in one payout, of zero if it lost, or in one refund."""
@@ -97,6 +102,8 @@ class Ledger:
         return self._move(Kind.REFUND, stake.purse, legs, actor, **stake.links)
 
     def adjust(self, purse: Purse, adjustment: Adjustment) -> Transfer:
+        if _is_seamless(self._locked[purse]):
+            mirror.check_adjustment(adjustment)
         self.require_funds(purse, -adjustment.amount, field="amount")
         self._require_room(purse, adjustment.amount)
         legs = {Account.ADJUSTMENTS: -adjustment.amount, Account.PLAYER: adjustment.amount}
@@ -104,10 +111,20 @@ class Ledger:
         return self._move(Kind.ADJUSTMENT, purse, legs, adjustment.actor, **links)
 
     def write(self) -> None:
+        for transfer in self._transfers:
+            transfer.event_id = transfer.event.pk
         # The database checks a transfer's entries when its row arrives, so they go first.
-        Entry.objects.bulk_create(self._entries)
-        Transfer.objects.bulk_create(self._transfers)
+        insert(self._entries)
+        insert(self._transfers)
+        seamless = {row.player_id for row in self._locked.values() if _is_seamless(row)}
+        mirror.write(
+            [transfer for transfer in self._transfers if transfer.player_id in seamless], now=self._journal.now
+        )
         self._entries, self._transfers = [], []
+
+    def _require_transfer_wallet(self, purse: Purse) -> None:
+        if _is_seamless(self._locked[purse]):
+            raise Refusal("wallet_is_seamless", "This player's money stays in the operator's own wallet.")
 
     def _require_room(self, purse: Purse, amount: int) -> None:
         if self.balance(purse) + amount > MOST_AMOUNT:
@@ -124,7 +141,8 @@ class Ledger:
             "created_at": self._journal.now,
         }
         transfer = Transfer(kind=kind, amount=legs[Account.PLAYER], balance_after=balance.amount, **shared, **links)
-        entries = {account.value: amount for account, amount in legs.items() if amount}
+        own = Account.CLEARING if _is_seamless(balance) else Account.PLAYER
+        entries = {(own if account == Account.PLAYER else account).value: n for account, n in legs.items() if n}
         transfer.event = self._journal.add(
             balance.player.stream,
             f"money.{kind}",
@@ -157,7 +175,22 @@ def event_body(transfer: Transfer, entries: Mapping[str, int]) -> Json:
     return body
 
 
-def _balances(purses: Collection[Purse]) -> QuerySet[Balance]:
-    return Balance.objects.filter(
-        player_id__in={purse.player_id for purse in purses}, currency__in={purse.currency for purse in purses}
-    )
+def _is_seamless(balance: Balance) -> bool:
+    return balance.player.wallet == Player.Wallet.SEAMLESS
+
+
+def _parts(purses: Collection[Purse]) -> tuple[set[UUID], set[str]]:
+    return {purse.player_id for purse in purses}, {purse.currency for purse in purses}
+
+
+@Prepared
+def _lock(player_ids: set[UUID], currencies: set[str]) -> QuerySet[Balance]:
+    # Both rows are locked, the player first, so that both are read afresh after any wait.
+    rows = Balance.objects.filter(player_id__in=player_ids, currency__in=currencies).select_related("player")
+    return rows.select_for_update(of=("player", "self"), no_key=True).order_by("player_id", "currency")
+
+
+@Prepared
+def _read(player_ids: set[UUID], currencies: set[str]) -> QuerySet[Balance, tuple[UUID, str, int, str]]:
+    rows = Balance.objects.filter(player_id__in=player_ids, currency__in=currencies)
+    return rows.values_list("player_id", "currency", "amount", "player__wallet")

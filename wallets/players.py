@@ -43,7 +43,8 @@ def find_player(*, operator: Operator, external_id: str) -> Player:
 
 def balances_of(player: Player) -> dict[str, int]:
     """Each of the operator's currencies, and any other that the player holds."""
-    return dict.fromkeys(player.operator.currencies, 0) | dict(player.balances.values_list("currency", "amount"))
+    rows = player.known_balances if player.wallet == Player.Wallet.SEAMLESS else player.balances
+    return dict.fromkeys(player.operator.currencies, 0) | dict(rows.values_list("currency", "amount"))
 
 
 def player_json(player: Player) -> Json:

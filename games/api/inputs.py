@@ -2,10 +2,11 @@ import re
 
 from rest_framework import serializers
 
+from events.formats import Json
 from games.engine.bets import Action
 from games.engine.schema import RANGES
 from games.models import Round, Session
-from operators.api.inputs import CurrencyCode, Id, Input, Text, Whole, Word
+from operators.api.inputs import CurrencyCode, Flag, Id, Input, Text, Whole, Word
 from operators.api.paging import PageQuery
 from wallets.api.inputs import HistoryQuery, player_id_field
 from wallets.money import MOST_AMOUNT
@@ -14,11 +15,18 @@ MOST_SEATS = RANGES["seats"][1]
 
 
 class NewSession(Input):
-    player_id = player_id_field()
+    player_id = player_id_field(required=False)
+    fun = Flag(required=False, help_text="Play for fun money, in place of a `player_id`. No wallet is called.")
+    wallet_token = Text(max_length=2000, required=False, help_text="Sent back with each call to a seamless wallet.")
     currency = CurrencyCode()
     table = Text(max_length=64, help_text="The table's slug.")
     language = Word(Session.Language.values, default=Session.Language.ENGLISH.value)
     reference = Text(max_length=255, required=False, help_text="Your own id for it; rounds can be found by it.")
+
+    def validate(self, session: Json) -> Json:
+        if session.pop("fun", False) == ("player_id" in session):
+            raise serializers.ValidationError({"player_id": "Give this or `fun: true`, and not both."})
+        return session
 
 
 class NewBet(Input):

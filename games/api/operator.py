@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from games.api import inputs, outputs
 from games.api.paging import page_of_rounds
+from games.play.fun import fun_player
 from games.play.history import History
 from games.play.sessions import open_session
 from games.tables.lobby import find_table, lobby
@@ -32,8 +33,11 @@ class SessionsView(OperatorView):
     def post(self, request: Request) -> Response:
         """Seat a player at a table. If they have an open round there, the new session finds it."""
         body = inputs.NewSession.read(request.data)
-        player = find_player(operator=self.operator, external_id=body.pop("player_id"))
         table = find_table(operator=self.operator, slug=body.pop("table"))
+        if "player_id" in body:
+            player = find_player(operator=self.operator, external_id=body.pop("player_id"))
+        else:
+            player = fun_player(table=table, currency=body["currency"], actor=self.key.actor, now=self.now)
         opened = open_session(player=player, table=table, actor=self.key.actor, now=self.now, **body)
         launch_url = f"{settings.PUBLIC_URL}/play/launch/{opened.launch_code}"
         return Response({"id": str(opened.session.id), "token": opened.token, "launch_url": launch_url})

@@ -5,10 +5,12 @@ from uuid import UUID
 
 from django.conf import settings
 from django.http import HttpResponse
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from events.formats import Json
 from games.api import inputs, outputs
 from games.api.paging import page_of_rounds
 from games.models import Session
@@ -24,6 +26,7 @@ from operators.api.rates import count_request
 from operators.api.schema import IDEMPOTENCY_KEY
 from operators.api.views import CutcardView
 from operators.idempotency import Remember
+from wallets.remote.balances import refresh_balance
 
 
 class PlayerView(CutcardView):
@@ -37,19 +40,24 @@ class PlayerView(CutcardView):
         if self.needs_open_session:
             require_open(self.session)
 
+    def look(self) -> Json:
+        session = self.session
+        refresh_balance(player=session.player, currency=session.currency, session_id=session.id, now=self.now)
+        return look(sessions=[session], now=timezone.now())[0]
+
 
 class TableView(PlayerView):
     @extend_schema(operation_id="getTable", responses=outputs.TableView)
     def get(self, request: Request) -> Response:
         """The table as this player sees it. Looking does not keep the session alive."""
-        return Response(look(sessions=[self.session], now=self.now)[0])
+        return Response(self.look())
 
 
 class StreamView(PlayerView):
     @extend_schema(operation_id="streamTable", responses={(200, "text/event-stream"): str})
     def get(self, request: Request) -> HttpResponse:
         """Server-sent events: a `view`, the table view, now and at each change; `closed` when the session is over."""
-        response = HttpResponse(frame("view", look(sessions=[self.session], now=self.now)[0]), "text/event-stream")
+        response = HttpResponse(frame("view", self.look()), "text/event-stream")
         response[HANDOVER] = str(self.session.id)
         response["X-Accel-Buffering"] = "no"
         return response

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from events.formats import Json, timestamp_or_none
+from events.formats import Json, new_id, timestamp_or_none
 from games.engine import ENGINE_VERSION
 from games.engine.snapshot import before_the_deal, count_bet
 from games.models import Bet, Decision, LimitVersion, Round, Session
@@ -19,6 +19,8 @@ from games.play.view import table_view
 from operators.idempotency import Remember, forget
 from operators.refusals import Refusal
 from wallets.money import format_money
+from wallets.remote.funding import funded
+from wallets.stakes import Funding, Stake
 
 
 class NewBet(NamedTuple):
@@ -36,26 +38,32 @@ def place_bets(
     remember: Remember = forget,
 ) -> Json:
     """Place all of these bets or none. The first bet opens a round, and the last one awaited deals it."""
-    with at_table(session.dealt_table_id, now=now) as play:
-        keep_alive(session, now)
-        round = play.open_round or _open_round(play)
-        limits = play.terms.limits_in(session.currency, player_id=session.player_id, now=now)
-        _check_moment(play, round, commitment)
-        _check_seats(play, session, bets)
-        _check_amounts(bets, limits, play.rules.step)
-        if play.table.is_shared:
-            seats.take(play, round, session.player_id, [bet.seat for bet in bets])
-        deals = not play.table.is_shared or seats.everyone_has_bet(play, round)
+    by_id = {new_id(): bet for bet in bets}
 
-        play.lock_players(session.purse, of_every_bet=deals)
-        play.ledger.require_funds(session.purse, sum(bet.amount for bet in bets), field="bets")
-        for index, bet in enumerate(bets):
-            _place(play, round, session, bet, limits, client_seed if index == 0 else "")
-        if deals:
-            steps.deal(play, round)
-        view = table_view(play, session)
-        remember(view)
-    return view
+    def attempt(funding: Funding) -> Json:
+        with at_table(session.dealt_table_id, now=funding.now) as play:
+            keep_alive(session, play.now)
+            round = play.open_round or _open_round(play)
+            limits = play.terms.limits_in(session.currency, player_id=session.player_id, now=funding.now)
+            _check_moment(play, round, commitment)
+            _check_seats(play, session, bets)
+            _check_amounts(bets, limits, play.rules.step)
+            if play.table.is_shared:
+                seats.take(play, round, session.player_id, [bet.seat for bet in bets])
+            deals = not play.table.is_shared or seats.everyone_has_bet(play, round)
+
+            play.lock_players(session.purse, of_every_bet=deals)
+            stakes = [Stake(session.purse, round.id, id, 0, bet.amount) for id, bet in by_id.items()]
+            play.ledger.require_funded(stakes, funding, field="bets")
+            for index, (id, bet) in enumerate(by_id.items()):
+                _place(play, round, session, id, bet, limits, client_seed if index == 0 else "")
+            if deals:
+                steps.deal(play, round)
+            view = table_view(play, session)
+            remember(view)
+        return view
+
+    return funded(attempt, session_id=session.id, now=now)
 
 
 def take_back(*, session: Session, bet_id: UUID, now: datetime) -> Json:
@@ -78,6 +86,7 @@ def _open_round(play: Play) -> Round:
     hold_shoe(play)
     dealt, book = play.dealt, play.terms.book
     round = Round(
+        id=funds.next_round_id(dealt),
         operator_id=dealt.operator_id,
         table=play.table,
         dealt_table=dealt,
@@ -138,9 +147,12 @@ def _check_amounts(bets: Sequence[NewBet], limits: LimitVersion, step: int) -> N
                 raise Refusal(code, detail, status=422, field=f"bets[{index}].amount")
 
 
-def _place(play: Play, round: Round, session: Session, new: NewBet, limits: LimitVersion, client_seed: str) -> None:
+def _place(
+    play: Play, round: Round, session: Session, id: UUID, new: NewBet, limits: LimitVersion, client_seed: str
+) -> None:
     round.bets_placed += 1
     bet = Bet(
+        id=id,
         operator_id=session.operator_id,
         table=play.table,
         round=round,

@@ -4,34 +4,40 @@ from datetime import datetime
 from uuid import UUID
 
 from events.formats import Json, timestamp_or_none
-from games.engine.bets import cost_of
 from games.engine.snapshot import answers_awaited, open_actions
 from games.models import Bet, Decision, RefusedDecision, Round, Session
-from games.play import steps
+from games.play import funds, steps
 from games.play.clock import at_table
 from games.play.records import with_decisions
 from games.play.sessions import keep_alive, require_open
 from games.play.state import Play
 from games.play.view import table_view
 from operators.refusals import Refusal
+from wallets.remote.funding import funded
+from wallets.stakes import Funding
 
 MOST_REFUSALS_KEPT = 20  # for each bet
 
 
 def decide(*, session: Session, bet_id: UUID, turn: int, action: str, device: str = "", now: datetime) -> Json:
     """Apply one answer. Repeating one is harmless. The session may be closed: its click is still recorded."""
-    with at_table(session.dealt_table_id, now=now) as play:
-        bet = _find_bet(play, session, bet_id)
-        try:
-            require_open(session)
-            if not _is_repeat(bet, turn, action):
-                round = _admit(play, session, bet, turn, action)
-                steps.answer(play, round, bet, action, by=Decision.By.PLAYER, session=session)
-            return table_view(play, session)
-        except Refusal as error:
-            refusal = error  # raised below, once its record has committed
-            _record_refusal(play, RefusedDecision(bet=bet, session=session, turn=turn, action=action), error, device)
-    raise refusal
+
+    def attempt(funding: Funding) -> Json:
+        with at_table(session.dealt_table_id, now=funding.now) as play:
+            bet = _find_bet(play, session, bet_id)
+            try:
+                require_open(session)
+                if not _is_repeat(bet, turn, action):
+                    round = _admit(play, session, bet, turn, action, funding)
+                    steps.answer(play, round, bet, action, by=Decision.By.PLAYER, session=session)
+                return table_view(play, session)
+            except Refusal as error:
+                refusal = error  # raised below, once its record has committed
+                click = RefusedDecision(bet=bet, session=session, turn=turn, action=action)
+                _record_refusal(play, click, error, device)
+        raise refusal
+
+    return funded(attempt, session_id=session.id, now=now)
 
 
 def _find_bet(play: Play, session: Session, bet_id: UUID) -> Bet:
@@ -49,7 +55,7 @@ def _is_repeat(bet: Bet, turn: int, action: str) -> bool:
     return turn < len(bet.made) and (bet.made[turn].action, bet.made[turn].made_by) == (action, Decision.By.PLAYER)
 
 
-def _admit(play: Play, session: Session, bet: Bet, turn: int, action: str) -> Round:
+def _admit(play: Play, session: Session, bet: Bet, turn: int, action: str, funding: Funding) -> Round:
     """Refuse the answer, having changed nothing, or lock what it needs."""
     if turn < len(bet.made) and (made := bet.made[turn]).made_by != Decision.By.PLAYER:
         raise Refusal("decision_late", f"Too late: the server answered {made.action} for you.", field="turn")
@@ -63,7 +69,8 @@ def _admit(play: Play, session: Session, bet: Bet, turn: int, action: str) -> Ro
     if action not in actions:
         raise Refusal("action_not_allowed", f"The rules allow {', '.join(actions)} now.", field="action")
     play.lock_players(session.purse, bet.purse, of_every_bet=answers_awaited(round.snapshot["groups"]) == 1)
-    play.ledger.require_funds(bet.purse, cost_of(action, bet.amount), field="action")
+    if stake := funds.next_stake(bet, action):
+        play.ledger.require_funded([stake], funding, field="action")
     keep_alive(session, play.now)
     return round
 

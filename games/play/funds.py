@@ -1,9 +1,11 @@
 """Money as play sees it. The engine knows no balances: they only filter what it offers."""
 
+import hashlib
 from collections.abc import Iterable
+from uuid import UUID
 
 from games.engine.bets import cost_of, stakes_of
-from games.models import Bet
+from games.models import Bet, DealtTable
 from wallets.ledger import Stake
 
 
@@ -13,6 +15,26 @@ def stakes(bet: Bet) -> list[Stake]:
         Stake(bet.purse, bet.round_id, bet.id, number, amount)
         for number, amount in stakes_of(bet.amount, bet.answers).items()
     ]
+
+
+def next_stake(bet: Bet, action: str) -> Stake | None:
+    """What this answer would put at risk."""
+    cost = cost_of(action, bet.amount)
+    return Stake(bet.purse, bet.round_id, bet.id, len(bet.made) + 1, cost) if cost else None
+
+
+def next_round_id(dealt: DealtTable) -> UUID:
+    """Known before the round opens, so that a wallet's debit can name the round that it pays for.
+
+    It is a version 7 UUID like any other, whose time is the end of the round before, and which sorts after that one.
+    """
+    last = dealt.round
+    ended = int(last.ended_at.timestamp() * 1000) if last and last.ended_at else 0
+    before = last.id if last else dealt.id
+    raw = bytearray(max(ended, (before.int >> 80) + 1).to_bytes(6, "big") + hashlib.sha256(before.bytes).digest()[:10])
+    raw[6] = 0x70 | raw[6] & 0x0F
+    raw[8] = 0x80 | raw[8] & 0x3F
+    return UUID(bytes=bytes(raw))
 
 
 def withheld(actions: Iterable[str], bet: Bet, balance: int) -> list[str]:

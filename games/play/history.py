@@ -49,6 +49,7 @@ class History:
             return {"player_id": bet.player.external_id, "session": str(bet.session_id), "reference": reference}
 
         bets = Bet.objects.filter(player=player) if player else Bet.objects.filter(operator=operator)
+        bets = bets.exclude(player__wallet=Player.Wallet.FUN)
         return cls(bets.select_related("player", "session"), details)
 
     def positions(

@@ -19,6 +19,7 @@ from operators.refusals import Refusal
 from operators.tokens import digest, new_token
 from wallets.ledger import Purse, open_purse
 from wallets.models import Player
+from wallets.remote.configuration import attach_session
 
 TOKEN, LAUNCH_CODE, PAGE_TOKEN = "cs", "cl", "cp"  # the prefixes of a session's three secrets
 
@@ -36,6 +37,7 @@ def open_session(
     currency: str,
     language: str = Session.Language.ENGLISH,
     reference: str = "",
+    wallet_token: str = "",
     actor: str,
     now: datetime,
 ) -> OpenedSession:
@@ -61,6 +63,7 @@ def open_session(
             opened_at=now,
             idle_at=now + timedelta(seconds=settings.IDLE_SECONDS),
         )
+        attach_session(player=player, session_id=session.id, currency=currency, table=table.slug, token=wallet_token)
         if table.is_shared:
             seats.arrive(play, player.id)
         body = {"table": str(table.id), "currency": currency}
@@ -160,8 +163,8 @@ def _open_sessions(player: Player, dealt: DealtTable) -> QuerySet[Session]:
 
 
 def _dealt_table(table: Table, player: Player, now: datetime) -> DealtTable:
-    """Made at first use, with its first commitment."""
-    owner = None if table.is_shared else player
+    """Made at first use, with its first commitment. Fun money never takes a seat or a card from real money."""
+    owner = None if table.is_shared and player.wallet != Player.Wallet.FUN else player
     existing = DealtTable.objects.filter(table=table, player=owner)
     if found := existing.first():
         return found

@@ -11,10 +11,11 @@ from tests.rig.servers import wait_for
 
 
 @contextmanager
-def web_server():
+def web_server(application=None):
     """Yields the server's URL."""
     options = {"lifespan": "off", "ws": "none", "log_config": None, "timeout_graceful_shutdown": 1}
-    server = uvicorn.Server(uvicorn.Config(create_application(), interface="asgi3", timeout_keep_alive=75, **options))
+    application = application or create_application()
+    server = uvicorn.Server(uvicorn.Config(application, interface="asgi3", timeout_keep_alive=75, **options))
     with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = Thread(target=server.run, args=([listener],), daemon=True)

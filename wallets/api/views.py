@@ -15,6 +15,7 @@ from wallets.cashier import move_funds
 from wallets.feed import read_feed
 from wallets.models import Player, Transfer
 from wallets.players import balances_of, find_player, player_json, save_player
+from wallets.remote.balances import refresh_balance
 
 
 class PlayersView(OperatorView):
@@ -43,7 +44,10 @@ class BalancesView(PlayersView):
     @extend_schema(operation_id="getBalances", responses={200: outputs.BALANCES})
     def get(self, request: Request, player_id: str) -> Response:
         """What the player can stake or withdraw, by currency. Stakes in an open round are not in it."""
-        return Response(balances_of(self.player(player_id)))
+        player = self.player(player_id)
+        for currency in self.operator.currencies:
+            refresh_balance(player=player, currency=currency, now=self.now)
+        return Response(balances_of(player))
 
 
 class FundsView(PlayersView):

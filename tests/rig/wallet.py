@@ -1,0 +1,154 @@
+"""An operator with a seamless wallet, which is the sandbox on a real socket."""
+
+import asyncio
+from collections import defaultdict, deque
+from functools import cache
+from threading import Event
+
+from django.db.models import Sum
+from django.utils import timezone
+
+from tests.rig.casino import Casino, by_test
+from tests.rig.servers import wait_for
+from wallets.models import Entry, Transfer
+from wallets.remote.client import find_wallet
+from wallets.remote.configuration import configure_wallet
+from wallets.remote.models import Debit
+from wallets.remote.outbox import deliver_next, undelivered
+from wallets.remote.protocols import hub88
+from wallets.remote.protocols.calls import as_object
+from wallets.remote.sandbox.book import Book
+from wallets.remote.sandbox.server import Sandbox
+
+PROTOCOLS = ["seamless", "hub88"]
+OPENING = 100_000
+
+
+@cache
+def hub88_key():
+    """The private key of the tests' stand-in for Hub88."""
+    return hub88.new_private_key()
+
+
+class Pause:
+    """Keeps a call waiting, before the wallet takes it or after."""
+
+    def __init__(self, *, taken):
+        self.taken, self.reached, self.released = taken, Event(), Event()
+
+    def wait(self):
+        wait_for(self.reached.is_set, what="the call to reach the wallet")
+
+    async def hold(self):
+        self.reached.set()
+        while not self.released.is_set():
+            await asyncio.sleep(0.01)
+
+
+class ScriptedSandbox(Sandbox):
+    """`plan[verb]` lists what befalls the next such calls: a mishap, a Pause, a (status, body) to answer, or None."""
+
+    def __init__(self, **options):
+        super().__init__(**options)
+        self.plan, self.requests = defaultdict(deque), []
+
+    async def respond(self, request):
+        self.requests.append(request)
+        if not self.plan[request.verb]:
+            return await super().respond(request)
+        step = self.plan[request.verb].popleft()
+        if isinstance(step, tuple):
+            return step
+        if not isinstance(step, Pause):
+            return await self.suffer(request, step)
+        outgoing = step.taken and await self.suffer(request, None)
+        await step.hold()
+        return outgoing or await self.suffer(request, None)
+
+
+class Sandboxes:
+    """One server for any number of sandboxes, each under its operator's id."""
+
+    def __init__(self):
+        self.url, self.mounted = None, {}
+
+    async def __call__(self, scope, receive, send):
+        await self.mounted[scope["path"].split("/")[1]](scope, receive, send)
+
+
+class SeamlessCasino(Casino):
+    def __init__(self, name, protocol, sandboxes, folder, *, seconds=30):
+        super().__init__(name, wallet=protocol)
+        prefix, self.protocol, self._pauses = f"/{self.operator.id}", protocol, []
+        key = hub88.public_key_of(hub88_key()) if protocol == "hub88" else None
+        url = sandboxes.url + prefix
+        self.shown = configure_wallet(
+            operator=self.operator, url=url, hub88_public_key=key, seconds=seconds, **by_test()
+        )
+        self.wallet, self.book = find_wallet(self.operator.id), Book(folder / f"{name}.sqlite3")
+        self.sandbox = ScriptedSandbox(book=self.book, find_wallet=lambda: self.wallet, prefix=prefix)
+        sandboxes.mounted[str(self.operator.id)] = self.sandbox
+
+    def seat(self, player_id, table="european", *, currency="EUR", **more):
+        return super().seat(
+            player_id, table, funds=0, currency=currency, wallet_token=f"{player_id}/{currency}", **more
+        )
+
+    def next(self, verb, *steps):
+        self.sandbox.plan[verb].extend(steps)
+
+    def pause(self, verb, *, taken=True):
+        self._pauses.append(pause := Pause(taken=taken))
+        self.next(verb, pause)
+        return pause
+
+    def release_all(self):
+        for pause in self._pauses:
+            pause.released.set()
+
+    def sent(self, verb):
+        return [as_object(request.body) for request in self.sandbox.requests if request.verb == verb]
+
+    def funds(self, player_id, currency="EUR"):
+        return self.book.balance(player_id, currency)
+
+    def movements(self):
+        return [(each.verb, each.amount, bool(each.closes)) for each, _ in self.book.statement()]
+
+    def deliver(self):
+        """Try all that is due, as the worker would."""
+        while deliver_next(find_wallet(self.operator.id), clock=timezone.now):
+            pass
+
+    def assert_agrees(self):
+        """With every round ended and the outbox empty, the wallet has the ledger's transfers and nothing else."""
+        assert not undelivered().filter(operator=self.operator).exists()
+        assert not Debit.objects.filter(operator=self.operator, state__in=["pending", "held"]).exists()
+        entries = Entry.objects.filter(operator=self.operator, player__wallet="seamless")
+        assert not entries.filter(account="player").exists()
+        assert not any(
+            entries.filter(account="held")
+            .values_list("player")
+            .annotate(Sum("amount"))
+            .values_list("amount__sum", flat=True)
+        )
+
+        statement = self.book.statement()
+        undone = {each.debit for each, _ in statement if each.verb == "rollback"}
+        theirs = {
+            each.id: (each.player, each.currency, change)
+            for each, change in statement
+            if each.verb != "rollback" and each.id not in undone
+        }
+        transfers = Transfer.objects.filter(operator=self.operator, player__wallet="seamless")
+        rows = transfers.values_list("id", "player__external_id", "currency", "amount")
+        assert theirs == {str(id): tuple(rest) for id, *rest in rows}
+        for player_id, currency in {(each.player, each.currency) for each, _ in statement}:
+            moved = sum(amount for _, *purse, amount in rows if purse == [player_id, currency])
+            assert self.funds(player_id, currency) == self.funds("a new player", currency) + moved
+
+        cycles = defaultdict(list)
+        for each, _ in statement:
+            cycles[each.cycle].append(each)
+        for cycle in cycles.values():
+            assert cycle[-1].closes, cycle

@@ -1,0 +1,206 @@
+"""What happens at the table while a debit is on its way. Order is kept by pausing the wallet, never by a timer."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from games.models import Bet, Round
+from tests.rig.cards import client_seed_for
+from tests.rig.casino import Casino
+from tests.rig.clients import OverHttp
+from tests.rig.races import at_once
+from tests.rig.servers import wait_for
+from tests.rig.wallet import OPENING
+from wallets.remote.debits import roll_back_expired
+from wallets.remote.models import Debit, Delivery
+from wallets.remote.protocols.calls import Verb
+from wallets.remote.sender import wake_senders
+
+pytestmark = pytest.mark.django_db(transaction=True)
+ELEVEN = "5 7 6"
+
+
+@pytest.fixture
+def meanwhile(marina):
+    """Starts a call on a thread of its own, and gives its future."""
+
+    def run(call):
+        try:
+            return call()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(32) as pool:
+        yield lambda call: pool.submit(run, call)
+        marina.release_all()
+
+
+@pytest.fixture
+def paused(marina, meanwhile):
+    """Starts a request, and waits until its debit is in the wallet's hands. Gives what lets it finish."""
+
+    def start(request, *, taken=True):
+        pause, answer = marina.pause(Verb.DEBIT, taken=taken), meanwhile(request)
+        pause.wait()
+        return lambda: pause.released.set() or answer.result()
+
+    return start
+
+
+def test_a_twin_of_a_bet_in_flight_is_told_to_wait_and_then_gets_its_answer(marina, paused):
+    anna = marina.seat("anna")
+    finish = paused(lambda: anna.bet(200, key="k"))
+    assert anna.bet(200, key="k").refusal == (409, "in_progress")
+    assert anna.view()["round"] is None
+    assert finish().ok == anna.bet(200, key="k").ok
+    assert len(marina.sent(Verb.DEBIT)) == 1
+
+
+def test_doubles_that_race_are_paid_for_once(marina):
+    anna = marina.seat("anna")
+    [bet] = anna.own_bets(anna.bet(200, cards=ELEVEN).ok)
+    answers = at_once(*[lambda: anna.decide("double", bet)] * 4)
+    assert 200 in {answer.status for answer in answers}
+    assert {answer.body.get("code") for answer in answers} <= {None, "in_progress"}
+    assert len(marina.sent(Verb.DEBIT)) == 2
+    marina.deliver()
+    marina.assert_agrees()
+
+
+def test_a_debit_confirmed_after_the_betting_window_is_rolled_back(marina, paused, wait):
+    table = marina.add_table("pit", {"preset": "european", "seats": 3}, kind="shared", betting_seconds=10)
+    anna, bob = marina.seat("anna", "pit"), marina.seat("bob", "pit")
+    assert bob.bet(100, seat=2, cards="T 7 T").ok
+    finish = paused(lambda: anna.bet(200))
+    wait(table.betting_seconds)
+    assert finish().refusal == (409, "round_in_play")
+    bob.finish()
+    marina.deliver()
+    assert marina.funds("anna") == OPENING
+    marina.assert_agrees()
+
+
+def test_a_debit_for_one_round_never_pays_for_the_next(marina, paused, wait):
+    marina.add_table("pit", {"preset": "european", "seats": 3}, kind="shared", betting_seconds=10)
+    anna, bob = marina.seat("anna", "pit"), marina.seat("bob", "pit")
+    finish = paused(lambda: anna.bet(200))
+    assert bob.bet(100, seat=2).ok
+    wait(10)
+    bob.finish()
+    assert finish().refusal == (409, "wallet_too_slow")
+    marina.deliver()
+    marina.assert_agrees()
+
+
+def test_first_bets_that_are_debited_together_name_the_round_that_they_then_share(marina, paused):
+    marina.add_table("pit", {"preset": "european", "seats": 3}, kind="shared", betting_seconds=60)
+    anna, bob = marina.seat("anna", "pit"), marina.seat("bob", "pit")
+    finish = paused(lambda: anna.bet(200))
+    assert bob.bet(100, seat=2).ok
+    assert finish().ok
+    assert {call["round"] for call in marina.sent(Verb.DEBIT)} == {str(Round.objects.get().id)}
+
+
+def test_a_double_overtaken_by_a_stand_is_rolled_back_before_the_round_is_closed(marina, paused):
+    anna = marina.seat("anna")
+    [bet] = anna.own_bets(anna.bet(200, cards=ELEVEN).ok)
+    finish = paused(lambda: anna.decide("double", bet))
+    assert anna.decide("stand", bet).ok["round"]["status"] == "settled"
+    marina.deliver()
+    assert not marina.sent(Verb.CREDIT)
+    assert finish().refusal == (409, "stale_turn")
+    marina.deliver()
+    assert [(verb, closes) for verb, _, closes in marina.movements()[2:]] == [("rollback", False), ("credit", True)]
+    marina.assert_agrees()
+
+
+def test_a_double_whose_session_closes_meanwhile_is_rolled_back(marina, paused):
+    anna, _other_tab = marina.seat("anna"), marina.seat("anna")
+    [bet] = anna.own_bets(anna.bet(200, cards=ELEVEN).ok)
+    finish = paused(lambda: anna.decide("double", bet))
+    assert anna.call("DELETE", "/v1/play/session").status == 204
+    assert finish().refusal == (401, "session_closed")
+    assert sorted(Debit.objects.values_list("state", flat=True)) == ["held", "rolled_back"]
+
+
+@pytest.mark.parametrize("taken", [True, False])
+def test_a_debit_that_was_given_up_for_dead_is_never_applied(marina, paused, wait, taken):
+    anna = marina.seat("anna")
+    finish = paused(lambda: anna.bet(200), taken=taken)
+    roll_back_expired(now=timezone.now())
+    assert not Delivery.objects.exists()
+    wait(60)
+    roll_back_expired(now=timezone.now())
+    marina.deliver()
+    assert finish().refusal
+    assert not Bet.objects.exists()
+    assert marina.funds("anna") == OPENING
+    marina.assert_agrees()
+
+
+def test_the_next_bet_clears_away_a_dead_one_without_the_worker(marina, paused, wait):
+    anna = marina.seat("anna")
+    finish = paused(lambda: anna.bet(200))
+    wait(60)
+    assert anna.bet(300, cards=ELEVEN).ok
+    assert finish().refusal
+    anna.finish()
+    marina.deliver()
+    marina.assert_agrees()
+
+
+def test_a_hanging_wallet_holds_up_no_other_operator_and_no_shared_table(
+    web, marina, remote_casino, meanwhile, settings, wait
+):
+    lido, other = Casino("Lido"), remote_casino(name="Other")
+    marina.add_table("pit", {"preset": "european", "seats": 3}, kind="shared", decision_seconds=10)
+    for casino in (marina, lido, other):
+        casino.wire = OverHttp(web)
+    anna, bob = marina.seat("anna", "pit"), marina.seat("bob", "pit")
+    assert anna.bet(200, client_seed="a").ok
+    assert bob.bet(200, seat=2, client_seed=client_seed_for(bob.session_id, "5 T 7 6", sent_before=["a"])).ok
+    [doubled] = anna.own_bets()
+    crowd = [marina.seat(f"p{number}") for number in range(2 * settings.WEB_THREADS)]
+
+    pauses = [marina.pause(Verb.DEBIT) for _ in range(len(crowd) + 1)]
+    double = meanwhile(lambda: anna.decide("double", doubled))
+    pauses[0].wait()
+    bets = [meanwhile(player.bet) for player in crowd]
+    held = settings.WEB_THREADS // 2
+    wait_for(lambda: sum(not each.done() for each in [double, *bets]) == held)
+    assert {each.result().refusal for each in bets if each.done()} == {(503, "wallet_unavailable")}
+
+    for casino in (lido, other):
+        player = casino.seat("cleo")
+        assert player.bet().ok
+        assert player.finish()["round"]["status"] == "settled"
+    for _ in range(10):  # the clock plays Anna's hand, one step at a time
+        wait(10)
+        view = bob.finish()
+    assert view["round"]["status"] == "settled"
+    assert sum(pause.reached.is_set() for pause in pauses) == held
+    assert sum(not each.done() for each in [double, *bets]) == held  # all of that while the wallet still hung
+
+    marina.release_all()
+    assert double.result().refusal == (409, "decision_late")
+
+
+def test_a_hanging_wallet_holds_up_no_other_operator_s_credits(marina, remote_casino):
+    other = remote_casino(name="Other")
+    for casino, rounds in ((marina, 6), (other, 1)):
+        anna = casino.seat("anna")
+        for _ in range(rounds):
+            assert anna.bet().ok
+            anna.finish()
+    pauses = [marina.pause(Verb.CREDIT) for _ in range(6)]
+    for _ in range(2):
+        wake_senders(clock=timezone.now)
+    wait_for(lambda: Delivery.objects.get(operator=other.operator).state == "delivered")
+    wait_for(lambda: sum(pause.reached.is_set() for pause in pauses) == 4)
+    assert not Delivery.objects.filter(operator=marina.operator, state="delivered").exists()
+    marina.release_all()
+    wait_for(lambda: not any(thread.name == "wallet sender" for thread in threading.enumerate()))
+    marina.assert_agrees()

@@ -1,0 +1,137 @@
+import json
+
+import pytest
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from events.models import Event
+from operators.alerts.models import Alert
+from operators.refusals import Refusal
+from tests.rig.casino import by_test
+from tests.rig.wallet import OPENING
+from wallets.adjustments import adjust_balance, correct_bet
+from wallets.models import Player
+from wallets.remote.alerts import watch_outbox
+from wallets.remote.cases import Case, Condition
+from wallets.remote.models import Debit, Delivery
+from wallets.remote.protocols.calls import Verb
+from wallets.remote.sandbox.server import Mishap
+
+UNKNOWN_DEBIT = (409, b'{"code":"unknown_debit"}')
+
+
+def play(casino, cards="T 7 T T"):
+    anna = casino.seat("anna")
+    assert anna.bet(200, cards=cards).ok
+    return anna.finish()["round"]["bets"][0]
+
+
+def test_a_credit_is_sent_again_unchanged_and_ever_more_slowly_until_it_is_accepted(remote, wait):
+    play(remote)
+    remote.next(Verb.CREDIT, *[Mishap.BEFORE, Mishap.AFTER, Mishap.GARBLED] * 3)
+    for most in (1, 2, 4, 8, 16, 32, 60, 60, 60):
+        remote.deliver()
+        assert most / 2 <= (Delivery.objects.get().due_at - timezone.now()).total_seconds() <= most
+        wait(most)
+    remote.deliver()
+    tries = remote.sent(Verb.CREDIT)
+    if remote.protocol == "hub88":
+        assert len({each.pop("request_uuid") for each in tries}) == 10
+    assert tries == [tries[0]] * 10
+    assert remote.funds("anna") == OPENING + 200
+    remote.assert_agrees()
+
+
+def test_the_closing_credit_waits_for_the_others(marina, wait):
+    anna = marina.seat("anna")
+    assert anna.bet(200, cards="5 7 6").ok
+    assert anna.decide("double").ok
+    marina.next(Verb.CREDIT, Mishap.BEFORE)
+    marina.deliver()
+    wait(1)
+    marina.deliver()
+    assert [call["closes"] for call in marina.sent(Verb.CREDIT)] == [False, False, True]
+
+
+def test_a_rollback_that_finds_no_debit_is_repeated_while_the_debit_may_yet_arrive(marina, wait):
+    marina.next(Verb.DEBIT, Mishap.BEFORE)
+    marina.next(Verb.ROLLBACK, *[UNKNOWN_DEBIT] * 3)
+    assert marina.seat("anna").bet().refusal
+    for state in ("pending", "pending", "delivered"):
+        marina.deliver()
+        assert Delivery.objects.get().state == state
+        wait(60)
+
+
+def test_the_rollback_of_a_debit_that_was_turned_away_may_be_turned_away_too(marina):
+    marina.book.set_condition("anna", Condition.EXPIRED)
+    marina.next(Verb.ROLLBACK, (409, b'{"code":"invalid_token"}'))
+    assert marina.seat("anna").bet().refusal
+    marina.deliver()
+    assert Delivery.objects.get().state == "delivered"
+
+
+def test_the_database_refuses_to_both_credit_and_roll_back_a_debit(marina):
+    play(marina)
+    twin = Delivery.objects.get()
+    twin.id, twin.kind, twin.reason = Debit.objects.get().id, "rollback", ""
+    with pytest.raises(IntegrityError), transaction.atomic():
+        twin.save(force_insert=True)
+
+
+def test_what_stays_undelivered_raises_an_alert_and_staff_resolve_it_by_hand(marina, staff, wait):
+    marina.book.faults.add(Case.CREDIT_WHEN_BLOCKED)
+    play(marina)
+    marina.book.set_condition("anna", Condition.BLOCKED)
+    marina.deliver()
+    watch_outbox(now=timezone.now())
+    assert not Alert.objects.exists()
+    wait(300)
+    watch_outbox(now=timezone.now())
+    finance, alert, credit = staff("finance", marina), Alert.objects.get(), Delivery.objects.get()
+    assert "player_blocked" in alert.detail
+    assert "€4.00" in finance.read(alert.link)
+    assert "Resolve by hand" in finance.read(credit)
+    assert "Resolve by hand" not in staff("support", marina).read(credit)
+    assert "Played" in finance.read(credit.debit)
+
+    finance.press(credit, "resolve", reason="Paid by bank transfer")
+    event = Event.objects.get(kind="delivery.resolved")
+    assert (event.actor, event.subject) == (finance.staff.actor, credit.id)
+    assert json.loads(event.canonical)["body"]["reason"] == "Paid by bank transfer"
+    marina.deliver()
+    assert len(marina.sent(Verb.CREDIT)) == 1
+    watch_outbox(now=timezone.now())
+    assert Alert.objects.get().resolved_at
+
+
+def test_staff_can_have_what_failed_sent_again_at_once(marina, staff, wait):
+    play(marina)
+    marina.next(Verb.CREDIT, Mishap.BEFORE)
+    marina.deliver()
+    assert staff("support", marina).post("/admin/remote/delivery/do/retry/").status_code == 302
+    marina.deliver()
+    marina.assert_agrees()
+
+
+def test_a_refund_reaches_the_wallet_as_a_credit_of_its_own(remote):
+    bet = play(remote, cards="T T 7 T")
+    refund = correct_bet(player=Player.objects.get(), bet_id=bet["id"], kind="refund", reason="Upheld", **by_test())
+    remote.deliver()
+    assert remote.movements() == [("debit", 200, False), ("credit", 0, True), ("credit", 200, True)]
+    assert remote.book.statement()[-1][0].id == str(refund.id)
+    remote.assert_agrees()
+
+
+def test_a_manual_adjustment_only_gives_and_never_through_hub88(remote):
+    remote.seat("anna")
+    details = {"player": Player.objects.get(), "currency": "EUR", "reason": "Goodwill"}
+    with pytest.raises(Refusal, match="only the operator"):
+        adjust_balance(amount=-5, **details, **by_test())
+    if remote.protocol == "hub88":
+        with pytest.raises(Refusal, match="only for a bet"):
+            adjust_balance(amount=5, **details, **by_test())
+    else:
+        adjust_balance(amount=5, **details, **by_test())
+        remote.deliver()
+        assert remote.funds("anna") == OPENING + 5

@@ -1,0 +1,38 @@
+"""Telling staff of what a wallet will not take."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import Count
+from django.urls import reverse
+
+from operators.alerts.models import Alert
+from operators.alerts.raising import raise_alert, resolve_alert
+from operators.models import Operator, Staff
+from wallets.remote.outbox import undelivered
+
+KEY = "wallet-undelivered"
+OVERDUE_MINUTES = 5
+
+
+def watch_outbox(*, now: datetime) -> None:
+    """One alert for each operator, open for as long as anything of theirs is overdue."""
+    overdue = undelivered().filter(created_at__lte=now - timedelta(minutes=OVERDUE_MINUTES))
+    counts = dict(overdue.values_list("operator_id").annotate(Count("id")))
+    for alert in Alert.objects.filter(key=KEY, resolved_at=None).exclude(operator__in=counts):
+        resolve_alert(operator=alert.operator, key=KEY, now=now)
+    for operator in Operator.objects.filter(pk__in=counts):
+        failed = overdue.filter(operator=operator).exclude(last_error="").order_by("-created_at").first()
+        raise_alert(
+            operator=operator,
+            key=KEY,
+            title="The wallet has not accepted all credits and rollbacks",
+            detail=(
+                f"Waiting for over {OVERDUE_MINUTES} minutes: {counts[operator.id]}. Players may be missing money. "
+                "Cutcard keeps sending until the wallet accepts them, or they are resolved by hand."
+                + (f"\n\nA recent try ended with: {failed.last_error}" if failed else "")
+            ),
+            link=reverse("admin:remote_delivery_changelist") + "?state__exact=pending",
+            critical=True,
+            roles=(Staff.Role.MANAGER, Staff.Role.FINANCE),
+            now=now,
+        )

@@ -1,0 +1,115 @@
+"""Storing the intent to take a stake, and ending one that will not be applied."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import transaction
+
+from events.journal import SERVER, Journal
+from operators.refusals import Refusal
+from wallets.models import player_stream
+from wallets.remote.balances import lock_player
+from wallets.remote.models import Debit, Delivery, Wallet, WalletSession
+from wallets.stakes import Stake
+
+# Beyond its calls, for a request to be applied. Too little would only roll back a stake that could have been played.
+TIME_TO_APPLY = timedelta(seconds=5)
+EXPIRED = "expired"
+MOST_AT_ONCE = 200
+
+_APPLIED = (Debit.State.HELD, Debit.State.CREDITED)
+
+
+@transaction.atomic
+def open_debits(*, wallet: Wallet, stakes: Sequence[Stake], session_id: UUID, now: datetime) -> list[Debit]:
+    """One player's stakes in one round. They commit before any call, so that a crash leaves something to roll back."""
+    purse, round_id = stakes[0].purse, stakes[0].round_id
+    player = lock_player(purse.player_id)
+    earlier = list(player.debits.filter(round_id=round_id, state__in=[Debit.State.PENDING, Debit.State.HELD]))
+    pending = [debit for debit in earlier if debit.state == Debit.State.PENDING]
+    taken = Debit.objects.filter(bet_id=stakes[0].bet_id, stake_number=stakes[0].number)
+    if any(debit.expires_at > now for debit in pending) or taken.filter(state__in=_APPLIED).exists():
+        raise Refusal("in_progress", "Another stake of yours is on its way to the wallet. Send this again shortly.")
+    held = [debit for debit in earlier if debit not in pending and debit.currency == purse.currency]
+    end_debits(pending, Debit.State.ROLLED_BACK, EXPIRED, now=now)
+
+    # A hand can be taken up from a session in another currency, whose token the wallet would refuse.
+    sessions = WalletSession.objects.select_related("player").filter(currency=purse.currency)
+    session = sessions.filter(pk=session_id).first() or sessions.get(pk=held[0].session_id)
+    debits = [
+        Debit(
+            operator_id=player.operator_id,
+            player=player,
+            session=session,
+            currency=purse.currency,
+            amount=stake.amount,
+            round_id=round_id,
+            bet_id=stake.bet_id,
+            stake_number=stake.number,
+            created_at=now,
+            expires_at=now + timedelta(seconds=wallet.seconds * len(stakes)) + TIME_TO_APPLY,
+        )
+        for stake in stakes
+    ]
+    for debit in debits:
+        debit.cycle = held[0].cycle if held else debits[0].id
+    return Debit.objects.bulk_create(debits)
+
+
+@transaction.atomic
+def give_up(debits: Sequence[Debit], *, maybe_taken: Collection[UUID], cause: str, now: datetime) -> None:
+    """The request's last word on its debits. Those that were applied stay so, even if its commit seemed to fail."""
+    ids = [debit.id for debit in debits]
+    lock_player(debits[0].player_id)
+    pending = list(Debit.objects.filter(pk__in=ids, state=Debit.State.PENDING).order_by("id"))
+    end_debits([debit for debit in pending if debit.id not in maybe_taken], Debit.State.REFUSED, cause, now=now)
+    end_debits([debit for debit in pending if debit.id in maybe_taken], Debit.State.ROLLED_BACK, cause, now=now)
+    Delivery.objects.filter(debit__in=ids, kind=Delivery.Kind.ROLLBACK, tries=0).update(due_at=now)
+
+
+def roll_back_expired(*, now: datetime) -> None:
+    """The debits of requests that died. Nobody knows whether the wallet saw them."""
+    expired = Debit.objects.filter(state=Debit.State.PENDING, expires_at__lte=now)
+    for player_id in set(expired.values_list("player_id", flat=True)[:MOST_AT_ONCE]):
+        with transaction.atomic():
+            lock_player(player_id)
+            end_debits(list(expired.filter(player_id=player_id)), Debit.State.ROLLED_BACK, EXPIRED, now=now)
+
+
+def end_debits(debits: Sequence[Debit], state: Debit.State, cause: str, *, now: datetime) -> None:
+    """Pending debits, with their player locked. A rollback waits until the debit's call is surely over."""
+    if not debits:
+        return
+    Debit.objects.filter(pk__in=[debit.id for debit in debits]).update(state=state, cause=cause)
+    journal = Journal(now)
+    for debit in debits:
+        body = {
+            "debit": str(debit.id),
+            "bet": str(debit.bet_id),
+            "stake": debit.stake_number,
+            "currency": debit.currency,
+            "amount": debit.amount,
+            "cause": cause,
+        }
+        if state == Debit.State.ROLLED_BACK:
+            is_last = debit is [each for each in debits if each.cycle == debit.cycle][-1]
+            body["rollback"] = str(_queue_rollback(debit, is_last, now).id)
+        stream = player_stream(debit.player_id, debit.operator_id)
+        journal.add(stream, f"debit.{state}", body, actor=SERVER, subject=debit.round_id)
+    journal.write()
+
+
+def _queue_rollback(debit: Debit, is_last: bool, now: datetime) -> Delivery:
+    applied = Debit.objects.filter(player_id=debit.player_id, round_id=debit.round_id, state__in=_APPLIED)
+    return Delivery.objects.create(
+        operator_id=debit.operator_id,
+        player_id=debit.player_id,
+        kind=Delivery.Kind.ROLLBACK,
+        debit=debit,
+        currency=debit.currency,
+        amount=debit.amount,
+        closes=is_last and not applied.filter(cycle=debit.cycle).exists(),  # or else a credit does
+        created_at=now,
+        due_at=debit.expires_at,
+    )

@@ -1,0 +1,123 @@
+"""Fund, then apply: how every request that may stake money is run."""
+
+import logging
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import TypeVar
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from operators.refusals import Refusal
+from wallets.money import format_money
+from wallets.remote.balances import lock_player, note_balance
+from wallets.remote.client import ask, debit_call
+from wallets.remote.debits import give_up, open_debits
+from wallets.remote.gate import Busy, Line, gate
+from wallets.remote.models import Debit, Wallet
+from wallets.remote.outbox import deliver_if_needed
+from wallets.remote.protocols.calls import Outcome
+from wallets.stakes import Funding, Heard, Unfunded
+
+logger = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+# After any other failure the wallet may hold the money, or may yet take it.
+NOTHING_TAKEN = (Outcome.INSUFFICIENT_FUNDS, Outcome.LIMIT_REACHED)
+BUSY, NOT_APPLIED = "busy", "not_applied"
+
+_REFUSALS: dict[str, tuple[str, str]] = {
+    Outcome.LIMIT_REACHED: ("wallet_limit_reached", "This stake would pass a limit that is set at the operator."),
+    Outcome.PLAYER_BLOCKED: ("wallet_player_blocked", "The operator takes no stakes from this player."),
+    Outcome.INVALID_TOKEN: ("wallet_token_invalid", "The operator has ended this session. Open the game again."),
+}
+
+
+def funded(attempt: Callable[[Funding], Result], *, session_id: UUID, now: datetime) -> Result:
+    """Run one transaction of play. For a transfer wallet that is all.
+
+    For a seamless wallet the first attempt is a trial: it makes every check, and is undone where it asks the ledger for
+    money, before any card is drawn. The stakes are then debited with no lock held, and the second attempt, at a later
+    time, checks everything again. Whatever it does not apply is rolled back.
+    """
+    offset = now - timezone.now()
+    try:
+        return attempt(Funding(now))
+    except Unfunded as trial:
+        errand = _Errand(trial, session_id, clock=lambda: timezone.now() + offset)
+    try:
+        return attempt(errand.fund())
+    except Refusal as refusal:
+        errand.cause = errand.cause or refusal.code
+        raise
+    finally:
+        errand.finish()
+
+
+class _Errand:
+    """One request's dealings with the wallet."""
+
+    def __init__(self, trial: Unfunded, session_id: UUID, clock: Callable[[], datetime]) -> None:
+        self.trial, self.session_id, self.clock = trial, session_id, clock
+        self.purse, self.total = trial.stakes[0].purse, sum(stake.amount for stake in trial.stakes)
+        self.debits: list[Debit] = []
+        self.maybe_taken: set[UUID] = set()
+        self.heard: Heard | None = None
+        self.cause = ""
+
+    def fund(self) -> Funding:
+        """A refusal is handed to the second attempt, which records a refused decision as it does any other."""
+        try:
+            self._debit_all()
+        except Refusal as refusal:
+            return Funding(self.clock(), refusal=refusal)
+        return Funding(self.clock(), tuple(debit.id for debit in self.debits), self.heard)
+
+    def finish(self) -> None:
+        unapplied = Debit.objects.filter(pk__in=[debit.id for debit in self.debits])
+        if unapplied.filter(state__in=[Debit.State.PENDING, Debit.State.ROLLED_BACK]).exists():
+            give_up(self.debits, maybe_taken=self.maybe_taken, cause=self.cause or NOT_APPLIED, now=self.clock())
+
+    def _debit_all(self) -> None:
+        player_id = self.purse.player_id
+        if not (wallet := Wallet.objects.select_related("operator").filter(operator__players=player_id).first()):
+            raise Refusal("wallet_unavailable", "The operator's wallet has not been set up yet.", status=503)
+        self.debits = open_debits(wallet=wallet, stakes=self.trial.stakes, session_id=self.session_id, now=self.clock())
+        try:
+            with gate.admit(wallet, for_stake=True) as line:
+                deliver_if_needed(wallet, self.purse, self.total, clock=self.clock)
+                self._call(wallet, line, self.debits)
+        except Busy:
+            self.cause = BUSY
+        if self.cause:
+            raise self._refusal()
+
+    def _call(self, wallet: Wallet, line: Line, debits: Sequence[Debit]) -> None:
+        for debit in debits:
+            self.maybe_taken.add(debit.id)
+            answer, self.heard = ask(wallet, debit_call(debit))
+            line.note(answered=answer.outcome != Outcome.NO_ANSWER)
+            if answer.outcome in NOTHING_TAKEN:
+                self.maybe_taken.remove(debit.id)
+            if answer.outcome != Outcome.OK:
+                logger.log(_level(answer.outcome), "%s failed at %s: %s", debit, wallet.operator.slug, answer.detail)
+                self.cause = answer.outcome.value
+                return
+
+    def _refusal(self) -> Refusal:
+        if self.cause == Outcome.INSUFFICIENT_FUNDS:
+            if self.heard and not self.maybe_taken:
+                with transaction.atomic():
+                    lock_player(self.purse.player_id)
+                    note_balance(*self.purse, self.heard)
+            detail = f"This needs {format_money(self.total, self.purse.currency)}, and the wallet has less."
+            return Refusal("insufficient_funds", detail, field=self.trial.field)
+        if self.cause in _REFUSALS:
+            return Refusal(*_REFUSALS[self.cause], field=self.trial.field)
+        detail = "The operator's wallet did not confirm the stake, so it was not made. Anything taken goes back."
+        return Refusal("wallet_unavailable", detail, status=503)
+
+
+def _level(outcome: Outcome) -> int:
+    return logging.INFO if outcome in NOTHING_TAKEN or outcome in _REFUSALS else logging.WARNING

@@ -1,0 +1,48 @@
+"""Cutcard's own wallet protocol, as `docs/wallets.md` describes it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from events.formats import Json
+from operators.outbound import Reply, signature_headers
+from wallets.remote.protocols.calls import Answer, Call, Outcome, Request, Verb, as_bytes, as_object, balance_in, quoted
+
+CODES = {
+    outcome.value: outcome for outcome in Outcome if outcome not in (Outcome.OK, Outcome.GARBLED, Outcome.NO_ANSWER)
+}
+
+
+class Native:
+    def __init__(self, secrets: Sequence[str]) -> None:
+        self._secrets = secrets
+
+    def write(self, call: Call, *, now: datetime) -> Request:
+        # The signature does not cover the path, so the body names the call too.
+        fields: Json = {
+            "type": call.verb.value,
+            "id": str(call.id),
+            "player_id": call.player_id,
+            "currency": call.currency,
+            "token": call.token,
+            "session": call.session and str(call.session),
+            "table": call.table,
+        }
+        if call.verb != Verb.BALANCE:
+            links = {"round": call.round, "cycle": call.cycle, "bet": call.bet}
+            fields |= {"amount": call.amount} | {name: id and str(id) for name, id in links.items()}
+        if call.verb in (Verb.CREDIT, Verb.ROLLBACK):
+            fields |= {"debit": call.debit and str(call.debit), "closes": call.closes}
+        if call.verb == Verb.CREDIT:
+            fields["reason"] = call.reason
+        body = as_bytes(fields)
+        headers = signature_headers(secrets=self._secrets, message_id=str(call.id), body=body, now=now)
+        return Request(f"/{call.verb}", body, headers)
+
+    def read(self, call: Call, request: Request, reply: Reply) -> Answer:
+        body = as_object(reply.body)
+        balance = balance_in(body)
+        if reply.status == 200 and body.get("id") == str(call.id) and balance is not None:
+            return Answer(Outcome.OK, balance, quoted(reply))
+        if 400 <= reply.status < 500 and isinstance(code := body.get("code"), str):
+            return Answer(CODES.get(code, Outcome.REFUSED), balance, quoted(reply))
+        return Answer(Outcome.GARBLED, None, quoted(reply))
