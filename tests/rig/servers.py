@@ -52,32 +52,57 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+class Server:
+    """A server's process, which can be stopped and started again at the same `url`."""
+
+    def __init__(self, url, command, is_ready, **options):
+        self.url, self._command, self._is_ready, self._options = url, command, is_ready, options
+
+    def start(self):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen(self._command, **quiet, **self._options)
+        wait_for(self._is_ready, what=self._command[0])
+
+    def stop(self, how):
+        self.process.send_signal(how)
+        self.process.wait()
+
+    @contextmanager
+    def running(self, *, stop):
+        try:
+            self.start()
+            yield self
+        finally:
+            self.stop(stop)
+
+
 @contextmanager
-def running(command, *, stop=signal.SIGTERM, **options):
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
-    try:
-        yield process
-    finally:
-        process.send_signal(stop)
-        process.wait()
+def unprivileged_folder():
+    """Yields the options with which a program runs in a new folder. PostgreSQL and PgBouncer refuse to run as root."""
+    with tempfile.TemporaryDirectory(prefix="cutcard-server-") as folder:
+        if os.geteuid() == 0:
+            shutil.chown(folder, "nobody")
+        yield {"cwd": folder} | ({"user": "nobody"} if os.geteuid() == 0 else {})
+
+
+@contextmanager
+def postgresql_server(*, durable=False):
+    """Its `url` is that of a superuser's empty database."""
+    programs, port = Path(need("initdb")).resolve().parent, free_port()
+    with unprivileged_folder() as options:
+        initdb = [programs / "initdb", "-D", "data", "-U", "cutcard", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
+        subprocess.run(initdb, check=True, capture_output=True, **options)
+        command = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-N", "200"]
+        url = f"postgresql://cutcard@127.0.0.1:{port}/postgres"
+        server = Server(url, command if durable else [*command, "-F"], lambda: _accepts(url), **options)
+        with server.running(stop=signal.SIGQUIT):
+            yield server
 
 
 @contextmanager
 def postgresql():
-    """Yields the URL of a superuser's empty database."""
-    programs, port = Path(need("initdb")).resolve().parent, free_port()
-    with tempfile.TemporaryDirectory(prefix="cutcard-postgresql-") as folder:
-        options = {"cwd": folder}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            shutil.chown(folder, "nobody")
-            options["user"] = "nobody"
-        initdb = [programs / "initdb", "-D", "data", "-U", "cutcard", "-A", "trust", "-E", "UTF8", "--no-locale", "-N"]
-        subprocess.run(initdb, check=True, capture_output=True, **options)
-        server = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-N", "200", "-F"]
-        url = f"postgresql://cutcard@127.0.0.1:{port}/postgres"
-        with running(server, stop=signal.SIGQUIT, **options):
-            wait_for(lambda: _accepts(url), what="PostgreSQL")
-            yield url
+    with postgresql_server() as server:
+        yield server.url
 
 
 def _accepts(url):
@@ -88,10 +113,13 @@ def _accepts(url):
     return True
 
 
+def redis_server():
+    port = free_port()
+    command = [need("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    return Server(f"redis://127.0.0.1:{port}/0", command, lambda: is_listening(port)).running(stop=signal.SIGTERM)
+
+
 @contextmanager
 def redis():
-    """Yields the server's URL."""
-    port = free_port()
-    with running([need("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]):
-        wait_for(lambda: is_listening(port), what="Redis")
-        yield f"redis://127.0.0.1:{port}/0"
+    with redis_server() as server:
+        yield server.url
