@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from uuid import uuid4
 
@@ -13,7 +14,6 @@ import psycopg
 from django.db import connection
 
 from tests.rig import servers
-from tests.rig.clients import OperatorClient, OverHttp
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -59,7 +59,8 @@ class Installation(ExitStack):
         return process
 
     def client(self, key):
-        return OperatorClient(key, OverHttp(self.url))
+        clients = import_module("tests.rig.clients")  # it needs Django set up, which the benchmarks do without
+        return clients.OperatorClient(key, clients.OverHttp(self.url))
 
     @property
     def log(self):
