@@ -56,6 +56,7 @@ if _public.scheme not in ("http", "https") or not _public.hostname or _public.pa
 ALLOWED_HOSTS = [_public.hostname, "127.0.0.1", "localhost", *env.words("CUTCARD_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+TRUSTED_PROXIES = env.words("CUTCARD_TRUSTED_PROXIES")  # whose X-Forwarded-For and X-Forwarded-Proto are believed
 WEB_THREADS = env.positive("CUTCARD_WEB_THREADS", 8)
 
 DEBUG = False  # a debug page would print seeds
@@ -68,13 +69,18 @@ INSTALLED_APPS = [
     "audit",
     "audit.reports",
     "games",
+    "games.launching",
+    "games.stops",
     "games.tables",
     "wallets",
+    "wallets.protection",
     "wallets.remote",
     "operators",
     "operators.alerts",
+    "operators.api",
     "operators.approvals",
     "operators.staff",
+    "operators.webhooks",
     "events",
     "unfold.apps.BasicAppConfig",
     "config.admin.apps.OfficeConfig",
@@ -239,6 +245,10 @@ CELERY_BEAT_SCHEDULE = {
         "operators.approvals.tasks.lapse": 60,
         "wallets.remote.tasks.alert_on_undelivered": 30,
         "wallets.remote.tasks.send_deliveries": 1,
+        "operators.webhooks.tasks.send_messages": 2,
+        "operators.webhooks.tasks.tend": 60,
+        "wallets.protection.tasks.finish_erasures": 60,
+        "wallets.protection.tasks.review_limits": 2,
     }.items()
 }
 

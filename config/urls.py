@@ -8,6 +8,8 @@ urlpatterns = [
     path("v1/", include("audit.reports.api.urls")),
     path("v1/", include("games.api.urls")),
     path("v1/", include("wallets.api.urls")),
+    path("v1/", include("operators.api.urls")),
+    path("", include("games.launching.urls")),
     path("v1/schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("v1/docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="docs"),
     path("healthz", health.healthz),

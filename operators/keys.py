@@ -1,34 +1,134 @@
-"""Operator keys."""
+"""Operator keys: making, finding, rotating and revoking them. Only a key's hash is stored."""
 
 from collections.abc import Collection
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.db import transaction
 
+from events.formats import Json, timestamp, timestamp_or_none
 from events.journal import record
+from operators.addresses import is_within, parse_networks
 from operators.models import Operator, OperatorKey
-from operators.refusals import Refusal
+from operators.refusals import Invalid, Refusal
 from operators.tokens import digest, new_token
+
+USE_NOTED_EVERY = timedelta(minutes=1)
+MOST_OVERLAP_HOURS = 30 * 24
+
+
+class NewKey(NamedTuple):
+    key: OperatorKey
+    secret: str  # it cannot be read again
 
 
 @transaction.atomic
+def create_key(
+    *,
+    operator: Operator,
+    label: str,
+    scopes: Collection[str] = OperatorKey.Scope.values,
+    addresses: Collection[str] = (),
+    actor: str,
+    now: datetime,
+) -> NewKey:
+    if not label.strip():
+        raise Invalid({"label": "Say what the key is for."})
+    secret = new_token("ck")
+    key = operator.keys.create(
+        label=label.strip(),
+        hint=secret[:9],
+        digest=digest(secret),
+        scopes=sorted(set(scopes)),
+        addresses=parse_networks(addresses),
+        created_at=now,
+    )
+    _record(key, "key.issued", {"scopes": key.scopes, "addresses": key.addresses}, actor, now)
+    return NewKey(key, secret)
+
+
 def issue_key(
     *, operator: Operator, label: str, scopes: Collection[str] = OperatorKey.Scope.values, actor: str, now: datetime
 ) -> str:
-    """Returns the key itself, which cannot be read again."""
-    secret = new_token("ck")
-    key = OperatorKey.objects.create(
-        operator=operator, label=label, hint=secret[:9], digest=digest(secret), scopes=sorted(scopes), created_at=now
+    """A new key that works from any address. Returns the secret alone."""
+    return create_key(operator=operator, label=label, scopes=scopes, actor=actor, now=now).secret
+
+
+@transaction.atomic
+def rotate_key(*, key: OperatorKey, overlap_hours: int, actor: str, now: datetime) -> NewKey:
+    """A new key with the same powers. The old one works for the overlap, so that no request fails meanwhile."""
+    if _lock(key).has_ended(now):
+        raise Refusal("key_ended", "This key has stopped working. Create a new one.")
+    key.ends_at = min(filter(None, (key.ends_at, now + timedelta(hours=overlap_hours))))
+    key.save(update_fields=["ends_at"])
+    new = create_key(
+        operator=key.operator, label=key.label, scopes=key.scopes, addresses=key.addresses, actor=actor, now=now
     )
-    record(operator.stream, "key.issued", {"scopes": key.scopes}, actor=actor, now=now, subject=key.id)
-    return secret
+    _record(key, "key.rotated", {"successor": str(new.key.id), "ends_at": timestamp(key.ends_at)}, actor, now)
+    return new
 
 
-def find_key(*, secret: str, now: datetime) -> OperatorKey:
+@transaction.atomic
+def revoke_key(*, key: OperatorKey, reason: str = "", actor: str, now: datetime) -> None:
+    """At once. Repeating it is harmless."""
+    if not _lock(key).has_ended(now):
+        key.ends_at = now
+        key.save(update_fields=["ends_at"])
+        _record(key, "key.revoked", {"reason": reason}, actor, now)
+
+
+@transaction.atomic
+def bind_key(*, key: OperatorKey, addresses: Collection[str], actor: str, now: datetime) -> None:
+    """With no address, it works from anywhere."""
+    old, key.addresses = _lock(key).addresses, parse_networks(addresses)
+    if old != key.addresses:
+        key.save(update_fields=["addresses"])
+        _record(key, "key.bound", {"old": old, "new": key.addresses}, actor, now)
+
+
+def find_key(*, secret: str, address: str, now: datetime) -> OperatorKey:
+    """`address` is the caller's."""
     try:
         key = OperatorKey.objects.select_related("operator").get(digest=digest(secret))
     except OperatorKey.DoesNotExist:
         raise Refusal("invalid_key", "This is not an operator key of this server.", status=401) from None
-    if key.ends_at and key.ends_at <= now:
+    if key.has_ended(now):
         raise Refusal("invalid_key", "This operator key was revoked or has expired.", status=401)
+    if key.addresses and not is_within(address, key.addresses):
+        detail = f"This key may not be used from {address}. If that is a proxy, list it in CUTCARD_TRUSTED_PROXIES."
+        raise Refusal("address_not_allowed", detail, status=403)
+    if not key.used_at or key.used_at + USE_NOTED_EVERY <= now:
+        OperatorKey.objects.filter(pk=key.pk, used_at=key.used_at).update(used_at=now)
     return key
+
+
+def require_no_stronger(caller: OperatorKey, *, scopes: Collection[str], addresses: Collection[str]) -> None:
+    """So that no key can gain powers by making or changing another."""
+    if lacking := sorted(set(scopes) - set(caller.scopes)):
+        raise Refusal("scope_missing", f"Your own key lacks {', '.join(lacking)}.", status=403, field="scopes")
+    networks = parse_networks(addresses)
+    if caller.addresses and not (networks and all(is_within(each, caller.addresses) for each in networks)):
+        detail = f"Must lie within those of your own key: {', '.join(caller.addresses)}."
+        raise Refusal("address_not_allowed", detail, status=403, field="addresses")
+
+
+def key_json(key: OperatorKey) -> Json:
+    return {
+        "id": str(key.id),
+        "label": key.label,
+        "hint": key.hint,
+        "scopes": key.scopes,
+        "addresses": key.addresses,
+        "created_at": timestamp(key.created_at),
+        "used_at": timestamp_or_none(key.used_at),
+        "ends_at": timestamp_or_none(key.ends_at),
+    }
+
+
+def _lock(key: OperatorKey) -> OperatorKey:
+    key.refresh_from_db(from_queryset=OperatorKey.objects.select_for_update(no_key=True))
+    return key
+
+
+def _record(key: OperatorKey, kind: str, body: Json, actor: str, now: datetime) -> None:
+    record(key.operator.stream, kind, body, actor=actor, now=now, subject=key.id)

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import AbstractUser
@@ -79,6 +80,9 @@ class OperatorKey(models.Model):
     @property
     def actor(self) -> str:
         return f"key:{self.id}"
+
+    def has_ended(self, now: datetime) -> bool:
+        return self.ends_at is not None and self.ends_at <= now
 
 
 class StoredAnswer(models.Model):

@@ -5,6 +5,7 @@ from rest_framework import serializers
 from events.formats import Json
 from games.engine.bets import Action
 from games.engine.schema import RANGES
+from games.launching.inputs import Country, IpAddress, SiteAddress
 from games.models import Round, Session
 from operators.api.inputs import CurrencyCode, Flag, Id, Input, Text, Whole, Word
 from operators.api.paging import PageQuery
@@ -22,6 +23,12 @@ class NewSession(Input):
     table = Text(max_length=64, help_text="The table's slug.")
     language = Word(Session.Language.values, default=Session.Language.ENGLISH.value)
     reference = Text(max_length=255, required=False, help_text="Your own id for it; rounds can be found by it.")
+    lobby_url = SiteAddress(help_text="Where the page's Home button leads.")
+    deposit_url = SiteAddress(help_text="Where the page's Deposit button leads.")
+    ip = IpAddress(required=False, help_text="The player's, as your site saw it.")
+    country = Country(required=False)
+    regulator_session_id = Text(max_length=64, required=False, help_text="Shown on the page. Italy requires it.")
+    regulator_ticket_id = Text(max_length=64, required=False, help_text="Shown on the page. Italy requires it.")
 
     def validate(self, session: Json) -> Json:
         if session.pop("fun", False) == ("player_id" in session):

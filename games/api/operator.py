@@ -9,13 +9,15 @@ from rest_framework.response import Response
 
 from games.api import inputs, outputs
 from games.api.paging import page_of_rounds
+from games.models import Session
 from games.play.fun import fun_player
 from games.play.history import History
-from games.play.sessions import open_session
+from games.play.sessions import LAUNCH_DETAILS, close_session, open_session
 from games.tables.lobby import find_table, lobby
 from operators.api.paging import page, page_of
 from operators.api.views import OperatorView
 from operators.models import OperatorKey
+from operators.refusals import Refusal
 from wallets.players import find_player
 
 
@@ -38,9 +40,22 @@ class SessionsView(OperatorView):
             player = find_player(operator=self.operator, external_id=body.pop("player_id"))
         else:
             player = fun_player(table=table, currency=body["currency"], actor=self.key.actor, now=self.now)
+        body["launch"] = {name: body.pop(name) for name in LAUNCH_DETAILS if name in body}
         opened = open_session(player=player, table=table, actor=self.key.actor, now=self.now, **body)
         launch_url = f"{settings.PUBLIC_URL}/play/launch/{opened.launch_code}"
         return Response({"id": str(opened.session.id), "token": opened.token, "launch_url": launch_url})
+
+
+class SessionView(OperatorView):
+    scope = OperatorKey.Scope.SESSIONS
+
+    @extend_schema(operation_id="closeSession", responses={204: None})
+    def delete(self, request: Request, id: UUID) -> Response:
+        """Close a session at once. The server finishes its open hands. It is safe to repeat."""
+        if not (session := Session.objects.filter(operator=self.operator, pk=id).first()):
+            raise Refusal("session_not_found", "You have no such session.", status=404, field="id")
+        close_session(session, end=Session.End.OPERATOR, actor=self.key.actor, now=self.now)
+        return Response(status=204)
 
 
 class RoundsView(OperatorView):

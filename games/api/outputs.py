@@ -5,6 +5,7 @@ from rest_framework import serializers as s
 from games import models
 from games.engine.bets import Action, Outcome
 from operators.api.schema import Output
+from wallets.protection.api.outputs import Protection
 
 ACTIONS = [action.value for action in Action]
 
@@ -98,7 +99,8 @@ class Bet(Output):
 class PlayerBet(Bet):
     mine = s.BooleanField()
     actions = s.ListField(child=s.ChoiceField(ACTIONS), required=False, help_text="On your own bets: what you may do.")
-    withheld = s.ListField(child=s.ChoiceField(ACTIONS), required=False, help_text="Allowed, but beyond your funds.")
+    withheld = s.ListField(child=s.ChoiceField(ACTIONS), required=False, help_text="Beyond your funds or limits.")
+    limited = s.ListField(child=s.ChoiceField(ACTIONS), required=False, help_text="Those that a limit withholds.")
 
 
 class OperatorBet(Bet):
@@ -155,6 +157,11 @@ class Session(Output):
     language = s.ChoiceField(models.Session.Language.values)
     idle_at = s.DateTimeField(help_text="When it closes, unless a bet or a decision comes first.")
     idle_seconds = s.IntegerField()
+    opened_at = s.DateTimeField()
+    lobby_url = s.CharField(allow_null=True)
+    deposit_url = s.CharField(allow_null=True)
+    regulator_session_id = s.CharField(allow_null=True, help_text="Show it where it is given.")
+    regulator_ticket_id = s.CharField(allow_null=True, help_text="Show it where it is given.")
 
 
 class Seat(Output):
@@ -179,6 +186,7 @@ class TableView(Output):
     next_commitment = s.CharField(help_text="To the seed of the next shoe.")
     session = Session()
     table = PlayedTable()
+    protection = Protection()
     seats = Seat(many=True)
     shoe = ShoeInUse(allow_null=True, help_text="Null if the next deal starts a new one.")
     round = Round(allow_null=True, help_text="The open round, else your last at this table.")

@@ -1,10 +1,11 @@
 """The routes that a session token opens."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 from uuid import UUID
 
 from django.conf import settings
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -13,6 +14,7 @@ from rest_framework.response import Response
 from events.formats import Json
 from games.api import inputs, outputs
 from games.api.paging import page_of_rounds
+from games.launching import cors
 from games.models import Session
 from games.play.betting import NewBet, place_bets, take_back
 from games.play.connections import device_of
@@ -34,8 +36,15 @@ class PlayerView(CutcardView):
     needs_open_session: ClassVar[bool] = True
     session: Session
 
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if cors.is_preflight(request):
+            return cors.answer_preflight(request)
+        response = super().dispatch(request, *args, **kwargs)
+        return cors.share_answer(request, response, self.session.operator if hasattr(self, "session") else None)
+
     def perform_authentication(self, request: Request) -> None:
         self.session = find_session(token=self.bearer, now=self.now)
+        cors.require_origin(request, self.session.operator)
         count_request(caller=self.session.actor, rate=settings.SESSION_RATE)
         if self.needs_open_session:
             require_open(self.session)

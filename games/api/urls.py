@@ -1,10 +1,11 @@
 from django.urls import path
 
-from games.api import operator, player
+from games.api import operator, player, protection
 
 urlpatterns = [
     path("operator/tables", operator.TablesView.as_view()),
     path("operator/sessions", operator.SessionsView.as_view()),
+    path("operator/sessions/<uuid:id>", operator.SessionView.as_view()),
     path("operator/rounds", operator.RoundsView.as_view()),
     path("operator/rounds/<uuid:id>", operator.RoundView.as_view()),
     path("play/table", player.TableView.as_view()),
@@ -13,6 +14,9 @@ urlpatterns = [
     path("play/bets/<uuid:id>", player.BetView.as_view()),
     path("play/decisions", player.DecisionsView.as_view()),
     path("play/session", player.SessionView.as_view()),
+    path("play/limits", protection.LimitsView.as_view()),
+    path("play/exclusion", protection.ExclusionView.as_view()),
+    path("play/reality-check", protection.RealityCheckView.as_view()),
     path("play/rounds", player.RoundsView.as_view()),
     path("play/rounds/<uuid:id>", player.RoundView.as_view()),
 ]

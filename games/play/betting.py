@@ -9,7 +9,7 @@ from events.formats import Json, new_id, timestamp_or_none
 from games.engine import ENGINE_VERSION
 from games.engine.snapshot import before_the_deal, count_bet
 from games.models import Bet, Decision, LimitVersion, Round, Session
-from games.play import funds, seats, steps
+from games.play import funds, protection, seats, steps
 from games.play.clock import at_table
 from games.play.endings import end_round, ending_body, give_back
 from games.play.sessions import keep_alive
@@ -53,6 +53,8 @@ def place_bets(
             deals = not play.table.is_shared or seats.everyone_has_bet(play, round)
 
             play.lock_players(session.purse, of_every_bet=deals)
+            amount = sum(bet.amount for bet in bets)
+            protection.require_bet(play, session, round, amount=amount, least_bet=limits.min_bet)
             stakes = [Stake(session.purse, round.id, id, 0, bet.amount) for id, bet in by_id.items()]
             play.ledger.require_funded(stakes, funding, field="bets")
             for index, (id, bet) in enumerate(by_id.items()):

@@ -6,7 +6,7 @@ from uuid import UUID
 from events.formats import Json, timestamp_or_none
 from games.engine.snapshot import answers_awaited, open_actions
 from games.models import Bet, Decision, RefusedDecision, Round, Session
-from games.play import funds, steps
+from games.play import funds, protection, steps
 from games.play.clock import at_table
 from games.play.records import with_decisions
 from games.play.sessions import keep_alive, require_open
@@ -69,6 +69,7 @@ def _admit(play: Play, session: Session, bet: Bet, turn: int, action: str, fundi
     if action not in actions:
         raise Refusal("action_not_allowed", f"The rules allow {', '.join(actions)} now.", field="action")
     play.lock_players(session.purse, bet.purse, of_every_bet=answers_awaited(round.snapshot["groups"]) == 1)
+    protection.require_action(play, session, bet, action)
     if stake := funds.next_stake(bet, action):
         play.ledger.require_funded([stake], funding, field="action")
     keep_alive(session, play.now)
@@ -83,6 +84,8 @@ def _record_refusal(play: Play, click: RefusedDecision, refusal: Refusal, device
         click.deadline = bet.made[click.turn].deadline
     elif play.open_round and play.open_round.id == bet.round_id:
         click.deadline = play.open_round.deadline
+    if session.player.erased_at and session.opened_at <= session.player.erased_at:
+        device = ""
     click.operator_id, click.code, click.device, click.arrived_at = bet.operator_id, refusal.code, device, play.now
     click.save(force_insert=True)
     body = {

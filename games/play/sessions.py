@@ -1,5 +1,6 @@
 """Opening, finding and closing sessions. A session changes only under its dealt table's lock."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from django.db.models import Q, QuerySet
 from events.journal import SERVER, open_streams, record
 from events.statements import Prepared, execute
 from games.models import DealtTable, Decision, Round, Session, Table
-from games.play import seats, steps
+from games.play import protection, seats, steps
 from games.play.clock import at_table
 from games.play.state import Play
 from games.seeds import new_seed
@@ -22,6 +23,7 @@ from wallets.models import Player
 from wallets.remote.configuration import attach_session
 
 TOKEN, LAUNCH_CODE, PAGE_TOKEN = "cs", "cl", "cp"  # the prefixes of a session's three secrets
+LAUNCH_DETAILS = ("lobby_url", "deposit_url", "ip", "country", *protection.REGULATOR_IDS)
 
 
 class OpenedSession(NamedTuple):
@@ -37,10 +39,12 @@ def open_session(
     currency: str,
     language: str = Session.Language.ENGLISH,
     reference: str = "",
+    launch: Mapping[str, str] | None = None,
     wallet_token: str = "",
     actor: str,
     now: datetime,
 ) -> OpenedSession:
+    """`launch` holds any of LAUNCH_DETAILS."""
     terms_of(table).limits_in(currency)
     open_purse(Purse(player.id, currency))
     dealt = _dealt_table(table, player, now)
@@ -50,6 +54,7 @@ def open_session(
 
     token, launch_code = new_token(TOKEN), new_token(LAUNCH_CODE)
     with at_table(dealt.id, now=now) as play:
+        protection.admit_session(play, player, currency, launch or {})
         session = Session.objects.create(
             operator_id=player.operator_id,
             player=player,
@@ -62,11 +67,13 @@ def open_session(
             page_digest=digest(launch_code),
             opened_at=now,
             idle_at=now + timedelta(seconds=settings.IDLE_SECONDS),
+            **launch or {},
         )
         attach_session(player=player, session_id=session.id, currency=currency, table=table.slug, token=wallet_token)
         if table.is_shared:
             seats.arrive(play, player.id)
         body = {"table": str(table.id), "currency": currency}
+        body |= {name: value for name in protection.REGULATOR_IDS if (value := getattr(session, name))}
         play.journal.add(player.stream, "session.opened", body, actor=actor, subject=session.id)
     return OpenedSession(session, token, launch_code)
 
@@ -93,7 +100,8 @@ def find_session(*, token: str, now: datetime) -> Session:
 
 @Prepared
 def _by_digest(token_digest: str) -> QuerySet[Session]:
-    return Session.objects.filter(Q(token_digest=token_digest) | Q(page_digest=token_digest)).select_related("player")
+    either = Q(token_digest=token_digest) | Q(page_digest=token_digest)
+    return Session.objects.filter(either).select_related("player", "operator")
 
 
 def require_open(session: Session) -> None:

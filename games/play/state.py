@@ -14,6 +14,7 @@ from games.models import Bet, DealtTable, Decision, Round, Shoe
 from games.play.records import bets_in, standing
 from games.tables.terms import RuleBook, rule_book, terms_of
 from wallets.ledger import Ledger, Purse
+from wallets.protection.meters import Meters
 
 # The columns that play may change once a row exists.
 _CHANGING: dict[type[Model], tuple[str, ...]] = {
@@ -32,6 +33,7 @@ class Play:
         self.now = now
         self.journal = Journal(now)
         self.ledger = Ledger(self.journal)
+        self.meters = Meters(dealt.table.operator, self.journal)
         self.version = dealt.chain.length  # everything that a viewer can see changes with an event at the table
         self._bets: dict[UUID, Bet] = {}
         self._bets_read_for: set[UUID] | None = set()  # None once they are all read
@@ -136,4 +138,6 @@ def _lock(dealt_table_id: UUID) -> QuerySet[DealtTable, tuple[UUID]]:
 
 @Prepared
 def _read(dealt_table_id: UUID) -> QuerySet[DealtTable]:
-    return DealtTable.objects.filter(pk=dealt_table_id).select_related("table", "chain", "shoe", "round__shoe")
+    return DealtTable.objects.filter(pk=dealt_table_id).select_related(
+        "table__operator", "chain", "shoe", "round__shoe"
+    )

@@ -10,7 +10,7 @@ from games.engine.legality import default_answer
 from games.engine.shoe import Draw
 from games.engine.snapshot import answers_awaited, count_answer, group_of, newly_shown, open_actions, take_snapshot
 from games.models import Bet, Decision, Round, Session, Shoe
-from games.play import funds
+from games.play import funds, protection
 from games.play.endings import settle
 from games.play.records import run_engine
 from games.play.shoes import start_shoe
@@ -32,6 +32,7 @@ def answer(play: Play, round: Round, bet: Bet, action: str, *, by: Decision.By, 
     if withheld := funds.withheld(group["actions"], bet, play.ledger.balance(bet.purse)):
         body = {"bet": str(bet.id), "turn": turn, "actions": withheld, "balance": play.ledger.balance(bet.purse)}
         play.journal.add(bet.player_stream, "actions.withheld", body, actor=actor, subject=round.id)
+    protection.note_limited(play, bet, group["actions"], session=session, actor=actor)
 
     decision = Decision(
         operator_id=bet.operator_id,
@@ -59,6 +60,7 @@ def answer_for(play: Play, round: Round, bets: Iterable[Bet], *, by: Decision.By
     """The server answers for those of these bets that the step in play still asks. Returns whether there were any."""
     step = round.snapshot
     asked = [(bet, actions) for bet in bets if (actions := open_actions(step, bet.seat, bet.answers))]
+    protection.read_ahead(play, (play.ledger.locked_player(bet.player_id) for bet, _ in asked))
     for bet, actions in asked:
         hand = group_of(step, bet.seat, bet.answers)["hands"][step["active_hand"]]
         answer(play, round, bet, default_answer(actions, hand["cards"]), by=by)

@@ -12,7 +12,7 @@ from events.formats import Json, timestamp
 from games.engine.cards import DECK
 from games.engine.snapshot import open_actions
 from games.models import Bet, Round, Session
-from games.play import funds
+from games.play import funds, protection
 from games.play.clock import at_table
 from games.play.pictures import round_json
 from games.play.records import standing, with_decisions
@@ -20,6 +20,8 @@ from games.play.seats import occupancy
 from games.play.state import Play
 from games.tables.terms import limits_json, rule_book, table_json
 from operators.currencies import DECIMALS
+
+_SHOWN_DETAILS = ("lobby_url", "deposit_url", *protection.REGULATOR_IDS)
 
 
 def look(*, sessions: Sequence[Session], now: datetime) -> list[Json]:
@@ -50,6 +52,7 @@ class _Viewer:
         for seat, player_id, count in occupancy(play.dealt.id, players) if play.table.is_shared else ():
             self.seated[seat] += count
             self.own_seats.add((seat, player_id))
+        protection.read_ahead(play, (protection.player_of(play, session) for session in sessions))
 
     def view(self, session: Session) -> Json:
         play = self.play
@@ -69,8 +72,11 @@ class _Viewer:
                 "language": session.language,
                 "idle_at": timestamp(session.idle_at),
                 "idle_seconds": settings.IDLE_SECONDS,
+                "opened_at": timestamp(session.opened_at),
+                **{name: getattr(session, name) or None for name in _SHOWN_DETAILS},
             },
             "table": table_json(play.table, play.book) | limits_json(limits),
+            "protection": protection.protection_json(play, session, least_bet=limits.min_bet),
             "seats": self._seats(session),
             "shoe": self._shoe(),
             "round": latest if has_part or not latest else self._last_played(session),
@@ -82,10 +88,16 @@ class _Viewer:
             if bet.player_id != session.player_id:
                 return {"mine": False}
             if not round.is_open:
-                return {"mine": True, "actions": [], "withheld": []}
+                return {"mine": True, "actions": [], "withheld": [], "limited": []}
             allowed = open_actions(round.snapshot, bet.seat, bet.answers)
-            withheld = funds.withheld(allowed, bet, self.balances[bet.purse])
-            return {"mine": True, "actions": [each for each in allowed if each not in withheld], "withheld": withheld}
+            limited = protection.limited(self.play, session, bet, allowed)
+            beyond = {*funds.withheld(allowed, bet, self.balances[bet.purse]), *limited}
+            return {
+                "mine": True,
+                "actions": [each for each in allowed if each not in beyond],
+                "withheld": [each for each in allowed if each in beyond],
+                "limited": limited,
+            }
 
         return round_json(round, bets, details)
 

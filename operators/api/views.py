@@ -88,7 +88,7 @@ class OperatorView(CutcardView):
     operator: Operator
 
     def perform_authentication(self, request: Request) -> None:
-        self.key = find_key(secret=self.bearer, now=self.now)
+        self.key = find_key(secret=self.bearer, address=request.META.get("REMOTE_ADDR", ""), now=self.now)
         self.operator = self.key.operator
         count_request(caller=self.key.actor, rate=settings.KEY_RATE)
         if self.scope not in self.key.scopes:

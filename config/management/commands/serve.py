@@ -26,6 +26,7 @@ class Command(CutcardCommand):
             ws="none",
             log_config=None,
             access_log=False,  # a launch URL is a secret
+            forwarded_allow_ips=settings.TRUSTED_PROXIES,
             server_header=False,
             timeout_keep_alive=75,  # longer than a proxy's, so that the proxy is the one to close
             timeout_graceful_shutdown=3,

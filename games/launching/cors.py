@@ -1,0 +1,63 @@
+"""Calls to the player's API from a page on another origin. The push stream keeps the headers of its first answer."""
+
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.utils.cache import patch_vary_headers
+
+from operators.api.responses import problem_response
+from operators.models import Operator
+from operators.origins import is_listed_by_anyone
+from operators.refusals import Refusal
+
+_PREFLIGHT = {
+    "Access-Control-Allow-Methods": "GET, POST, DELETE",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, Idempotency-Key, Cache-Control, Last-Event-ID",
+    "Access-Control-Max-Age": "7200",
+}
+
+
+def is_preflight(request: HttpRequest) -> bool:
+    return request.method == "OPTIONS" and "HTTP_ACCESS_CONTROL_REQUEST_METHOD" in request.META
+
+
+def answer_preflight(request: HttpRequest) -> HttpResponseBase:
+    """A preflight carries no token, so any operator's origin passes. The request itself is held to its own."""
+    origin = _foreign_origin(request)
+    if origin and not is_listed_by_anyone(origin):
+        return problem_response(_not_allowed(origin))
+    return _open_to(origin, HttpResponse(status=204, headers=_PREFLIGHT))
+
+
+def require_origin(request: HttpRequest, operator: Operator) -> None:
+    if (origin := _foreign_origin(request)) and origin not in operator.origins:
+        raise _not_allowed(origin)
+
+
+def share_answer(request: HttpRequest, response: HttpResponseBase, operator: Operator | None) -> HttpResponseBase:
+    """With no operator, the token was refused, which any operator's site may learn."""
+    origin = _foreign_origin(request)
+    is_listed = origin and (origin in operator.origins if operator else is_listed_by_anyone(origin))
+    return _open_to(origin if is_listed else None, response)
+
+
+def _open_to(origin: str | None, response: HttpResponseBase) -> HttpResponseBase:
+    patch_vary_headers(response, ["Origin"])
+    if origin:
+        response["Access-Control-Allow-Origin"] = origin
+        response["Access-Control-Expose-Headers"] = "Idempotent-Replayed, Retry-After"
+    return response
+
+
+def _foreign_origin(request: HttpRequest) -> str | None:
+    origin: str | None = request.META.get("HTTP_ORIGIN")
+    if not origin or origin.partition("://")[2] in (request.get_host(), urlsplit(settings.PUBLIC_URL).netloc):
+        return None
+    return origin
+
+
+def _not_allowed(origin: str) -> Refusal:
+    detail = f"{origin[:200]!r} is not one of the operator's origins. PUT /v1/operator/origins lists them."
+    return Refusal("origin_not_allowed", detail, status=403, field="Origin")

@@ -1,0 +1,60 @@
+"""What an operator's webhooks are told of rounds and sessions. Fun money is left out."""
+
+from collections import defaultdict
+from uuid import UUID
+
+from events.formats import Json, timestamp
+from events.models import Event
+from games.models import Bet, Session
+from operators.webhooks.kinds import notification
+from wallets.models import Player
+
+
+@notification("round.settled")
+@notification("round.voided")
+def describe_rounds(events: list[Event]) -> dict[int, Json]:
+    bets = Bet.objects.filter(round_id__in=[event.subject for event in events]).exclude(status=Bet.Status.TAKEN_BACK)
+    found: dict[UUID | None, list[Bet]] = defaultdict(list)
+    for bet in bets.exclude(player__wallet=Player.Wallet.FUN).select_related("table", "player", "session"):
+        found[bet.round_id].append(bet)
+    return {
+        event.id: {
+            "round": str(event.subject),
+            "table": found[event.subject][0].table.slug,
+            "bets": [_bet(bet) for bet in sorted(found[event.subject], key=lambda bet: bet.number)],
+        }
+        for event in events
+        if event.subject in found
+    }
+
+
+@notification("session.closed")
+def describe_sessions(events: list[Event]) -> dict[int, Json]:
+    real = Session.objects.exclude(player__wallet=Player.Wallet.FUN).select_related("table", "player")
+    sessions = real.in_bulk([event.subject for event in events])
+    return {
+        event.id: {
+            "session": str(session.id),
+            "player_id": session.player.external_id,
+            "reference": session.reference or None,
+            "table": session.table.slug,
+            "currency": session.currency,
+            "opened_at": timestamp(session.opened_at),
+            "end": session.end,
+        }
+        for event in events
+        if (session := sessions.get(event.subject))
+    }
+
+
+def _bet(bet: Bet) -> Json:
+    return {
+        "id": str(bet.id),
+        "player_id": bet.player.external_id,
+        "test": bet.is_test,
+        "session": str(bet.session_id),
+        "reference": bet.session.reference or None,
+        "currency": bet.currency,
+        "staked": bet.staked,
+        "returned": bet.returned,
+    }

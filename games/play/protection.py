@@ -1,0 +1,125 @@
+"""Limits, exclusions and stops as play sees them. Like funds, they refuse stakes and filter actions, and skip no turn.
+
+A player whom nothing binds costs no statement here. One who has limits costs a read, and a write for each stake.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from uuid import UUID
+
+from events.formats import Json
+from games.engine.bets import cost_of
+from games.models import Bet, Round, Session
+from games.play.state import Play
+from games.stops.orders import is_stopped
+from operators.refusals import Invalid, Refusal
+from wallets.ledger import Purse
+from wallets.models import Player
+from wallets.protection.policy import policy_of
+from wallets.protection.reached import time_runs_out_at
+from wallets.protection.standing import Block, Standing, exclusion_block
+
+STOPPED = Block("play_stopped", "Staff have stopped play. An open round still finishes.")
+RTP_TOO_LOW = Block("play_stopped", "This table returns less than the jurisdiction's profile allows.")
+REGULATOR_IDS = ("regulator_session_id", "regulator_ticket_id")
+
+
+def admit_session(play: Play, player: Player, currency: str, launch: Mapping[str, str]) -> None:
+    """An excluded player gets a session only to finish a round."""
+    policy = policy_of(play.table.operator, player, play.now)
+    profile = policy.profile
+    if (block := exclusion_block(policy)) and not (play.open_round and play.bets_of(player.id)):
+        raise block.refusal("player_id")
+    if policy.session_cap is not None and currency != profile.session_cap_currency:
+        detail = f"The profile for {profile} caps a session in {profile.session_cap_currency}, so only that is played."
+        raise Refusal("currency_not_offered", detail, status=422, field="currency")
+    missing = [name for name in REGULATOR_IDS if not launch.get(name)]
+    if missing and profile.needs_regulator_ids and not player.is_test:
+        raise Invalid(dict.fromkeys(missing, f"The profile for {profile} requires it."))
+    if policy.needs_usage:
+        play.lock_players(Purse(player.id, currency), of_every_bet=False)
+        play.meters.save(player, review_at=play.now)
+
+
+def require_bet(play: Play, session: Session, round: Round, *, amount: int, least_bet: int) -> None:
+    """The player must be locked."""
+    player = _locked(play, session.player_id)
+    standing = _standing(play, player, session.id, session.currency)
+    if block := _against_bet(play, player, standing, amount) or standing.against_pace(round.id):
+        raise block.refusal("bets")
+    if standing.usage:
+        play.meters.meter(player).least_bets[session.currency] = least_bet
+        _save_meter(play, player, standing, amount, session.currency)
+
+
+def require_action(play: Play, session: Session, bet: Bet, action: str) -> None:
+    """The player must be locked."""
+    if amount := cost_of(action, bet.amount):
+        player = _locked(play, bet.player_id)
+        standing = _standing(play, player, session.id, bet.currency)
+        if block := standing.against_stake(amount):
+            raise block.refusal("action")
+        if standing.usage:
+            _save_meter(play, player, standing, amount, bet.currency)
+
+
+def note_limited(play: Play, bet: Bet, actions: Collection[str], *, session: Session | None, actor: str) -> None:
+    """Before an answer: record the actions that it could not choose, as is done for those beyond the funds."""
+    if not any(cost_of(action, bet.amount) for action in actions):
+        return
+    standing = _standing(play, _locked(play, bet.player_id), session.id if session else bet.session_id, bet.currency)
+    if withheld := _forbidden(standing, bet, actions):
+        body = {"bet": str(bet.id), "turn": len(bet.made), "actions": withheld, "most_stake": standing.most_stake}
+        play.journal.add(bet.player_stream, "actions.limited", body, actor=actor, subject=bet.round_id)
+
+
+def read_ahead(play: Play, players: Iterable[Player | None]) -> None:
+    """One statement for a crowd, in place of one for each player."""
+    operator = play.table.operator
+    play.meters.read([each for each in players if each and policy_of(operator, each, play.now).needs_usage])
+
+
+def player_of(play: Play, session: Session) -> Player:
+    return play.ledger.locked_player(session.player_id) or session.player
+
+
+def limited(play: Play, session: Session, bet: Bet, actions: Collection[str]) -> list[str]:
+    """The actions whose stake a limit or an exclusion forbids. Exactly what remains is allowed."""
+    if not actions:
+        return []
+    return _forbidden(_standing(play, player_of(play, session), session.id, bet.currency), bet, actions)
+
+
+def protection_json(play: Play, session: Session, *, least_bet: int) -> Json:
+    player = player_of(play, session)
+    standing = _standing(play, player, session.id, session.currency)
+    block = _against_bet(play, player, standing, least_bet)
+    return standing.as_json() | {"blocked": block and block.as_json()}
+
+
+def _forbidden(standing: Standing, bet: Bet, actions: Collection[str]) -> list[str]:
+    return [action for action in actions if standing.against_stake(cost_of(action, bet.amount))]
+
+
+def _against_bet(play: Play, player: Player, standing: Standing, amount: int) -> Block | None:
+    least_rtp = standing.policy.profile.least_rtp or 0
+    stopped = STOPPED if is_stopped(play.table, player) else RTP_TOO_LOW if play.book.figures.rtp < least_rtp else None
+    return exclusion_block(standing.policy) or stopped or standing.against_bet(amount)
+
+
+def _standing(play: Play, player: Player, session_id: UUID, currency: str) -> Standing:
+    policy = policy_of(play.table.operator, player, play.now)
+    usage = play.meters.usage(player) if policy.needs_usage else None
+    return Standing(policy, usage, session_id=session_id, currency=currency, now=play.now)
+
+
+def _locked(play: Play, player_id: UUID) -> Player:
+    if not (player := play.ledger.locked_player(player_id)):
+        raise RuntimeError("A stake is checked under its player's lock.")
+    return player
+
+
+def _save_meter(play: Play, player: Player, standing: Standing, amount: int, currency: str) -> None:
+    meter, most = play.meters.meter(player), standing.most_stake
+    is_last = most is not None and most - amount < meter.least_bets.get(currency, 1)
+    times = (play.now if is_last else None, time_runs_out_at(standing.gauges, play.now), meter.review_at)
+    play.meters.save(player, review_at=min(filter(None, times), default=None))

@@ -1,0 +1,59 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+import events.formats
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("games", "0003_launch_details"),
+        ("operators", "0003_origins_and_key_addresses"),
+        ("wallets", "0004_player_protection"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Stop",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                ("reason", models.CharField(max_length=500)),
+                ("stopped_by", models.CharField(max_length=64)),
+                ("stopped_at", models.DateTimeField(verbose_name="stopped")),
+                ("resumed_by", models.CharField(blank=True, max_length=64)),
+                ("resumed_at", models.DateTimeField(null=True, verbose_name="resumed")),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="stops", to="operators.operator"
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="stops",
+                        to="wallets.player",
+                    ),
+                ),
+                (
+                    "table",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="stops", to="games.table"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("table", None), ("player", None), _connector="OR"), name="stop_of_one_thing"
+                    )
+                ],
+            },
+        ),
+    ]

@@ -1,0 +1,107 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.utils import timezone
+
+from operators.admin.access import MANAGER, operator_of, staff_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import button, panel
+from operators.admin.display import Tone, badge, code, grid, list_url, when
+from operators.admin.forms import OfficeForm
+from operators.admin.menu import Entry
+from operators.api.admin import READERS, RotationForm, show_secret
+from operators.webhooks import subscriptions
+from operators.webhooks.kinds import KINDS
+from operators.webhooks.models import Message, Webhook
+
+_TONES: dict[str, Tone] = {"pending": "warning", "delivered": "good", "failed": "bad"}
+
+
+class WebhookForm(OfficeForm):
+    url = forms.CharField(label="Address", help_text="Such as https://casino.example/cutcard/notifications.")
+    kinds = forms.MultipleChoiceField(
+        choices=lambda: [(kind, kind) for kind in sorted(KINDS)],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="With none ticked, it gets every kind.",
+    )
+
+
+@admin.register(Webhook)
+class WebhookAdmin(ScopedAdmin[Webhook]):
+    roles = READERS
+    menu = Entry("Setup", "webhook", order=45)
+    list_display = ("url", "state", "its_kinds", "waiting", "given_up")
+    fields = (*list_display, "last_error", "created_at")
+    ordering = ("created_at",)
+
+    def state(self, webhook: Webhook) -> str:
+        since = webhook.failing_since
+        return badge(f"Failing since {when(since)}", "bad") if since else badge("Working", "good")
+
+    @admin.display(description="Kinds")
+    def its_kinds(self, webhook: Webhook) -> str:
+        return ", ".join(webhook.kinds) or "All"
+
+    def waiting(self, webhook: Webhook) -> int:
+        return webhook.messages.filter(state=Message.State.PENDING).count()
+
+    def given_up(self, webhook: Webhook) -> int:
+        return webhook.messages.filter(state=Message.State.FAILED).count()
+
+
+@panel(Webhook, "Latest messages")
+def latest_messages(request: HttpRequest, webhook: Webhook) -> str:
+    rows = [
+        (
+            when(each.queued_at),
+            each.kind,
+            badge(each.get_state_display(), _TONES[each.state]),
+            each.tries,
+            each.last_error or None,
+            code(each),
+        )
+        for state in (Message.State.FAILED, Message.State.PENDING, Message.State.DELIVERED)
+        for each in webhook.messages.filter(state=state).order_by("-queued_at")[:10]
+    ]
+    return grid(("Queued", "Kind", "State", "Tries", "Last error", "Id"), rows, empty="Nothing has happened yet.")
+
+
+@button(Webhook, "Add a webhook", roles=(MANAGER,), form=WebhookForm, on_list=True)
+def add(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpResponseBase:
+    actor = staff_of(request).actor
+    new = subscriptions.add_webhook(operator=operator_of(request), **data, actor=actor, now=timezone.now())
+    return show_secret(request, new.webhook, title="The signing secret", secret=new.secret)
+
+
+@button(Webhook, "Send a ping", roles=(MANAGER,), form=OfficeForm, explain="A signed message with no data.")
+def ping(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> str:
+    subscriptions.ping(webhook=webhook, now=timezone.now())
+    return "The ping is queued."
+
+
+@button(
+    Webhook,
+    "Retry now",
+    roles=(MANAGER,),
+    form=OfficeForm,
+    explain="Sends every undelivered message again, those that were given up too.",
+)
+def retry(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> str:
+    return f"Messages queued again: {subscriptions.retry_undelivered(webhook=webhook, now=timezone.now())}."
+
+
+@button(Webhook, "Rotate the secret", roles=(MANAGER,), form=RotationForm)
+def rotate(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> HttpResponseBase:
+    new = subscriptions.rotate_secret(webhook=webhook, **data, actor=staff_of(request).actor, now=timezone.now())
+    return show_secret(request, webhook, title="The new signing secret", secret=new.secret)
+
+
+@button(Webhook, "Remove", roles=(MANAGER,), explain="Messages that are waiting are dropped.", danger=True)
+def remove(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> HttpResponseBase:
+    subscriptions.remove_webhook(webhook=webhook, **data, actor=staff_of(request).actor, now=timezone.now())
+    return redirect(list_url(Webhook))

@@ -1,0 +1,22 @@
+"""The kinds of notification. Any app adds its own, in a module named `notifications`."""
+
+from collections.abc import Callable
+
+from events.formats import Json
+from events.models import Event
+
+PING = "ping"
+
+# Takes events of one kind, and gives each one's `data` by the event's id. One that it leaves out is not sent.
+Describe = Callable[[list[Event]], dict[int, Json]]
+KINDS: dict[str, Describe] = {}
+
+
+def notification(kind: str) -> Callable[[Describe], Describe]:
+    """A notification has the name of the event that it reports. It holds ids, never a player's details."""
+
+    def register(describe: Describe) -> Describe:
+        KINDS[kind] = describe
+        return describe
+
+    return register

@@ -1,0 +1,112 @@
+"""Adding, changing and removing an operator's webhooks."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from django.db import transaction
+
+from events.formats import Json, timestamp, timestamp_or_none
+from events.journal import record
+from events.sequencer import sequence
+from operators.alerts.raising import resolve_alert
+from operators.models import Operator
+from operators.outbound import check_url, new_secret
+from operators.refusals import Invalid, Refusal
+from operators.vault import encrypt
+from operators.webhooks.collecting import leaf_count, new_message
+from operators.webhooks.kinds import KINDS, PING
+from operators.webhooks.models import Message, Webhook
+
+MOST_WEBHOOKS = 5  # for each operator
+
+
+class Secret(NamedTuple):
+    webhook: Webhook
+    secret: str  # it is shown once
+
+
+def add_webhook(*, operator: Operator, url: str, kinds: Collection[str] = (), actor: str, now: datetime) -> Secret:
+    """It is told of what happens from now on."""
+    url, secret = check_url(url), new_secret()
+    if unknown := set(kinds) - KINDS.keys():
+        raise Invalid({"kinds": f"{min(unknown)!r} is none of {', '.join(sorted(KINDS))}."})
+    sequence()
+    with transaction.atomic():
+        Operator.objects.select_for_update(no_key=True).get(pk=operator.pk)
+        if operator.webhooks.filter(url=url).exists():
+            raise Refusal("webhook_exists", "This address has a webhook. Rotate it for a new secret.", field="url")
+        if operator.webhooks.count() >= MOST_WEBHOOKS:
+            raise Refusal("too_many_webhooks", f"An operator has {MOST_WEBHOOKS} at most.")
+        webhook = operator.webhooks.create(
+            url=url,
+            kinds=sorted(set(kinds)),
+            encrypted_secret=encrypt(secret),
+            next_leaf=leaf_count(),
+            free_at=now,
+            created_at=now,
+        )
+        _record(webhook, "webhook.added", {"kinds": webhook.kinds}, actor, now)
+    return Secret(webhook, secret)
+
+
+@transaction.atomic
+def rotate_secret(*, webhook: Webhook, overlap_hours: int, actor: str, now: datetime) -> Secret:
+    """For the overlap, each message carries a signature by either secret."""
+    secret, ends_at = new_secret(), now + timedelta(hours=overlap_hours)
+    webhook.encrypted_old_secret, webhook.old_secret_ends_at = _lock(webhook).encrypted_secret, ends_at
+    webhook.encrypted_secret = encrypt(secret)
+    webhook.save(update_fields=["encrypted_secret", "encrypted_old_secret", "old_secret_ends_at"])
+    _record(webhook, "webhook.rotated", {"old_secret_ends_at": timestamp(ends_at)}, actor, now)
+    return Secret(webhook, secret)
+
+
+@transaction.atomic
+def remove_webhook(*, webhook: Webhook, reason: str = "", actor: str, now: datetime) -> None:
+    """With its messages, sent or not."""
+    resolve_alert(operator=_lock(webhook).operator, key=webhook.alert_key, now=now)
+    Webhook.objects.filter(pk=webhook.pk).delete()
+    _record(webhook, "webhook.removed", {"reason": reason}, actor, now)
+
+
+@transaction.atomic
+def ping(*, webhook: Webhook, now: datetime) -> None:
+    new_message(_lock(webhook), PING, {}, happened_at=now, now=now).save(force_insert=True)
+
+
+def retry_undelivered(*, webhook: Webhook, now: datetime) -> int:
+    """Those that were given up too. Returns how many."""
+    undelivered = webhook.messages.filter(state__in=[Message.State.PENDING, Message.State.FAILED])
+    return undelivered.update(state=Message.State.PENDING, queued_at=now, due_at=now)
+
+
+def webhook_json(webhook: Webhook) -> Json:
+    return {
+        "id": str(webhook.id),
+        "url": webhook.url,
+        "kinds": webhook.kinds,
+        "waiting": webhook.messages.filter(state=Message.State.PENDING).count(),
+        "given_up": webhook.messages.filter(state=Message.State.FAILED).count(),
+        "failing_since": timestamp_or_none(webhook.failing_since),
+        "last_error": webhook.last_error or None,
+        "created_at": timestamp(webhook.created_at),
+    }
+
+
+def not_found() -> Refusal:
+    return Refusal("webhook_not_found", "You have no such webhook.", status=404, field="id")
+
+
+def _lock(webhook: Webhook) -> Webhook:
+    try:
+        webhook.refresh_from_db(from_queryset=Webhook.objects.select_for_update(no_key=True))
+    except Webhook.DoesNotExist:
+        raise not_found() from None
+    return webhook
+
+
+def _record(webhook: Webhook, kind: str, body: Json, actor: str, now: datetime) -> None:
+    """The host alone, since a path may hold a secret of the operator's."""
+    body |= {"host": urlsplit(webhook.url).netloc}
+    record(webhook.operator.stream, kind, body, actor=actor, now=now, subject=webhook.id)

@@ -1,0 +1,31 @@
+"""Giving up on old messages, forgetting older ones, and telling staff of a webhook that fails."""
+
+from datetime import datetime, timedelta
+
+from django.urls import reverse
+
+from operators.alerts.raising import raise_alert, resolve_alert
+from operators.webhooks.models import Message, Webhook
+
+ALERT_AFTER = timedelta(minutes=15)
+GIVE_UP_AFTER = timedelta(days=3)
+KEPT_FOR = {Message.State.DELIVERED: timedelta(days=7), Message.State.FAILED: timedelta(days=30)}
+
+
+def tend_webhooks(*, now: datetime) -> None:
+    for webhook in Webhook.objects.select_related("operator"):
+        waiting = webhook.messages.filter(state=Message.State.PENDING)
+        waiting.filter(queued_at__lte=now - GIVE_UP_AFTER).update(state=Message.State.FAILED, due_at=None)
+        for state, kept_for in KEPT_FOR.items():
+            webhook.messages.filter(state=state, queued_at__lte=now - kept_for).delete()
+        if late := waiting.filter(queued_at__lte=now - ALERT_AFTER).order_by("queued_at").first():
+            raise_alert(
+                operator=webhook.operator,
+                key=webhook.alert_key,
+                title="A webhook is not taking its messages",
+                detail=f"{webhook.url}: {late.last_error or webhook.last_error or 'It is too slow to keep up.'}",
+                link=reverse("admin:webhooks_webhook_change", args=[webhook.pk]),
+                now=now,
+            )
+        elif not webhook.failing_since:
+            resolve_alert(operator=webhook.operator, key=webhook.alert_key, now=now)

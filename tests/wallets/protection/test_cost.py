@@ -1,0 +1,77 @@
+"""What limits add to a request. `tests/games/api/test_statements.py` pins it at nothing for a player with none."""
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from games.play.clock import catch_up
+from games.play.sessions import find_session
+from games.play.view import look
+from tests.games.api.test_statements import statements
+from tests.rig.cards import client_seed_for
+from tests.rig.protection import ELEVEN, LOSES, play, set_limit
+
+READ, WRITE = "SELECT protection_meter", "INSERT protection_meter"
+
+
+def of_protection(run):
+    return [each for each in run if "protection_" in each or "stops_" in each or each == "SELECT events_event"]
+
+
+def test_limits_cost_one_read_and_for_a_stake_one_write(casino, anna):
+    for kind, period in [("stake", "day"), ("loss", "month"), ("time", "week")]:
+        assert set_limit(casino, "anna", kind, 90_000, period).ok
+    play(anna)
+    seed = client_seed_for(anna.session_id, ELEVEN)
+    with statements() as betting:
+        (bet,) = anna.own_bets(anna.bet(client_seed=seed).ok)
+    with statements() as looking:
+        anna.view()
+    with statements() as doubling:
+        assert anna.decide("double", bet).ok
+    assert [of_protection(run) for run in (betting, looking, doubling)] == [[READ, WRITE], [READ], [READ, WRITE]]
+
+
+def test_another_player_s_limit_costs_nothing(casino, anna):
+    casino.put_player("boris")
+    assert set_limit(casino, "boris", "stake", 100).ok
+    with statements() as run:
+        play(anna)
+    assert run and of_protection(run) == []
+
+
+def test_a_crowd_with_limits_is_read_in_one_statement(casino, wait):
+    assert set_limit(casino, None, "stake", 150).ok
+    players = [casino.seat(f"p{number}", "live-shared") for number in range(4)]
+    for player in players:
+        assert player.bet(cards=ELEVEN if player is players[-1] else None).ok
+    sessions = [find_session(token=player.secret, now=timezone.now()) for player in players]
+    with statements() as pushing:
+        look(sessions=sessions, now=timezone.now())
+    wait(16)
+    with statements() as timing_out:
+        catch_up(sessions[0].dealt_table_id, now=timezone.now())
+    assert of_protection(pushing) == of_protection(timing_out) == [READ]
+
+
+@pytest.mark.postgresql
+def test_limits_read_no_more_rows_as_history_grows(casino, anna):
+    def events_read_by_a_round():
+        def total():
+            cursor.execute(
+                "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'events_event'"
+            )
+            return cursor.fetchone()[0]
+
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL enable_seqscan = off; DISCARD PLANS")
+            play(anna, cards=LOSES)
+            before = total()
+            play(anna, cards=LOSES)
+            return total() - before
+
+    assert set_limit(casino, "anna", "stake", 90_000, "month").ok
+    early = events_read_by_a_round()
+    for _ in range(20):
+        play(anna)
+    assert 0 < events_read_by_a_round() <= early + 5

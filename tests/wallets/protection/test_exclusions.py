@@ -1,0 +1,66 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from events.formats import timestamp
+from games.play.timers import act_on_all_deadlines
+from tests.rig.protection import ELEVEN, WINS, exclude
+
+DAY = 24 * 3600
+EXCLUDED = (403, "player_excluded")
+
+
+def new_session(casino, table="european"):
+    return casino.call("POST", "/v1/operator/sessions", {"player_id": "anna", "table": table, "currency": "EUR"})
+
+
+def test_an_excluded_player_cannot_start_a_round_and_their_open_one_settles(casino, anna):
+    assert anna.bet(200, cards=WINS).ok
+    assert exclude(casino, "anna").ok["exclusion"] == {"source": "operator", "until": None}
+    assert new_session(casino, "acite").refusal == EXCLUDED
+    view = casino.open_session("anna").finish()
+    assert (view["round"]["status"], view["balance"]) == ("settled", 10_200)
+    assert view["protection"]["blocked"] == {"code": "player_excluded", "until": None}
+    assert anna.bet().refusal == new_session(casino).refusal == EXCLUDED
+    assert casino.withdraw("anna", 10_200).ok
+
+
+def test_an_excluded_player_stakes_no_more_in_their_open_round(anna):
+    assert anna.bet(200, cards=ELEVEN).ok
+    (bet,) = anna.own_bets(anna.call("POST", "/v1/play/exclusion", {"days": 7}).ok)
+    assert (bet["actions"], bet["limited"]) == (["hit", "stand"], ["double"])
+    assert anna.decide("double").refusal == EXCLUDED
+
+
+def test_a_bet_at_a_shared_table_is_dealt_and_settled_after_an_exclusion(casino, wait):
+    casino.seat("other", "acite")
+    anna = casino.seat("anna", "acite")
+    assert anna.bet(100).ok and exclude(casino, "anna").ok
+    assert anna.bet(100, seat=2).refusal == EXCLUDED
+    for _ in range(12):
+        wait(16)
+        act_on_all_deadlines(clock=timezone.now)
+    assert anna.view()["round"]["status"] == "settled"
+
+
+def test_a_self_exclusion_is_never_shortened_and_ends_by_itself(casino, anna, wait):
+    until = timestamp(timezone.now() + timedelta(days=3))
+    for days in (2, 3, 1):
+        assert anna.call("POST", "/v1/play/exclusion", {"days": days}).ok
+    soon = timestamp(timezone.now() + timedelta(hours=1))
+    assert exclude(casino, "anna", soon, source="player").ok["exclusion"] == {"source": "player", "until": until}
+    assert casino.call("DELETE", "/v1/operator/players/anna/exclusion").refusal == (409, "self_exclusion_stands")
+    wait(3 * DAY - 1)
+    assert new_session(casino).refusal == EXCLUDED
+    wait(1)
+    assert casino.open_session("anna").bet().ok
+
+
+def test_the_operator_s_exclusion_is_lifted_after_a_day(casino, anna, wait):
+    assert exclude(casino, "anna", "2020-01-01T00:00:00Z").refusal == (400, "invalid_request")
+    assert exclude(casino, "anna").ok
+    for seconds in (DAY - 1, 1):
+        assert casino.call("DELETE", "/v1/operator/players/anna/exclusion").ok["exclusion"]["until"]
+        assert new_session(casino).refusal == EXCLUDED
+        wait(seconds)
+    assert casino.open_session("anna").bet().ok

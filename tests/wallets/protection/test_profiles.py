@@ -1,0 +1,74 @@
+from decimal import Decimal
+
+import pytest
+
+from operators.refusals import Refusal
+from tests.rig.casino import Casino, by_test
+from tests.rig.protection import ELEVEN, LOSES, WINS, bodies, play
+from wallets.protection.profiles import change_profile, require_least_rtp
+
+IDS = {"regulator_session_id": "M4E0A1", "regulator_ticket_id": "N4E0B2"}
+
+
+def edit(casino, **settings):
+    change_profile(operator=casino.operator, settings=settings, reason="A new decree", **by_test())
+
+
+@pytest.mark.parametrize(("jurisdiction", "least"), [("generic", 75), ("malta", 85), ("italy", 90)])
+def test_each_profile_has_its_least_rtp(db, jurisdiction, least):
+    operator = Casino("Lido", ["EUR"], jurisdiction=jurisdiction).operator
+    require_least_rtp(operator=operator, rtp=least)
+    with pytest.raises(Refusal, match=f"{least}.00% at least"):
+        require_least_rtp(operator=operator, rtp=least - 0.001)
+
+
+def test_italy_stores_and_shows_the_regulator_s_ids_and_takes_only_euros(db):
+    italy = Casino("Roma", jurisdiction="italy")
+    italy.put_player("anna")
+    body = {"player_id": "anna", "table": "european", "currency": "EUR"}
+    assert [error["field"] for error in italy.call("POST", "/v1/operator/sessions", body).body["errors"]] == list(IDS)
+    in_yen = italy.call("POST", "/v1/operator/sessions", body | IDS | {"currency": "JPY"})
+    assert in_yen.refusal == (422, "currency_not_offered")
+    assert italy.open_session("anna", **IDS).view()["session"].items() >= IDS.items()
+    assert bodies("session.opened")[0].items() >= IDS.items()
+
+
+def test_italy_caps_what_is_brought_to_a_session_and_winnings_may_be_played(db):
+    italy = Casino("Roma", ["EUR"], jurisdiction="italy")
+    anna = italy.seat("anna", funds=500_000, **IDS)
+    assert play(anna, 20_000, WINS)["protection"]["most_stake"] == 120_000
+    play(anna, 50_000, LOSES)
+    assert play(anna, 50_000, LOSES)["protection"]["most_stake"] == 20_000
+    assert anna.bet(20_002).refusal == (409, "session_cap_reached")
+    assert anna.bet(20_000, cards=ELEVEN).ok
+    assert anna.decide("double").refusal == (409, "session_cap_reached")
+    assert italy.open_session("anna", "acite", **IDS).view()["protection"]["most_stake"] == 100_000
+
+
+def test_the_uk_keeps_five_seconds_between_rounds_at_every_table(db, wait):
+    uk = Casino("London", ["GBP"], jurisdiction="uk")
+    uk.seat("other", "acite", currency="GBP")
+    anna = uk.seat("anna", currency="GBP")
+    elsewhere = uk.open_session("anna", "acite", "GBP")
+    shown = play(anna, 200, LOSES)["protection"]
+    assert shown["next_round_at"] and (shown["net"], shown["reality_check"]["seconds"]) == (-200, 3600)
+    assert shown["display"] == {
+        "net_position": True,
+        "elapsed_time": True,
+        "autoplay": False,
+        "celebrate_small_returns": False,
+    }
+    wait(4.999)
+    assert anna.bet().refusal == elsewhere.bet().refusal == (409, "round_too_soon")
+    wait(0.001)
+    assert elsewhere.bet(seat=1).ok and elsewhere.bet(seat=2).ok  # one round
+
+
+def test_an_edit_binds_that_operator_at_once_and_is_an_event(casino, rival, anna, wait):
+    play(anna)
+    edit(casino, round_seconds=3, least_rtp=Decimal(80))
+    assert anna.bet().refusal == (409, "round_too_soon")
+    assert play(rival.seat("boris"))["protection"]["next_round_at"] is None
+    (body,) = bodies("profile.changed")
+    assert body["old"] == {"least_rtp": "75.00", "round_seconds": 0}
+    assert body["new"] == {"least_rtp": "80.00", "round_seconds": 3}

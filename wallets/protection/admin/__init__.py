@@ -1,0 +1,3 @@
+from wallets.protection.admin import exclusions, limits, profiles
+
+__all__ = ["exclusions", "limits", "profiles"]

@@ -1,0 +1,148 @@
+"""Limits: the list, a player's own panel, and the forms that set them."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, operator_of, staff_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import button, panel
+from operators.admin.display import grid, joined, link, when
+from operators.admin.menu import Entry
+from wallets.admin.money import CurrencyForm, MoneyField, money
+from wallets.admin.players import named_player
+from wallets.models import Player
+from wallets.protection.limits import MOST_SECONDS, gauges_now, set_limit
+from wallets.protection.models import Limit, Period, Source
+from wallets.protection.standing import MONEY_KINDS
+
+EXPLAIN = "A tighter limit binds at once. A looser one, or a removal, waits 24 hours."
+
+
+def _amount(limit: Limit, amount: int | None) -> str:
+    if amount is None:
+        return "No limit"
+    if limit.currency:
+        return money(amount, limit.currency)
+    hours, minutes = divmod(amount // 60, 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def _pending(limit: Limit) -> str | None:
+    if not limit.is_loosening(timezone.now()):
+        return None
+    return joined([_amount(limit, limit.looser_amount), f"from {when(limit.loosens_at)}"], " ")
+
+
+class LimitForm(CurrencyForm):
+    source = forms.ChoiceField(label="Set by")
+    kind = forms.ChoiceField(choices=Limit.Kind.choices)
+    period = forms.ChoiceField(choices=Period.choices, help_text="A reality check ignores it.")
+    amount = MoneyField(required=False, help_text="For a stake or loss limit.")
+    minutes = forms.IntegerField(
+        required=False, min_value=1, max_value=MOST_SECONDS // 60, help_text="For a time limit or a reality check."
+    )
+    remove = forms.BooleanField(required=False, label="Remove this limit")
+    field_order = ("source", "kind", "period", "currency")
+
+    def prepare(self) -> None:
+        super().prepare()
+        other = (Source.PLAYER, "The player, who asked for it") if self.row else (Source.JURISDICTION, "The law")
+        self.fields["source"].choices = [(Source.OPERATOR, "The operator"), other]  # type: ignore[attr-defined]
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if self.errors:
+            return data
+        used, unused = ("amount", "minutes") if data["kind"] in MONEY_KINDS else ("minutes", "amount")
+        if data[unused]:
+            self.add_error(unused, "This kind of limit does not use it. Leave it empty.")
+        elif data["remove"] == bool(data[used]):
+            self.add_error(used, "Either give it, or tick “Remove this limit”.")
+        return data
+
+
+def _set(request: HttpRequest, player: Player | None, data: dict[str, Any]) -> str:
+    is_money, now = data["kind"] in MONEY_KINDS, timezone.now()
+    limit = set_limit(
+        operator=operator_of(request),
+        player=player,
+        source=data["source"],
+        kind=data["kind"],
+        period="" if data["kind"] == Limit.Kind.REALITY_CHECK else data["period"],
+        currency=data["currency"] if is_money else "",
+        amount=data["amount"] if is_money else data["minutes"] and data["minutes"] * 60,
+        reason=data["reason"],
+        actor=staff_of(request).actor,
+        now=now,
+    )
+    if limit.is_loosening(now):
+        return f"This loosens the limit, so it takes effect on {when(limit.loosens_at)}."
+    return "There was no such limit." if data["remove"] else "The limit is in force."
+
+
+@admin.register(Limit)
+class LimitAdmin(ScopedAdmin[Limit]):
+    roles = EVERYONE
+    menu = Entry("Players", "speed", title="Player limits", order=30)
+    list_display = ("what", "whom", "source", "in_force", "loosens_to", "changed_at")
+    list_filter = ("kind", "source")
+    list_select_related = ("player",)
+    ordering = ("-changed_at",)
+    search_fields = ("id__exact",)
+    search_help_text = "Player id"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Limit]:
+        return super().get_queryset(request).exclude(player__wallet=Player.Wallet.FUN)
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if player := named_player(request, search_term):
+            return queryset.filter(player=player), False
+        return super().get_search_results(request, queryset, search_term)
+
+    @admin.display(description="Limit")
+    def what(self, limit: Limit) -> str:
+        return str(limit)
+
+    @admin.display(description="Player")
+    def whom(self, limit: Limit) -> str:
+        return link(limit.player) if limit.player else "Every player"
+
+    def in_force(self, limit: Limit) -> str:
+        return _amount(limit, limit.amount_at(timezone.now()))
+
+    def loosens_to(self, limit: Limit) -> str | None:
+        return _pending(limit)
+
+
+@button(
+    Limit, "Set a limit for every player", roles=(MANAGER, COMPLIANCE), form=LimitForm, explain=EXPLAIN, on_list=True
+)
+def set_for_all(request: HttpRequest, row: None, data: dict[str, Any]) -> str:
+    return _set(request, None, data)
+
+
+@button(Player, "Set a limit", roles=(MANAGER, COMPLIANCE, SUPPORT), form=LimitForm, explain=EXPLAIN)
+def limit_player(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
+    return _set(request, player, data)
+
+
+@panel(Player, "Limits", order=30)
+def player_limits(request: HttpRequest, player: Player) -> str:
+    rows = [
+        (
+            gauge.limit,
+            gauge.limit.get_source_display(),
+            _amount(gauge.limit, gauge.amount),
+            _amount(gauge.limit, gauge.remaining) if gauge.resets_at else None,
+            when(gauge.resets_at),
+            _pending(gauge.limit),
+        )
+        for gauge in gauges_now(player, timezone.now())
+    ]
+    headings = ("Limit", "Set by", "In force", "Left", "Starts afresh", "Loosens to")
+    return grid(headings, rows, empty="No limit binds this player.")

@@ -1,0 +1,74 @@
+"""The operator's jurisdiction profile."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.text import capfirst
+
+from operators.admin.access import COMPLIANCE, staff_of
+from operators.admin.buttons import button, panel
+from operators.admin.display import NOTHING, facts
+from operators.admin.forms import ReasonForm
+from operators.models import Operator
+from wallets.admin.money import MoneyField, money
+from wallets.protection.models import Profile
+from wallets.protection.profiles import SETTINGS, change_profile, profile_of
+
+_EMPTY_IS_NONE = "Empty means no such rule."
+
+
+def _label(name: str) -> str:
+    return capfirst(str(Profile._meta.get_field(name).verbose_name))  # type: ignore[union-attr]
+
+
+class ProfileForm(ReasonForm):
+    def prepare(self) -> None:
+        profile = profile_of(self.row)
+        currencies = list(dict.fromkeys([profile.session_cap_currency, *self.row.currencies]))
+        stated = self.data.get("session_cap_currency")
+        optional: dict[str, Any] = {"required": False, "help_text": _EMPTY_IS_NONE}
+        special = {
+            "least_rtp": PercentField(min_value=0, max_value=100, decimal_places=2, **optional),
+            "session_cap": MoneyField(currency=stated if stated in currencies else currencies[0], **optional),
+            "session_cap_currency": forms.ChoiceField(choices=[(code, code) for code in currencies]),
+            "round_seconds": forms.IntegerField(min_value=0, max_value=600),
+            "reality_check_minutes": forms.IntegerField(min_value=1, max_value=24 * 60, **optional),
+        }
+        for name in SETTINGS:
+            field = self.fields[name] = special.get(name) or forms.BooleanField(required=False)
+            field.label, field.initial = _label(name), getattr(profile, name)
+
+
+class PercentField(forms.DecimalField):
+    widget = forms.TextInput
+
+    def to_python(self, value: Any) -> Any:
+        return super().to_python(str(value or "").replace(",", ".").strip("% "))
+
+
+@panel(Operator, "Jurisdiction profile", order=20)
+def profile(request: HttpRequest, operator: Operator) -> str:
+    profile = profile_of(operator)
+
+    def shown(name: str) -> object:
+        value = getattr(profile, name)
+        if name == "session_cap":
+            return money(value, profile.session_cap_currency)
+        return ("Yes" if value else "No") if isinstance(value, bool) else value or NOTHING
+
+    return facts((_label(name), shown(name)) for name in SETTINGS if name != "session_cap_currency")
+
+
+@button(
+    Operator,
+    "Edit the profile",
+    roles=(COMPLIANCE,),
+    form=ProfileForm,
+    explain="The rules of this operator's jurisdiction, in force from the next bet. Check them against your licence.",
+)
+def edit_profile(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
+    actor = staff_of(request).actor
+    change_profile(operator=operator, settings=data, reason=data["reason"], actor=actor, now=timezone.now())
+    return "The profile is saved."

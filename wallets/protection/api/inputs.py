@@ -1,0 +1,46 @@
+from operators.api.inputs import CurrencyCode, Input, Moment, Whole, Word
+from wallets.money import MOST_AMOUNT
+from wallets.protection.exclusions import MOST_DAYS
+from wallets.protection.models import Limit, Period, Source
+
+
+def _source(other: Source, help_text: str) -> Word:
+    return Word([Source.OPERATOR.value, other.value], default=Source.OPERATOR.value, help_text=help_text)
+
+
+class OwnLimit(Input):
+    kind = Word(Limit.Kind.values)
+    period = Word(Period.values, required=False, allow_null=True, help_text="Leave it out for a reality check.")
+    amount = Whole(
+        min_value=0,
+        max_value=MOST_AMOUNT,
+        allow_null=True,
+        help_text="Minor units, or seconds for `time` and `reality_check`. Null removes the limit.",
+    )
+
+    def validate_period(self, period: str | None) -> str:
+        return period or ""
+
+
+class _OperatorsLimit(OwnLimit):
+    currency = CurrencyCode(required=False, allow_null=True)
+
+    def validate_currency(self, currency: str | None) -> str:
+        return currency or ""
+
+
+class PlayerLimit(_OperatorsLimit):
+    source = _source(Source.PLAYER, "`player` passes on a limit that they set on your site.")  # type: ignore[assignment]
+
+
+class LimitForAll(_OperatorsLimit):
+    source = _source(Source.JURISDICTION, "`jurisdiction` is for a limit that the law sets.")  # type: ignore[assignment]
+
+
+class NewExclusion(Input):
+    until = Moment(allow_null=True, help_text="Null for no end.")
+    source = _source(Source.PLAYER, "`player` passes on a self-exclusion, which is never lifted.")  # type: ignore[assignment]
+
+
+class OwnExclusion(Input):
+    days = Whole(min_value=1, max_value=MOST_DAYS, allow_null=True, help_text="Null for good. It cannot be undone.")

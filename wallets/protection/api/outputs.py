@@ -1,0 +1,73 @@
+from rest_framework import serializers as s
+
+from operators.api.schema import Output
+from operators.models import Operator
+from wallets.protection import models
+from wallets.protection.standing import SESSION_CAP
+
+
+class PendingLimit(Output):
+    amount = s.IntegerField(allow_null=True, help_text="Null if the limit is being removed.")
+    at = s.DateTimeField()
+
+
+class Limit(Output):
+    kind = s.ChoiceField([*models.Limit.Kind.values, SESSION_CAP])
+    period = s.ChoiceField(models.Period.values, allow_null=True)
+    source = s.ChoiceField(models.Source.values)  # type: ignore[assignment]
+    currency = s.CharField(allow_null=True)
+    amount = s.IntegerField(help_text="Minor units, or seconds for `time` and `reality_check`.")
+    pending = PendingLimit(allow_null=True, help_text="A looser amount, which waits 24 hours.")
+
+
+class LimitInUse(Limit):
+    used = s.IntegerField(allow_null=True)
+    remaining = s.IntegerField(allow_null=True)
+    resets_at = s.DateTimeField(allow_null=True)
+
+
+class LimitsForAll(Output):
+    limits = Limit(many=True)
+
+
+class Exclusion(Output):
+    source = s.ChoiceField(models.Source.values)  # type: ignore[assignment]
+    until = s.DateTimeField(allow_null=True)
+
+
+class PlayerProtection(Output):
+    limits = LimitInUse(many=True, help_text="From every source. The strictest binds.")
+    exclusion = Exclusion(allow_null=True, help_text="The one that lasts longest.")
+
+
+class Blocked(Output):
+    code = s.CharField(help_text="The code with which a bet would be refused.")
+    until = s.DateTimeField(allow_null=True)
+
+
+class RealityCheck(Output):
+    seconds = s.IntegerField()
+    due_at = s.DateTimeField(help_text="From then on, bets are refused until the player has acknowledged it.")
+
+
+class DisplayRules(Output):
+    net_position = s.BooleanField(help_text="Must be on screen.")
+    elapsed_time = s.BooleanField(help_text="Must be on screen.")
+    autoplay = s.BooleanField(help_text="May be offered.")
+    celebrate_small_returns = s.BooleanField(help_text="A return no greater than the stake may be celebrated.")
+
+
+class Protection(Output):
+    jurisdiction = s.ChoiceField(Operator.Jurisdiction.values)
+    blocked = Blocked(allow_null=True, help_text="Why no bet can be placed now. An open round plays on.")
+    most_stake = s.IntegerField(allow_null=True, help_text="What the limits still allow. Null if none binds.")
+    next_round_at = s.DateTimeField(allow_null=True, help_text="Where the jurisdiction sets a pace.")
+    reality_check = RealityCheck(allow_null=True)
+    net = s.IntegerField(allow_null=True, help_text="The session's returns less its stakes, where a rule needs it.")
+    display = DisplayRules()
+    limits = LimitInUse(many=True, help_text="From every source, in the session's currency. The strictest binds.")
+
+
+class Erasure(Output):
+    status = s.ChoiceField(["erased", "waiting"])
+    waiting_for = s.ListField(child=s.CharField(), help_text="Such as `dispute`. It then finishes by itself.")

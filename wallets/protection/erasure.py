@@ -1,0 +1,78 @@
+"""Erasing a player's details. No event holds one, so every chain still verifies.
+
+The operator's id for the player stays, with their limits, exclusions, rounds and money. An app that keeps details of
+its own, or a reason to wait, says so in a module named `erasure`.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from django.db import transaction
+
+from events.journal import record
+from wallets.models import Player
+from wallets.protection.models import WaitingErasure
+
+Hold = Callable[[Player], bool]
+Preparation = Callable[[Player, str, datetime], None]
+Step = Callable[[Player], None]
+
+DETAILS = ("name", "email", "country")
+
+_HOLDS: dict[str, Hold] = {}
+_PREPARATIONS: list[Preparation] = []
+_STEPS: list[Step] = []
+
+
+def erasure_hold(name: str) -> Callable[[Hold], Hold]:
+    """Erasure waits while the function is true. Whatever makes it true must lock the player."""
+
+    def register(hold: Hold) -> Hold:
+        _HOLDS[name] = hold
+        return hold
+
+    return register
+
+
+def before_erasure(prepare: Preparation) -> Preparation:
+    """It takes the player, the actor and the time, and runs with no lock held."""
+    _PREPARATIONS.append(prepare)
+    return prepare
+
+
+def erasure_step(step: Step) -> Step:
+    """It blanks an app's details of the player, under the player's lock."""
+    _STEPS.append(step)
+    return step
+
+
+def holds_on(player: Player) -> list[str]:
+    return [name for name, hold in _HOLDS.items() if hold(player)]
+
+
+def erase_player(*, player: Player, actor: str, now: datetime) -> list[str]:
+    """Erase now, or else return what it waits for: the worker then finishes it. Repeating it is harmless."""
+    if not holds_on(player):
+        for prepare in _PREPARATIONS:
+            prepare(player, actor, now)
+    with transaction.atomic():
+        player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
+        if holds := holds_on(player):
+            if WaitingErasure.objects.get_or_create(player=player, defaults={"asked_by": actor, "asked_at": now})[1]:
+                record(player.stream, "player.erasure_held", {"holds": holds}, actor=actor, now=now)
+            return holds
+        for name in DETAILS:
+            setattr(player, name, "")
+        player.erased_at = now
+        player.save(update_fields=[*DETAILS, "erased_at"])
+        for step in _STEPS:
+            step(player)
+        WaitingErasure.objects.filter(player=player).delete()
+        record(player.stream, "player.erased", {}, actor=actor, now=now)
+    return []
+
+
+def finish_waiting_erasures(*, now: datetime) -> None:
+    for waiting in WaitingErasure.objects.select_related("player"):
+        if not holds_on(waiting.player):
+            erase_player(player=waiting.player, actor=waiting.asked_by, now=now)

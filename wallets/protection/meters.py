@@ -1,0 +1,102 @@
+"""Reading players' usage in one statement, however long they have played: a saved fold, and the events since."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import F, FilteredRelation, Q, QuerySet
+
+from events.journal import Journal
+from events.models import Event
+from events.statements import Prepared, insert
+from operators.models import Operator
+from wallets.models import Player
+from wallets.protection.models import Meter
+from wallets.protection.usage import COUNTED_KINDS, Happening, Usage
+
+LONGEST_MEMORY = timedelta(days=40)  # a month, and a session that was open when it began
+
+
+@dataclass
+class _Reading:
+    meter: Meter
+    usage: Usage
+
+    def count(self, number: int, canonical: str) -> None:
+        event = json.loads(canonical)
+        time = datetime.fromisoformat(event["time"])
+        self.usage.count(Happening(event["kind"], time, event["actor"], event["subject"], event["body"]))
+        self.meter.position = number
+
+
+class Meters:
+    """The usage of one operator's players, as one transaction sees it. It is exact for those that it has locked."""
+
+    def __init__(self, operator: Operator, journal: Journal) -> None:
+        self.operator, self.now = operator, journal.now
+        self._journal = journal
+        self._readings: dict[UUID, _Reading] = {}
+
+    def read(self, players: Collection[Player]) -> None:
+        """Read many at once, and only after taking their locks, if the transaction takes them."""
+        unread = {player.stream.name: player for player in players if player.id not in self._readings}
+        found: dict[str, _Reading] = {}
+        for meter in _with_events_since(set(unread)):
+            if meter.stream_id not in found:
+                found[meter.stream_id] = _Reading(meter, Usage.load(meter.usage))
+            if meter.next_number:
+                found[meter.stream_id].count(meter.next_number, meter.next_event)
+        for stream, player in unread.items():
+            reading = found.get(stream)
+            if not reading or reading.usage.time_zone != self.operator.time_zone:
+                reading = self._from_history(player)
+            reading.usage.idle_seconds = settings.IDLE_SECONDS
+            reading.meter.usage = reading.usage.dump()
+            self._readings[player.id] = reading
+
+    def usage(self, player: Player) -> Usage:
+        """Now, with the events that this transaction has yet to write."""
+        usage, stream = Usage.load(self.meter(player).usage), player.stream.name
+        for event, body in self._journal.unwritten():
+            if event.stream_id == stream and event.kind in COUNTED_KINDS:
+                usage.count(Happening(event.kind, event.time, event.actor, str(event.subject), body))
+        usage.advance(self.now)
+        return usage
+
+    def meter(self, player: Player) -> Meter:
+        if player.id not in self._readings:
+            self.read([player])
+        return self._readings[player.id].meter
+
+    def save(self, player: Player, *, review_at: datetime | None) -> None:
+        """So that the next reader starts from here. The player must be locked."""
+        meter = self.meter(player)
+        meter.review_at = review_at
+        insert([meter], or_update=("position", "usage", "least_bets", "review_at"))
+
+    def _from_history(self, player: Player) -> _Reading:
+        """Once for each player, so that a new limit counts what was played earlier in its period."""
+        events = Event.objects.filter(stream_id=player.stream.name)
+        too_old = events.filter(time__lt=self.now - LONGEST_MEMORY).order_by("-number").values_list("number", flat=True)
+        meter = Meter(stream_id=player.stream.name, player_id=player.id, position=too_old.first() or 0)
+        reading = _Reading(meter, Usage(self.operator.time_zone, settings.IDLE_SECONDS))
+        recent = events.filter(number__gt=meter.position, kind__in=COUNTED_KINDS).order_by("number")
+        for number, canonical in recent.values_list("number", "canonical").iterator():
+            reading.count(number, canonical)
+        return reading
+
+
+@Prepared
+def _with_events_since(streams: set[str]) -> QuerySet[Any]:
+    """A row for each event that the meter has not counted, or one with no event."""
+    uncounted = Q(stream__events__number__gt=F("position"), stream__events__kind__in=COUNTED_KINDS)
+    return (
+        Meter.objects.filter(pk__in=streams)
+        .alias(since=FilteredRelation("stream__events", condition=uncounted))
+        .annotate(next_number=F("since__number"), next_event=F("since__canonical"))
+        .order_by("next_number")
+    )

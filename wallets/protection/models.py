@@ -1,0 +1,136 @@
+from datetime import datetime
+
+from django.db import models
+
+from events.formats import new_id
+from events.models import Stream
+from operators.models import Operator
+from wallets.models import Player
+
+
+class Source(models.TextChoices):
+    PLAYER = "player"
+    OPERATOR = "operator"
+    JURISDICTION = "jurisdiction"
+
+
+class Period(models.TextChoices):
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+
+
+class Profile(models.Model):
+    """A jurisdiction's rules as one operator has edited them. Until then, `profiles.DEFAULTS` holds."""
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="+", db_index=False)
+    jurisdiction = models.CharField(max_length=16, choices=Operator.Jurisdiction)
+    least_rtp = models.DecimalField("least RTP, percent", max_digits=5, decimal_places=2, null=True, blank=True)
+    session_cap = models.BigIntegerField("most brought to a session", null=True, blank=True)
+    session_cap_currency = models.CharField("currency of that cap", max_length=3, default="EUR")
+    round_seconds = models.PositiveSmallIntegerField("seconds between the starts of rounds", default=0)
+    reality_check_minutes = models.PositiveSmallIntegerField("minutes between reality checks", null=True, blank=True)
+    needs_regulator_ids = models.BooleanField("sessions need the regulator's ids", default=False)
+    stops_on_failed_integrity = models.BooleanField("play stops on a failed integrity check", default=False)
+    shows_net_position = models.BooleanField("the net position is on screen", default=False)
+    shows_elapsed_time = models.BooleanField("the elapsed time is on screen", default=False)
+    allows_autoplay = models.BooleanField("autoplay is allowed", default=True)
+    celebrates_small_returns = models.BooleanField("a return up to the stake may be celebrated", default=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["operator", "jurisdiction"], name="profile_of_operator"),)
+
+    def __str__(self) -> str:
+        return self.get_jurisdiction_display()
+
+
+class Limit(models.Model):
+    """One source's limit of one kind, on a player or on all of an operator's. Its history is in the events."""
+
+    class Kind(models.TextChoices):
+        STAKE = "stake"
+        LOSS = "loss"
+        TIME = "time"
+        REALITY_CHECK = "reality_check"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="+")
+    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="limits", db_index=False)
+    source = models.CharField("set by", max_length=12, choices=Source)
+    kind = models.CharField(max_length=16, choices=Kind)
+    period = models.CharField(max_length=5, choices=Period, blank=True)
+    currency = models.CharField(max_length=3, blank=True)
+    amount = models.BigIntegerField(null=True, help_text="Minor units or seconds. Null is no limit.")
+    looser_amount = models.BigIntegerField(null=True, help_text="What takes its place at `loosens_at`.")
+    loosens_at = models.DateTimeField(null=True)
+    changed_at = models.DateTimeField("changed")
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["player", "source", "kind", "period", "currency"], name="limit_of_player"),
+            models.UniqueConstraint(
+                fields=["operator", "source", "kind", "period", "currency"],
+                condition=models.Q(player=None),
+                name="limit_of_all_players",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} limit for a {self.period}" if self.period else self.get_kind_display()
+
+    def amount_at(self, now: datetime) -> int | None:
+        return self.looser_amount if self.loosens_at and self.loosens_at <= now else self.amount
+
+    def is_loosening(self, now: datetime) -> bool:
+        return self.loosens_at is not None and now < self.loosens_at
+
+
+class Exclusion(models.Model):
+    """One source's latest exclusion of a player. Earlier ones are in the events."""
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="+")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="exclusions", db_index=False)
+    source = models.CharField("set by", max_length=12, choices=Source)
+    started_at = models.DateTimeField("from")
+    ends_at = models.DateTimeField("until", null=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["player", "source"], name="exclusion_of_player"),)
+
+    def __str__(self) -> str:
+        return f"Exclusion of {self.player}"
+
+    def holds_at(self, now: datetime) -> bool:
+        return self.ends_at is None or now < self.ends_at
+
+
+class Meter(models.Model):
+    """A cache of a player's `Usage`, as of one event in their stream. Only players who need one have one."""
+
+    stream = models.OneToOneField(Stream, models.PROTECT, primary_key=True, related_name="+")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="+", db_index=False)
+    position = models.BigIntegerField(help_text="The number of the last event that `usage` counts.")
+    usage = models.TextField()
+    least_bets = models.JSONField(default=dict, help_text="By currency, at the table where the player last bet.")
+    review_at = models.DateTimeField(null=True, help_text="When a limit may have been reached.")
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["review_at"], condition=models.Q(review_at__isnull=False), name="meter_to_review"),
+        )
+
+    def __str__(self) -> str:
+        return f"meter of {self.stream_id}"
+
+
+class WaitingErasure(models.Model):
+    """An erasure that was asked for, and is held up."""
+
+    player = models.OneToOneField(Player, models.PROTECT, primary_key=True, related_name="+")
+    asked_by = models.CharField(max_length=64)
+    asked_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"erasure of {self.player_id}"

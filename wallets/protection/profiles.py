@@ -1,0 +1,89 @@
+"""Jurisdiction profiles. The defaults are cautious readings; each operator may edit its own copy."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from decimal import Decimal
+from functools import lru_cache
+from uuid import UUID
+
+from django.db import transaction
+
+from events.formats import Json
+from events.journal import record
+from operators.models import Operator
+from operators.refusals import Refusal
+from wallets.protection.models import Profile
+from wallets.protection.revisions import revise_operator
+
+DEFAULTS: dict[str, Json] = {
+    Operator.Jurisdiction.GENERIC: {"least_rtp": Decimal("75.00")},
+    Operator.Jurisdiction.MALTA: {"least_rtp": Decimal("85.00")},
+    Operator.Jurisdiction.ITALY: {
+        "least_rtp": Decimal("90.00"),
+        "session_cap": 100_000,
+        "needs_regulator_ids": True,
+        "stops_on_failed_integrity": True,
+    },
+    Operator.Jurisdiction.UK: {
+        "round_seconds": 5,
+        "reality_check_minutes": 60,
+        "shows_net_position": True,
+        "shows_elapsed_time": True,
+        "allows_autoplay": False,
+        "celebrates_small_returns": False,
+    },
+}
+SETTINGS = [field.name for field in Profile._meta.fields if field.name not in ("id", "operator", "jurisdiction")]
+
+
+def profile_of(operator: Operator) -> Profile:
+    """As of the moment when this `operator` was read. It is shared, so do not change it."""
+    return _kept_profile(operator.id, operator.jurisdiction, operator.revision)
+
+
+def require_least_rtp(*, operator: Operator, rtp: float | Decimal) -> None:
+    """`rtp` is in percent of the initial bet."""
+    profile = profile_of(operator)
+    if profile.least_rtp is not None and rtp < profile.least_rtp:
+        detail = f"These rules return {rtp:.3f}%, and the profile for {profile} asks for {profile.least_rtp}% at least."
+        raise Refusal("rtp_below_least", detail, status=422, field="rules")
+
+
+@transaction.atomic
+def change_profile(
+    *, operator: Operator, settings: Mapping[str, object], reason: str, actor: str, now: datetime
+) -> None:
+    revise_operator(operator)
+    profile = _read_profile(operator.id, operator.jurisdiction)
+    old = _settings_json(profile)
+    for name in SETTINGS:
+        setattr(profile, name, settings.get(name, getattr(profile, name)))
+    new = _settings_json(profile)
+    if changed := [name for name in SETTINGS if old[name] != new[name]]:
+        profile.save()
+        body = {
+            "jurisdiction": profile.jurisdiction,
+            "old": {name: old[name] for name in changed},
+            "new": {name: new[name] for name in changed},
+            "reason": reason,
+        }
+        record(operator.stream, "profile.changed", body, actor=actor, now=now, subject=operator.id)
+
+
+@lru_cache(maxsize=4096)
+def _kept_profile(operator_id: UUID, jurisdiction: str, revision: UUID | None) -> Profile:
+    return _read_profile(operator_id, jurisdiction) if revision else _default_profile(operator_id, jurisdiction)
+
+
+def _read_profile(operator_id: UUID, jurisdiction: str) -> Profile:
+    edited = Profile.objects.filter(operator_id=operator_id, jurisdiction=jurisdiction).first()
+    return edited or _default_profile(operator_id, jurisdiction)
+
+
+def _default_profile(operator_id: UUID, jurisdiction: str) -> Profile:
+    return Profile(operator_id=operator_id, jurisdiction=jurisdiction, **DEFAULTS[jurisdiction])
+
+
+def _settings_json(profile: Profile) -> Json:
+    least_rtp = None if profile.least_rtp is None else f"{profile.least_rtp:.2f}"
+    return {name: getattr(profile, name) for name in SETTINGS} | {"least_rtp": least_rtp}

@@ -1,0 +1,167 @@
+"""What a player has staked, lost and played, folded from the events of their stream. It reads no database.
+
+Whoever moves a player's money writes an event, so no payout, timeout or void needs to know about limits.
+"""
+
+import json
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, time, timedelta
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from events.formats import Json
+
+# Times are whole microseconds since 1970, which JSON keeps exactly.
+SECOND = 1_000_000
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+COUNTED_KINDS = (
+    "money.stake",
+    "money.payout",
+    "money.refund",
+    "session.opened",
+    "session.closed",
+    "reality_check.acknowledged",
+    "limit.reached",
+)
+
+
+class Happening(NamedTuple):
+    """As much of an event as the fold needs."""
+
+    kind: str
+    time: datetime
+    actor: str
+    subject: str
+    body: Json
+
+
+def micros(moment: datetime) -> int:
+    return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+def moment_of(microseconds: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=microseconds)
+
+
+def bounds(period: str, at: int, time_zone: str) -> tuple[int, int]:
+    """The calendar day, week (from Monday) or month that holds this time."""
+    zone = ZoneInfo(time_zone)
+    first = moment_of(at).astimezone(zone).date()
+    if period == "day":
+        following = first + timedelta(days=1)
+    elif period == "week":
+        first -= timedelta(days=first.weekday())
+        following = first + timedelta(days=7)
+    else:
+        first = first.replace(day=1)
+        following = (first + timedelta(days=31)).replace(day=1)
+    return micros(datetime.combine(first, time(), zone)), micros(datetime.combine(following, time(), zone))
+
+
+def limit_key(limit: Json) -> str:
+    return " ".join(str(limit[name]) for name in ("kind", "source", "currency", "amount"))
+
+
+@dataclass
+class Tally:
+    """One period. A return counts in the period of its stake, so a round across midnight gives the new day nothing."""
+
+    start: int = 0
+    end: int = 0
+    staked: dict[str, int] = field(default_factory=dict)
+    returned: dict[str, int] = field(default_factory=dict)
+    played: int = 0
+    reached: list[str] = field(default_factory=list)  # the limits of which the operator has been told
+
+
+@dataclass
+class Visit:
+    """One open session."""
+
+    checked_at: int  # its opening, or its last reality check
+    lapses_at: int
+    net: int = 0
+
+
+@dataclass
+class Usage:
+    time_zone: str
+    idle_seconds: int
+    at: int = 0
+    tallies: dict[str, Tally] = field(default_factory=lambda: {name: Tally() for name in ("day", "week", "month")})
+    visits: dict[str, Visit] = field(default_factory=dict)
+    open_stakes: dict[str, tuple[str, int]] = field(default_factory=dict)  # the session and time of each
+    last_round: str = ""
+    last_round_at: int = 0
+
+    def dump(self) -> str:
+        return json.dumps(self, default=vars, separators=(",", ":"))
+
+    @classmethod
+    def load(cls, text: str) -> "Usage":
+        stored = json.loads(text)
+        stored["tallies"] = {period: Tally(**tally) for period, tally in stored["tallies"].items()}
+        stored["visits"] = {session: Visit(**visit) for session, visit in stored["visits"].items()}
+        return cls(**stored)
+
+    @property
+    def running_until(self) -> int:
+        """Time counts while any session is open, and once however many are. A late reaper does not add to it."""
+        return max((visit.lapses_at for visit in self.visits.values()), default=0)
+
+    def advance(self, to: datetime) -> None:
+        """Never backwards: a request that arrived before midnight, and waited, counts in the day that has begun."""
+        at = max(self.at, micros(to))
+        for period, tally in self.tallies.items():
+            if at >= tally.end:
+                tally = self.tallies[period] = Tally(*bounds(period, at, self.time_zone))
+            tally.played += max(0, min(at, self.running_until) - max(self.at, tally.start))
+        self.at = at
+
+    def count(self, event: Happening) -> None:
+        self.advance(event.time)
+        match event.kind:
+            case "money.stake":
+                self._stake(event)
+            case "money.payout" | "money.refund":
+                self._release(event)
+            case "session.opened":
+                self._keep_alive(event.subject)
+            case "session.closed":
+                self.visits.pop(event.subject, None)
+            case "reality_check.acknowledged" if event.subject in self.visits:
+                self.visits[event.subject].checked_at = self.at
+            case "limit.reached":
+                self.tallies[event.body["period"]].reached.append(limit_key(event.body))
+
+    def _stake(self, event: Happening) -> None:
+        session, currency, amount = event.actor.removeprefix("session:"), event.body["currency"], -event.body["amount"]
+        for tally in self.tallies.values():
+            tally.staked[currency] = tally.staked.get(currency, 0) + amount
+        self._keep_alive(session).net -= amount
+        self.open_stakes[_stake_key(event)] = (session, self.at)
+        if event.body["stake"] == 0 and event.subject != self.last_round:
+            self.last_round, self.last_round_at = event.subject, self.at
+
+    def _release(self, event: Happening) -> None:
+        session, staked_at = self.open_stakes.pop(_stake_key(event), ("", 0))
+        currency, amount = event.body["currency"], event.body["amount"]
+        for tally in self.tallies.values():
+            if staked_at < tally.start:
+                continue
+            if event.kind == "money.refund":
+                tally.staked[currency] -= amount
+            else:
+                tally.returned[currency] = tally.returned.get(currency, 0) + amount
+        if session in self.visits:
+            self.visits[session].net += amount
+
+    def _keep_alive(self, session: str) -> Visit:
+        visit = self.visits.setdefault(session, Visit(checked_at=self.at, lapses_at=0))
+        visit.lapses_at = self.at + self.idle_seconds * SECOND
+        return visit
+
+
+def _stake_key(event: Happening) -> str:
+    return f"{event.body['bet']}/{event.body['stake']}"
