@@ -60,6 +60,7 @@ class OperatorKey(models.Model):
         PLAYERS = "players", "Create and change players, their limits and exclusions"
         MONEY = "money", "Deposit and withdraw"
         SESSIONS = "sessions", "Open and close sessions"
+        TABLES = "tables", "Change table limits, or ask staff to"
         READ = "read", "Read tables, balances, history and reports"
         SETUP = "setup", "Manage keys, webhooks and origins"
 

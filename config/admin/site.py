@@ -4,20 +4,37 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
+from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import SimpleTemplateResponse
 from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils import timezone
+from django_otp import DEVICE_ID_SESSION_KEY
 
-from operators.admin.access import choose_operator, may, operator_of, operators_of
+from operators.admin.access import choose_operator, may, operator_of, operators_of, staff_of
+from operators.admin.base import ScopedAdmin
 from operators.admin.menu import SECTIONS, Entry
 from operators.admin.pages import PAGES
+from operators.staff import entrance
+from operators.staff.logins import has_two_factor, note
 
 if TYPE_CHECKING:
     from django.contrib.admin import AdminSite
 else:
     from unfold.sites import UnfoldAdminSite as AdminSite
+
+
+def _second_factor_page(request: HttpRequest) -> HttpResponse | None:
+    """Where this session must go first: to give its code, or to set up a second factor."""
+    if request.session.get(DEVICE_ID_SESSION_KEY) or request.path == reverse("admin:logout"):
+        return None
+    if has_two_factor(staff_of(request)):
+        return redirect_to_login(request.get_full_path())
+    must_set_up = settings.TWO_FACTOR_REQUIRED and request.path != reverse("admin:two-factor")
+    return redirect("admin:two-factor") if must_set_up else None
 
 
 class OfficeSite(AdminSite):
@@ -30,6 +47,8 @@ class OfficeSite(AdminSite):
         @wraps(view)
         def in_operators_zone(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
             request.current_app = self.name
+            if detour := _second_factor_page(request):
+                return detour
             with timezone.override(operator_of(request).time_zone):
                 response = view(request, *args, **kwargs)
                 return response.render() if isinstance(response, SimpleTemplateResponse) else response
@@ -39,7 +58,24 @@ class OfficeSite(AdminSite):
     def get_urls(self) -> list[URLPattern | URLResolver]:
         pages = [path(page.route, self.admin_view(page.serve), name=page.name) for page in PAGES]
         switch = path("operator/<slug:slug>/", self.admin_view(self.switch), name="switch")
-        return [*pages, switch, *super().get_urls()]
+        join = path("join/<slug:token>/", entrance.join_page, name="join")
+        return [*pages, switch, join, *super().get_urls()]
+
+    def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
+        """Libraries register pages of their own, which know nothing of operators and would show second factors."""
+        if admin_class and issubclass(admin_class, ScopedAdmin):
+            super().register(model_or_iterable, admin_class, **options)
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return entrance.login_page(request)
+
+    def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        with transaction.atomic():
+            old = staff_of(request).password
+            response = super().password_change(request, extra_context)
+            if staff_of(request).password != old:
+                note(staff_of(request), "password.changed", now=timezone.now())
+        return response
 
     def switch(self, request: HttpRequest, slug: str) -> HttpResponse:
         for operator in operators_of(request):

@@ -22,6 +22,12 @@ UNFOLD = {
     "SITE_FAVICONS": [{"href": "/static/office/icon.svg", "rel": "icon", "type": "image/svg+xml"}],
     "SHOW_HISTORY": False,
     "SHOW_VIEW_ON_SITE": False,
+    "ACCOUNT": {
+        "navigation": [
+            {"title": "Change password", "link": "/admin/password_change/"},
+            {"title": "Two-factor login", "link": "/admin/two-factor/"},
+        ]
+    },
     "COLORS": {"primary": _FELT},
     "STYLES": ["/static/office/office.css"],
 }

@@ -1,48 +1,21 @@
 """The audit trail, to read. It is here because an event may name a table or a round."""
 
-import re
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
-from uuid import UUID
 
 from django.contrib import admin
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils.text import capfirst
 
-from events.formats import Json
 from events.models import Event
-from games.admin.cards import cards
-from games.models import Bet, Round, RuleVersion, Session, Table
-from games.tables.wording import RULE_LABELS, rule_text
+from games.admin import event_words
 from operators.admin.access import EVERYONE, operator_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import panel
-from operators.admin.display import NOTHING, actor_name, code, facts, grid, joined, link, when
+from operators.admin.display import actor_name, code, facts, grid, joined, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
-from operators.approvals.models import Approval
-from operators.models import Operator
-from wallets.admin.money import money
 from wallets.admin.players import named_player
-from wallets.models import Adjustment, Player, Transfer
-
-_SUBJECTS: tuple[type[Model], ...] = (Round, Table, Approval, Session, Player, Adjustment, Operator)
-_NAMED: dict[str, type[Model]] = {
-    "table": Table,
-    "player": Player,
-    "round": Round,
-    "bet": Bet,
-    "session": Session,
-    "transfer": Transfer,
-    "version": RuleVersion,
-}
-_MONEY = re.compile(r"amount|balance.*|m(in|ax)_bet|chips|.*staked|.*returned|entries|difference")
-_LABELS = {"min_bet": "Least bet", "max_bet": "Greatest bet"} | RULE_LABELS
-_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z")
-_FREE_TEXT = ("reason", "note", "name", "reference", "client_seed", "label")
 
 
 class AboutFilter(admin.SimpleListFilter):
@@ -78,7 +51,9 @@ class EventAdmin(ScopedAdmin[Event]):
         """By whichever index holds the rows that were asked for."""
         term = request.GET.get("q", "").strip()
         one_stream = (
-            not _ID.fullmatch(term.lower()) or named_player(request, term) if term else not request.GET.get("about")
+            not event_words.ID.fullmatch(term.lower()) or named_player(request, term)
+            if term
+            else not request.GET.get("about")
         )
         return ["-number"] if one_stream else ["-time"]
 
@@ -86,7 +61,7 @@ class EventAdmin(ScopedAdmin[Event]):
         term = search_term.replace("\0", "").strip().lower()
         if player := named_player(request, search_term):
             return queryset.filter(stream=player.stream.name), False
-        if term and not _ID.fullmatch(term):
+        if term and not event_words.ID.fullmatch(term):
             queryset = queryset.filter(stream=operator_of(request).stream.name)
             for word in term.split():
                 queryset = queryset.filter(kind__contains=word)
@@ -101,23 +76,16 @@ class EventAdmin(ScopedAdmin[Event]):
         return when(event.time)
 
     def what(self, event: Event) -> str:
-        return capfirst(re.sub("[._]", " ", event.kind))
+        return event_words.what(event)
 
     def who(self, event: Event) -> str:
         return actor_name(event.actor)
 
     def why(self, event: Event) -> str | None:
-        return event.body.get("reason") or event.body.get("note") or None
+        return event_words.why(event)
 
     def concerning(self, event: Event) -> str | None:
-        stream, _, pk = event.stream_id.partition("/")
-        if stream == "player":
-            return _named(Player, UUID(pk))
-        if staff := event.body.get("staff"):
-            return actor_name(staff)
-        return (
-            next(filter(None, (_named(model, event.subject) for model in _SUBJECTS)), None) if event.subject else None
-        )
+        return event_words.concerning(event)
 
     @admin.display(description="Place in its chain")
     def place(self, event: Event) -> str:
@@ -130,64 +98,5 @@ class EventAdmin(ScopedAdmin[Event]):
 
 @panel(Event, "What it records")
 def content(request: HttpRequest, event: Event) -> str:
-    body: Json = event.body
-    currency, old, new = body.get("currency"), body.get("old") or {}, body.get("new") or {}
-    compares = isinstance(old, dict) and isinstance(new, dict)
-    rest = {key: value for key, value in body.items() if not (compares and key in ("old", "new"))}
-    changes = [
-        (_label(key), _value(key, old.get(key), currency), _value(key, new.get(key), currency))
-        for key in (old | new if compares else ())
-        if old.get(key) != new.get(key)
-    ]
-    return (facts(_pairs(rest, currency)) if rest else joined([])) + grid(("", "Old", "New"), changes)
-
-
-def _pairs(values: Json, currency: str | None, prefix: str = "") -> Iterator[tuple[str, object]]:
-    currency = values.get("currency", currency)
-    for key, value in values.items():
-        if key == "entries":
-            yield from ((f"{capfirst(name)} account", _value(key, each, currency)) for name, each in value.items())
-        elif isinstance(value, dict) and key not in RULE_LABELS:
-            yield from _pairs(value, currency, "" if key == "rules" else f"{prefix}{_label(key)}: ")
-        elif isinstance(value, list) and value and isinstance(value[0], dict):
-            for number, each in enumerate(value, 1):
-                yield from _pairs(each, currency, f"{prefix}{_label(key).removesuffix('s')} {number}: ")
-        else:
-            yield prefix + _label(key), _value(key, value, currency)
-
-
-def _label(key: str) -> str:
-    return _LABELS.get(key) or key.replace("_", " ").capitalize()
-
-
-def _value(key: str, value: Any, currency: str | None) -> object:
-    if key == "cards" and isinstance(value, list):
-        return cards(each[-1] if isinstance(each, list) else each for each in value)
-    if isinstance(value, list):
-        return joined(_value(key, each, currency) for each in value) or NOTHING
-    if key in RULE_LABELS and (text := rule_text(key, value)):
-        return text
-    if isinstance(value, dict):
-        return joined(joined(pair, ": ") for pair in _pairs(value, currency))
-    if isinstance(value, bool):
-        return "Yes" if value else "No"
-    if isinstance(value, int) and currency and _MONEY.fullmatch(key):
-        return money(value, currency)
-    if isinstance(value, str) and key not in _FREE_TEXT:
-        return _text(key, value)
-    return NOTHING if value in (None, "") else value
-
-
-def _text(key: str, value: str) -> object:
-    if _ID.fullmatch(value):
-        return (key in _NAMED and _named(_NAMED[key], UUID(value))) or code(value)
-    if _TIME.fullmatch(value):
-        return when(datetime.fromisoformat(value))
-    if key == "staff" or key.endswith("_by"):
-        return actor_name(value)
-    return code(value) if re.fullmatch("[0-9a-f]{64}", value) else value or NOTHING
-
-
-def _named(model: type[Model], pk: UUID) -> str | None:
-    row = model._default_manager.filter(pk=pk).first()
-    return link(row, admin.site.get_model_admin(model).title_of(row)) if row else None  # type: ignore[attr-defined]
+    details = event_words.details(event)
+    return joined([facts(details) if details else "", grid(("", "Old", "New"), event_words.changes(event))], "")

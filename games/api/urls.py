@@ -1,9 +1,14 @@
 from django.urls import path
 
 from games.api import operator, player, protection
+from games.tables import api as limits
 
 urlpatterns = [
     path("operator/tables", operator.TablesView.as_view()),
+    path("operator/tables/<slug:slug>/limits", limits.TableLimitsView.as_view()),
+    path("operator/limit-changes", limits.LimitChangesView.as_view()),
+    path("operator/limit-changes/<uuid:id>", limits.LimitChangeView.as_view()),
+    path("operator/special-limits/<uuid:id>/cancellation", limits.CancellationView.as_view()),
     path("operator/sessions", operator.SessionsView.as_view()),
     path("operator/sessions/<uuid:id>", operator.SessionView.as_view()),
     path("operator/rounds", operator.RoundsView.as_view()),

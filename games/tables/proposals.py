@@ -42,6 +42,9 @@ class LimitChange:
         return bool(self.player or self.starts_at or self.ends_at)
 
     def check(self, now: datetime) -> None:
+        for field, moment in (("starts_at", self.starts_at), ("ends_at", self.ends_at)):
+            if moment and not 2000 <= moment.year < 2200:
+                raise Invalid({field: "Must lie between the years 2000 and 2199."})
         for table in self.tables:
             table.operator.require_currency(self.currency)
             if faults := limit_faults(self.currency, *self.limits, terms_of(table).book.rules.step):

@@ -87,7 +87,7 @@ class ScopedAdmin(ModelAdmin[Row]):
         if row := self.get_queryset(request).filter(pk=pk).first():
             return row
         for operator in operators_of(request):
-            owned = self.model._default_manager.filter(pk=pk, **{self.operator_path: operator.id})
+            owned = self.model._default_manager.filter(pk=pk).filter(**{self.operator_path: operator.id})
             if operator != operator_of(request) and owned.exists():
                 choose_operator(request, operator)
                 return self.find(request, object_id)
@@ -177,7 +177,8 @@ class ScopedAdmin(ModelAdmin[Row]):
                 if not isinstance(result, str):
                     return result
                 messages.success(request, result)
-                return redirect(back)
+                is_gone = row and not self.get_queryset(request).filter(pk=row.pk).exists()
+                return redirect(list_url(self.model) if is_gone else back)
         except Refusal as refusal:
             form.refuse(refusal)
         return show(request, button.template, title=button.label, trail=trail, form=form, button=button, back=back)

@@ -33,6 +33,7 @@ class Button:
     explain: str
     danger: bool
     on_list: bool
+    reads_only: bool
     template: str
 
 
@@ -70,7 +71,9 @@ def button(
 
     def register(act: AnAct) -> AnAct:
         slug = act.__name__.replace("_", "-")
-        BUTTONS[model][slug] = Button(slug, label, roles, act, form, shown, explain, danger, on_list, template)
+        BUTTONS[model][slug] = Button(
+            slug, label, roles, act, form, shown, explain, danger, on_list, reads_only, template
+        )
         return act
 
     return register

@@ -1,5 +1,5 @@
 """The operator and its staff in the back office."""
 
-from operators.staff.admin import operator
+from operators.staff.admin import members, operator, two_factor
 
-__all__ = ["operator"]
+__all__ = ["members", "operator", "two_factor"]

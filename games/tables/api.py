@@ -1,0 +1,156 @@
+"""The operator's routes for table limits. They ask as a manager does, and need the same second person."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from events.formats import Json, timestamp, timestamp_or_none
+from games.api import outputs
+from games.models import LimitVersion
+from games.tables.changes import MOST_CHIPS, Limits
+from games.tables.exposure import worst_case
+from games.tables.lobby import find_table
+from games.tables.models import SpecialLimit
+from games.tables.proposals import CANCELLATION, RAISE, LimitChange, propose_cancellation, propose_limits
+from games.tables.terms import limits_json, terms_of
+from operators.api.inputs import CurrencyCode, Input, Moment, Text, Whole
+from operators.api.schema import IDEMPOTENCY_KEY, Output
+from operators.api.views import OperatorView
+from operators.approvals.models import Approval
+from operators.idempotency import Remember
+from operators.models import OperatorKey
+from operators.refusals import Refusal
+from wallets.money import MOST_BET
+from wallets.players import find_player
+
+
+class Reasoned(Input):
+    reason = Text(max_length=500)
+
+    def validate_reason(self, reason: str) -> str:
+        if not reason.strip():
+            raise s.ValidationError("Say why.")
+        return reason.strip()
+
+
+class NewLimits(Reasoned):
+    tables = s.ListField(child=Text(max_length=50), min_length=1, max_length=100, help_text="Their slugs.")
+    currency = CurrencyCode()
+    min_bet = Whole(min_value=1, max_value=MOST_BET)
+    max_bet = Whole(min_value=1, max_value=MOST_BET)
+    chips = s.ListField(child=Whole(min_value=1, max_value=MOST_BET), max_length=MOST_CHIPS, required=False)
+    player_id = Text(max_length=128, required=False, help_text="For this player alone.")
+    starts_at = Moment(required=False, help_text="By default now.")
+    ends_at = Moment(required=False, help_text="For a period, after which the standing limits come back.")
+
+
+class ExposedLimits(outputs.Limits):
+    currency = s.CharField()
+    worst_case_payout = s.IntegerField(help_text="The most that one round can pay one player, stakes included.")
+
+
+class SpecialLimits(ExposedLimits):
+    id = s.UUIDField()
+    player_id = s.CharField(allow_null=True)
+    starts_at = s.DateTimeField()
+    ends_at = s.DateTimeField(allow_null=True)
+
+
+class TableLimits(Output):
+    standing = ExposedLimits(many=True)
+    special = SpecialLimits(many=True, help_text="For a period or a player: in force, or planned.")
+
+
+class LimitRequest(Output):
+    id = s.UUIDField(allow_null=True, help_text="Null where it was made at once.")
+    status = s.ChoiceField(["made", *Approval.Status.values], help_text="`made` and `approved` are in effect.")
+    note = s.CharField(help_text="Why it was rejected or went stale.")
+
+
+def _request_json(approval: Approval | None) -> Json:
+    if not approval:
+        return {"id": None, "status": "made", "note": ""}
+    return {"id": str(approval.id), "status": approval.status, "note": approval.note}
+
+
+def _exposed(version: LimitVersion) -> Json:
+    table = version.table
+    worst = worst_case(rules=terms_of(table).book.rules, max_bet=version.max_bet, seats=table.seats_per_player)
+    return limits_json(version) | {"currency": version.currency, "worst_case_payout": worst.paid}
+
+
+def _special_json(special: SpecialLimit) -> Json:
+    return _exposed(special.version) | {
+        "id": str(special.id),
+        "player_id": special.player.external_id if special.player else None,
+        "starts_at": timestamp(special.starts_at),
+        "ends_at": timestamp_or_none(special.ends_at),
+    }
+
+
+class TableLimitsView(OperatorView):
+    @extend_schema(operation_id="getTableLimits", responses=TableLimits)
+    def get(self, request: Request, slug: str) -> Response:
+        """A table's standing limits, and those for a period or a player."""
+        table = find_table(operator=self.operator, slug=slug)
+        standing = table.limit_versions.filter(pk__in=[each.pk for each in terms_of(table).limits.values()])
+        special = table.special_limits.filter(closed_at=None).exclude(ends_at__lte=self.now).order_by("starts_at")
+        return Response(
+            {
+                "standing": [_exposed(each) for each in standing.order_by("currency")],
+                "special": [_special_json(each) for each in special.select_related("player", "version__table")],
+            }
+        )
+
+
+class LimitChangesView(OperatorView):
+    scope = OperatorKey.Scope.TABLES
+
+    @extend_schema(operation_id="changeLimits", request=NewLimits, responses=LimitRequest, parameters=[IDEMPOTENCY_KEY])
+    def post(self, request: Request) -> HttpResponse:
+        """Change limits at once or, where a greatest bet would rise, ask staff to approve it."""
+
+        @transaction.atomic
+        def work(remember: Remember) -> None:
+            body = NewLimits.read(request.data)
+            tables = dict.fromkeys(find_table(operator=self.operator, slug=slug) for slug in body["tables"])
+            player_id = body.get("player_id")
+            change = LimitChange(
+                tables=list(tables),
+                currency=body["currency"],
+                limits=Limits(body["min_bet"], body["max_bet"], tuple(body.get("chips", ()))),
+                player=find_player(operator=self.operator, external_id=player_id) if player_id else None,
+                starts_at=body.get("starts_at"),
+                ends_at=body.get("ends_at"),
+            )
+            approval = propose_limits(change=change, reason=body["reason"], actor=self.key.actor, now=self.now)
+            remember(_request_json(approval))
+
+        return self.answer_once(work, operator_id=self.operator.id)
+
+
+class LimitChangeView(OperatorView):
+    @extend_schema(operation_id="getLimitChange", responses=LimitRequest)
+    def get(self, request: Request, id: UUID) -> Response:
+        """What became of a change that waited for approval."""
+        if not (approval := self.operator.approvals.filter(pk=id, kind__in=[RAISE.name, CANCELLATION.name]).first()):
+            raise Refusal("limit_change_not_found", "You have no such change of limits.", status=404, field="id")
+        return Response(_request_json(approval))
+
+
+class CancellationView(OperatorView):
+    scope = OperatorKey.Scope.TABLES
+
+    @extend_schema(operation_id="cancelSpecialLimits", request=Reasoned, responses=LimitRequest)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Cancel the limits of a period or a player. Where a greatest bet would rise, staff must approve it."""
+        reason = Reasoned.read(request.data)["reason"]
+        if not (special := SpecialLimit.objects.filter(pk=id, table__operator=self.operator).first()):
+            raise Refusal("limits_not_found", "You have no such special limits.", status=404, field="id")
+        approval = propose_cancellation(special=special, reason=reason, actor=self.key.actor, now=self.now)
+        return Response(_request_json(approval))

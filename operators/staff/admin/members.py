@@ -1,0 +1,126 @@
+"""Staff and their invitations."""
+
+from typing import Any
+
+from axes.models import AccessAttempt
+from django import forms
+from django.conf import settings
+from django.contrib import admin
+from django.db.models import QuerySet, Sum
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from operators.admin.access import REGULATOR, operator_of, staff_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import button
+from operators.admin.display import actor_name, badge
+from operators.admin.forms import OfficeForm, ReasonForm
+from operators.admin.menu import Entry
+from operators.approvals.admin import sent_for_approval
+from operators.models import Staff
+from operators.staff.invitations import withdraw_invitation
+from operators.staff.logins import has_two_factor
+from operators.staff.members import KEEPERS, propose_invitation, propose_role, remove_staff, unlock_staff
+from operators.staff.models import Invitation
+
+
+def _is_locked(staff: Staff) -> bool:
+    recent = AccessAttempt.objects.filter(
+        username=staff.username, attempt_time__gte=timezone.now() - settings.AXES_COOLOFF_TIME
+    )
+    return bool(recent.aggregate(all=Sum("failures_since_start", default=0))["all"] >= settings.AXES_FAILURE_LIMIT)
+
+
+def _signed(request: HttpRequest) -> dict[str, Any]:
+    return {"operator": operator_of(request), "actor": staff_of(request).actor, "now": timezone.now()}
+
+
+@admin.register(Staff)
+class StaffAdmin(ScopedAdmin[Staff]):
+    roles = (*KEEPERS, REGULATOR)
+    operator_path = "operators"
+    menu = Entry("Setup", "badge", order=20)
+    list_display = ("name", "email", "role", "two_factor", "state", "last_login")
+    list_filter = ("role",)
+    ordering = ("first_name", "username")
+    search_fields = ("first_name", "last_name", "username", "email")
+    search_help_text = "Name or email"
+
+    def title_of(self, staff: Staff) -> str:
+        return self.name(staff)
+
+    def name(self, staff: Staff) -> str:
+        return staff.get_full_name() or staff.username
+
+    @admin.display(description="Two-factor")
+    def two_factor(self, staff: Staff) -> str:
+        return badge("On", "good") if has_two_factor(staff) else badge("Not set up", "warning")
+
+    def state(self, staff: Staff) -> str:
+        return badge("Locked out", "bad") if _is_locked(staff) else badge("Active", "good")
+
+
+@admin.register(Invitation)
+class InvitationAdmin(ScopedAdmin[Invitation]):
+    roles = (*KEEPERS, REGULATOR)
+    menu = Entry("Setup", "mail", order=21)
+    list_display = ("email", "role", "invited_by", "created_at", "ends_at")
+    ordering = ("-created_at",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Invitation]:
+        return super().get_queryset(request).filter(ends_at__gt=timezone.now())
+
+    def invited_by(self, invitation: Invitation) -> str:
+        return actor_name(invitation.created_by)
+
+
+class RoleForm(ReasonForm):
+    role = forms.ChoiceField(choices=Staff.Role.choices, initial=Staff.Role.SUPPORT)
+
+
+class InviteForm(RoleForm):
+    email = forms.EmailField(max_length=150)
+    field_order = ("email",)
+
+
+_SECOND = "A second person must approve it."
+
+
+@button(Staff, "Invite", roles=KEEPERS, form=InviteForm, on_list=True, explain=f"{_SECOND} The link is then emailed.")
+def invite(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
+    return sent_for_approval(request, propose_invitation(**data, **_signed(request)))
+
+
+@button(Staff, "Change the role", roles=KEEPERS, form=RoleForm, explain=_SECOND)
+def change_role(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> HttpResponse:
+    return sent_for_approval(request, propose_role(staff=staff, **data, **_signed(request)))
+
+
+@button(
+    Staff,
+    "Reset the login",
+    roles=KEEPERS,
+    shown=lambda staff: bool(staff.email),
+    explain=f"For a lost password or phone. {_SECOND} A link is then emailed, with which they set both afresh.",
+)
+def reset(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> HttpResponse:
+    approval = propose_invitation(email=staff.email, role=staff.role, **data, **_signed(request))
+    return sent_for_approval(request, approval)
+
+
+@button(Staff, "Unlock", roles=KEEPERS, form=OfficeForm, shown=_is_locked, explain="They may try to log in again.")
+def unlock(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
+    unlock_staff(staff=staff, actor=staff_of(request).actor, now=timezone.now())
+    return "The login is unlocked."
+
+
+@button(Staff, "Remove", roles=KEEPERS, explain="They lose access to this operator at once.", danger=True)
+def remove(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
+    remove_staff(staff=staff, **data, **_signed(request))
+    return "They no longer have access."
+
+
+@button(Invitation, "Withdraw", roles=KEEPERS, form=OfficeForm, explain="Its link stops working.", danger=True)
+def withdraw(request: HttpRequest, invitation: Invitation, data: dict[str, Any]) -> str:
+    withdraw_invitation(invitation=invitation, actor=staff_of(request).actor, now=timezone.now())
+    return "The invitation is withdrawn."

@@ -1,0 +1,131 @@
+"""The pages before the back office: logging in, and accepting an invitation."""
+
+from datetime import timedelta
+from typing import Any
+
+import django_otp
+from axes.handlers.proxy import AxesProxyHandler
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import authenticate, login, logout, password_validation, user_login_failed
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+
+from events.journal import SERVER
+from operators.admin.forms import OfficeForm
+from operators.admin.pages import show
+from operators.models import Staff
+from operators.refusals import Refusal
+from operators.staff.invitations import accept_invitation, account_of, find_invitation, keeps_login
+from operators.staff.logins import device_that_gave, has_two_factor, note
+
+_WRONG = "The login, password or code is wrong."
+_LOCKED = "This login is locked after {} failed tries. Wait {} minutes, or ask a manager to unlock it."
+
+
+def _password(autocomplete: str, **options: Any) -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": autocomplete})
+    return forms.CharField(strip=False, max_length=500, widget=widget, **options)
+
+
+class LoginForm(OfficeForm):
+    username = forms.CharField(
+        label="Email or login", max_length=150, widget=forms.TextInput({"autocomplete": "username", "autofocus": True})
+    )
+    password = _password("current-password")
+    code = forms.CharField(
+        required=False,
+        max_length=32,
+        widget=forms.TextInput({"autocomplete": "one-time-code"}),
+        help_text="From your authenticator app, or a recovery code. Leave it empty if you have neither yet.",
+    )
+
+
+def is_locked(request: HttpRequest, username: str) -> bool:
+    return bool(AxesProxyHandler.is_locked(request, {"username": username}))
+
+
+def _log_in(request: HttpRequest, username: str, password: str, code: str) -> None:
+    """A wrong code counts towards the lock-out as a wrong password does, and gets the same answer."""
+    known, now = account_of(username), timezone.now()
+    username = known.username if known else username.lower()
+    locked = _LOCKED.format(settings.AXES_FAILURE_LIMIT, settings.AXES_COOLOFF_TIME // timedelta(minutes=1))
+    if is_locked(request, username):
+        raise Refusal("locked_out", locked)
+    staff = authenticate(request, username=username, password=password)
+    if isinstance(staff, Staff):
+        needs_code = has_two_factor(staff)
+        device = device_that_gave(staff=staff, code=code) if needs_code and code else None
+        if device or not needs_code:
+            if not staff.is_staff or not (staff.is_superuser or staff.operators.exists()):
+                raise Refusal("no_operator", "You no longer work for any operator on this server.")
+            note(staff, "login.succeeded", {"two_factor": needs_code}, now=now)
+            login(request, staff)
+            django_otp.login(request, device)
+            return
+        user_login_failed.send(sender=__name__, credentials={"username": username}, request=request)
+    is_last_try = is_locked(request, username)
+    if known:
+        note(known, "login.locked" if is_last_try else "login.failed", actor=SERVER, now=now)
+    raise Refusal("locked_out", locked) if is_last_try else Refusal("login_failed", _WRONG)
+
+
+@never_cache
+@sensitive_post_parameters()
+def login_page(request: HttpRequest) -> HttpResponse:
+    form = LoginForm(request.POST if request.method == "POST" else None, request=request)
+    try:
+        if form.is_valid():
+            _log_in(request, **form.cleaned_data)
+            onward = request.GET.get("next", "")
+            is_ours = onward.startswith("/") and onward.isprintable() and url_has_allowed_host_and_scheme(onward, None)
+            return redirect(onward if is_ours else "admin:index")
+    except Refusal as refusal:
+        form.refuse(refusal)
+    return show(request, "staff/entrance.html", title="Log in", form=form, submit="Log in")
+
+
+class JoinForm(OfficeForm):
+    name = forms.CharField(label="Your name", max_length=150, widget=forms.TextInput({"autocomplete": "name"}))
+    password = _password("new-password", help_text="Twelve characters or more.")
+    again = _password("new-password", label="The password again")
+
+    def clean_password(self) -> str:
+        password: str = self.cleaned_data["password"]
+        password_validation.validate_password(password, Staff(username=self.row.email, email=self.row.email))
+        return password
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if (again := data.pop("again", None)) and data.get("password", again) != again:
+            self.add_error("again", "The two passwords differ.")
+        return data
+
+
+@never_cache
+@sensitive_post_parameters()
+def join_page(request: HttpRequest, token: str) -> HttpResponse:
+    if not (invitation := find_invitation(token=token, now=timezone.now())):
+        lead = "This invitation has been used, withdrawn or has run out. Ask for a new one."
+        response = show(request, "staff/entrance.html", title="Invitation", lead=lead)
+        response.status_code = 404
+        return response
+    form_class = OfficeForm if keeps_login(invitation) else JoinForm
+    form = form_class(request.POST if request.method == "POST" else None, request=request, row=invitation)
+    try:
+        if form.is_valid():
+            staff = accept_invitation(invitation=invitation, **form.cleaned_data, now=timezone.now())
+            logout(request)
+            messages.success(request, f"You have joined {invitation.operator}. Log in as {staff.username}.")
+            return redirect("admin:login")
+    except Refusal as refusal:
+        form.refuse(refusal)
+    lead = f"{invitation.email} is invited in the role “{invitation.get_role_display()}”."
+    return show(
+        request, "staff/entrance.html", title=f"Join {invitation.operator}", lead=lead, form=form, submit="Join"
+    )

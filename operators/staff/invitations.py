@@ -1,0 +1,93 @@
+"""Inviting a person. The same link gives a member of staff who has lost their password or phone a new start."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+from django.db.models import Q
+from django.urls import reverse
+
+from events.journal import record
+from operators.admin.display import when
+from operators.alerts.mail import queue_mail
+from operators.command import ACTOR
+from operators.models import Operator, Staff
+from operators.refusals import Invalid, Refusal
+from operators.staff.logins import forget_two_factor, note, unlock
+from operators.staff.models import Invitation
+from operators.tokens import digest, new_token
+
+LIFETIME = timedelta(days=3)
+
+
+def parse_email(text: str, *, field: str = "email") -> str:
+    email = text.strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise Invalid({field: f"{text!r} is not an email address."}) from None
+    if len(email) > 150:
+        raise Invalid({field: "Must be 150 characters at most."})
+    return email
+
+
+def account_of(email: str) -> Staff | None:
+    return Staff.objects.filter(Q(username__iexact=email) | Q(email__iexact=email)).order_by("pk").first()
+
+
+@transaction.atomic
+def invite(*, operator: Operator, email: str, role: str, actor: str, now: datetime) -> str:
+    """Emails the link, and returns it. It replaces any earlier link for this address."""
+    email, token = parse_email(email), new_token("ci")
+    operator.invitations.filter(email=email, ends_at__gt=now).update(ends_at=now)
+    invitation = operator.invitations.create(
+        email=email, role=role, digest=digest(token), created_by=actor, created_at=now, ends_at=now + LIFETIME
+    )
+    record(operator.stream, "staff.invited", {"role": str(role)}, actor=actor, now=now, subject=invitation.id)
+    url = settings.PUBLIC_URL + reverse("admin:join", args=[token])
+    body = (
+        f"You are invited to the back office of {operator.name}, in the role “{Staff.Role(role).label}”.\n\n"
+        f"Choose your password here by {when(invitation.ends_at, operator)}. The link works once.\n{url}\n"
+    )
+    queue_mail(to=[email], subject=f"[{operator.name}] Your invitation to Cutcard", body=body, now=now)
+    return url
+
+
+@transaction.atomic
+def withdraw_invitation(*, invitation: Invitation, actor: str, now: datetime) -> None:
+    if Invitation.objects.filter(pk=invitation.pk, ends_at__gt=now).update(ends_at=now):
+        record(invitation.operator.stream, "invitation.withdrawn", {}, actor=actor, now=now, subject=invitation.id)
+
+
+def find_invitation(*, token: str, now: datetime) -> Invitation | None:
+    return Invitation.objects.filter(digest=digest(token), ends_at__gt=now).first()
+
+
+def keeps_login(invitation: Invitation) -> Staff | None:
+    """The account that only gains an operator. One operator's staff cannot reset a login that serves another."""
+    account = account_of(invitation.email)
+    if not account or (invitation.created_by == ACTOR and account.operators.contains(invitation.operator)):
+        return None
+    return account if account.is_superuser or account.operators.exclude(pk=invitation.operator_id).exists() else None
+
+
+@transaction.atomic
+def accept_invitation(*, invitation: Invitation, name: str = "", password: str = "", now: datetime) -> Staff:
+    if not Invitation.objects.filter(pk=invitation.pk, ends_at=invitation.ends_at).update(ends_at=now):
+        raise Refusal("invitation_used", "This invitation has been used or withdrawn.")
+    if staff := keeps_login(invitation):
+        if staff.role != invitation.role:
+            raise Refusal("role_differs", f"A person has one role, and yours is {staff.role}. Ask to be invited in it.")
+    else:
+        staff = account_of(invitation.email) or Staff(username=invitation.email, date_joined=now)
+        staff.email, staff.role, staff.is_staff, staff.is_active = invitation.email, invitation.role, True, True
+        staff.first_name, staff.last_name = name, ""
+        staff.set_password(password)
+        staff.save()
+        forget_two_factor(staff)
+        unlock(staff)
+    staff.operators.add(invitation.operator)
+    note(staff, "staff.joined", {"role": staff.role, "invited_by": invitation.created_by}, now=now)
+    return staff

@@ -1,0 +1,53 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+import events.formats
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("operators", "0003_origins_and_key_addresses"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                ("email", models.EmailField(max_length=150)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("manager", "Manager"),
+                            ("compliance", "Compliance"),
+                            ("finance", "Finance"),
+                            ("support", "Support"),
+                            ("regulator", "Regulator (read-only)"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                ("created_by", models.CharField(max_length=64)),
+                ("created_at", models.DateTimeField(verbose_name="sent")),
+                (
+                    "ends_at",
+                    models.DateTimeField(
+                        help_text="Moved to the moment when it is used or withdrawn.", verbose_name="works until"
+                    ),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="invitations", to="operators.operator"
+                    ),
+                ),
+            ],
+        ),
+    ]

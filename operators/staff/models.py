@@ -1,0 +1,20 @@
+from django.db import models
+
+from events.formats import new_id
+from operators.models import Operator, Staff
+
+
+class Invitation(models.Model):
+    """A link that works once, with which a person chooses their own password."""
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="invitations")
+    email = models.EmailField(max_length=150)
+    role = models.CharField(max_length=16, choices=Staff.Role)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_by = models.CharField(max_length=64)
+    created_at = models.DateTimeField("sent")
+    ends_at = models.DateTimeField("works until", help_text="Moved to the moment when it is used or withdrawn.")
+
+    def __str__(self) -> str:
+        return f"Invitation for {self.email}"

@@ -1,0 +1,210 @@
+"""Every address of the back office, as each role, as a superuser and as another operator's staff."""
+
+import re
+from collections import defaultdict
+
+import pytest
+from django.apps import apps
+from django.contrib import admin
+from django.db import connection
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from events.models import Event
+from games.models import Bet, DealtTable, Round, Session, Shoe, Table
+from games.seeds import decrypt_seed
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import BUTTONS
+from operators.admin.display import list_url, url_of
+from operators.admin.pages import PAGES
+from operators.alerts.raising import raise_alert
+from operators.approvals.models import Approval
+from operators.models import Staff
+from operators.staff.invitations import invite
+from tests.rig.casino import Casino, by_test
+from tests.rig.office import Desk, words_of
+from wallets.models import Transfer
+
+NAME = "<b>Zed</b>"  # "Zed" is in every name of the operator that is walked, and nowhere else
+
+# Written out, so that a slip in a declaration cannot agree with itself.
+MAY_PRESS = {
+    "table add": "manager",
+    "table settings": "manager",
+    "table change-rules": "manager",
+    "table change-limits": "manager compliance",
+    "table change-many": "manager compliance",
+    "limitversion cancel": "manager compliance",
+    "player own-table-limits": "manager compliance",
+    "player adjust": "manager finance support",
+    "round void": "manager compliance support",
+    "round retire": "manager compliance",
+    "bet correct": "manager compliance finance support",
+    "staff invite": "manager compliance",
+    "staff change-role": "manager compliance",
+    "staff reset": "manager compliance",
+    "staff remove": "manager compliance",
+    "invitation withdraw": "manager compliance",
+    "alert close": "manager compliance finance",
+}
+
+
+@pytest.fixture
+def zed(db):
+    """An operator with a settled round, and an open one whose hole card is the only eight."""
+    casino = Casino("Zed Casino")
+    table = casino.add_table("zed", "european", name="Zed <b>table</b>")
+    player = casino.seat(NAME, "zed")
+    assert casino.put_player(NAME, name="Zed =1+1").ok
+    assert player.bet(cards="T 9 T T").ok
+    player.finish()
+    assert player.bet(cards="T 9 6 8").ok
+    asker, second = (
+        Desk("manager", casino.operator, first_name=NAME),
+        Desk("manager", casino.operator, first_name="Zed"),
+    )
+    row, why = casino.operator.players.get(), {"reason": NAME, "currency": "EUR"}
+    asker.press(row, "adjust", direction="add", amount="1", **why)
+    second.press(Approval.objects.get(), "accept")
+    asker.confirm(table, "change-limits", min_bet="2", max_bet="500", player=NAME, **why)
+    asker.confirm(table, "change-limits", min_bet="1", max_bet="900", **why)
+    raise_alert(operator=casino.operator, key="zed", title=NAME, detail=NAME, now=timezone.now())
+    invite(operator=casino.operator, email="zed@example.com", role="support", **by_test())
+    return casino
+
+
+def rows_of(model, operator):
+    """The newest, and for models whose pages differ by kind or state, one of each."""
+    rows = model.objects.filter(**{admin.site.get_model_admin(model).operator_path: operator.id}).order_by("pk")
+    return list({(getattr(row, "kind", 0), getattr(row, "status", 0)): row for row in rows}.values())
+
+
+def addresses(operator):
+    """The URLs that name no row, and those that name one of this operator's."""
+    general, own = ["/admin/search/?s=zed&extended=1", "/admin/password_change/"], []
+    for model, model_admin in admin.site._registry.items():
+        general += [list_url(model), list_url(model, q=NAME)] if model_admin.search_fields else [list_url(model)]
+        general += [f"{list_url(model)}do/{slug}/" for slug, button in BUTTONS[model].items() if button.on_list]
+        for row in rows_of(model, operator):
+            own += [url_of(row), *(url_of(row, slug) for slug, button in BUTTONS[model].items() if not button.on_list)]
+    ids = [row.pk for model in admin.site._registry if model is not Event for row in rows_of(model, operator)]
+    for page in PAGES:
+        if "<" not in page.route:
+            general.append(reverse(f"admin:{page.name}"))
+        elif page.route.count("<") == 1 and "<uuid:" in page.route:
+            own += [reverse(f"admin:{page.name}", args=[pk]) for pk in ids if not isinstance(pk, int)]
+    return general, own
+
+
+def autocompletes():
+    fields = [field for model in apps.get_models() for field in model._meta.get_fields() if field.concrete]
+    once_each = {field.related_model: field for field in fields if field.related_model}.values()
+    query = "/admin/autocomplete/?app_label={0.app_label}&model_name={0.model_name}&field_name={1}"
+    return [query.format(field.model._meta, field.name) for field in once_each]
+
+
+def contents():
+    """Every row but those of logins, and those that are worked out from others when a page needs them."""
+    aside = ("django_", "otp_", "reports_", "odds_", "events_leaf", "events_sequencer", "events_unsequenced")
+    names = [name for name in connection.introspection.table_names() if not name.startswith(aside)]
+    found = {}
+    with connection.cursor() as cursor:
+        for name in names:
+            cursor.execute(f'SELECT * FROM "{name}"')
+            found[name] = sorted(map(repr, cursor.fetchall()))
+    return found
+
+
+def text_of(response):
+    return b"".join(response).decode(errors="replace")
+
+
+def test_every_registered_model_is_scoped():
+    assert all(isinstance(each, ScopedAdmin) for each in admin.site._registry.values())
+    assert {Table, Round, Bet, Session, Transfer, Event, Staff} <= set(admin.site._registry)
+
+
+def test_not_even_a_superuser_sees_a_secret_or_changes_a_row_by_looking(zed):
+    desk = Desk("manager", is_superuser=True)
+    encrypted = [Shoe.objects.get(retired_at=None).encrypted_seed, DealtTable.objects.get().next_encrypted_seed]
+    digests = [
+        *Session.objects.values_list("token_digest", flat=True),
+        *zed.operator.keys.values_list("digest", flat=True),
+    ]
+    secrets = [*encrypted, *(decrypt_seed(each).hex() for each in encrypted), *digests, zed.secret, "md5$"]
+    general, own = addresses(zed.operator)
+    before, seen = contents(), ""
+    for url in general + own + autocompletes():
+        response = desk.get(url, follow=True)
+        assert response.status_code in (200, 403, 404), url
+        text = text_of(response)
+        assert not [secret for secret in secrets if secret in text], url
+        assert not re.search(r"8\s*[♠♥♦♣]|[\"'> ;]8[SHDC][\"'< &]", text), url
+        if response["Content-Type"].startswith("text/html"):
+            assert "<b>Zed" not in text, url
+            assert "<b>table" not in text, url
+            assert not re.search(r"""\{['"]\w+['"]:""", words_of(response)), url
+            seen += words_of(response)
+    # The same search finds what may be seen.
+    assert all(
+        each in seen for each in (NAME, decrypt_seed(Shoe.objects.exclude(retired_at=None).get().encrypted_seed).hex())
+    )
+    assert re.search(r"9\s*[♠♥♦♣]", seen)
+    for model in (Round, Bet, Transfer, Event):
+        row = url_of(rows_of(model, zed.operator)[0])
+        for url in (row, f"{row}change/", f"{row}delete/", f"{list_url(model)}add/"):
+            assert desk.post(url, {"post": "yes"}).status_code in (404, 405), url
+    assert contents() == before
+
+
+def test_another_operators_staff_and_strangers_reach_nothing(zed, rival):
+    desk = Desk("manager", rival.operator)
+    others, (general, own) = [Desk(role, rival.operator) for role in ("compliance", "finance")], addresses(zed.operator)
+    narrowed = [
+        list_url(Bet, player=zed.operator.players.get().pk),
+        list_url(Round, q=Round.objects.first().pk),
+        list_url(Round, table__id__exact=zed.table("zed").pk),
+        list_url(Event, about="all"),
+        "/admin/operator/zed-casino/",
+    ]
+    before = contents()
+    for url in general + narrowed + autocompletes():
+        answers = (each.get(url, follow=True) for each in (desk, *others))
+        answer = next((each for each in answers if each.status_code != 403), None)
+        # A search box repeats what was typed into it.
+        assert not answer or "Zed" not in re.sub(
+            r"(&lt;|%3C)b(&gt;|%3E)Zed" if "q=" in url else "^$", "", text_of(answer)
+        ), url
+    for url in own:
+        statuses = {send(url).status_code for each in (desk, others[0]) for send in (each.get, each.post)}
+        assert statuses <= {403, 404}, url
+    for url in general + own:
+        assert Client().get(url).url.startswith("/admin/login/"), url
+    assert contents() == before
+
+
+def test_each_role_presses_only_its_own_buttons(zed):
+    desks = {role: Desk(role, zed.operator) for role in Staff.Role.values}
+    before, opened = contents(), defaultdict(set)
+    for model, model_admin in admin.site._registry.items():
+        for role, desk in desks.items():
+            assert (desk.get(list_url(model)).status_code == 403) == (role not in model_admin.roles), (model, role)
+        for slug, button in BUTTONS[model].items():
+            rows = [
+                row
+                for row in rows_of(model, zed.operator)
+                if not button.on_list and (not button.shown or button.shown(row))
+            ]
+            urls = [f"{list_url(model)}do/{slug}/"] if button.on_list else [url_of(row, slug) for row in rows[:1]]
+            for url, (role, desk) in ((url, each) for url in urls for each in desks.items()):
+                if desk.get(url).status_code == 200:
+                    opened[f"{model._meta.model_name} {slug}"].add(role)
+                    assert role != "regulator" or button.reads_only, url
+                else:
+                    assert desk.post(url, {"reason": "Because"}).status_code in (302, 403), url
+    for page in (page for page in PAGES if "<" not in page.route):
+        for role in set(desks) - set(page.roles):
+            assert desks[role].get(reverse(f"admin:{page.name}")).status_code == 403, (page.name, role)
+    assert {name: opened[name] for name in MAY_PRESS} == {name: set(roles.split()) for name, roles in MAY_PRESS.items()}
+    assert contents() == before

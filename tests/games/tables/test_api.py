@@ -1,0 +1,69 @@
+from dataclasses import replace
+from uuid import uuid4
+
+from django.utils import timezone
+
+from games.engine.rules import PRESETS
+from games.tables.exposure import worst_case
+from operators.approvals.models import Approval
+from operators.keys import issue_key
+from tests.rig.clients import OperatorClient
+
+CHANGES, LIMITS = "/v1/operator/limit-changes", "/v1/operator/tables/european/limits"
+
+
+def change(client, key=None, **more):
+    body = {"tables": ["european"], "currency": "EUR", "min_bet": 100, "max_bet": 20_000, "reason": "Risk"} | more
+    return client.call("POST", CHANGES, body, key=key or uuid4().hex)
+
+
+def test_tightening_is_made_at_once_and_only_once(casino):
+    assert [change(casino, "k").ok["status"] for _ in range(2)] == ["made", "made"]
+    euro = casino.get(LIMITS).ok["standing"][0]
+    assert (euro["max_bet"], euro["worst_case_payout"]) == (20_000, 160_000)
+    assert casino.table().limit_versions.filter(currency="EUR").count() == 2
+
+
+def test_a_raise_waits_for_staff_who_did_not_issue_the_key(casino, rival, staff):
+    issuer = staff("manager")
+    client = OperatorClient(
+        issue_key(operator=casino.operator, label="CRM", actor=issuer.staff.actor, now=timezone.now())
+    )
+    path = f"{CHANGES}/{change(client, max_bet=90_000).ok['id']}"
+    assert "You issued the API key" in issuer.press(Approval.objects.get(), "accept")
+    assert client.get(path).ok["status"] == "pending"
+    staff("compliance").press(Approval.objects.get(), "accept")
+    assert client.get(path).ok["status"] == "approved"
+    assert casino.get(LIMITS).ok["standing"][0]["max_bet"] == 90_000
+    assert rival.get(path).refusal == (404, "limit_change_not_found")
+
+
+def test_a_players_limits_are_listed_and_cancelled(casino, rival, anna):
+    assert change(casino, player_id="anna", min_bet=1000, max_bet=50_000).ok["status"] == "made"
+    assert change(casino, player_id="anna").refusal == (409, "limits_overlap")
+    (special,) = casino.get(LIMITS).ok["special"]
+    assert (special["player_id"], anna.view()["table"]["min_bet"]) == ("anna", 1000)
+    cancel = ("POST", f"/v1/operator/special-limits/{special['id']}/cancellation", {"reason": "Asked"})
+    assert rival.call(*cancel).refusal == (404, "limits_not_found")
+    assert casino.call(*cancel).ok["status"] == "made"
+    assert casino.call(*cancel).refusal == (409, "limits_ended")
+    assert anna.view()["table"]["min_bet"] == 100
+
+
+def test_bad_changes_are_refused(casino):
+    reader = OperatorClient(
+        issue_key(operator=casino.operator, label="BI", scopes=["read"], actor="command", now=timezone.now())
+    )
+    assert change(reader).refusal == (403, "scope_missing")
+    assert change(casino, tables=["nowhere"]).refusal == (404, "table_not_found")
+    assert change(casino, currency="USD").refusal == (422, "currency_not_offered")
+    for wrong in ({"min_bet": 101}, {"max_bet": 2.5}, {"ends_at": "9999-12-31T23:59:59Z"}, {"reason": " "}):
+        assert [each["field"] for each in change(casino, **wrong).body["errors"]] == list(wrong)
+
+
+def test_the_worst_case_is_every_seat_split_doubled_and_won():
+    assert worst_case(rules=PRESETS["european"], max_bet=100, seats=7) == (800, 400)
+    assert worst_case(rules=PRESETS["acite"], max_bet=100, seats=3) == (2400, 1200)
+    assert worst_case(rules=replace(PRESETS["european"], max_hands=1), max_bet=100, seats=1) == (400, 200)
+    no_doubles = replace(PRESETS["european"], max_hands=3, double_after_split=False)
+    assert worst_case(rules=no_doubles, max_bet=100, seats=1) == (600, 300)

@@ -1,0 +1,159 @@
+import re
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+from django_otp.oath import totp
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+from events.models import Event
+from operators.admin.display import list_url, url_of
+from operators.alerts.mail import send_due_mail
+from operators.approvals.models import Approval
+from operators.models import Staff
+from tests.rig.office import PASSWORD, words_of
+
+TABLES = "/admin/games/table/"
+NEW = {"name": "Ilze Kalna", "password": "correct horse battery", "again": "correct horse battery"}
+
+
+def log_in(username, password=PASSWORD, code="", client=None):
+    """True, or the words of the refusal."""
+    client = client or Client()
+    answer = client.post("/admin/login/", {"username": username, "password": password, "code": code})
+    return client.get(TABLES).status_code == 200 or words_of(answer)
+
+
+def app_code(staff):
+    return f"{totp(TOTPDevice.objects.get(user=staff).bin_key):06}"
+
+
+def turn_on(desk):
+    """Gives the recovery codes."""
+    desk.get("/admin/two-factor/")
+    return desk.post("/admin/two-factor/", {"code": app_code(desk.staff)}).context["codes"]
+
+
+def kinds(prefix):
+    return list(Event.objects.filter(kind__startswith=prefix).order_by("id").values_list("kind", flat=True))
+
+
+@pytest.fixture
+def emailed_link(mailoutbox):
+    def read():
+        send_due_mail(now=timezone.now())
+        return [found[0] for mail in mailoutbox if (found := re.search(r"/admin/join/\S+", mail.body))][-1]
+
+    return read
+
+
+def test_five_failures_lock_a_login_for_half_an_hour_and_each_is_an_event(wait, staff):
+    name = staff("support").staff.username
+    for spelling in (name, name.upper(), f" {name} ", f"{name}@example.com"):
+        assert "is wrong" in log_in(spelling, "guess")
+    assert "is locked" in log_in(name, "guess")
+    wait(29 * 60)
+    assert "is locked" in log_in(name)
+    wait(61)
+    assert log_in(name.upper()) is True
+    assert kinds("login") == ["login.failed"] * 4 + ["login.locked", "login.succeeded"]
+
+
+def test_a_manager_unlocks_a_login(staff):
+    locked, manager = staff("support").staff, staff("manager")
+    for _ in range(5):
+        log_in(locked.username, "guess")
+    assert "Locked out" in manager.read(locked)
+    manager.press(locked, "unlock")
+    assert log_in(locked.username) is True
+
+
+def test_where_two_factor_is_required_nothing_opens_until_it_is_set_up(staff, settings):
+    settings.TWO_FACTOR_REQUIRED = True
+    desk, other_browser = staff("manager"), Client()
+    other_browser.force_login(desk.staff)
+    assert desk.get(TABLES).url == "/admin/two-factor/"
+    assert "not the code" in desk.press("/admin/two-factor/", code="12345x")
+    turn_on(desk)
+    assert desk.get(TABLES).status_code == 200
+    assert other_browser.get(TABLES).url.startswith("/admin/login/")
+
+
+def test_a_login_needs_a_code_that_was_not_used_before(wait, staff):
+    desk = staff("manager")
+    name, spare = desk.staff.username, turn_on(desk)[0]
+    assert "is wrong" in log_in(name)
+    assert "is wrong" in log_in(name, code=app_code(desk.staff))
+    wait(30)
+    code = app_code(desk.staff)
+    assert log_in(name, code=f"{code[:3]} {code[3:]}") is True
+    assert log_in(name, code=spare.upper()) is True
+    for _ in range(4):
+        assert "is wrong" in log_in(name, code=spare)
+    assert "is locked" in log_in(name, code=spare)
+
+
+def test_a_login_leads_only_to_this_server(staff):
+    credentials = {"username": staff("support").staff.username, "password": PASSWORD}
+    assert Client().post(f"/admin/login/?next={TABLES}", credentials).url == TABLES
+    assert Client().post("/admin/login/?next=//elsewhere.example/", credentials).url == "/admin/"
+
+
+def test_a_change_of_password_is_an_event(staff):
+    fields = {"old_password": PASSWORD, "new_password1": NEW["password"], "new_password2": NEW["password"]}
+    staff("regulator").press("/admin/password_change/", **fields)
+    assert kinds("password") == ["password.changed"]
+
+
+def test_an_invitation_needs_a_second_person_and_works_once(staff, emailed_link):
+    staff("manager").press(f"{list_url(Staff)}do/invite/", email=" Ilze@Example.com", role="finance", reason="Hired")
+    staff("compliance").press(Approval.objects.get(), "accept")
+    link, ilze = emailed_link(), Client()
+    assert "too short" in words_of(ilze.post(link, NEW | {"password": "short", "again": "short"}))
+    assert "passwords differ" in words_of(ilze.post(link, NEW | {"again": "another long one"}))
+    assert ilze.post(link, NEW).status_code == 302
+    assert ilze.post(link, NEW).status_code == 404
+    assert log_in("ilze@example.com", NEW["password"]) is True
+    assert Staff.objects.get(first_name="Ilze Kalna").role == "finance"
+    assert not Event.objects.filter(canonical__icontains="ilze").exists()
+
+
+def test_an_invitation_runs_out(wait, casino, command):
+    url = command("invite", "a@example.com", "--operator", "lido", "--role", "support")[1]["url"]
+    assert Client().get(url).status_code == 200
+    wait(3 * 24 * 3600)
+    assert Client().get(url).status_code == 404
+
+
+def test_a_reset_replaces_the_password_and_the_second_factor(staff, emailed_link):
+    lost = staff("finance")
+    turn_on(lost)
+    staff("manager").press(lost.staff, "reset", reason="Lost phone")
+    staff("manager").press(Approval.objects.get(), "accept")
+    Client().post(emailed_link(), NEW)
+    assert lost.get(TABLES).status_code == 302
+    assert log_in(lost.staff.username, NEW["password"]) is True
+
+
+def test_one_operator_cannot_change_a_login_that_serves_another(casino, rival, staff, emailed_link):
+    theirs, manager = staff("finance", rival).staff, staff("manager")
+    manager.press(f"{list_url(Staff)}do/invite/", email=theirs.email, role="finance", reason="Shared team")
+    staff("manager").press(Approval.objects.get(), "accept")
+    Client().post(emailed_link(), NEW)
+    assert set(theirs.operators.all()) == {casino.operator, rival.operator}
+    assert log_in(theirs.username) is True
+    assert "serves more than this operator" in manager.press(theirs, "change-role", role="manager", reason="Why not")
+    assert "serves more than this operator" in manager.press(theirs, "reset", reason="Why not")
+
+
+def test_a_role_changes_with_approval_and_access_ends_at_once(staff):
+    support, manager = staff("support"), staff("manager")
+    manager.press(support.staff, "change-role", role="compliance", reason="Promoted")
+    assert support.get(list_url(Staff)).status_code == 403
+    staff("compliance").press(Approval.objects.get(), "accept")
+    assert support.get(url_of(manager.staff)).status_code == 200
+    assert "Role support compliance" in manager.read(Event.objects.get(kind="role.changed"))
+    assert "no longer have access" in manager.press(support.staff, "remove", reason="Left")
+    assert support.get(TABLES).status_code == 302
+    assert "no longer work" in log_in(support.staff.username)
+    assert "Ask a colleague" in manager.press(manager.staff, "remove", reason="Left")
