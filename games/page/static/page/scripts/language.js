@@ -1,0 +1,98 @@
+// The page's words, and each language's way of writing money, numbers and times.
+
+import { byId } from "./dom.js";
+
+/** @typedef {typeof import("./words/en.js").default} Words */
+/** @typedef {keyof Words} Word */
+
+export const LANGUAGES = { en: "English", it: "Italiano", lv: "Latviešu" };
+export const language = document.documentElement.lang;
+
+const locale = language === "en" ? "en-GB" : language;
+/** @type {Words} */
+const words = (await import(`./words/${language}.js`)).default;
+/** By ISO 4217, which the browser's own figures do not always follow. @type {Record<string, number>} */
+const DECIMALS = JSON.parse(byId("setup").textContent).decimals;
+
+/** @param {Word} word @param {Record<string, string | number>} values for its {names} */
+export function t(word, values = {}) {
+  return words[word].replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+}
+
+/** @param {string} word @returns {word is Word} */
+export function isWord(word) {
+  return Object.hasOwn(words, word);
+}
+
+/**
+ * @param {number} amount in minor units
+ * @param {string} currency
+ * @param {{short?: boolean, signed?: boolean}} options `short` drops the decimals of a whole amount
+ */
+export function money(amount, currency, { short = false, signed = false } = {}) {
+  const decimals = DECIMALS[currency] ?? 2;
+  const digits = short && amount % 10 ** decimals === 0 ? 0 : decimals;
+  return (amount / 10 ** decimals).toLocaleString(locale, {
+    style: "currency",
+    currency,
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+    signDisplay: signed ? "exceptZero" : "auto",
+  });
+}
+
+/** The figure on a chip. Thousands are K in every language, as on real chips. @param {number} amount @param {string} currency */
+export function denomination(amount, currency) {
+  const value = amount / 10 ** (DECIMALS[currency] ?? 2);
+  const [unit, suffix] =
+    value % 1e5 === 0 && value >= 1e6 ? [1e6, "M"] : value % 100 === 0 && value >= 1e3 ? [1e3, "K"] : [1, ""];
+  const minimumFractionDigits = unit === 1 && value % 1 ? 2 : 0;
+  return (value / unit).toLocaleString(locale, { useGrouping: false, minimumFractionDigits }) + suffix;
+}
+
+/** @param {number} value 80 for 80% @param {number} digits */
+export function percent(value, digits = 0) {
+  return (value / 100).toLocaleString(locale, { style: "percent", minimumFractionDigits: digits });
+}
+
+/** @param {number} seconds */
+export function duration(seconds) {
+  const [value, unit] =
+    seconds % 3600 === 0
+      ? [seconds / 3600, "hour"]
+      : seconds % 60 === 0
+        ? [seconds / 60, "minute"]
+        : [seconds, "second"];
+  return value.toLocaleString(locale, { style: "unit", unit, unitDisplay: language === "lv" ? "short" : "long" });
+}
+
+/** As a stopwatch shows it. @param {number} seconds */
+export function stopwatch(seconds) {
+  const whole = Math.max(0, Math.floor(seconds));
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const two = (/** @type {number} */ value) => String(value).padStart(2, "0");
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
+}
+
+/** @param {string} time */
+export function moment(time) {
+  return new Date(time).toLocaleString(locale, { dateStyle: "medium", timeStyle: "medium" });
+}
+
+/** @param {string[]} items */
+export function list(items) {
+  return new Intl.ListFormat(locale).format(items);
+}
+
+/** @param {string} ratio such as 3:2 */
+export function odds(ratio) {
+  const [win, stake] = ratio.split(":");
+  return t("odds", { win, stake });
+}
+
+/** @param {Card | null} card */
+export function cardName(card) {
+  if (!card) return t("card.down");
+  const rank = t("card.ranks").split(" ")["A23456789TJQK".indexOf(card[0])];
+  return t("card.name", { rank, suit: t("card.suits").split(" ")["SHDC".indexOf(card[1])] });
+}

@@ -1,0 +1,77 @@
+// Starts the page: finds its token, listens to the table, and puts up the tools.
+
+import { byId, el, fill, iconButton } from "./dom.js";
+import { stopwatch, t } from "./language.js";
+import { recall, remember } from "./memory.js";
+import { notify, withdraw } from "./notices.js";
+import { showEnding } from "./panels/ending.js";
+import { showHistory } from "./panels/history.js";
+import { showMenu } from "./panels/menu.js";
+import { showRules } from "./panels/rules.js";
+import { Api } from "./server/api.js";
+import { Feed } from "./server/feed.js";
+import { Game } from "./table/game.js";
+
+const TICK_MS = 200;
+const IDLE_WARNING_SECONDS = 120;
+
+/** The launch leaves the token in the fragment. It comes out of the address at once, so that no copied link holds it. */
+function findToken() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  if (given.has("token")) {
+    remember(`token:${location.pathname}`, given.get("token"));
+    remember(`launch:${given.get("launch")}`, location.pathname);
+    history.replaceState(history.state, "", location.pathname + location.search);
+  }
+  return recall(`token:${location.pathname}`);
+}
+
+/** @param {Api} api @param {Feed} feed @param {View} view */
+function sitDown(api, feed, view) {
+  const game = new Game(api, feed, view, (seen) => {
+    document.title = byId("name").textContent = seen.table.name;
+  });
+  fill(
+    byId("tools"),
+    iconButton("rules", t("rules"), () => showRules(game.view)),
+    iconButton("history", t("history"), () => showHistory(api, game.view)),
+    iconButton("menu", t("menu"), () => showMenu(game.view, () => api.leave().then(() => feed.end("left")))),
+  );
+  const warnOfIdling = idleWarning();
+  setInterval(() => {
+    game.tick();
+    warnOfIdling(feed.latest ?? view, feed.now());
+  }, TICK_MS);
+  return game;
+}
+
+/** The figure is a timer, so that a screen reader says the warning once and not every second. */
+function idleWarning() {
+  const figure = el("b", { role: "timer", "aria-live": "off" });
+  return (/** @type {View} */ { session }, /** @type {number} */ now) => {
+    const left = (Date.parse(session.idle_at) - now) / 1000;
+    if (left <= 0 || left > Math.min(IDLE_WARNING_SECONDS, session.idle_seconds / 2)) return withdraw("idle");
+    figure.textContent = stopwatch(left);
+    if (!figure.isConnected) notify("idle", el("span", {}, `${t("notice.idle")} `, figure), { stays: true });
+  };
+}
+
+/** @param {string} token */
+function start(token) {
+  const api = new Api(token);
+  /** @type {Game | undefined} */
+  let game;
+  const feed = new Feed(api, {
+    view(view) {
+      game ??= sitDown(api, feed, view);
+      game.director.show(view);
+    },
+    online: (online) => (online ? withdraw("offline") : notify("offline", t("notice.offline"), { stays: true })),
+    ended: (code) => showEnding(code),
+  });
+  feed.run();
+}
+
+const token = findToken();
+if (token) start(token);
+else showEnding("invalid_token");

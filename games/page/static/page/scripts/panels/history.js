@@ -1,0 +1,64 @@
+// The player's past rounds, newest first.
+
+import { button, el, icon } from "../dom.js";
+import { moment, money, t } from "../language.js";
+import { explain } from "../notices.js";
+import { Refusal } from "../server/api.js";
+import { cardElement } from "../table/cards.js";
+import { ownSum, resultOf } from "../table/rounds.js";
+import { openPanel } from "./panel.js";
+import { showReplay } from "./replay.js";
+
+const MOST_CARDS_LISTED = 4;
+
+/** @param {import("../server/api.js").Api} api @param {View} view */
+export function showHistory(api, view) {
+  const rounds = el("ol", { class: "rounds" });
+  const status = el("p", { role: "status" });
+  const more = button({ class: "key", hidden: true }, load, t("history.more"));
+  let cursor = "";
+
+  async function load() {
+    more.hidden = true;
+    status.textContent = t("loading");
+    try {
+      const page = await api.rounds(cursor);
+      const rows = page.results
+        .filter((round) => round.ended_at)
+        .map((round) => row(round, () => showReplay(api, round, view)));
+      rounds.append(...rows.map((each) => el("li", {}, each)));
+      if (cursor) rows[0]?.focus();
+      cursor = page.cursor ?? "";
+      more.hidden = !page.next;
+      status.textContent = rounds.children.length ? "" : t("history.empty");
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      status.textContent = explain(error.code);
+      more.hidden = false;
+    }
+  }
+
+  openPanel(t("history"), [rounds, status, more]);
+  load();
+}
+
+/** @param {PastRound} round @param {() => void} open */
+function row(round, open) {
+  const { currency, hands } = round.bets[0];
+  const [staked, returned] = [ownSum(round, "staked"), ownSum(round, "returned")];
+  const result = resultOf(round);
+  const cards = (hands[0]?.cards ?? []).slice(0, MOST_CARDS_LISTED);
+  return button(
+    { class: "round" },
+    open,
+    el("span", { class: "glimpse", "aria-hidden": "true" }, ...cards.map(cardElement)),
+    el("span", { class: "what" }, el("b", {}, result?.text), el("small", {}, ` ${moment(round.opened_at)} `)),
+    el(
+      "span",
+      { class: "net", "data-tone": result?.tone },
+      el("b", {}, money(returned - staked, currency, { signed: true })),
+      el("small", {}, ` ${t("bet")} ${money(staked, currency)}`),
+    ),
+    icon("next"),
+  );
+}

@@ -1,0 +1,38 @@
+import { button, el } from "../dom.js";
+import { LANGUAGES, language, t } from "../language.js";
+import { explain } from "../notices.js";
+import { ACTION_KEYS, BETTING_KEYS } from "../table/offers.js";
+import { facts, openPanel, section } from "./panel.js";
+
+/** @param {View} view @param {() => Promise<void>} leave */
+export function showMenu(view, leave) {
+  const languages = Object.entries(LANGUAGES).map(([code, name]) =>
+    button({ class: "key", lang: code, "aria-pressed": String(code === language) }, () => speak(code), name),
+  );
+  const failure = el("p", { role: "alert" });
+  const tryLeaving = () => leave().catch((error) => failure.append(explain(error.code)));
+  const content = [
+    section(t("language"), el("div", { class: "row" }, ...languages)),
+    section(t("leave"), el("p", {}, t("leave.warning")), button({ class: "key" }, tryLeaving, t("leave")), failure),
+    el("details", {}, el("summary", {}, t("keys")), shortcuts(view)),
+  ];
+  openPanel(t("menu"), content, { size: "small" });
+}
+
+/** A reload comes back to the same hand, so that is all it takes. @param {string} code */
+function speak(code) {
+  history.replaceState(history.state, "", `?language=${code}`);
+  location.reload();
+}
+
+/** @param {View} view */
+function shortcuts(view) {
+  const betting = /** @type {[keyof typeof BETTING_KEYS, string][]} */ (Object.entries(BETTING_KEYS));
+  const actions = /** @type {[Action, string][]} */ (Object.entries(ACTION_KEYS));
+  const named = [
+    [t("keys.chips"), `1–${view.table.chips.length}`],
+    ...betting.map(([name, key]) => [t(name), key]),
+    ...actions.map(([action, key]) => [t(`action.${action}`), key]),
+  ];
+  return facts(named.map(([name, key]) => [name, el("kbd", {}, key)]));
+}

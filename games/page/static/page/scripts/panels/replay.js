@@ -1,0 +1,111 @@
+// One past round, played again on a felt of its own and plainly labelled.
+
+import { button, el, iconButton, set } from "../dom.js";
+import { cardName, moment, money, t } from "../language.js";
+import { Felt } from "../table/felt.js";
+import { ownBets, ownSum } from "../table/rounds.js";
+import { EMPTY, framesBetween, sceneOf } from "../table/scenes.js";
+import { facts, openPanel, section } from "./panel.js";
+import { showCheck } from "./shuffle.js";
+
+const STEP_MS = 850;
+
+/** @param {import("../server/api.js").Api} api @param {PastRound} round @param {View} view */
+export function showReplay(api, round, view) {
+  const player = new Player(round, view.table.chips);
+  const { currency } = round.bets[0];
+  const check = round.shoes.length > 0 && button({ class: "key" }, () => showCheck(api, round), t("check"));
+  const record = facts([
+    [t("replay.time"), moment(round.opened_at)],
+    [t("rules.table"), round.table === view.table.slug ? view.table.name : round.table],
+    [t("total_bet"), money(ownSum(round, "staked"), currency)],
+    [t("replay.returned"), money(ownSum(round, "returned"), currency)],
+    [t("replay.id"), el("code", {}, round.id)],
+  ]);
+  const details = el(
+    "div",
+    { class: "columns" },
+    section(t("replay.record"), record),
+    section(t("replay.decisions"), decisions(round)),
+  );
+  const dialog = openPanel(t("replay"), [player.element, el("div", { class: "row" }, check), details]);
+  dialog.addEventListener("close", () => player.stop());
+  player.play();
+}
+
+/** @param {PastRound} round */
+function decisions(round) {
+  const bets = ownBets(round);
+  const lines = bets.flatMap((bet) =>
+    bet.decisions.map(({ action, by }) => {
+      const seat = bets.length > 1 ? `${t("seat.number", { seat: bet.seat })}: ` : "";
+      const mark = by !== "player" && el("em", {}, ` ${t("replay.by_server", { cause: t(`by.${by}`) })}`);
+      return el("li", {}, seat + t(`action.${action}`), mark);
+    }),
+  );
+  return lines.length ? el("ol", {}, ...lines) : el("p", {}, t("replay.no_decisions"));
+}
+
+/** @param {Frame} frame */
+function caption({ kind, seat, card, scene }) {
+  const isMine = scene.seats.some((each) => each.seat === seat && each.mine);
+  const who = seat === null ? t("dealer") : t(isMine ? "seat.yours" : "seat.number", { seat });
+  return `${who}: ${kind === "split" ? t("action.split") : cardName(card)}`;
+}
+
+class Player {
+  #stage = el("div", { class: "stage", id: "replay" });
+  #felt = new Felt(this.#stage);
+  #caption = el("p", { class: "caption", role: "status" });
+  #toggle = button({ class: "key" }, () => (this.#timer ? this.stop() : this.play()));
+  #timer = 0;
+  #index = 0;
+  #steps;
+  #around;
+
+  /** @param {PastRound} round @param {number[]} chips */
+  constructor(round, chips) {
+    const last = sceneOf(round);
+    const frames = framesBetween(EMPTY, last, round.rules);
+    this.#steps = [
+      ...frames.map((frame) => ({ scene: frame.scene, text: caption(frame) })),
+      { scene: last, text: last.result?.text ?? "" },
+    ];
+    this.#around = { rules: round.rules, chips, currency: round.bets[0].currency };
+    const step = (/** @type {number} */ by) => () => {
+      this.stop();
+      this.#show(this.#index + by);
+    };
+    const [back, on] = [
+      iconButton("previous", t("replay.previous"), step(-1)),
+      iconButton("next", t("replay.next"), step(1)),
+    ];
+    const screen = el("div", { class: "screen" }, this.#stage, el("p", { class: "ribbon" }, t("replay.label")));
+    this.element = el("div", {}, screen, el("div", { class: "transport" }, this.#caption, back, this.#toggle, on));
+  }
+
+  play() {
+    this.#show(this.#index < this.#steps.length - 1 ? this.#index : 0);
+    this.#timer = setInterval(
+      () => (this.#index < this.#steps.length - 1 ? this.#show(this.#index + 1) : this.stop()),
+      STEP_MS,
+    );
+    this.#toggle.textContent = t("replay.pause");
+  }
+
+  stop() {
+    clearInterval(this.#timer);
+    this.#timer = 0;
+    this.#toggle.textContent = t("replay.play");
+  }
+
+  /** @param {number} index */
+  #show(index) {
+    const step = this.#steps[index];
+    if (!step) return;
+    this.#felt.draw(step.scene, { ...this.#around, moving: index > this.#index });
+    this.#index = index;
+    this.#caption.textContent = step.text;
+    set(this.#caption, { "data-step": `${index + 1}/${this.#steps.length}` });
+  }
+}

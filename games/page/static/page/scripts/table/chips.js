@@ -1,0 +1,30 @@
+import { el } from "../dom.js";
+import { denomination } from "../language.js";
+
+const MOST_STACKED = 6;
+
+/** @param {number} value @param {number[]} chips the table's, rising @param {string} currency */
+export function chipElement(value, chips, currency) {
+  const text = currency ? denomination(value, currency) : "";
+  const attributes = { class: "chip", "data-colour": chips.indexOf(value), "data-long": text.length > 3 };
+  return el("span", { ...attributes, "aria-hidden": "true" }, el("span", {}, text));
+}
+
+/**
+ * An amount as a dealer would stack it, the greatest chips at the bottom.
+ * @param {number} amount @param {number[]} chips @param {string} currency
+ */
+export function chipStack(amount, chips, currency) {
+  const values = [];
+  let left = amount;
+  while (left > 0 && values.length < MOST_STACKED) {
+    const value = chips.findLast((chip) => chip <= left) ?? left;
+    values.push(value);
+    left -= value;
+  }
+  return values.map((value, height) => {
+    const chip = chipElement(value, chips, currency);
+    chip.style.setProperty("--height", String(height));
+    return chip;
+  });
+}

@@ -1,0 +1,197 @@
+// The game as the player holds it: what is on screen, the bet being built, and the request in flight.
+
+import { byId, set } from "../dom.js";
+import { money, t } from "../language.js";
+import { explain, notify, withdraw } from "../notices.js";
+import { showChart } from "../panels/chart.js";
+import { Refusal } from "../server/api.js";
+import { Bets } from "../server/bets.js";
+import { tellOfServerDecisions, tellOfTerms } from "./changes.js";
+import { Director } from "./director.js";
+import { Dock } from "./dock.js";
+import { Felt } from "./felt.js";
+import { drawFigures } from "./figures.js";
+import { Narration } from "./narration.js";
+import { bettingOffer, decisionOffer, placedOffer, quietOffer, waitingOffer } from "./offers.js";
+import { askedBet, ownBets, ownSum } from "./rounds.js";
+import { EMPTY } from "./scenes.js";
+import { Slip } from "./slip.js";
+
+export class Game {
+  #felt = new Felt(byId("stage"), (seat) => this.#build(() => this.#slip.choose(seat, this.view)));
+  #dock = new Dock(byId("dock"));
+  #narration = new Narration(byId("narration"));
+  #slip = new Slip();
+  #scene = EMPTY;
+  /** The round on the felt, which may lag behind the view's. @type {Round | null} */
+  #round = null;
+  /** While cards are moving: the balance to show, and the round that they belong to. @type {{balance: number, round: Round} | null} */
+  #dealing = null;
+  #sending = false;
+  #lastReturn = 0;
+  #lastBetId = "";
+  #api;
+  #feed;
+  #bets;
+
+  /**
+   * @param {import("../server/api.js").Api} api
+   * @param {import("../server/feed.js").Feed} feed
+   * @param {View} view
+   * @param {(view: View, round: Round | null) => void} onRest hears of each view once the player has seen it
+   */
+  constructor(api, feed, view, onRest) {
+    this.view = view;
+    this.#api = api;
+    this.#feed = feed;
+    this.#bets = new Bets(api);
+    this.#round = view.round;
+    this.#noteOwnBets(view.round);
+    this.director = new Director(api, {
+      dealing: (scene, balance, round) => {
+        [this.#scene, this.#dealing] = [scene, { balance, round }];
+        this.#noteOwnBets(round);
+        this.#draw();
+      },
+      rest: (next, scene, round) => {
+        this.#rest(next, scene, round);
+        onRest(next, round);
+      },
+    });
+  }
+
+  /** Called several times a second. */
+  tick() {
+    const { round, table } = this.view;
+    const left = round?.deadline && !this.#dealing ? (Date.parse(round.deadline) - this.#feed.now()) / 1000 : null;
+    this.#dock.showClock(left, (round?.status === "betting" ? table.betting_seconds : table.decision_seconds) ?? 1);
+  }
+
+  /** @param {View} view @param {Scene} scene @param {Round | null} round */
+  #rest(view, scene, round) {
+    tellOfTerms(this.view, view);
+    tellOfServerDecisions(this.#round, round);
+    const missed = this.#round?.status === "betting" && round?.dealer.length && !ownBets(round).length;
+    if (missed && this.#slip.bets.length) notify("refusal", t("notice.missed"));
+    [this.view, this.#scene, this.#round, this.#dealing] = [view, scene, round, null];
+    this.#noteOwnBets(round);
+    if (round?.ended_at && ownBets(round).length) this.#lastReturn = ownSum(round, "returned");
+    if (this.#slip.keepUp(view)) notify("refusal", t("notice.moved"));
+    this.#felt.furnish(view);
+    this.#narration.describe(scene, this.#draw(), view, askedBet(round)?.turn ?? 0);
+  }
+
+  /** Chips leave the slip when the table shows them as a bet, whichever answer brings the news. @param {Round | null} round */
+  #noteOwnBets(round) {
+    const bets = ownBets(round);
+    if (!bets.length || bets[0].id === this.#lastBetId) return;
+    this.#lastBetId = bets[0].id;
+    this.#bets.confirmed();
+    this.#slip.reset();
+    this.#slip.previous = bets
+      .filter((bet) => bet.currency === this.view.currency)
+      .map(({ seat, amount }) => ({ seat, amount }));
+  }
+
+  #phase() {
+    const round = this.#round;
+    if (this.#dealing) return "dealing";
+    if (askedBet(round)) return "deciding";
+    if (round && !round.ended_at && round.status !== "betting") return "waiting";
+    return round?.status === "betting" && ownBets(round).length ? "placed" : "betting";
+  }
+
+  #draw() {
+    const { view } = this;
+    const phase = this.#phase();
+    const round = this.#dealing?.round ?? this.#round;
+    const { rules, chips } = view.table;
+    const spots = phase === "betting" ? this.#slip.spots(view) : undefined;
+    const offer = this.#offer(phase);
+    const isBusy = this.#sending || phase === "dealing";
+    set(byId("room"), { "data-phase": this.#sending ? "sending" : phase });
+    this.#felt.draw(this.#scene, {
+      rules,
+      chips,
+      currency: view.currency,
+      holders: view.seats,
+      spots,
+      moving: phase === "dealing",
+    });
+    this.#dock.draw(offer, isBusy);
+    const bet = phase === "betting" && !this.#scene.result ? this.#slip.total : ownSum(round, "staked");
+    drawFigures(byId("figures"), view, {
+      balance: this.#dealing?.balance ?? view.balance,
+      bet,
+      returned: this.#lastReturn,
+    });
+    this.tick();
+    return offer;
+  }
+
+  /** @param {string} phase */
+  #offer(phase) {
+    const { view } = this;
+    const bet = askedBet(this.#round);
+    if (this.#dealing && this.#scene.dealer[1]) return quietOffer(t("prompt.dealer"));
+    if (bet) {
+      const decide = (/** @type {Action} */ action) => this.#send(() => this.#api.decide(bet, action));
+      return decisionOffer(view, bet, { decide, chart: () => showChart(view.table.rules, bet, view.round?.dealer[0]) });
+    }
+    if (this.#dealing) return quietOffer(t("prompt.dealing"));
+    if (this.#round && phase === "waiting") return waitingOffer(this.#round);
+    if (phase === "placed") return placedOffer(() => this.#takeBack());
+    return bettingOffer(view, this.#slip, {
+      chip: (value) => this.#build(() => this.#slip.add(value, view)),
+      undo: () => this.#build(() => void this.#slip.undo()),
+      clear: () => this.#build(() => void this.#slip.reset()),
+      rebet: () => this.#build(() => this.#slip.rebet(view)) && this.#dock.focus("deal"),
+      deal: () => this.#deal(),
+    });
+  }
+
+  /** Returns whether the slip took the change. @param {() => string | undefined} change */
+  #build(change) {
+    if (this.#sending) return false;
+    const fault = change();
+    if (fault) notify("refusal", fault);
+    else withdraw("refusal");
+    this.#scene = this.director.sweep();
+    this.#draw();
+    if (!fault) this.#narration.say(`${t("total_bet")}: ${money(this.#slip.total, this.view.currency)}`);
+    return !fault;
+  }
+
+  #deal() {
+    for (const topic of ["rules", "limits", "decided"]) withdraw(topic);
+    this.#scene = this.director.sweep();
+    return this.#send(() => this.#bets.place(this.#slip.bets, this.#feed.latest ?? this.view));
+  }
+
+  #takeBack() {
+    const bets = ownBets(this.#round);
+    return this.#send(async () => {
+      let view = this.view;
+      for (const bet of bets) view = await this.#api.takeBack(bet);
+      return view;
+    });
+  }
+
+  /** @param {() => Promise<View>} request */
+  async #send(request) {
+    withdraw("refusal");
+    this.#sending = true;
+    this.#draw();
+    try {
+      this.#feed.accept(await request());
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (error.endsSession) return this.#feed.end(error.code);
+      notify("refusal", explain(error.isPassing ? "unreachable" : error.code));
+      await this.#feed.refresh();
+    } finally {
+      this.#sending = false;
+      this.#draw();
+    }
+  }
+}

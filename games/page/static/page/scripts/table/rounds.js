@@ -1,0 +1,40 @@
+// Questions about a round, from the player's side.
+
+import { money, t } from "../language.js";
+import { isTwoCard21 } from "./totals.js";
+
+/** The table's latest round, whether or not the player is in it. @param {View} view */
+export function roundOnTable(view) {
+  return view.watched_round ?? view.round;
+}
+
+/** @param {Round | null} round */
+export function ownBets(round) {
+  return (round?.bets ?? []).filter((bet) => bet.mine).sort((one, other) => one.seat - other.seat);
+}
+
+/** The bet that the player answers for next. @param {Round | null} round */
+export function askedBet(round) {
+  return ownBets(round).find((bet) => bet.actions?.length);
+}
+
+/** @param {Round | null} round @param {"staked" | "returned"} figure */
+export function ownSum(round, figure) {
+  return ownBets(round).reduce((sum, bet) => sum + (bet[figure] ?? 0), 0);
+}
+
+/** Only a return above the stake is called a win. @param {Round} round @returns {Result | null} */
+export function resultOf(round) {
+  const bets = ownBets(round);
+  if (!round.ended_at || !bets.length) return null;
+  const [staked, returned] = [ownSum(round, "staked"), ownSum(round, "returned")];
+  const amount = money(returned, bets[0].currency);
+  const every = (/** @type {Outcome} */ outcome) =>
+    bets.every((bet) => bet.hands.every((hand) => hand.outcome === outcome));
+  if (round.status === "void") return { tone: "even", text: t("result.void", { amount }) };
+  if (returned > staked) return { tone: "win", text: t("result.win", { amount }) };
+  if (returned === staked && every("push")) return { tone: "even", text: t("result.push", { amount }) };
+  if (returned) return { tone: returned === staked ? "even" : "loss", text: t("result.returned", { amount }) };
+  if (every("bust")) return { tone: "loss", text: t("outcome.bust") };
+  return { tone: "loss", text: t(isTwoCard21(round.dealer) ? "result.dealer_blackjack" : "result.dealer") };
+}

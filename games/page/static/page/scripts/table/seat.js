@@ -1,0 +1,99 @@
+// One seat: its hands, its betting circle, and what its players have chosen.
+
+import { button, el, icon, redraw, set } from "../dom.js";
+import { money, t } from "../language.js";
+import { chipStack } from "./chips.js";
+import { HandElement } from "./hand.js";
+
+/**
+ * @typedef {object} Setting what a seat needs to know of the table around it
+ * @property {number[]} chips
+ * @property {string} currency
+ * @property {Spot | undefined} spot
+ * @property {{players: number, mine: boolean} | undefined} holders
+ * @property {boolean} isLit
+ * @property {boolean} isOver the dealer has turned the hole card
+ * @property {Element | null} shoe
+ */
+
+export class SeatElement {
+  /** @type {HandElement[]} */
+  #hands = [];
+  #handRow = el("div", { class: "hands" });
+  #tags = el("div", { class: "tags" });
+  #stack = el("span", { class: "stack" });
+  #amount = el("span", { class: "amount" });
+  #crowd = el("span", { class: "crowd" });
+  #spot;
+  #number;
+
+  /** @param {number} number @param {number} seats @param {(seat: number) => void} choose */
+  constructor(number, seats, choose) {
+    this.#number = number;
+    const mark = el("span", { class: "number" }, seats > 1 ? String(number) : t("bet"));
+    this.#spot = button({ class: "spot" }, () => choose(number), mark, this.#stack, this.#amount, this.#crowd);
+    const dealt = el("div", { class: "dealt" }, this.#tags, this.#handRow);
+    this.element = el("div", { class: "seat", role: "group", "data-seat": number }, dealt, this.#spot);
+    // Seats lie on an arc, from -1 at one end to 1 at the other.
+    this.element.style.setProperty("--lift", String(((2 * number - seats - 1) / 6) ** 2));
+  }
+
+  /** @param {SeatScene | undefined} seat @param {Setting} setting */
+  draw(seat, setting) {
+    const hands = seat?.hands ?? [];
+    const isMine = seat?.mine || Boolean(setting.spot?.amount) || (setting.holders?.mine ?? false);
+    const name = t(isMine ? "seat.yours" : "seat.number", { seat: this.#number });
+    set(this.element, { "aria-label": name, "data-mine": isMine, "data-lit": setting.isLit && hands.length > 0 });
+    this.element.style.setProperty("--hands", String(Math.max(1, hands.length)));
+
+    for (const gone of this.#hands.splice(hands.length)) gone.element.remove();
+    while (this.#hands.length < hands.length) {
+      this.#hands.push(new HandElement());
+      this.#handRow.append(this.#hands[this.#hands.length - 1].element);
+    }
+    for (const [index, hand] of hands.entries()) {
+      const isSplitOff = index > 0 && hand.cards.length === 1;
+      const source = setting.shoe && isSplitOff ? this.#hands[index - 1].element.querySelector(".card") : setting.shoe;
+      if (seat) this.#hands[index].draw(hand, seat, setting.isOver, source);
+    }
+    redraw(this.#tags, [seat?.insurance, seat?.choices], () => (seat ? tags(seat) : []));
+    this.#drawSpot(seat, setting, name);
+  }
+
+  /** @param {SeatScene | undefined} seat @param {Setting} setting @param {string} name */
+  #drawSpot(seat, { spot, holders, chips, currency: ownCurrency }, name) {
+    const placed = spot?.amount ? undefined : seat;
+    const amount = spot?.amount || placed?.stake || 0;
+    const currency = placed?.currency || ownCurrency;
+    const isPaid = placed?.hands.some((hand) => hand.returned !== null);
+    const paid = isPaid && (placed?.hands.some((hand) => hand.returned) ? "player" : "dealer");
+    const others = Math.max(
+      (seat?.bets ?? 0) - Number(seat?.mine ?? 0),
+      (holders?.players ?? 0) - Number(holders?.mine ?? 0),
+    );
+    const text = amount && !placed?.hands.length ? money(amount, currency, { short: true }) : "";
+
+    redraw(this.#stack, [amount, currency], () => chipStack(amount, chips, currency));
+    redraw(this.#crowd, others, () => (others ? [icon("person"), others > 1 && String(others)] : []));
+    this.#amount.textContent = text;
+    set(this.#stack, { "data-paid": paid });
+    set(this.#spot, {
+      disabled: !spot?.open,
+      "aria-pressed": spot?.open && String(spot.selected),
+      "aria-label": [name, text, others && t("seat.others", { count: others })].filter(Boolean).join(", "),
+    });
+  }
+}
+
+/** @param {SeatScene} seat */
+function tags({ insurance, choices, bets, currency, mine }) {
+  const chosen = /** @type {[Action, number][]} */ (Object.entries(choices));
+  const amount = insurance && money(insurance.returned || insurance.stake, currency, { short: true });
+  const state = insurance?.returned === null ? "held" : insurance?.returned ? "won" : "lost";
+  return [
+    amount && mine && el("span", { class: "tag", "data-insurance": state }, t(`insurance.${state}`, { amount })),
+    ...chosen.map(([action, count]) =>
+      el("span", { class: "tag" }, t(`action.${action}`), bets > 1 && el("b", {}, ` ${count}`)),
+    ),
+  ];
+}

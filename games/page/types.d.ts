@@ -1,0 +1,187 @@
+// What the page reads of the API (games/api/outputs.py describes all of it), and what it draws.
+
+type Card = string;
+type Action = "decline" | "double" | "even_money" | "fold" | "hit" | "insure" | "split" | "stand" | "surrender";
+type Outcome = "blackjack" | "bust" | "even_money" | "fold" | "lose" | "push" | "surrender" | "win";
+type Choices = Partial<Record<Action, number>>;
+
+interface Rules {
+  decks: number;
+  reshuffle: "every_round" | "cut_card" | "when_empty";
+  penetration_percent: number | null;
+  dealer_hits_soft_17: boolean;
+  peek: "ace_and_ten" | "ace" | "never";
+  dealer_blackjack_takes: "all_bets" | "original_bet";
+  blackjack_pays: string;
+  double_on: "any" | "9-11" | "10-11";
+  double_after_split: boolean;
+  split_on: "value" | "rank";
+  max_hands: number;
+  resplit_aces: boolean;
+  hit_split_aces: boolean;
+  split_deal: "when_active" | "at_once";
+  surrender: "none" | "late" | "early";
+  insurance_pays: string;
+  even_money: boolean;
+  insurance_blocks_double_split: boolean;
+  forced_split: { chart: Record<string, string>; fold_refund_percent: number } | null;
+  seats: number;
+  shared_seats: boolean;
+}
+
+interface Table {
+  slug: string;
+  name: string;
+  kind: "private" | "shared";
+  step: number;
+  seats_per_player: number;
+  betting_seconds: number | null;
+  decision_seconds: number | null;
+  sit_out_rounds: number | null;
+  rule_version: number;
+  rules: Rules;
+  min_bet: number;
+  max_bet: number;
+  chips: number[];
+  rtp: { initial_bet: number; total_wagered: number; even_money_gain: number };
+}
+
+interface Hand {
+  cards: Card[];
+  stake: number;
+  outcome: Outcome | null;
+  returned: number | null;
+}
+
+interface Decision {
+  turn: number;
+  action: Action;
+  by: "player" | "timeout" | "reaper" | "staff";
+  at: string;
+}
+
+interface Bet {
+  id: string;
+  mine: boolean;
+  seat: number;
+  amount: number;
+  currency: string;
+  staked: number;
+  returned: number | null;
+  insurance: { stake: number; returned: number | null } | null;
+  hands: Hand[];
+  active_hand: number | null;
+  turn: number;
+  answered: Action | null;
+  decisions: Decision[];
+  actions?: Action[];
+  withheld?: Action[];
+}
+
+interface SeatInRound {
+  seat: number;
+  bets: number;
+  hands: { cards: Card[] }[];
+  active_hand: number | null;
+  waiting: number;
+  chosen: Choices;
+}
+
+interface Round {
+  id: string;
+  status: "betting" | "offers" | "playing" | "settled" | "void";
+  opened_at: string;
+  ended_at: string | null;
+  deadline: string | null;
+  dealer: (Card | null)[];
+  seats: SeatInRound[];
+  bets: Bet[];
+}
+
+interface ShoeOfRound {
+  commitment: string;
+  client_seed: string;
+  server_seed: string | null;
+  position: number;
+  decks: number;
+  left_out: Card[];
+  shuffle_version: number;
+}
+
+interface PastRound extends Round {
+  table: string;
+  rule_version: number;
+  rules: Rules;
+  cards: (Card | null)[];
+  shoes: ShoeOfRound[];
+}
+
+interface View {
+  version: number;
+  now: string;
+  balance: number;
+  currency: string;
+  next_commitment: string;
+  session: { id: string; idle_at: string; idle_seconds: number };
+  table: Table;
+  seats: { seat: number; players: number; mine: boolean }[];
+  shoe: { commitment: string; size: number; dealt: number; cut_card: number | null } | null;
+  round: Round | null;
+  watched_round: Round | null;
+}
+
+interface NewBet {
+  seat: number;
+  amount: number;
+}
+
+interface HandScene {
+  cards: Card[];
+  /** Dealt to the same seat for others, after this player stopped. */
+  passed: Card[];
+  stake: number | null;
+  outcome: Outcome | null;
+  returned: number | null;
+  active: boolean;
+}
+
+interface SeatScene {
+  seat: number;
+  mine: boolean;
+  hands: HandScene[];
+  /** Zero where it is not known: in a crowd, or in a replay of another player's seat. */
+  stake: number;
+  currency: string;
+  insurance: Bet["insurance"];
+  bets: number;
+  choices: Choices;
+}
+
+/** One moment of a round, as it lies on the felt. */
+interface Scene {
+  dealer: (Card | null)[];
+  seats: SeatScene[];
+  /** The seat that a narrow screen shows large. */
+  spotlight: number | null;
+  result: Result | null;
+}
+
+interface Result {
+  tone: "win" | "even" | "loss";
+  text: string;
+}
+
+/** A scene, and the card that led to it. `seat` is null for the dealer. */
+interface Frame {
+  scene: Scene;
+  kind: "opening" | "split" | "draw" | "dealer";
+  seat: number | null;
+  card: Card | null;
+}
+
+/** A betting circle, while the player may bet. */
+interface Spot {
+  amount: number;
+  selected: boolean;
+  open: boolean;
+}

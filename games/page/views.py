@@ -1,0 +1,66 @@
+"""Launching the page. From then on it talks to the public API alone."""
+
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_GET, require_safe
+
+from games.models import Session
+from games.page.policy import ANY_SITE, with_policy
+from games.play.sessions import find_session, redeem_launch_code
+from operators.currencies import DECIMALS
+from operators.origins import frame_ancestors
+from operators.refusals import Refusal
+from operators.tokens import digest
+
+_STATIC = Path(__file__).parent / "static"
+_UNUSUAL_DECIMALS = {currency: decimals for currency, decimals in DECIMALS.items() if decimals != 2}
+
+
+@require_GET  # a link checker's HEAD must not spend the code
+@never_cache
+@xframe_options_exempt
+def launch(request: HttpRequest, code: str) -> HttpResponse:
+    """The token travels in the fragment, which no browser sends on. A frame on another site may get no cookie."""
+    now, mark = timezone.now(), digest(code)[:16]
+    try:
+        token = redeem_launch_code(code=code, now=now)
+    except Refusal:
+        return _gone(request, mark)
+    address = reverse("table", args=[find_session(token=token, now=now).id])
+    return HttpResponseRedirect(f"{address}#{urlencode({'token': token, 'launch': mark})}", status=303)
+
+
+@require_safe
+@never_cache
+@xframe_options_exempt
+def table(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    """Holds no secret: without its token, the page shows nothing."""
+    session = Session.objects.select_related("operator").filter(pk=session_id).first()
+    if not session:
+        return _gone(request)
+    asked = request.GET.get("language")
+    language = asked if asked in Session.Language.values else session.language
+    context = {"language": language, "modules": _modules(), "setup": {"decimals": _UNUSUAL_DECIMALS}}
+    return with_policy(render(request, "page/table.html", context), framed_by=frame_ancestors(session.operator))
+
+
+def _gone(request: HttpRequest, launch_mark: str = "") -> HttpResponse:
+    """By the mark, the tab that spent the code finds its way back to the table."""
+    response = render(request, "page/gone.html", {"launch_mark": launch_mark}, status=410)
+    return with_policy(response, framed_by=ANY_SITE)
+
+
+@cache
+def _modules() -> list[str]:
+    """Named in the page, so that a browser fetches them at once and not import by import."""
+    scripts = sorted(_STATIC.glob("page/scripts/**/*.js"))
+    return [path.relative_to(_STATIC).as_posix() for path in scripts if path.parent.name != "words"]
