@@ -1,6 +1,7 @@
 from uuid import UUID
 
 from django.db import models
+from django.db.models.functions import Upper
 
 from events.formats import new_id
 from events.journal import StreamKey
@@ -34,6 +35,11 @@ class Player(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["operator", "external_id"], name="player_of_operator"),)
+        indexes = (
+            models.Index(Upper("name"), name="player_by_name"),
+            models.Index(Upper("email"), name="player_by_email"),
+            models.Index(fields=["operator", "external_id"], condition=models.Q(is_test=True), name="test_player"),
+        )
 
     def __str__(self) -> str:
         return self.external_id
@@ -100,6 +106,11 @@ class Transfer(models.Model):
             models.Index(fields=["round_id"], name="transfer_by_round"),
             models.Index(fields=["player", "created_at"], name="transfer_by_player"),
             models.Index(fields=["operator", "created_at"], name="transfer_by_time"),
+            models.Index(
+                fields=["operator", "kind", "created_at"],
+                condition=models.Q(kind__in=["deposit", "withdrawal", "refund", "adjustment"]),
+                name="rare_transfer_by_kind",
+            ),
             models.Index(fields=["reference"], condition=~models.Q(reference=""), name="transfer_by_reference"),
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
@@ -16,6 +16,8 @@ from operators.admin.display import actor_name, code, facts, grid, joined, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 from wallets.admin.players import named_player
+
+KINDS_SEARCHED = 5000
 
 
 class AboutFilter(admin.SimpleListFilter):
@@ -63,6 +65,11 @@ class EventAdmin(ScopedAdmin[Event]):
             return queryset.filter(stream=player.stream.name), False
         if term and not event_words.ID.fullmatch(term):
             queryset = queryset.filter(stream=operator_of(request).stream.name)
+            if not request.GET.get("time_from"):
+                newest = queryset.order_by("-number").values_list("number", flat=True).first() or 0
+                queryset = queryset.filter(number__gt=newest - KINDS_SEARCHED)
+                if newest > KINDS_SEARCHED:
+                    messages.info(request, f"The newest {KINDS_SEARCHED:,} were searched. Choose days for older ones.")
             for word in term.split():
                 queryset = queryset.filter(kind__contains=word)
             return queryset, False

@@ -48,6 +48,7 @@ class Round(models.Model):
         indexes = (
             models.Index(fields=["deadline"], condition=models.Q(deadline__isnull=False), name="round_by_deadline"),
             models.Index(fields=["operator", "opened_at"], name="round_by_time"),
+            models.Index(fields=["operator", "opened_at"], condition=models.Q(status="void"), name="void_round"),
         )
 
     def __str__(self) -> str:

@@ -74,7 +74,7 @@ def matching(model: type[Model], search_fields: Iterable[str], term: str) -> Q:
     found = Q(pk__in=[])
     for name in search_fields:
         if not name.endswith("__exact"):
-            found |= Q(**{f"{name}__icontains": term})
+            found |= Q(**{name if name.endswith("__iexact") else f"{name}__icontains": term})
             continue
         field: Any = get_fields_from_path(model, name.removesuffix("__exact"))[-1]
         try:

@@ -30,8 +30,8 @@ class PlayerAdmin(ScopedAdmin[Player]):
     list_filter = ("is_test",)
     fields = ("external_id", "balance", "name", "email", "country", "account", "created")
     ordering = ("external_id",)
-    search_fields = ("external_id", "name", "email")
-    search_help_text = "Player id, name or email"
+    search_fields = ("name__iexact", "email__iexact")
+    search_help_text = "A whole player id, name or email"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
         return super().get_queryset(request).exclude(wallet=Player.Wallet.FUN).prefetch_related("balances")
