@@ -253,6 +253,7 @@ CELERY_BEAT_SCHEDULE = {
         "audit.reports.tasks.summarise_events": 5,
         "audit.reports.tasks.write_exports": 2,
         "audit.tasks.seal_log": 2,
+        "audit.tasks.stand_watch": 60,
         "events.tasks.sequence_events": 2,
         "games.tasks.act_on_deadlines": 1,
         "games.tables.tasks.announce_periods": 5,

@@ -5,6 +5,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from config import health
 
 urlpatterns = [
+    path("v1/", include("audit.api.urls")),
     path("v1/", include("audit.reports.api.urls")),
     path("v1/", include("games.api.urls")),
     path("v1/", include("wallets.api.urls")),

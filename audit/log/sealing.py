@@ -38,11 +38,6 @@ def seal(*, now: datetime, also_trusting: Sequence[Key] = ()) -> Sealed:
         _seal_batch(now, also_trusting)
 
 
-def latest() -> Sealed | None:
-    last = models.Checkpoint.objects.order_by("number").last()
-    return Sealed(last.note, last.size) if last else None
-
-
 def _is_current(last: models.Checkpoint) -> bool:
     """Whether it is signed by exactly the keys of today. Ed25519 signs the same text the same way each time."""
     return sign(last.note.partition("\n\n")[0] + "\n") == last.note

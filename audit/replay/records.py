@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
 from audit.database import Row, rows
 from audit.verifier import chain
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed
+from audit.verifier.narrator import SESSION_KINDS
 from audit.verifier.shoes import ENDINGS
 from events.models import Event
-from games.models import Bet, Decision, RefusedDecision, Round, Shoe
+from games.models import Bet, Decision, RefusedDecision, Round, Session, Shoe
 from wallets.models import Entry, Transfer
 
 
@@ -129,17 +131,17 @@ def parse_all(events: Iterable[Row]) -> list[chain.Event]:
     return [parse(row) for row in events]
 
 
-def earlier_events(record: Record, opened: int) -> QuerySet[Event]:
+def earlier_events(round: Round | RoundRow, opened: int) -> QuerySet[Event]:
     """What `shoes.trace` needs for the round whose first event has the number `opened`."""
-    before = Event.objects.filter(stream_id=record.stream, number__lt=opened)
-    if not record.shoes:
+    before = Event.objects.filter(stream_id=f"table/{round.dealt_table_id}", number__lt=opened)
+    if not round.shoe_id:
         return before.none()
 
     def last(kind: str, **more: Any) -> Event | None:
         return before.filter(kind=kind, **more).order_by("-number").first()
 
     # Starting a shoe commits the next, so the last commitment is pending, and the last start is the live shoe's.
-    starts_here = Event.objects.filter(subject=record.round.id, kind__in=["shoe.started", "round.dealt"])
+    starts_here = Event.objects.filter(subject=round.id, kind__in=["shoe.started", "round.dealt"])
     is_new = starts_here.order_by("number").values_list("kind", flat=True).first() == "shoe.started"
     started = None if is_new else last("shoe.started")
     committed = last("shoe.committed", number__lt=started.number if started else opened)
@@ -150,3 +152,19 @@ def earlier_events(record: Record, opened: int) -> QuerySet[Event]:
         later = before.filter(number__gt=started.number, kind__in=["round.dealt", ENDINGS[0]])
         wanted |= Q(subject=started.subject) | Q(pk__in=later.values("pk"))
     return before.filter(wanted, number__gte=committed.number).order_by("number")
+
+
+def session_events(round: Round | RoundRow, player_id: UUID | None) -> QuerySet[Event]:
+    """What befell the players' sessions at this table while the round was open."""
+    players = [player_id] if player_id else Bet.objects.filter(round_id=round.id).values("player_id")
+    sessions = Session.objects.filter(
+        Q(closed_at=None) | Q(closed_at__gte=round.opened_at),
+        player_id__in=players,
+        dealt_table_id=round.dealt_table_id,
+        opened_at__lte=round.ended_at,
+    )
+    return Event.objects.filter(
+        subject__in=sessions.values("pk"),
+        kind__in=SESSION_KINDS,
+        time__range=(round.opened_at, round.ended_at),
+    ).order_by("pk")

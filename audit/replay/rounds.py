@@ -80,7 +80,7 @@ class Replayer:
     def _before(self, record: Record, opened: Event) -> Between:
         if self._last and self._last[:2] == (record.stream, record.round.number - 1):
             return self._last[2]
-        earlier = records.earlier_events(record, opened.number)
+        earlier = records.earlier_events(record.round, opened.number)
         return trace(records.parse_all(rows(earlier, *EVENT_COLUMNS)))
 
     def _decrypt(self, record: Record) -> dict[str, bytes]:
@@ -103,9 +103,17 @@ def ended_record(round_id: UUID) -> Record:
     """Call it inside `one_moment`."""
     for record in records.load(Round.objects.filter(pk=round_id)):
         if record.round.ended_at is None:
-            raise Refusal("round_open", f"Round {round_id} is still being played. Ask again when it has ended.")
+            raise still_open(round_id)
         return record
-    raise Refusal("round_not_found", f"There is no round {round_id}.", status=404)
+    raise not_found(round_id)
+
+
+def still_open(round_id: UUID) -> Refusal:
+    return Refusal("round_open", f"Round {round_id} is still being played. Ask again when it has ended.")
+
+
+def not_found(round_id: UUID) -> Refusal:
+    return Refusal("round_not_found", f"There is no round {round_id}.", status=404)
 
 
 @dataclass

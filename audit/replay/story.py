@@ -3,19 +3,13 @@
 from dataclasses import replace
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
-
 from audit.database import one_moment, rows
 from audit.replay import records
-from audit.replay.records import EVENT_COLUMNS, Record
+from audit.replay.records import EVENT_COLUMNS
 from audit.replay.rounds import CHECKS, Replayer, ended_record
 from audit.verifier.differences import Difference, verdicts
 from audit.verifier.narrator import Narrator
 from audit.verifier.story import Story
-from events.models import Event
-from games.models import Bet, Session
-
-MOST_SESSION_EVENTS = 200
 
 
 def replay_story(*, round_id: UUID, player_id: UUID | None = None) -> Story:
@@ -31,7 +25,7 @@ def replay_story(*, round_id: UUID, player_id: UUID | None = None) -> Story:
             told = [
                 event for event in parts.personal.values() if not player_id or event.stream == f"player/{player_id}"
             ]
-            told += records.parse_all(rows(session_events(record, player_id), *EVENT_COLUMNS))
+            told += records.parse_all(rows(records.session_events(record.round, player_id), *EVENT_COLUMNS))
             narrator = Narrator(parts.reading, told)
             parts.reading.read(narrator.watch)
             replayer.compare(record, parts)
@@ -44,20 +38,3 @@ def replay_story(*, round_id: UUID, player_id: UUID | None = None) -> Story:
         )
     public = {shoe.commitment: parts.seeds[shoe.commitment] for shoe in record.shoes if shoe.retired_at}
     return narrator.story(round_id=str(round_id), checks=checks, public_seeds=public)
-
-
-def session_events(record: Record, player_id: UUID | None) -> QuerySet[Event]:
-    """What befell the players' sessions at this table while the round was open."""
-    round = record.round
-    players = [player_id] if player_id else Bet.objects.filter(round_id=round.id).values("player_id")
-    sessions = Session.objects.filter(
-        Q(closed_at=None) | Q(closed_at__gte=round.opened_at),
-        player_id__in=players,
-        dealt_table_id=round.dealt_table_id,
-        opened_at__lte=round.ended_at,
-    )
-    return Event.objects.filter(
-        subject__in=sessions.values("pk"),
-        kind__in=["session.connected", "session.disconnected", "session.closed"],
-        time__range=(round.opened_at, round.ended_at),
-    ).order_by("pk")[:MOST_SESSION_EVENTS]

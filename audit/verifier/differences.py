@@ -7,7 +7,6 @@ from enum import StrEnum
 
 
 class Check(StrEnum):
-    SIGNATURE = "signature"
     CHECKPOINT = "checkpoint"
     PROOFS = "proofs"
     CHAIN = "chain"
@@ -18,6 +17,9 @@ class Check(StrEnum):
     SETTLEMENT = "settlement"
     MONEY = "money"
     SUMMARY = "summary"
+    SIGNATURE = "signature"
+    RECEIPT = "receipt"
+    CONTENTS = "contents"
     ROWS = "rows"
     LEDGER = "ledger"
 
@@ -34,6 +36,8 @@ TITLES = {
     Check.SETTLEMENT: "The rules give each result",
     Check.MONEY: "Each stake and payout was booked exactly once",
     Check.SUMMARY: "The summary follows from the events",
+    Check.RECEIPT: "The round is the one that the receipt was given for",
+    Check.CONTENTS: "The archive holds what its manifest says, and its tables follow from the events",
     Check.ROWS: "The stored round, bets and decisions match the events",
     Check.LEDGER: "The ledger matches the events, and its sums are right",
 }

@@ -12,7 +12,8 @@ from games.engine.bets import share
 from games.engine.cards import total
 
 # Told at their own time, between the table's steps.
-_ASIDES = ("decision.refused", "session.connected", "session.disconnected", "session.closed", "money.adjustment")
+SESSION_KINDS = ("session.connected", "session.disconnected", "session.closed")
+ASIDE_KINDS = ("decision.refused", "money.adjustment", "debit.refused", "debit.rolled_back", *SESSION_KINDS)
 
 
 class Narrator:
@@ -24,14 +25,14 @@ class Narrator:
         for event in personal:
             self._of_bet.setdefault(str(event.body.get("bet")), []).append(event)
         self._steps: list[Step] = []
-        self._table = Picture()
+        self.table = Picture()
         self._asked: object = None
 
     def watch(self, event: Event) -> None:
         body, bet = event.body, self._reading.bets.get(event.body.get("bet", ""))
         asked = self._reading.played.waiting if self._reading.played else None
         if event.kind != "decision.made" or asked is not self._asked:  # the decisions of one step share a picture
-            self._table, self._asked = self._picture(), asked
+            self.table, self._asked = self._picture(), asked
         step = self._step(event, bet)
         if event.kind == "cards.shown":
             step = replace(step, cards=tuple(card for _, card in body["cards"]))
@@ -47,7 +48,7 @@ class Narrator:
     def story(self, *, round_id: str, checks: tuple[Verdict, ...], public_seeds: Mapping[str, bytes]) -> Story:
         """As far as the reading came."""
         steps = list(self._steps)
-        for event in sorted((each for each in self._personal if each.kind in _ASIDES), key=lambda each: each.time):
+        for event in sorted((each for each in self._personal if each.kind in ASIDE_KINDS), key=lambda each: each.time):
             try:
                 aside = self._aside(event)
             except MALFORMED:  # a check has said so
@@ -68,7 +69,7 @@ class Narrator:
             kind=event.kind,
             by=event.actor,
             place=f"{event.stream} #{event.number}",
-            table=self._table,
+            table=self.table,
             bet=bet.id if bet else None,
             bet_number=bet.number if bet else None,
             seat=bet.seat if bet else None,

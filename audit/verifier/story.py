@@ -104,6 +104,8 @@ _PLAIN = {
     "round.voided": "The round is void.",
     "session.connected": "The player's device connects.",
     "session.disconnected": "The player's device disconnects.",
+    "debit.refused": "The operator's wallet refuses a stake, so it is not made.",
+    "debit.rolled_back": "A stake is not made, and its debit is rolled back.",
     "session.closed": "The player's session closes.",
 }
 

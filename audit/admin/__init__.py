@@ -1,0 +1,5 @@
+"""Evidence and the standing watch in the back office. Importing these modules registers their pages and buttons."""
+
+from audit.admin import exports, integrity
+
+__all__ = ["exports", "integrity"]

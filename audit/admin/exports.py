@@ -1,0 +1,86 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, StreamingHttpResponse
+from django.utils import timezone
+
+from audit.evidence.archives import Selection
+from audit.evidence.exports import Export, bundle_name, export_archive, export_round
+from audit.reports.days import end_of, start_of
+from games.models import Round, Table
+from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, SUPPORT, operator_of, staff_of
+from operators.admin.buttons import button
+from operators.admin.forms import OfficeForm
+from wallets.models import Player
+from wallets.players import find_player
+
+_CHECK_IT = "Anyone can check the file with cutcard-verify and the public key on the Integrity page."
+
+
+class BundleForm(OfficeForm):
+    player = forms.ModelChoiceField(
+        Player.objects.none(),
+        required=False,
+        empty_label="Nobody's: the table's side alone",
+        label="Whose money and clicks to include",
+        help_text="Of other players the bundle shows bets, cards and choices, never who they are.",
+    )
+
+    def prepare(self) -> None:
+        players = Player.objects.filter(pk__in=self.row.bets.values("player_id")).order_by("external_id")
+        field: Any = self.fields["player"]
+        field.queryset = players
+        if len(players[:2]) == 1:
+            field.empty_label = None
+
+
+@button(
+    Round,
+    "Evidence bundle",
+    roles=(MANAGER, COMPLIANCE, SUPPORT, REGULATOR),
+    reads_only=True,
+    form=BundleForm,
+    shown=lambda round: not round.is_open,
+    explain=f"{_CHECK_IT} While the shoe is live, its seed is left out and the check is incomplete.",
+)
+def evidence_bundle(request: HttpRequest, round: Round, data: dict[str, Any]) -> StreamingHttpResponse:
+    bundle = export_round(round_id=round.id, player=data["player"], actor=staff_of(request).actor, now=timezone.now())
+    return Export(bundle_name(round.id), "application/json", [bundle]).as_download()
+
+
+class ArchiveForm(OfficeForm):
+    player_id = forms.CharField(required=False, max_length=128, help_text="Leave it empty for every player.")
+    table = forms.ModelChoiceField(Table.objects.order_by("name"), required=False, empty_label="Every table")
+    first = forms.DateField(required=False, label="First day")
+    to = forms.DateField(required=False, label="Last day")
+
+    def prepare(self) -> None:
+        if isinstance(self.row, Player):
+            del self.fields["player_id"]
+        if isinstance(self.row, Table):
+            del self.fields["table"]
+
+
+def evidence_archive(request: HttpRequest, row: Player | Table | None, data: dict[str, Any]) -> StreamingHttpResponse:
+    operator, named = operator_of(request), data.get("player_id")
+    player = find_player(operator=operator, external_id=named) if named else None
+    selection = Selection(
+        operator=operator,
+        player=row if isinstance(row, Player) else player,
+        table=row if isinstance(row, Table) else data["table"],
+        since=data["first"] and start_of(data["first"], operator),
+        until=data["to"] and end_of(data["to"], operator),
+    )
+    return export_archive(selection=selection, actor=staff_of(request).actor, now=timezone.now()).as_download()
+
+
+for model in (Round, Player, Table):
+    button(
+        model,
+        "Evidence archive",
+        roles=(MANAGER, COMPLIANCE, REGULATOR),
+        reads_only=True,
+        form=ArchiveForm,
+        on_list=model is Round,
+        explain=f"A bundle for each ended round, and CSV files of rounds, entries and limit changes. {_CHECK_IT}",
+    )(evidence_archive)

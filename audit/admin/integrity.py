@@ -1,0 +1,84 @@
+"""What the standing watch last found. The log is shared by every operator, so the page shows no place in it."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
+from django.utils import timezone
+
+from audit.integrity.code_check import check_code
+from audit.log.keys import public_keys
+from audit.models import Checkpoint, Watch
+from audit.reports.admin.tiles import Tile, tile
+from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, may, require, staff_of
+from operators.admin.display import Tone, badge, facts, grid, when
+from operators.admin.menu import Entry
+from operators.admin.pages import page, show
+
+READERS, CHECKERS = (MANAGER, COMPLIANCE, REGULATOR), (MANAGER, COMPLIANCE)
+_LATE = {Watch.Duty.NEW: timedelta(minutes=10), Watch.Duty.CODE: timedelta(hours=25)}
+
+
+def _watches() -> list[Watch]:
+    found = Watch.objects.in_bulk()
+    return [found.get(duty) or Watch(duty=duty) for duty in Watch.Duty]
+
+
+def _state(watch: Watch) -> tuple[str, Tone]:
+    if watch.fault:
+        return "Failed", "bad"
+    if not watch.checked_at:
+        return "Not checked yet", "warning"
+    if (late := _LATE.get(Watch.Duty(watch.duty))) and watch.checked_at + late < timezone.now():
+        return "Overdue", "warning"
+    if watch.duty == Watch.Duty.CODE and not settings.APPROVED_MANIFEST:
+        return "None approved", "warning"
+    return "Verified", "good"
+
+
+@page(
+    "integrity/",
+    name="integrity",
+    title="Integrity",
+    roles=READERS,
+    menu=Entry("Compliance", "verified_user", order=20),
+)
+def integrity(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        require(request, CHECKERS)
+        result = check_code(actor=staff_of(request).actor, now=timezone.now())
+        level = messages.SUCCESS if result.outcome == "approved" else messages.WARNING
+        words = {"approved": "is the approved code", "differs": "is NOT the approved code"}
+        said = words.get(result.outcome, "has no approved manifest to be held against")
+        messages.add_message(request, level, f"The installed code {said}. Its digest is {result.digest}.")
+        return HttpResponseRedirect(request.path)
+    newest = Checkpoint.objects.order_by("number").last()
+    duties = [
+        (watch, badge(*_state(watch)), watch.checked_at and when(watch.checked_at), watch.fault) for watch in _watches()
+    ]
+    log = [("Events sealed", f"{newest.size:,}"), ("Last sealed", when(newest.signed_at))] if newest else []
+    return show(
+        request,
+        "audit/integrity.html",
+        title="Integrity",
+        duties=grid(
+            ("What is checked", "State", "Last finished", "Finding"), [[cell or "" for cell in row] for row in duties]
+        ),
+        log=facts(log),
+        key=public_keys()[0],
+        public_url=settings.PUBLIC_URL,
+        may_check=may(request, CHECKERS),
+    )
+
+
+@tile(order=50)
+def audit_trail(request: HttpRequest) -> Tile | None:
+    if not may(request, READERS):
+        return None
+    watches = _watches()
+    worst = next((watch for watch in watches if watch.fault), watches[0])
+    word, tone = _state(worst)
+    note = f"at {timezone.localtime(worst.checked_at):%H:%M}" if worst.checked_at and tone == "good" else ""
+    return Tile("Audit trail", word, reverse("admin:integrity"), tone, note)

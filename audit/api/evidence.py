@@ -1,0 +1,103 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse, StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.evidence.archives import Selection
+from audit.evidence.bundles import build_receipt
+from audit.evidence.exports import export_archive, export_round
+from audit.evidence.periods import read_period
+from audit.replay.rounds import not_found
+from games.api.player import PlayerView
+from games.models import Round
+from games.tables.lobby import find_table
+from operators.api.inputs import Input, Text
+from operators.api.schema import Output
+from operators.api.views import OperatorView
+from wallets.models import Player
+from wallets.players import find_player
+
+
+class BundleQuery(Input):
+    player_id = Text(required=False, max_length=128, help_text="Whose side of the round, or whose rounds, to export.")
+
+
+class ArchiveQuery(BundleQuery):
+    table = Text(required=False, max_length=64)
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {
+            "from": Text(required=False, max_length=40, help_text="A day in the operator's time zone, or a time."),
+            "to": Text(required=False, max_length=40, help_text="A day, which is included, or a time, which is not."),
+        }
+
+
+class ProvedEvent(Output):
+    event = s.DictField()
+    leaf = s.IntegerField()
+    proof = s.ListField(child=s.CharField())
+
+
+class SealedFile(Output):
+    format = s.CharField()
+    version = s.IntegerField()
+    checkpoint = s.CharField(help_text="A C2SP signed note.")
+
+
+class Bundle(SealedFile):
+    summary = s.DictField(allow_null=True, help_text="Null if the record does not replay.")
+    seeds = s.DictField(child=s.CharField(allow_null=True), help_text="By commitment; null while the shoe is live.")
+    earlier = ProvedEvent(many=True)
+    table = ProvedEvent(many=True)
+    players = ProvedEvent(many=True)
+    signature = s.CharField()
+
+
+class Receipt(SealedFile):
+    ending = ProvedEvent()
+
+
+class _EvidenceView(OperatorView):
+    def player_in(self, query: dict[str, Any]) -> Player | None:
+        return find_player(operator=self.operator, external_id=query["player_id"]) if "player_id" in query else None
+
+
+class BundleView(_EvidenceView):
+    @extend_schema(operation_id="getEvidence", parameters=[BundleQuery], responses=Bundle)
+    def get(self, request: Request, id: UUID) -> HttpResponse:
+        """An ended round's evidence bundle, for `cutcard-verify`. Where several played, name the player."""
+        player = self.player_in(BundleQuery.read(request.query_params))
+        if not Round.objects.filter(pk=id, operator=self.operator).exists():
+            raise not_found(id)
+        bundle = export_round(round_id=id, player=player, actor=self.key.actor, now=self.now)
+        return HttpResponse(bundle, content_type="application/json")
+
+
+class ArchiveView(_EvidenceView):
+    @extend_schema(
+        operation_id="getEvidenceArchive",
+        parameters=[ArchiveQuery],
+        responses={(200, "application/zip"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request) -> StreamingHttpResponse:
+        """One archive of the ended rounds of a player, a table or a period, with CSV files. It is streamed."""
+        query = ArchiveQuery.read(request.query_params)
+        selection = Selection(
+            operator=self.operator,
+            player=self.player_in(query),
+            table=find_table(operator=self.operator, slug=query["table"]) if "table" in query else None,
+            **read_period(query.get("from"), query.get("to"), self.operator),
+        )
+        return export_archive(selection=selection, actor=self.key.actor, now=self.now).as_download()
+
+
+class ReceiptView(PlayerView):
+    @extend_schema(operation_id="getReceipt", responses=Receipt)
+    def get(self, request: Request, id: UUID) -> Response:
+        """A signed proof of how one of the player's rounds ended. Kept, it exposes any later change to the round."""
+        return Response(build_receipt(round_id=id, player_id=self.session.player_id, now=self.now))

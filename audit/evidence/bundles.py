@@ -1,0 +1,127 @@
+"""Bundles and receipts. Everything in one is covered by one checkpoint, so play may go on while it is written."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from audit.log.keys import sign
+from audit.log.proofs import log_broken
+from audit.log.sealing import seal
+from audit.log.tree import Tree
+from audit.replay.records import earlier_events, session_events
+from audit.replay.rounds import not_found, still_open
+from audit.verifier import chain
+from audit.verifier.bundle import BUNDLE, RECEIPT, Contents
+from audit.verifier.differences import MALFORMED, Difference
+from audit.verifier.files import VERSION
+from audit.verifier.money import BET_KINDS
+from audit.verifier.narrator import ASIDE_KINDS
+from audit.verifier.notes import encode
+from audit.verifier.proofs import signed_text
+from audit.verifier.shoes import ENDINGS
+from events.formats import Json
+from events.models import Event
+from games.models import Round
+from games.seeds import UnreadableSeed, public_seed
+from operators.refusals import Refusal
+
+
+class Proved(NamedTuple):
+    event: chain.Event
+    entry: Json
+
+
+class Prover:
+    """Seals what has committed, and proves events against that checkpoint."""
+
+    def __init__(self, now: datetime) -> None:
+        try:
+            self.checkpoint, self.size = seal(now=now)
+        except Difference as difference:
+            raise log_broken(difference) from None
+        self._tree = Tree()
+
+    def prove(self, events: QuerySet[Event]) -> Iterator[Proved]:
+        """Those of these events that the checkpoint covers."""
+        sealed = events.filter(leaf__index__lt=self.size).values_list("leaf__index", "canonical")
+        for index, canonical in sealed:
+            try:
+                proof = [encode(each) for each in self._tree.inclusion_proof(index, self.size)]
+                entry = {"event": json.loads(canonical), "leaf": index, "proof": proof}
+                yield Proved(chain.Event.parse(canonical), entry)
+            except (Difference, *MALFORMED) as error:
+                raise log_broken(f"leaf {index}: {error}") from None
+
+
+def signed(document: Json) -> Json:
+    return document | {"signature": sign(signed_text(document))}
+
+
+def ended_round(round_id: UUID) -> Round:
+    round = Round.objects.select_related("shoe", "second_shoe").filter(pk=round_id).first()
+    if not round:
+        raise not_found(round_id)
+    if round.is_open:
+        raise still_open(round_id)
+    return round
+
+
+def build_bundle(*, round_id: UUID, player_id: UUID | None, now: datetime) -> bytes:
+    """With this player's side of the round or, given none, with the table's side alone."""
+    round = ended_round(round_id)
+    if player_id and not round.bets.filter(player_id=player_id).exists():
+        raise Refusal("player_not_in_round", "This player had no bet in this round.", status=404, field="player_id")
+    personal = personal_events(round, player_id) if player_id else Event.objects.none()
+    bundle, _ = assemble(round, personal, Prover(now))
+    return json.dumps(bundle, indent=1, ensure_ascii=False).encode() + b"\n"
+
+
+def personal_events(round: Round, player_id: UUID | None) -> QuerySet[Event]:
+    """Of this player, or of all who had a bet."""
+    whose = Q(stream_id=f"player/{player_id}") if player_id else Q(stream__name__startswith="player/")
+    of_round = Event.objects.filter(whose, subject=round.id, kind__in={*BET_KINDS, *ASIDE_KINDS})
+    found = list(of_round.values_list("pk", "stream_id", "kind"))
+    bettors = {stream for _, stream, kind in found if kind == "money.stake"}  # another's debit may have failed
+    ids = [pk for pk, stream, _ in found if stream in bettors]
+    ids += session_events(round, player_id).values_list("pk", flat=True)
+    return Event.objects.filter(pk__in=ids).order_by("stream_id", "number")
+
+
+def assemble(round: Round, personal: QuerySet[Event], prover: Prover) -> tuple[Json, list[chain.Event]]:
+    """The bundle, and the players' events in it.
+
+    A record that does not replay is handed over all the same, with no summary, and the verifier names its fault.
+    """
+    table = list(prover.prove(table_events(round)))
+    earlier = list(prover.prove(earlier_events(round, table[0].event.number))) if table else []
+    parts = {"earlier": earlier, "table": table, "players": list(prover.prove(personal))}
+    try:
+        seeds = {shoe.commitment: public_seed(shoe) for shoe in round.shoes}
+    except UnreadableSeed as error:
+        raise Refusal("seed_unreadable", f"A shoe of {round} cannot be shown: {error}.") from None
+    before, during, of_players = ([each.event for each in part] for part in parts.values())
+    try:
+        shown = {commitment: bytes.fromhex(seed) for commitment, seed in seeds.items() if seed}
+        summary: Json | None = Contents(before, during, of_players, shown).read()
+    except Difference:
+        summary = None
+    entries = {name: [each.entry for each in part] for name, part in parts.items()}
+    head = {"format": BUNDLE, "version": VERSION, "summary": summary, "seeds": seeds}
+    return signed(head | entries | {"checkpoint": prover.checkpoint}), of_players
+
+
+def table_events(round: Round) -> QuerySet[Event]:
+    return Event.objects.filter(subject=round.id, stream_id=f"table/{round.dealt_table_id}").order_by("number")
+
+
+def build_receipt(*, round_id: UUID, player_id: UUID, now: datetime) -> Json:
+    if not Round.objects.filter(pk=round_id, bets__player_id=player_id).exists():
+        raise not_found(round_id)
+    round, prover = ended_round(round_id), Prover(now)
+    for ending in list(prover.prove(table_events(round).filter(kind__in=ENDINGS))):
+        return {"format": RECEIPT, "version": VERSION, "ending": ending.entry, "checkpoint": prover.checkpoint}
+    raise log_broken(f"the ending of {round} is missing")

@@ -1,0 +1,62 @@
+"""Holding the installed code against the approved manifest: at each start, daily, and on request."""
+
+import logging
+from datetime import datetime
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import Error, connection, transaction
+from django.urls import reverse
+
+from audit.integrity.manifest import code_manifest
+from audit.models import Watch
+from events.journal import SERVER, Journal
+from games.stops.orders import stop_for_failed_integrity
+from operators.alerts.raising import raise_alert, resolve_alert
+from operators.models import Operator
+
+logger = logging.getLogger(__name__)
+
+
+class CodeCheck(NamedTuple):
+    digest: str
+    outcome: str  # approved, differs, or none_approved
+    fault: str
+
+
+def check_code(*, actor: str, now: datetime) -> CodeCheck:
+    manifest, link = code_manifest(), reverse("admin:integrity")
+    fault = manifest.fault(settings.APPROVED_MANIFEST) if settings.APPROVED_MANIFEST else ""
+    outcome = "differs" if fault else "approved" if settings.APPROVED_MANIFEST else "none_approved"
+    with transaction.atomic():
+        Watch.objects.update_or_create(duty=Watch.Duty.CODE, defaults={"checked_at": now, "fault": fault})
+        journal = Journal(now)
+        for operator in Operator.objects.all():
+            journal.add(operator.stream, "code.checked", {"digest": manifest.digest, "outcome": outcome}, actor=actor)
+        journal.write()
+    if fault:
+        logger.error("The installed code is not the approved code: %s", fault)
+        # By digest, and closed only by staff: one machine that passes says nothing of another.
+        key, title = f"code-{manifest.digest[:16]}", "The installed code is not the approved code"
+        raise_alert(operator=None, key=key, title=title, detail=fault, link=link, critical=True, now=now)
+        stop_for_failed_integrity(reason=f"{title}.", now=now)
+    if outcome == "none_approved" and settings.PRODUCTION:
+        detail = (
+            "Set CUTCARD_APPROVED_MANIFEST_FILE to what the `code_manifest` command printed for the approved release."
+        )
+        title = "No code manifest is approved, so a change to the code would go unnoticed"
+        raise_alert(operator=None, key="code-unapproved", title=title, detail=detail, link=link, now=now)
+    else:
+        resolve_alert(operator=None, key="code-unapproved", now=now)
+    return CodeCheck(manifest.digest, outcome, fault)
+
+
+def check_code_at_start(*, now: datetime) -> None:
+    """A process may start before its database does. It then still says in its log what it found."""
+    try:
+        check_code(actor=SERVER, now=now)
+    except Error as error:
+        fault = settings.APPROVED_MANIFEST and code_manifest().fault(settings.APPROVED_MANIFEST)
+        logger.warning("The check of the code (%s) could not be recorded: %s", fault or "no fault", error)
+    finally:
+        connection.close()

@@ -1,0 +1,97 @@
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+from django.utils import timezone
+
+from audit.evidence.archives import Selection
+from audit.evidence.bundles import ended_round
+from audit.evidence.exports import export_archive, export_round
+from audit.evidence.periods import read_period
+from audit.management.commands.replay import parse_round_id
+from games.tables.lobby import find_table
+from operators.command import ACTOR, BadInput, CutcardCommand
+from operators.models import Operator
+from wallets.players import find_player
+
+
+class Command(CutcardCommand):
+    help = "Write the evidence bundle of one round, or an archive for a player, a table or a period."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("round_id", nargs="?", metavar="ROUND_ID", help="without it, an archive is written")
+        parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="JSON for a round, else ZIP")
+        parser.add_argument("--player", metavar="PLAYER_ID", help="the operator's own id for the player")
+        parser.add_argument("--table", metavar="SLUG")
+        parser.add_argument("--from", dest="first", metavar="DAY", help="in the operator's time zone; or a time")
+        parser.add_argument("--to", dest="last", metavar="DAY", help="included; or a time, which is not")
+        parser.add_argument("--operator", metavar="SLUG", help="needed only where there are several")
+
+    def run(self, *, round_id: str | None, out: Path, player: str | None, **options: Any) -> None:
+        narrowing = [options[name] for name in ("table", "first", "last", "operator")]
+        if out.is_dir() or not out.parent.is_dir():
+            raise BadInput(f"--out: {out} must be a file in a folder that exists.")
+        if round_id is not None and any(narrowing):
+            raise BadInput("With a ROUND_ID, only --player can be given.")
+        if round_id is not None:
+            self._round(round_id, player, out)
+        elif player or any(narrowing):
+            self._archive(player, out, options)
+        else:
+            raise BadInput("Give a ROUND_ID, or one or more of --player, --table, --from, --to and --operator.")
+
+    def _round(self, round_id: str, player_id: str | None, out: Path) -> None:
+        round = ended_round(parse_round_id(round_id))
+        player = find_player(operator=round.operator, external_id=player_id) if player_id else None
+        raw = export_round(round_id=round.id, player=player, actor=ACTOR, now=timezone.now())
+        _write(out, [raw])
+        bundle, lines = json.loads(raw), [f"Wrote {out}. Check it with: cutcard-verify {out} --key KEY"]
+        if not bundle["summary"]:
+            lines.append("This round does NOT replay; the verifier will name the difference.")
+        if not (complete := None not in bundle["seeds"].values()):
+            lines.append("Its shoe is still being dealt, so it verifies as incomplete until that shoe is retired.")
+        if not bundle["players"]:
+            lines.append("The round had several players, so it holds no player's money. --player adds one's.")
+        self.report({"ok": bool(bundle["summary"]), "file": str(out), "complete": complete}, *lines)
+
+    def _archive(self, player_id: str | None, out: Path, options: dict[str, Any]) -> None:
+        operator = _operator(options["operator"])
+        selection = Selection(
+            operator=operator,
+            player=find_player(operator=operator, external_id=player_id) if player_id else None,
+            table=find_table(operator=operator, slug=options["table"].strip().lower()) if options["table"] else None,
+            **read_period(options["first"], options["last"], operator),
+        )
+        rounds = selection.rounds.filter(ended_at__isnull=False).count()
+        with self.progress("Exporting", rounds) as advance:
+            _write(out, export_archive(selection=selection, actor=ACTOR, now=timezone.now(), on_progress=advance).parts)
+        line = f"Wrote {out} (rounds: {rounds:,}). Check it with: cutcard-verify {out} --key KEY"
+        self.report({"ok": True, "file": str(out), "rounds": rounds}, line)
+
+
+def _operator(slug: str | None) -> Operator:
+    found = list(Operator.objects.filter(slug=slug.strip().lower()) if slug else Operator.objects.all()[:2])
+    if len(found) != 1:
+        known = ", ".join(Operator.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
+        raise BadInput(f"--operator: name one of the operators ({known}).")
+    return found[0]
+
+
+def _write(path: Path, parts: Iterable[bytes]) -> None:
+    """The file appears whole or not at all. A device or a pipe is written to, never replaced."""
+    draft = path if path.exists() and not path.is_file() else path.with_name(f"{path.name}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(parts)
+        if draft != path:
+            draft.replace(path)
+    except OSError as error:
+        raise BadInput(f"--out: {path}: {error.strerror}") from None
+    finally:
+        if draft != path:
+            with suppress(OSError):
+                draft.unlink()

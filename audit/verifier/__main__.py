@@ -1,0 +1,5 @@
+import sys
+
+from audit.verifier.cli import main
+
+sys.exit(main())

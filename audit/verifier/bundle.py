@@ -1,0 +1,186 @@
+"""An evidence bundle, and a player's receipt. `docs/evidence.md` specifies both."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from audit.verifier.chain import Event, check_in_order
+from audit.verifier.differences import PLAY, Check, Difference, Verdict, same, verdicts, well_formed
+from audit.verifier.files import Json, require_format
+from audit.verifier.money import BET_KINDS, check_money
+from audit.verifier.narrator import SESSION_KINDS, Narrator
+from audit.verifier.notes import Checkpoint, Key
+from audit.verifier.proofs import all_proved, check_derived, check_signature, proved
+from audit.verifier.reading import Bet, Reading
+from audit.verifier.shoes import ENDINGS, trace
+from audit.verifier.story import Story
+
+BUNDLE, RECEIPT = "cutcard-bundle", "cutcard-receipt"
+_FIELDS = ("summary", "seeds", "earlier", "table", "players", "checkpoint", "signature")
+_CHECKS = (Check.CHECKPOINT, Check.PROOFS, Check.CHAIN, *PLAY, Check.MONEY, Check.SUMMARY, Check.SIGNATURE)
+INCOMPLETE = "a shoe is still being dealt, so its seed cannot be shown yet"
+
+
+@dataclass(frozen=True)
+class Finding:
+    outcome: Literal["good", "incomplete", "failed"]
+    checks: tuple[Verdict, ...]
+    difference: Difference | None = None
+    story: Story | None = None  # never of a file that failed
+    facts: Json = field(default_factory=dict)
+
+    @property
+    def ok(self) -> bool:
+        return self.outcome == "good"
+
+
+def finding(checks: Sequence[Check], *, complete: bool = True, facts: Json) -> Finding:
+    """Of a file in which nothing differs."""
+    unproved = Verdict(Check.CARDS.value, "", None, INCOMPLETE)
+    made = tuple(
+        replace(unproved, title=each.title) if each.name == unproved.name and not complete else each
+        for each in verdicts(checks, None)
+    )
+    return Finding("good" if complete else "incomplete", made, facts=facts)
+
+
+def failure(checks: Sequence[Check], difference: Difference) -> Finding:
+    return Finding("failed", verdicts(checks, difference), difference)
+
+
+class Contents:
+    """A bundle's events and seeds, and what follows from them. The server writes its summaries with this too."""
+
+    def __init__(
+        self, earlier: Sequence[Event], table: Sequence[Event], players: Sequence[Event], seeds: Mapping[str, bytes]
+    ) -> None:
+        if not table:
+            raise Difference(Check.CHAIN, "table", "the round's events are missing")
+        if not table[0].stream.startswith("table/"):
+            raise Difference(Check.CHAIN, table[0], "it is not in a table's stream")
+        check_in_order([*earlier, table[0]])
+        self.reading, self.players, self.seeds = Reading(table, trace(earlier), seeds), players, seeds
+        self.narrator = Narrator(self.reading, players)
+        self._earlier = earlier
+
+    def read(self) -> Json:
+        """The summary, or the first Difference."""
+        reading = self.reading.read(self.narrator.watch)
+        opened, ending = reading.events[0], reading.ending
+        if self._earlier and (not reading.shoes or self._earlier[0].body["commitment"] != reading.shoes[0].commitment):
+            raise Difference(Check.SHOE, self._earlier[0], "this is not the shoe that the round was dealt from")
+        owners, table = self._check_players(), self.narrator.table
+        hands = {bet.id: [list(hand.cards) for hand in bet.hands] for bet in table.bets}
+        return {
+            "round": opened.subject,
+            "table": opened.body["table"],
+            "status": "settled" if ending.kind == "round.settled" else "void",
+            "complete": reading.cards_proved,
+            "opened_at": opened.time,
+            "ended_at": ending.time,
+            "rule_version": opened.body["rule_version"],
+            "rules": opened.body["rules"],
+            "shoes": [
+                {"commitment": shoe.commitment, "client_seed": shoe.client_seed, "position": shoe.position}
+                for shoe in reading.shoes
+            ],
+            "dealer": list(table.dealer),
+            "bets": [_bet_summary(bet, owners.get(bet.id), hands.get(bet.id, [])) for bet in reading.bets.values()],
+        }
+
+    def _check_players(self) -> dict[str, str]:
+        reading, streams = self.reading, dict[str, list[Event]]()
+        for event in self.players:
+            streams.setdefault(event.stream, []).append(event)
+            is_meanwhile = event.kind in SESSION_KINDS and reading.events[0].time <= event.time <= reading.ending.time
+            if not event.stream.startswith("player/") or not (event.subject == reading.ending.subject or is_meanwhile):
+                raise Difference(Check.MONEY, event, "it is not a player's event of this round")
+        named = {event.body.get("bet") for event in self.players if event.kind in BET_KINDS}
+        owners = check_money(reading, self.players, reading.bets.keys() & named)
+        bettors = set(owners.values())
+        for stream, events in streams.items():
+            if stream not in bettors:
+                raise Difference(Check.MONEY, events[0], "this player has no bet in the round")
+            try:
+                check_in_order(events)
+            except Difference as difference:
+                raise Difference(Check.MONEY, difference.place, difference.detail) from None
+        return owners
+
+
+def _bet_summary(bet: Bet, owner: str | None, hands: list[list[str]]) -> Json:
+    return {
+        "bet": bet.id,
+        "player": owner and owner.removeprefix("player/"),
+        "seat": bet.seat,
+        "amount": bet.amount,
+        "currency": bet.currency,
+        "limits": bet.placed.body["limits"],
+        "status": bet.status,
+        "hands": hands,
+        "decisions": [{"action": event.body["action"], "by": event.actor} for event in bet.decisions],
+        "staked": sum(bet.stakes.values()),
+        "returned": sum(bet.returns.values()),
+    }
+
+
+def open_bundle(bundle: Json, keys: Sequence[Key]) -> Contents:
+    """Raises the first Difference. The signature comes last, since every other check names the place more closely."""
+    require_format(bundle, BUNDLE, _FIELDS)
+    checkpoint = Checkpoint.open(bundle["checkpoint"], keys, place="checkpoint")
+    earlier, table, players = (all_proved(bundle, name, checkpoint) for name in ("earlier", "table", "players"))
+    with well_formed(Check.SHOE, "seeds"):
+        seeds = {commitment: bytes.fromhex(seed) for commitment, seed in bundle["seeds"].items() if seed is not None}
+    with well_formed(Check.CHAIN, "table"):
+        contents = Contents(earlier, table, players, seeds)
+        summary = contents.read()
+    shown = {
+        each["commitment"]: seeds[each["commitment"]].hex() if each["commitment"] in seeds else None
+        for each in summary["shoes"]
+    }
+    check_derived(Check.SHOE, "seeds", bundle["seeds"], shown)
+    check_derived(Check.SUMMARY, "summary", bundle["summary"], summary)
+    check_signature(bundle, keys)
+    return contents
+
+
+def verify_bundle(bundle: Json, keys: Sequence[Key], *, receipt: Json | None = None) -> Finding:
+    checks = _CHECKS if receipt is None else (*_CHECKS, Check.RECEIPT)
+    try:
+        contents = open_bundle(bundle, keys)
+        if receipt is not None:
+            _check_against(contents.reading.ending, receipt, keys)
+    except Difference as difference:
+        return failure(checks, difference)
+    found = finding(checks, complete=contents.reading.cards_proved, facts={"round": bundle["summary"]["round"]})
+    story = contents.narrator.story(round_id=found.facts["round"], checks=found.checks, public_seeds=contents.seeds)
+    return replace(found, story=story)
+
+
+def _check_against(ending: Event, receipt: Json, keys: Sequence[Key]) -> None:
+    """The ending's hash covers every event before it in the table's stream."""
+    try:
+        event, _ = open_receipt(receipt, keys)
+    except Difference as difference:
+        raise Difference(Check.RECEIPT, f"the receipt's {difference.place}", difference.detail) from None
+    same(Check.RECEIPT, "the receipt", "its round", event.subject, ending.subject)
+    if event.hash != ending.hash:
+        raise Difference(Check.RECEIPT, ending, "the key has signed two different records of this round")
+
+
+def open_receipt(receipt: Json, keys: Sequence[Key]) -> tuple[Event, Checkpoint]:
+    require_format(receipt, RECEIPT, ("ending", "checkpoint"))
+    checkpoint = Checkpoint.open(receipt["checkpoint"], keys, place="checkpoint")
+    event = proved(receipt["ending"], checkpoint, "ending")
+    if event.kind not in ENDINGS:
+        raise Difference(Check.PROOFS, event, "it is not the ending of a round")
+    return event, checkpoint
+
+
+def verify_receipt(receipt: Json, keys: Sequence[Key]) -> Finding:
+    checks = (Check.CHECKPOINT, Check.PROOFS)
+    try:
+        event, checkpoint = open_receipt(receipt, keys)
+    except Difference as difference:
+        return failure(checks, difference)
+    return finding(checks, facts={"round": event.subject, "ended_at": event.time, "log_size": checkpoint.size})

@@ -1,0 +1,86 @@
+"""`cutcard-verify`: exits 0 for good, 1 for false or incomplete, and 2 for a file that is not evidence."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from audit.verifier.archive import verify_archive
+from audit.verifier.bundle import INCOMPLETE, RECEIPT, Finding, verify_bundle, verify_receipt
+from audit.verifier.files import Json, Unreadable, load, read_bytes, read_keys
+from audit.verifier.notes import Key
+from audit.verifier.report import check_lines, printable, story_json, story_lines
+
+KEY_HELP = "the log's public verifier key, or a file that holds it; get it from outside the evidence (may be repeated)"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="cutcard-verify",
+        description="Check Cutcard's evidence with no server, database or network.",
+        epilog="Exits 0 for good, 1 for false or incomplete, and 2 for a file that cannot be read.",
+    )
+    parser.add_argument("file", metavar="FILE", type=Path, help="an evidence bundle, an archive or a receipt")
+    parser.add_argument("--key", required=True, action="append", help=KEY_HELP)
+    parser.add_argument("--receipt", type=Path, help="a receipt that the player saved, to hold against the bundle")
+    parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+    options = parser.parse_args(arguments)
+    try:
+        found = verify_file(options.file, read_keys(options.key), receipt=options.receipt)
+    except Unreadable as error:
+        return refuse(parser.prog, error, as_json=options.json)
+    say([json.dumps(_as_json(found))] if options.json else _lines(found))
+    return 0 if found.ok else 1
+
+
+def verify_file(path: Path, keys: Sequence[Key], *, receipt: Path | None = None) -> Finding:
+    raw = read_bytes(path)
+    document = None if raw.startswith(b"PK") else load(raw)
+    if document is not None and document.get("format") != RECEIPT:
+        return verify_bundle(document, keys, receipt=load(read_bytes(receipt)) if receipt else None)
+    if receipt:
+        raise Unreadable("--receipt: it is held against a bundle, and FILE is none")
+    return verify_archive(path, keys) if document is None else verify_receipt(document, keys)
+
+
+def say(lines: Iterable[str]) -> None:
+    """A console that cannot write € must not turn a good file into a crash."""
+    encoding = sys.stdout.encoding or "utf-8"
+    for line in lines:
+        sys.stdout.write(line.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+
+
+def refuse(program: str, error: Exception, *, as_json: bool) -> int:
+    if as_json:
+        say([json.dumps({"ok": False, "outcome": "unreadable", "error": str(error)})])
+    sys.stderr.write(f"{program}: {printable(str(error))}\n")
+    return 2
+
+
+def _as_json(found: Finding) -> Json:
+    result = {"ok": found.ok, "outcome": found.outcome, "failure": found.difference and found.difference.as_json()}
+    told = story_json(found.story) if found.story else {}
+    return result | found.facts | told | {"checks": [asdict(check) for check in found.checks]}
+
+
+def _lines(found: Finding) -> Iterator[str]:
+    if found.story:
+        yield from story_lines(found.story)
+    else:
+        for name, value in found.facts.items():
+            text = (
+                ", ".join(f"{key} {each}" for key, each in value.items() if each) if isinstance(value, dict) else value
+            )
+            yield printable(f"{name.replace('_', ' ').capitalize()}: {text}")
+        yield from check_lines(found.checks)
+    yield ""
+    if found.difference:
+        yield printable(f"FAILED: {found.difference.check}: {found.difference}")
+    else:
+        yield (
+            "GOOD: every check passed."
+            if found.ok
+            else f"INCOMPLETE: {INCOMPLETE}. Ask for it again once that shoe is retired."
+        )

@@ -1,0 +1,97 @@
+"""Reading a file from someone who is not trusted: bounded, and meaning one thing only."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from audit.verifier.notes import Key
+
+Json = dict[str, Any]
+
+VERSION = 1
+MOST_BYTES = 64 * 2**20
+MOST_DEPTH = 32
+_MOST_INTEGER = 2**53 - 1
+
+
+class Unreadable(Exception):
+    """Not evidence at all, so neither good nor false."""
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise Unreadable(f"{path}: {error.strerror}") from None
+
+
+def as_text(raw: bytes) -> str:
+    """As editors, mail programs and PowerShell save it."""
+    if len(raw) > MOST_BYTES:
+        raise Unreadable(f"the file is larger than {MOST_BYTES // 2**20} MiB")
+    try:
+        return raw.decode("utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise Unreadable("the file is not UTF-8 text") from None
+
+
+def load(raw: bytes) -> Json:
+    try:
+        document = json.loads(
+            as_text(raw), object_pairs_hook=_object, parse_int=_integer, parse_float=_no, parse_constant=_no
+        )
+    except RecursionError:
+        raise Unreadable(f"the file is nested deeper than {MOST_DEPTH}") from None
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"the file is cut off, or is not JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise Unreadable("the file is not a JSON object")
+    level: list[Any] = [document]
+    for _ in range(MOST_DEPTH):
+        inside = (each for part in level for each in (part.values() if isinstance(part, dict) else part))
+        if not (level := [each for each in inside if isinstance(each, dict | list)]):
+            return document
+    raise Unreadable(f"the file is nested deeper than {MOST_DEPTH}")
+
+
+def require_format(document: Json, name: str, fields: Sequence[str]) -> None:
+    if document.get("format") != name:
+        raise Unreadable(f"format: the file is not a {name} file")
+    if type(document.get("version")) is not int or document["version"] != VERSION:
+        raise Unreadable(f"version: this verifier reads version {VERSION} only")
+    if odd := document.keys() ^ {"format", "version", *fields}:
+        raise Unreadable(f"{min(odd)[:64]!r}: this field is {'unknown' if min(odd) in document else 'missing'}")
+
+
+def read_keys(stated: Sequence[str]) -> list[Key]:
+    """Each is a verifier key, or a file that holds one or more."""
+    keys = []
+    for text in stated:
+        is_key = re.search(r"\+[0-9a-fA-F]{8}\+", text)
+        try:
+            words = [text] if is_key or not Path(text).is_file() else as_text(read_bytes(Path(text))).split()
+            keys += [Key.parse(word) for word in words or [""]]
+        except (ValueError, OSError) as error:
+            raise Unreadable(f"--key: {error}") from None
+    return keys
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Json:
+    """Programs disagree about which of two values with one name counts, so a reader could be shown the other."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        raise Unreadable("an object in the file has the same field twice")
+    return found
+
+
+def _integer(text: str) -> int:
+    if len(text) > 17 or abs(number := int(text)) > _MOST_INTEGER:
+        raise Unreadable("a number in the file is too large")
+    return number
+
+
+def _no(text: str) -> None:
+    raise Unreadable(f"the number {text[:20]} is not whole; evidence holds whole numbers only")

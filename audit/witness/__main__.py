@@ -1,0 +1,5 @@
+import sys
+
+from audit.witness.cli import main
+
+sys.exit(main())

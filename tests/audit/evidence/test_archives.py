@@ -1,0 +1,112 @@
+import csv
+import hashlib
+import io
+import json
+import zipfile
+from datetime import timedelta
+from decimal import Decimal
+
+from django.utils import timezone
+
+from audit.evidence import archives
+from audit.evidence.bundles import signed
+from games.tables.changes import change_limits
+from tests.rig import scenes
+from tests.rig.casino import by_test
+from tests.rig.evidence import verify
+
+
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def sheet(path, name):
+    return list(csv.DictReader(io.StringIO(members(path)[name].decode("utf-8-sig"))))
+
+
+def play(player, rounds=1):
+    for _ in range(rounds):
+        assert player.bet().ok
+        player.finish()
+
+
+def test_a_player_a_table_or_a_period_gives_one_archive_that_verifies(
+    casino, rival, wait, command, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(archives, "_ROUNDS_AT_ONCE", 2)
+    out, formula = tmp_path / "archive.zip", "=HYPERLINK(1)"
+
+    def export(*arguments):
+        assert command("export_evidence", "--operator", casino.operator.slug, *arguments, "--out", out)[0] == 0
+        code, result = verify(out)
+        return code, result.get("rounds", result)
+
+    play(casino.seat(formula, funds=5000), 3)
+    play(rival.seat("rival's"))
+    wait(2 * 86400)
+    change_limits(table=casino.table(), currency="EUR", min_bet=200, max_bet=900, reason="-VIP", **by_test())
+    shared = scenes.shared_seat(casino, wait)
+    assert casino.seat("still playing").bet(200, cards="T 9 6").ok
+    later = shared.round.number
+
+    assert export("--player", formula) == (0, 3)
+    assert {row["name"] for row in sheet(out, "names.csv") if row["kind"] == "player"} == {f"'{formula}"}
+    own = [Decimal(row["amount"]) for row in sheet(out, "entries.csv") if row["account"] == "player"]
+    assert sum(own) * 100 == casino.balance(formula)
+    assert [(row["amount"], row["seed_shown"]) for row in sheet(out, "rounds.csv")] == [("1.00", "yes")] * 3
+    change = sheet(out, "limit_changes.csv")[-1]
+    assert (json.loads(change["old"])["min_bet"], json.loads(change["new"])["min_bet"], change["reason"]) == (
+        100,
+        200,
+        "'-VIP",
+    )
+
+    assert export("--table", " Live-Shared") == (1, later)  # incomplete, while its shoe is live
+    scenes.retired(shared)
+    assert export("--table", "live-shared") == (0, later)
+    assert {row["name"] for row in sheet(out, "names.csv")} == {"live-shared", "ann", "bruno", "carla"}
+    yesterday = (timezone.now() - timedelta(days=1)).date()
+    assert (export("--to", yesterday), export("--from", yesterday)) == ((0, 3), (0, later))
+    assert export("--from", "2001-01-01", "--to", "2001-01-01T10:00+02:00") == (0, 0)
+    assert export() == (0, 3 + later) and b"rival" not in b"".join(members(out).values())
+
+
+def test_a_changed_archive_fails_even_when_it_is_signed_again(anna, command, tmp_path):
+    play(anna, 3)
+    out = tmp_path / "archive.zip"
+    assert command("export_evidence", "--table", "european", "--out", out)[0] == 0
+    whole = members(out)
+    first, second, third = whole["bundles.jsonl"].splitlines(keepends=True)
+
+    def failure(changes, *, resigned):
+        files = {name: content for name, content in (whole | changes).items() if content is not None}
+        if resigned:
+            manifest = json.loads(files["manifest.json"])
+            for name, content in changes.items():
+                manifest["files"][name] = {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
+            files["manifest.json"] = json.dumps(signed(manifest))
+        with zipfile.ZipFile(out, "w") as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+        code, result = verify(out)
+        assert code == 1
+        return result["failure"]["place"]
+
+    dearer = {"rounds.csv": whole["rounds.csv"].replace(b"1.00", b"9.00")}
+    assert failure(dearer, resigned=False) == failure(dearer, resigned=True) == "rounds.csv"
+    assert (
+        failure({"note.txt": b"All is well."}, resigned=False)
+        == failure({"names.csv": None}, resigned=False)
+        == "the archive"
+    )
+    assert (
+        failure({"manifest.json": whole["manifest.json"].replace(b'"to": null', b'"to": "x"')}, resigned=False)
+        == "signature"
+    )
+    assert failure({"bundles.jsonl": first + third}, resigned=True) == "bundles.jsonl line 2"
+    assert failure({"bundles.jsonl": first + first + second}, resigned=True) == "bundles.jsonl line 2"
+    changed = second.replace(b'"amount":100', b'"amount":900')
+    assert failure({"bundles.jsonl": first + changed + third}, resigned=True).startswith(
+        "bundles.jsonl line 2, table[1]"
+    )

@@ -1,0 +1,105 @@
+import subprocess
+
+import pytest
+from django.core.management import CommandError
+from django.utils import timezone
+
+from audit.integrity import manifest, watch
+from audit.integrity.manifest import code_manifest
+from audit.log.keys import public_keys
+from audit.models import Watch
+from events.models import Event
+from games.models import Bet
+from operators.alerts.mail import send_due_mail
+from operators.alerts.models import Alert
+from tests.rig import scenes
+from tests.rig.forgery import change
+
+
+def keep_watch():
+    watch.keep_watch(now=timezone.now())
+    return list(Alert.objects.filter(resolved_at=None).order_by("key"))
+
+
+def play(player):
+    assert player.bet().ok
+    player.finish()
+    return scenes.scene_of(player)
+
+
+def test_a_new_round_that_does_not_replay_raises_an_alert_and_an_email(anna, rival, staff, mailoutbox):
+    officer = staff("compliance")
+    play(anna)
+    assert keep_watch() == []
+    assert Watch.objects.get(duty="new").leaves == Event.objects.count()
+    assert "Audit trail Verified" in officer.read("/admin/")
+
+    scene = play(anna)
+    change(Bet.objects.filter(round_id=scene.round_id), returned=12345)
+    [alert] = keep_watch()
+    assert alert.operator_id == scene.round.operator_id and "its returned is 12345" in alert.detail
+    assert keep_watch() == [alert]
+    send_due_mail(now=timezone.now())
+    [mail] = [mail for mail in mailoutbox if str(scene.round_id) in mail.subject]
+    assert mail.to == [officer.staff.email]
+
+
+def test_the_patrol_finds_a_change_behind_the_watch_a_step_at_a_time(anna, wait, staff, monkeypatch):
+    play(anna)
+    assert keep_watch() == []
+    old = Event.objects.get(kind="round.settled")
+    change(Event.objects.filter(pk=old.pk), canonical=old.canonical.replace("server", "player"))
+    assert keep_watch() == []  # it does not start again from the beginning
+
+    wait(86400)
+    monkeypatch.setitem(watch.MOST_LEAVES, "patrol", old.leaf.index)
+    assert keep_watch() == []
+    [alert] = keep_watch()
+    assert alert.severity == "critical" and old.stream_id not in alert.detail
+    assert "Audit trail Failed" in staff("manager").read("/admin/")
+
+    change(Event.objects.filter(pk=old.pk), canonical=old.canonical)
+    assert keep_watch() == []
+
+
+def test_the_manifest_is_what_sha256sum_checks_and_names_what_differs(tmp_path):
+    installed = code_manifest()
+    assert {"games/engine/shuffle.py", "wallets/ledger.py", "audit/integrity/manifest.py"} <= installed.files.keys()
+    subprocess.run(
+        ["sha256sum", "--check", "--quiet"], input=installed.text.encode(), cwd=manifest._SOURCE_DIR, check=True
+    )
+
+    (tmp_path / "games").mkdir()
+    for name in ("changed", "gone", "same"):
+        (tmp_path / f"games/{name}.py").write_text(name)
+    approved = code_manifest(tmp_path)
+    assert approved.fault(approved.text.replace("\n", " \r\n")) == approved.fault(f" {approved.digest.upper()}\n") == ""
+    (tmp_path / "games/changed.py").write_text("rigged")
+    (tmp_path / "games/gone.py").rename(tmp_path / "games/new.py")
+    now = code_manifest(tmp_path)
+    assert now.fault(approved.text) == "games/changed.py was changed; games/gone.py is missing; games/new.py was added"
+    assert "not approved" in now.fault(approved.digest) and "line 1" in now.fault("approved by me")
+
+
+def test_the_code_is_checked_daily_and_on_request(casino, wait, settings, command, staff):
+    with pytest.raises(CommandError, match="No manifest is approved"):
+        command("code_manifest", "--check")
+    settings.APPROVED_MANIFEST = command("code_manifest")[1]["digest"]
+    assert command("code_manifest", "--check")[0] == 0
+
+    settings.APPROVED_MANIFEST = code_manifest().text + f"{'0' * 64}  games/lost.py"
+    assert keep_watch() == []
+    wait(86400)
+    [alert] = keep_watch()
+    assert alert.detail == "games/lost.py is missing"
+    assert command("code_manifest", "--check")[0] == 1
+
+    officer, regulator = staff("compliance"), staff("regulator")
+    assert (officer.post("/admin/integrity/").status_code, regulator.post("/admin/integrity/").status_code) == (
+        302,
+        403,
+    )
+    page = regulator.read("/admin/integrity/")
+    assert "games/lost.py is missing" in page and str(public_keys()[0]) in page
+    checked = Event.objects.filter(kind="code.checked").latest("pk")
+    assert (checked.actor, checked.body["outcome"]) == (officer.staff.actor, "differs")

@@ -1,0 +1,246 @@
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from threading import Event as Signal
+from uuid import uuid4
+
+import pytest
+from django.db import IntegrityError, OperationalError, connection, transaction
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
+
+from audit import models
+from audit.evidence.bundles import Prover
+from audit.integrity.verification import verify_audit
+from audit.log import sealing, tree
+from audit.log.keys import public_keys
+from audit.verifier import merkle
+from audit.verifier.differences import Difference
+from audit.verifier.notes import Checkpoint, Key, decode, encode
+from events.journal import Journal, StreamKey
+from events.models import Event, Leaf
+from tests.rig.clients import Caller
+from tests.rig.forgery import rebuild_tree, rewrite
+from tests.rig.races import at_once
+
+NEW_KEY = "a new key, of more than thirty-two characters"
+_OPERATOR = uuid4()
+
+
+def write(count=1, stream="test/a"):
+    with transaction.atomic():
+        journal, key = Journal(timezone.now()), StreamKey(stream, _OPERATOR)
+        for _ in range(count):
+            journal.add(key, "test", {"words": "čau"}, actor="server")
+        journal.write()
+
+
+def seal():
+    return sealing.seal(now=timezone.now())
+
+
+def root_of(leaves):
+    """RFC 6962's definition, word for word."""
+    if len(leaves) == 1:
+        return leaves[0]
+    left = max(2**power for power in range(32) if 2**power < len(leaves))
+    return merkle.node_hash(root_of(leaves[:left]), root_of(leaves[left:]))
+
+
+def assert_one_log():
+    texts = Leaf.objects.order_by("index").values_list("event__canonical", flat=True)
+    leaves = [merkle.leaf_hash(text.encode()) for text in texts]
+    signed = [Checkpoint.open(row.note, public_keys()) for row in models.Checkpoint.objects.order_by("number")]
+    assert [each.root for each in signed] == [
+        root_of(leaves[: each.size]) if each.size else merkle.EMPTY_ROOT for each in signed
+    ]
+    assert signed[-1].size == len(leaves) == Event.objects.count()
+    assert verify_audit().difference is None
+
+
+def test_proofs_hold_across_three_levels_of_tiles_and_only_for_what_they_prove(db):
+    leaves = [merkle.leaf_hash(b"%d" % number) for number in range(2**16 + 300)]
+    for start, stop in ((0, 1), (1, 256), (256, 700), (700, len(leaves))):
+        tree.append(start, leaves[start:stop])
+    stored = tree.Tree()
+    assert [stored.root(size) for size in (1, 255, 257, len(leaves))] == [
+        root_of(leaves[:size]) for size in (1, 255, 257, None)
+    ]
+    with CaptureQueriesContext(connection) as queries:
+        assert len(tree.Tree().inclusion_proof(70, len(leaves))) == 17
+    assert len(queries) <= 6
+
+    @given(st.lists(st.integers(1, 20) | st.integers(1, len(leaves)), min_size=2, max_size=2).map(sorted), st.randoms())
+    def check(sizes, random):
+        old, size = sizes
+        new = {"size": size, "root": stored.root(size)}
+        proof = stored.inclusion_proof(old - 1, size)
+        assert merkle.proves_inclusion(leaves[old - 1], old - 1, proof, **new)
+        assert not merkle.proves_inclusion(leaves[old - 1], old, proof, **new)
+        assert not merkle.proves_inclusion(leaves[old - 2], old - 1, proof, **new)
+        proof, before = stored.consistency_proof(old, size), {"old_size": old, "old_root": stored.root(old)}
+        assert merkle.proves_consistency(proof, **before, **new)
+        assert not merkle.proves_consistency(proof, old_size=old, old_root=leaves[-1][::-1], **new)
+        if proof:
+            proof[random.randrange(len(proof))] = bytes(32)
+            assert not merkle.proves_consistency(proof, **before, **new)
+
+    check()
+
+
+def test_the_log_grows_by_checkpoints_that_the_database_guards(db, monkeypatch):
+    monkeypatch.setattr(sealing, "BATCH", 200)
+    assert seal().size == 0
+    write(520)
+    assert seal() == seal()
+    assert list(models.Checkpoint.objects.order_by("number").values_list("size", flat=True)) == [0, 200, 400, 520]
+    assert_one_log()
+    with pytest.raises(IntegrityError, match="append-only"), transaction.atomic():
+        models.Checkpoint.objects.all().delete()
+
+
+@pytest.mark.postgresql
+def test_an_event_that_commits_late_is_still_sealed(transactional_db):
+    written, overtaken = Signal(), Signal()
+
+    def slow():
+        with transaction.atomic():
+            write(stream="test/slow")
+            written.set()
+            assert overtaken.wait(60)
+
+    def quick():
+        assert written.wait(60)
+        write(stream="test/quick")
+        size = seal().size
+        overtaken.set()
+        return size
+
+    assert at_once(slow, quick)[1] == 1
+    assert seal().size == 2
+    first, second = Leaf.objects.order_by("index")
+    assert first.event_id > second.event_id
+    assert_one_log()
+
+
+def test_sealers_at_once_never_fork_the_log(transactional_db):
+    def work(stream):
+        for _ in range(8):
+            write(3, stream)
+            seal()
+
+    at_once(*(lambda name=name: work(f"test/{name}") for name in "abcd"))
+    assert_one_log()
+
+
+def test_a_sealer_that_dies_at_any_statement_leaves_one_log(transactional_db):
+    """Its connection is closed under it, which is all that the database sees of a killed process."""
+    write(250)
+    seal()
+    for last_statement in range(1, 200):
+        write(2)
+        left = iter(range(last_statement, -1000, -1))
+
+        def die(execute, sql, parameters, many, context, left=left):
+            if not next(left):
+                connection.connection.close()
+                raise OperationalError("killed")
+            return execute(sql, parameters, many, context)
+
+        try:
+            with connection.execute_wrapper(die):
+                seal()
+            break
+        except Exception:
+            connection.close()
+        seal()
+    assert 10 < last_statement < 199
+    assert_one_log()
+
+
+def test_the_key_never_signs_on_top_of_a_rewritten_tree(db):
+    write(3)
+    seal()
+    rewrite(Event.objects.get(number=2), lambda content: content.update(body={}))
+    rebuild_tree(signed=False)
+    write()
+    with pytest.raises(Difference, match="not what the key signed"):
+        seal()
+    assert models.Checkpoint.objects.count() == 1
+
+
+def test_a_key_is_rotated_and_old_checkpoints_still_verify(db, settings, command):
+    write()
+    first, [old] = seal(), public_keys()
+    settings.LOG_KEYS = [NEW_KEY, *settings.LOG_KEYS]
+    both, [new, _] = seal(), public_keys()
+    assert Checkpoint.open(both.note, [old]) == Checkpoint.open(both.note, [new]) == Checkpoint.open(first.note, [old])
+
+    settings.LOG_KEYS = [NEW_KEY]
+    write()
+    with pytest.raises(Difference, match="not signed by the given key"):
+        Checkpoint.open(seal().note, [old])
+    assert verify_audit().difference is None
+    assert command("audit_key", "--all") == (0, {"key": str(new), "keys": [str(new), str(old)]})
+    assert Key.parse(str(new)) == new
+
+
+def test_a_lost_key_stops_sealing_until_somebody_takes_the_log_over(db, settings, command):
+    write()
+    seal()
+    [lost], settings.LOG_KEYS = public_keys(), [NEW_KEY]
+    with pytest.raises(Difference, match="not signed by the given key"):
+        seal()
+    assert command("audit_key", "--take-over", lost)[0] == 0
+    assert seal().size == 1 and verify_audit().difference is None
+
+
+def test_the_public_routes_refuse_by_name(db):
+    anybody = Caller("")
+    assert anybody.get("/v1/log/checkpoint").refusal == (404, "no_checkpoint")
+    write(5)
+    seal()
+    assert anybody.get("/v1/log/consistency?from=5&to=5").ok == {"proof": []}
+    assert anybody.get("/v1/log/consistency?from=2&to=6").refusal == (404, "beyond_the_log")
+    for query in ("from=3&to=2", "from=-1&to=2", "from=x&to=2", "to=2"):
+        assert anybody.get(f"/v1/log/consistency?{query}").body["errors"][0]["field"] == "from"
+
+
+def test_go_accepts_the_checkpoints_and_proofs(db, settings, tmp_path):
+    if not (shutil.which("go") and Path("/usr/share/gocode/src/golang.org/x/mod").is_dir()) and not os.environ.get(
+        "CI"
+    ):
+        pytest.skip("install golang-go and golang-golang-x-mod-dev")
+    anybody, [key] = Caller(""), public_keys()
+    write(77)
+    seal()
+    old = anybody.get("/v1/log/checkpoint").ok
+    write(223)
+    settings.LOG_KEYS = [NEW_KEY, *settings.LOG_KEYS]
+    seal()
+    stated = {
+        "Key": str(key),
+        "Old": old,
+        "New": anybody.get("/v1/log/checkpoint").ok,
+        "Consistency": anybody.get("/v1/log/consistency?from=77&to=300").ok["proof"],
+        **next(Prover(timezone.now()).prove(Event.objects.filter(number=260))).entry,
+        "Canonical": Event.objects.get(number=260).canonical,
+    }
+    program = tmp_path / "check"
+    offline = {"GO111MODULE": "off", "GOPATH": "/usr/share/gocode", "GOFLAGS": "", "GOPROXY": "off", "CGO_ENABLED": "0"}
+    source = Path(__file__).with_name("check_log.go")
+    subprocess.run(["go", "build", "-o", program, source], env=os.environ | offline, check=True)
+
+    def go(**changes):
+        return subprocess.run(
+            [program], input=json.dumps(stated | changes), text=True, capture_output=True
+        ).stdout.strip()
+
+    assert go() == "accepted"
+    assert go(Canonical=stated["Canonical"].replace("čau", "ciao")).startswith("inclusion")
+    assert go(Consistency=[encode(decode(each)[::-1]) for each in stated["Consistency"]]).startswith("consistency")
+    assert go(Old=old.replace("\n77\n", "\n78\n")).startswith("checkpoint")

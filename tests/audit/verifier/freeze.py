@@ -1,0 +1,32 @@
+"""Adds the frozen bundles that are missing: `pytest tests/audit/verifier/freeze.py`. It never replaces one."""
+
+from pathlib import Path
+
+from django.utils import timezone
+
+from audit.evidence.archives import Selection
+from audit.evidence.bundles import build_bundle, build_receipt
+from audit.evidence.exports import export_archive
+from audit.log.keys import public_keys
+from tests.rig import scenes
+from tests.rig.evidence import save, verify
+
+FROZEN = Path(__file__).parent / "frozen"
+SECRET = "the key of the frozen bundles, which is no secret"
+
+
+def test_freeze(casino, wait, settings):
+    settings.LOG_KEYS = [SECRET]
+    files, now = {}, timezone.now()
+    for play in scenes.SCENES:
+        scene = scenes.retired(play(casino, wait))._asdict()
+        files[f"{play.__name__}.json"] = build_bundle(**scene, now=now)
+        if play is scenes.split:
+            files["receipt.json"] = build_receipt(**scene, now=now)
+            export = export_archive(selection=Selection(operator=casino.operator), actor="command", now=now)
+            files["archive.zip"] = b"".join(export.parts)
+    FROZEN.mkdir(exist_ok=True)
+    (FROZEN / "key.txt").write_text(f"{public_keys()[0]}\n")
+    for name, content in files.items():
+        if not (FROZEN / name).exists():
+            assert verify(save(FROZEN / name, content))[0] == 0

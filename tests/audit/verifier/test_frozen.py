@@ -1,0 +1,161 @@
+"""The promise that old evidence verifies for ever. If a change breaks one of these files, the change is wrong."""
+
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+from audit.evidence.bundles import signed
+from audit.verifier.bundle import verify_bundle, verify_receipt
+from audit.verifier.cli import main
+from audit.verifier.files import MOST_BYTES, Unreadable, read_keys
+from tests.audit.verifier.freeze import FROZEN, SECRET
+from tests.rig.evidence import save, verify
+from tests.rig.scenes import SCENES
+
+KEY = FROZEN / "key.txt"
+KEYS = read_keys([str(KEY)])
+BUNDLES = [f"{scene.__name__}.json" for scene in SCENES]
+
+
+def frozen(name):
+    return json.loads((FROZEN / name).read_bytes())
+
+
+def another(value):
+    if isinstance(value, str):
+        middle = len(value) // 2
+        return value[:middle] + ("b" if value[middle : middle + 1] == "a" else "a") + value[middle + 1 :]
+    return 0 if value is None else (not value) if isinstance(value, bool) else value + 1
+
+
+@contextmanager
+def holding(parent, key, value):
+    kept, parent[key] = parent[key], value
+    yield
+    parent[key] = kept
+
+
+def forgeries(parent, path=()):
+    """Changes each leaf value and removes each list item in turn, in place, and yields its path meanwhile."""
+    for key in list(parent) if isinstance(parent, dict) else range(len(parent)):
+        value = parent[key]
+        if isinstance(value, dict | list):
+            yield from forgeries(value, (*path, key))
+        else:
+            with holding(parent, key, another(value)):
+                yield (*path, key)
+        if isinstance(parent, list):
+            del parent[key]
+            yield (*path, key, "removed")
+            parent.insert(key, value)
+
+
+def rejection(check, document):
+    try:
+        found = check(document, KEYS)
+    except Unreadable as error:
+        return str(error)
+    return found.outcome == "failed" and found.difference.place
+
+
+@pytest.mark.parametrize("name", [*BUNDLES, "receipt.json", "archive.zip"])
+def test_it_still_verifies(name):
+    assert verify(FROZEN / name, key=KEY)[0] == 0
+
+
+@pytest.mark.parametrize("name", ["split.json", "timed_out.json", "shared_seat.json", "voided.json", "receipt.json"])
+def test_every_changed_value_and_removed_item_is_rejected_by_name(name):
+    document, count = frozen(name), 0
+    for path in forgeries(document):
+        place = rejection(verify_receipt if name == "receipt.json" else verify_bundle, document)
+        assert place, path
+        if "event" in path or "proof" in path or path[0] == "summary":  # named by its own place in the file
+            assert place.startswith(f"{path[0]}[{path[1]}]" if isinstance(path[1], int) else path[0]), (path, place)
+        count += 1
+    assert count > 15 and document == frozen(name)
+
+
+@pytest.mark.parametrize("name", BUNDLES)
+def test_even_the_signing_key_cannot_change_a_summary_or_leave_out_what_decides_a_round(name, settings):
+    """What only the signature protects is what the docs say: events that move no stake, such as a late click."""
+    settings.LOG_KEYS = [SECRET]
+    bundle = frozen(name)
+    for path in forgeries(bundle):
+        if path[0] in ("summary", "seeds") or path[2:] == ("removed",):
+            gone = frozen(name)["players"][path[1]]["event"]["kind"] if path[0] == "players" else None
+            is_needed = gone in (None, "money.stake", "money.payout", "money.refund")
+            assert bool(rejection(verify_bundle, signed(bundle))) == is_needed, path
+
+
+def test_the_same_bundle_saved_in_other_ways_still_verifies(tmp_path):
+    bundle = frozen("split.json")
+    wide = json.dumps(bundle, indent="\t", sort_keys=True, ensure_ascii=False)
+    for raw in (
+        json.dumps(bundle, separators=(",", ":")).encode(),
+        wide.encode("utf-8-sig"),
+        f"\n{wide}\n\n".replace("\n", "\r\n").encode(),
+        wide.encode("utf-16"),
+    ):
+        assert verify(save(tmp_path / "saved.json", raw), key=KEY)[0] == 0
+    key_file = save(tmp_path / "key.txt", f" {KEYS[0]}\r\n".encode("utf-16"))
+    assert verify(FROZEN / "split.json", key=key_file)[0] == verify(FROZEN / "split.json", key=f" {KEYS[0]}\n")[0] == 0
+
+
+def test_what_is_not_evidence_exits_2_with_its_cause(tmp_path):
+    whole, archive = (FROZEN / "split.json").read_bytes(), (FROZEN / "archive.zip").read_bytes()
+    for raw, cause in (
+        (b"", "cut off"),
+        (whole[: len(whole) // 2], "cut off"),
+        (archive[:-30], "cut off"),
+        (b"[" * 1_000_000, "nested"),
+        (b'{"a":' * 40 + b"1" + b"}" * 40, "nested"),
+        (b"[]", "not a JSON object"),
+        (b"\x80\x81", "not UTF-8"),
+        (b'{"a": ' + b"9" * 100_000 + b"}", "too large"),
+        (b'{"a": NaN}', "not whole"),
+        (whole.replace(b'"version": 1,', b'"version": 1, "summary": {},', 1), "twice"),
+        (whole.replace(b'"version": 1,', b'"version": 2,', 1), "version 1 only"),
+        (whole.replace(b'"version": 1,', b'"version": 1, "note": "paid in full",', 1), "'note': this field is unknown"),
+    ):
+        code, result = verify(save(tmp_path / "bad", raw), key=KEY)
+        assert code == 2 and cause in result["error"], cause
+    with (tmp_path / "huge").open("wb") as huge:
+        huge.truncate(MOST_BYTES * 100)
+    assert "larger than" in verify(tmp_path / "huge", key=KEY)[1]["error"]
+    assert verify(tmp_path / "absent", key=KEY)[0] == verify(FROZEN / "split.json", key="no key")[0] == 2
+
+
+def test_a_value_of_any_other_type_is_rejected_without_a_crash():
+    bundle = frozen("never_dealt.json")
+    for parent in (bundle, bundle["table"], bundle["table"][0], bundle["table"][0]["event"], bundle["summary"]):
+        for key in list(parent) if isinstance(parent, dict) else [0]:
+            for value in (None, True, -1, "\ud800\x1b[2J", [[]], {"a": {}}):
+                if value is not parent[key]:
+                    with holding(parent, key, value):
+                        assert rejection(verify_bundle, bundle), (key, value)
+
+
+def test_it_tells_the_story_in_plain_words(capsys):
+    assert main([str(FROZEN / "timed_out.json"), "--key", str(KEY)]) == 0
+    printed = capsys.readouterr().out
+    for words in (
+        "The player (bet 1, seat 1) bets €1.00. Balance: €99.00.",
+        "The player's device disconnects.",
+        "The clock runs out, so for bet 1 the server hits on ",
+        "The player's click on stand arrives, and is refused (decision late): it is 1.500 seconds after the deadline.",
+        "GOOD: every check passed.",
+    ):
+        assert words in printed
+
+
+def test_it_runs_where_django_cannot_be_imported_and_the_console_is_ascii():
+    blocked = "import sys, runpy; sys.modules.update(django=None, socket=None, sqlite3=None, psycopg=None); "
+    program = [sys.executable, "-c", blocked + "runpy.run_module('audit.verifier', run_name='__main__')"]
+    arguments = [FROZEN / "split.json", "--key", KEY, "--receipt", FROZEN / "receipt.json"]
+    done = subprocess.run(
+        program + arguments, capture_output=True, env={"PYTHONIOENCODING": "ascii"}, cwd=FROZEN.parents[3]
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
