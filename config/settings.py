@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "audit",
     "audit.reports",
     "games",
+    "games.page",
     "games.launching",
     "games.stops",
     "games.tables",

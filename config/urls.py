@@ -3,6 +3,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from config import health
+from config.demo.lobby import front_page
 
 urlpatterns = [
     path("v1/", include("audit.api.urls")),
@@ -13,6 +14,8 @@ urlpatterns = [
     path("", include("games.launching.urls")),
     path("v1/schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("v1/docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="docs"),
+    path("play/", include("games.page.urls")),
+    path("", front_page),
     path("healthz", health.healthz),
     path("readyz", health.readyz),
     path("admin/", admin.site.urls),
