@@ -1,7 +1,7 @@
 """An operator with a seamless wallet, which is the sandbox on a real socket."""
 
 import asyncio
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from functools import cache
 from threading import Event
 
@@ -37,7 +37,7 @@ class Pause:
         self.taken, self.reached, self.released = taken, Event(), Event()
 
     def wait(self):
-        wait_for(self.reached.is_set, what="the call to reach the wallet")
+        wait_for(self.reached.is_set, seconds=300, what="the call to reach the wallet")
 
     async def hold(self):
         self.reached.set()
@@ -51,6 +51,15 @@ class ScriptedSandbox(Sandbox):
     def __init__(self, **options):
         super().__init__(**options)
         self.plan, self.requests = defaultdict(deque), []
+        self.befell, self.in_hand = Counter(), 0
+
+    async def suffer(self, request, mishap):
+        self.befell[mishap and mishap.value] += 1
+        self.in_hand += 1
+        try:
+            return await super().suffer(request, mishap)
+        finally:
+            self.in_hand -= 1
 
     async def respond(self, request):
         self.requests.append(request)
@@ -80,6 +89,7 @@ class SeamlessCasino(Casino):
     def __init__(self, name, protocol, sandboxes, folder, *, seconds=30):
         super().__init__(name, wallet=protocol)
         prefix, self.protocol, self._pauses = f"/{self.operator.id}", protocol, []
+        self._gifts = Counter()
         key = hub88.public_key_of(hub88_key()) if protocol == "hub88" else None
         url = sandboxes.url + prefix
         self.shown = configure_wallet(
@@ -111,6 +121,11 @@ class SeamlessCasino(Casino):
 
     def funds(self, player_id, currency="EUR"):
         return self.book.balance(player_id, currency)
+
+    def gift(self, player_id, amount):
+        """Money that the player gets at the operator, which the ledger knows nothing of."""
+        self.book.set_balance(player_id, "EUR", self.funds(player_id) + amount)
+        self._gifts[player_id, "EUR"] += amount
 
     def movements(self):
         return [(each.verb, each.amount, bool(each.closes)) for each, _ in self.book.statement()]
@@ -145,7 +160,8 @@ class SeamlessCasino(Casino):
         assert theirs == {str(id): tuple(rest) for id, *rest in rows}
         for player_id, currency in {(each.player, each.currency) for each, _ in statement}:
             moved = sum(amount for _, *purse, amount in rows if purse == [player_id, currency])
-            assert self.funds(player_id, currency) == self.funds("a new player", currency) + moved
+            opening = self.funds("a new player", currency) + self._gifts[player_id, currency]
+            assert self.funds(player_id, currency) == opening + moved
 
         cycles = defaultdict(list)
         for each, _ in statement:

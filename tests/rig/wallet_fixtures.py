@@ -35,3 +35,8 @@ def remote(request, remote_casino):
 def marina(remote_casino):
     """The same, in Cutcard's own protocol alone."""
     return remote_casino()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fault-rounds", type=int, default=30, help="rounds in each protocol for the wallet fault test")
+    parser.addoption("--fault-seed", type=int, default=1, help="the seed of its mishaps, kills and choices")

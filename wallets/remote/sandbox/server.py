@@ -50,8 +50,8 @@ class Sandbox:
         seed: int | None = None,
         log: Callable[[Incoming, Outgoing, Mishap | None], None] | None = None,
     ) -> None:
-        self.book, self.mishaps, self.rate = book, mishaps, rate
-        self._find_wallet, self._prefix, self._random, self._log = find_wallet, prefix, Random(seed), log
+        self.book, self.mishaps, self.rate, self.random = book, mishaps, rate, Random(seed)
+        self._find_wallet, self._prefix, self._log = find_wallet, prefix, log
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="sandbox")
 
     async def __call__(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
@@ -69,8 +69,8 @@ class Sandbox:
         await send({"type": "http.response.body", "body": content, "more_body": False})
 
     async def respond(self, request: Incoming) -> Outgoing:
-        unlucky = request.verb and self.mishaps and self._random.random() < self.rate
-        mishap = self._random.choice(self.mishaps) if unlucky else None
+        unlucky = request.verb and self.mishaps and self.random.random() < self.rate
+        mishap = self.random.choice(self.mishaps) if unlucky else None
         outgoing = await self.suffer(request, mishap)
         if self._log:
             self._log(request, outgoing, mishap)
@@ -94,7 +94,7 @@ class Sandbox:
     async def _outwait_caller(self) -> None:
         """By a little or by seconds, so that a late debit comes now before its rollback and now after it."""
         wallet = await asyncio.get_running_loop().run_in_executor(self._thread, self._find_wallet)
-        await asyncio.sleep((wallet.seconds if wallet else 0) + self._random.uniform(0.1, 2))
+        await asyncio.sleep((wallet.seconds if wallet else 0) + self.random.uniform(0.1, 2))
 
     async def _take(self, request: Incoming) -> Outgoing:
         def take() -> Outgoing:

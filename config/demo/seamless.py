@@ -1,0 +1,71 @@
+"""The demo's second operator, whose money is in a sandbox wallet that the web process itself serves."""
+
+from datetime import datetime
+from functools import cached_property
+
+from asgiref.typing import ASGI3Application, ASGIReceiveCallable, ASGISendCallable, Scope
+from django.conf import settings
+from django.db import transaction
+
+from games.engine.rules import PRESETS
+from games.tables.changes import change_limits, create_preset_table
+from operators.command import ACTOR
+from operators.models import Operator
+from operators.onboarding import create_operator
+from wallets.remote.configuration import configure_wallet
+from wallets.remote.models import Wallet
+from wallets.remote.sandbox.server import Sandbox, open_book
+
+SLUG = "demo-seamless"
+PATH = "/demo/wallet"
+
+
+@transaction.atomic
+def open_seamless_demo(*, beside: Operator, now: datetime) -> Operator:
+    """With the same tables and staff as the demo operator."""
+    if operator := Operator.objects.filter(slug=SLUG).first():
+        return operator
+    operator = create_operator(
+        name=f"{beside.name} (seamless)",
+        slug=SLUG,
+        currencies=["EUR"],
+        time_zone=beside.time_zone,
+        wallet=Operator.Wallet.SEAMLESS,
+        actor=ACTOR,
+        now=now,
+    )
+    configure_wallet(operator=operator, url=_address(), actor=ACTOR, now=now)
+    for preset in PRESETS:
+        table = create_preset_table(operator=operator, preset=preset, actor=ACTOR, now=now)
+        change_limits(table=table, currency="EUR", min_bet=100, max_bet=50_000, actor=ACTOR, now=now)
+    operator.staff.set(beside.staff.all())
+    return operator
+
+
+def follow_port(*, now: datetime) -> None:
+    """The wallet moves with the server, unless staff have pointed the operator at another."""
+    if (wallet := _wallet()) and wallet.url.endswith(PATH):
+        configure_wallet(operator=wallet.operator, url=_address(), actor=ACTOR, now=now)
+
+
+class DemoWallet:
+    """Answers in front of Django's threads, which may all be waiting for this very wallet."""
+
+    def __init__(self, application: ASGI3Application) -> None:
+        self._application = application
+
+    async def __call__(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
+        is_ours = scope["type"] == "http" and scope["path"].startswith(f"{PATH}/") and not settings.PRODUCTION
+        await (self._sandbox if is_ours else self._application)(scope, receive, send)
+
+    @cached_property
+    def _sandbox(self) -> Sandbox:
+        return Sandbox(book=open_book(SLUG), find_wallet=_wallet, prefix=PATH)
+
+
+def _wallet() -> Wallet | None:
+    return Wallet.objects.select_related("operator").filter(operator__slug=SLUG).first()
+
+
+def _address() -> str:
+    return f"http://{'[::1]' if ':' in settings.HOST else '127.0.0.1'}:{settings.PORT}{PATH}"

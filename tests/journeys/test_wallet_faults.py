@@ -1,0 +1,186 @@
+"""Rounds on both wallet protocols, over HTTP, while a fifth of the calls fail and web and worker are killed.
+
+The seed fixes the mishaps' sequence, the players' choices and the kills. The cards and the threads' timing differ from
+run to run, and what is asserted must hold for all of them. `--fault-rounds 2000 -s` is the full size.
+"""
+
+import os
+import signal
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+from threading import Event
+from uuid import uuid4
+
+import httpx
+import pytest
+
+from config.processes import COMMANDS
+from games.models import Bet, Round
+from tests.rig.installation import Installation
+from tests.rig.servers import is_listening, wait_for
+from tests.rig.wallet import PROTOCOLS
+from wallets.remote.models import Debit
+from wallets.remote.outbox import undelivered
+from wallets.remote.protocols.calls import Verb
+from wallets.remote.sandbox.server import Mishap
+
+pytestmark = [pytest.mark.postgresql, pytest.mark.django_db(transaction=True)]
+
+MISHAPS = [mishap for mishap in Mishap if mishap != Mishap.HANG]
+ROUNDS_BETWEEN_KILLS = 200
+STAKING = {"double", "split", "insure"}
+
+
+class Gambler:
+    """Plays until told to stop, sends a request again where a client should, and notes every card that it is shown."""
+
+    def __init__(self, session, url, seats, random, stop):
+        headers = {"Authorization": f"Bearer {session.secret}"}
+        self.http = httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False, verify=False)
+        self.seats, self.random, self.stop = seats, random, stop
+        self.staked_when_shown, self.refusals = {}, Counter()
+
+    def play(self):
+        view = None
+        while not self.stop.is_set():
+            view = self.step(view or self.send("GET", "table"))
+        self.send("DELETE", "session")
+
+    def step(self, view):
+        if not view:
+            return None
+        round = view["round"] if view["round"] and not view["round"]["ended_at"] else {"status": "betting", "bets": []}
+        own = [bet for bet in round["bets"] if bet["mine"]]
+        if round["status"] == "betting" and not own:
+            seats = self.seats[: self.random.randint(1, len(self.seats))]
+            bets = [{"seat": seat, "amount": 100 * self.random.randint(1, 9)} for seat in seats]
+            return self.send("POST", "bets", json={"bets": bets}, headers={"Idempotency-Key": uuid4().hex})
+        if round["status"] == "betting" and self.random.random() < 0.03:
+            return self.send("DELETE", f"bets/{own[0]['id']}")
+        for bet in (bet for bet in own if bet["actions"]):
+            action = self.random.choices(bet["actions"], [3 if each in STAKING else 1 for each in bet["actions"]])[0]
+            return self.send("POST", "decisions", json={"bet": bet["id"], "turn": bet["turn"], "action": action})
+        return self.stop.wait(0.15) and None
+
+    def send(self, method, route, **request):
+        while True:
+            try:
+                response = self.http.request(method, f"/v1/play/{route}", **request)
+            except httpx.TransportError:
+                code = "server_down"
+            else:
+                if response.is_success:
+                    return response.content and self.note(response.json())
+                code = response.json()["code"]
+            self.refusals[code] += 1
+            if code not in ("server_down", "in_progress") or self.stop.is_set():
+                return None
+            time.sleep(0.2)
+
+    def note(self, view):
+        for round in filter(None, (view["round"], view["watched_round"])):
+            for bet in round["bets"]:
+                if any(hand["cards"] for hand in bet["hands"]):
+                    self.staked_when_shown[bet["id"]] = max(bet["staked"], self.staked_when_shown.get(bet["id"], 0))
+        return view
+
+
+def open_floor(casino, url, random, stop):
+    rules = {"preset": "european", "seats": 3}
+    casino.add_table("own", rules, seats_per_player=2)
+    casino.add_table("pit", rules, kind="shared", betting_seconds=5, decision_seconds=5)
+    casino.sandbox.mishaps, casino.sandbox.rate, casino.sandbox.random = MISHAPS, 0.2, Random(random.random())
+    gamblers = []
+    for number, (table, seats) in enumerate([("own", [1, 2]), ("own", [1]), ("own", [1]), ("pit", [1]), ("pit", [2])]):
+        casino.gift(f"p{number}", 10_000_000)
+        gamblers.append(Gambler(casino.seat(f"p{number}", table), url, seats, Random(random.random()), stop))
+    return gamblers
+
+
+def assert_every_card_was_paid_for(casino, gamblers):
+    statement = [movement for movement, _ in casino.book.statement()]
+    undone = {movement.debit for movement in statement if movement.verb == "rollback"}
+    bet_of = {str(id): str(bet_id) for id, bet_id in Debit.objects.values_list("id", "bet_id")}
+    paid = defaultdict(int)
+    for movement in statement:
+        if movement.verb == "debit" and movement.id not in undone:
+            paid[bet_of[movement.id]] += movement.amount
+    assert paid == {str(bet.id): bet.staked for bet in Bet.objects.filter(operator=casino.operator)}
+    shown = [pair for gambler in gamblers for pair in gambler.staked_when_shown.items()]
+    assert shown
+    assert all(paid[bet_id] >= staked for bet_id, staked in shown)
+
+
+def wait_for_rounds(count, casinos, playing):
+    def are_played():
+        for future in playing:
+            assert not future.done(), future.result()
+        time.sleep(0.2)
+        settled = [Round.objects.filter(status="settled", operator=casino.operator) for casino in casinos]
+        return all(each.count() >= count and each.filter(table__kind="shared").exists() for each in settled)
+
+    wait_for(are_played, seconds=1800, what=f"{count} rounds")
+
+
+def kill_during(verb, process, casinos):
+    """At the worst moment: the wallet has taken a call, and its answer is not back."""
+    pauses = [casino.pause(verb) for casino in casinos]
+    for pause in pauses:
+        pause.wait()
+    os.killpg(process.pid, signal.SIGKILL)
+    for pause in pauses:
+        pause.released.set()
+
+
+def test_no_cent_is_lost_or_doubled_when_calls_fail_and_processes_die(request, remote_casino, tmp_path):
+    rounds, random = request.config.getoption("fault_rounds"), Random(request.config.getoption("fault_seed"))
+    casinos, stop = [remote_casino(protocol, protocol, seconds=1) for protocol in PROTOCOLS], Event()
+
+    with Installation(tmp_path, "tests") as site, ThreadPoolExecutor(16) as pool:
+        floors = {casino: open_floor(casino, site.url, random, stop) for casino in casinos}
+        running = {name: site.start(COMMANDS[name]) for name in ("worker", "beat")}
+        running["web"] = site.serve(COMMANDS["web"])
+        playing = [pool.submit(gambler.play) for gamblers in floors.values() for gambler in gamblers]
+
+        try:
+            kills = max(1, rounds // ROUNDS_BETWEEN_KILLS)
+            for number in range(kills):
+                for name, verb, share in (("worker", Verb.CREDIT, 0.1), ("web", Verb.DEBIT, 0.4)):
+                    wait_for_rounds(rounds * (number + share + random.uniform(0, 0.3)) / kills, casinos, playing)
+                    kill_during(verb, running[name], casinos)
+                    running[name] = site.start(COMMANDS[name])
+            wait_for(lambda: is_listening(site.port), seconds=300, what="the web process")
+            wait_for_rounds(rounds, casinos, playing)
+        finally:
+            stop.set()
+        for future in playing:
+            future.result()
+
+        def is_quiet():
+            open_debits = Debit.objects.filter(state__in=["pending", "held"])
+            return not (open_debits.exists() or undelivered().exists() or any(each.sandbox.in_hand for each in casinos))
+
+        wait_for(is_quiet, seconds=600, what="the outbox to drain")
+        assert "Traceback" not in site.log, site.log
+
+    assert not Round.objects.filter(ended_at=None).exists()
+    for casino, gamblers in floors.items():
+        casino.assert_agrees()
+        assert_every_card_was_paid_for(casino, gamblers)
+        debits, refusals = (
+            Debit.objects.filter(operator=casino.operator),
+            sum((g.refusals for g in gamblers), Counter()),
+        )
+        assert debits.filter(state="rolled_back").exists()
+        assert "server_error" not in refusals
+        tally = {
+            "rounds": Counter(
+                Round.objects.filter(operator=casino.operator, status="settled").values_list("table__kind", flat=True)
+            ),
+            "debits": Counter(debits.values_list("state", "cause")),
+            "calls": casino.sandbox.befell,
+            "refusals": refusals,
+        }
+        print(casino.protocol, f"{2 * kills} kills", tally)  # noqa: T201
