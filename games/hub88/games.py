@@ -1,0 +1,81 @@
+"""What Hub88 asks of a supplier: its games, a link that opens one, and a link that shows a round."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Q
+
+from events.formats import Json
+from games.hub88.inputs import DEMO_CURRENCY
+from games.launching.replays import replay_link
+from games.models import Session
+from games.play.fun import fun_player
+from games.play.sessions import open_session
+from games.tables.lobby import find_table
+from games.tables.terms import terms_of
+from operators.models import Operator
+from operators.refusals import Refusal
+from wallets.players import save_player
+from wallets.remote.models import Debit, Delivery
+
+ACTOR = "hub88"
+
+
+def list_games(operator: Operator) -> list[Json]:
+    return [
+        {
+            "game_code": table.slug,
+            "name": table.name,
+            "product": "Cutcard",
+            "category": "Blackjack",
+            "enabled": bool(terms_of(table).limits),
+            "platforms": ["GPL_DESKTOP", "GPL_MOBILE"],
+            "blocked_countries": [],
+            "freebet_support": False,
+        }
+        for table in operator.tables.order_by("created_at", "slug")
+    ]
+
+
+def game_url(
+    *,
+    operator: Operator,
+    game_code: str,
+    currency: str,
+    user: str = "",
+    token: str = "",
+    lang: str,
+    details: Mapping[str, str],
+    now: datetime,
+) -> str:
+    table, language = find_table(operator=operator, slug=game_code), lang[:2].lower()
+    if currency == DEMO_CURRENCY:
+        currency = next((each for each in operator.currencies if each in terms_of(table).limits), currency)
+        player = fun_player(table=table, currency=currency, actor=ACTOR, now=now)
+    else:
+        terms_of(table).limits_in(currency)
+        player = save_player(operator=operator, external_id=user, details={}, actor=ACTOR, now=now)
+    return open_session(
+        player=player,
+        table=table,
+        currency=currency,
+        language=language if language in Session.Language.values else Session.Language.ENGLISH,
+        launch=details,
+        wallet_token=token,
+        actor=ACTOR,
+        now=now,
+    ).launch_url
+
+
+def round_url(
+    *, operator: Operator, transaction_uuid: UUID | None = None, round: UUID | None = None, user: str = "", now: datetime
+) -> str:
+    """To Hub88 a round is one player's part in one of ours, and it has the id of their first debit in it."""
+    id = transaction_uuid or round
+    of_delivery = Delivery.objects.filter(pk=id).values_list("debit_id", flat=True).first() if id else None
+    debits = Debit.objects.filter(operator=operator, pk=of_delivery or id)
+    debit = debits.filter(Q(player__external_id=user) if user else Q()).first()
+    if not debit or debit.state in (Debit.State.REFUSED, Debit.State.ROLLED_BACK) and debit.id == debit.cycle:
+        raise Refusal("round_not_found", "No round was played under this id.", status=404, field="round")
+    return replay_link(round_id=debit.round_id, player_id=debit.player_id, now=now).url

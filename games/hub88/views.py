@@ -1,0 +1,58 @@
+"""These routes are Hub88's design, not ours, so they are not in the OpenAPI document."""
+
+from io import BytesIO
+from typing import Any
+
+from django.conf import settings
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from events.formats import Json
+from games.hub88 import games, inputs
+from operators.api.parser import MOST_BYTES, BoundedJSONParser
+from operators.api.rates import count_request
+from operators.api.views import CutcardView
+from operators.models import Operator
+from operators.refusals import Refusal
+from wallets.remote.models import Wallet
+from wallets.remote.protocols.hub88 import SIGNATURE, is_signed
+
+
+class Hub88View(CutcardView):
+    schema = None
+    operator: Operator
+    body: Json
+
+    def perform_authentication(self, request: Request) -> None:
+        raw = request._request.read(MOST_BYTES + 1)
+        body = BoundedJSONParser().parse(BytesIO(raw))
+        slug = str(body.get("operator_id")) if isinstance(body, dict) else ""
+        wallets = Wallet.objects.select_related("operator").filter(operator__wallet=Operator.Wallet.HUB88)
+        wallet = wallets.filter(operator__slug=slug).first() if slug.isprintable() else None
+        if not wallet or not is_signed(raw, request.headers.get(SIGNATURE, ""), wallet.hub88_public_key):
+            detail = f"{SIGNATURE} does not match the body under the public key of this operator_id."
+            raise Refusal("invalid_signature", detail, status=401)
+        count_request(caller=f"hub88:{wallet.pk}", rate=settings.KEY_RATE)
+        self.operator, self.body = wallet.operator, body
+
+    def handle_exception(self, exc: Exception) -> Any:
+        if isinstance(exc, Refusal):
+            return Response({"error": exc.detail, "code": exc.code}, status=exc.status)
+        return super().handle_exception(exc)
+
+
+class GameListView(Hub88View):
+    def post(self, request: Request) -> Response:
+        return Response(games.list_games(self.operator))
+
+
+class GameUrlView(Hub88View):
+    def post(self, request: Request) -> Response:
+        launch, details = inputs.Launch.read(self.body), inputs.launch_details(self.body)
+        return Response({"url": games.game_url(operator=self.operator, details=details, now=self.now, **launch)})
+
+
+class GameRoundView(Hub88View):
+    def post(self, request: Request) -> Response:
+        query = inputs.RoundQuery.read(self.body)
+        return Response({"url": games.round_url(operator=self.operator, now=self.now, **query)})

@@ -1,0 +1,131 @@
+import base64
+import json
+import subprocess
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from games.launching.replays import read_link
+from games.models import Session
+from games.play.sessions import redeem_launch_code
+from tests.rig import servers
+from tests.rig.clients import InProcess, PlayerClient
+from tests.rig.wallet import OPENING, hub88_key
+from wallets.remote.protocols import hub88
+from wallets.remote.protocols.calls import Verb
+
+LAUNCH = {
+    "user": "anna",
+    "token": "token-of-anna",
+    "game_code": "european",
+    "currency": "EUR",
+    "platform": "GPL_MOBILE",
+    "lang": "it",
+    "country": "IT",
+    "ip": "192.0.2.7",
+    "lobby_url": "https://casino.example/lobby",
+    "meta": {"anything": 1},
+}
+
+
+@pytest.fixture
+def hub(remote_casino):
+    return remote_casino("hub88")
+
+
+def call(route, *, key=None, signature=None, operator_id="marina", **fields):
+    body = json.dumps({"operator_id": operator_id} | fields).encode()
+    headers = {hub88.SIGNATURE: hub88.sign(body, key or hub88_key()) if signature is None else signature}
+    response = Client().post(f"/v1/hub88/game/{route}", body, "application/json", headers=headers)
+    return response.status_code, response.json()
+
+
+def launch(**changes):
+    status, body = call("url", **LAUNCH | changes)
+    assert status == 200, body
+    token = redeem_launch_code(code=body["url"].rpartition("/")[2], now=timezone.now())
+    session = {"id": Session.objects.latest("opened_at").id, "token": token, "launch_url": body["url"]}
+    return PlayerClient("anna", session, InProcess())
+
+
+def test_hub88_launches_a_game_is_called_for_its_money_and_is_shown_the_round(hub):
+    anna = launch()
+    assert not hub.sandbox.requests  # Hub88 takes the token only once the launch is answered
+    view = anna.bet(200, cards="T 7 T T").ok
+    assert (view["session"]["language"], view["session"]["lobby_url"]) == ("it", LAUNCH["lobby_url"])
+    [bet] = hub.sent(Verb.DEBIT)
+    assert call("round", round=bet["round"])[0] == 409
+    anna.finish()
+    hub.deliver()
+    [win] = hub.sent(Verb.CREDIT)
+    shared = {"supplier_user": "anna", "token": "token-of-anna", "game_code": "european", "currency": "EUR"}
+    assert bet.items() >= (shared | {"amount": 200_000, "round_closed": False}).items()
+    assert win.items() >= (shared | {"amount": 400_000, "round_closed": True, "round": bet["round"]}).items()
+    assert win["reference_transaction_uuid"] == bet["transaction_uuid"] != win["transaction_uuid"]
+    assert hub.funds("anna") == OPENING + 200
+
+    for query in ({"round": bet["round"], "user": "anna"}, {"transaction_uuid": win["transaction_uuid"]}):
+        token = call("round", **query)[1]["url"].rstrip("/").rpartition("/")[2]
+        assert str(read_link(token, now=timezone.now()).round_id) == view["round"]["id"]
+    assert call("round", round=bet["round"], user="bob")[0] == 404
+
+
+def test_one_configuration_is_not_shown_the_rounds_of_another(hub, remote_casino):
+    remote_casino("hub88", "7")
+    anna = launch()
+    assert anna.bet().ok
+    anna.finish()
+    assert call("list", operator_id=7)[0] == 200
+    assert call("round", operator_id=7, round=hub.sent(Verb.DEBIT)[0]["round"])[0] == 404
+
+
+def test_demo_play_needs_no_user_and_calls_no_wallet(hub):
+    visitor = launch(currency="XXX", user=None, token=None)
+    assert visitor.bet().ok["currency"] == "EUR"
+    visitor.finish()
+    hub.deliver()
+    assert not hub.sandbox.requests
+
+
+def test_details_that_cannot_be_used_do_not_stop_a_launch(hub):
+    launch(lang="de-AT", country="XX", ip="unknown", lobby_url="javascript:history.back()", deposit_url=None)
+    assert Session.objects.values_list("language", "country", "ip", "lobby_url").get() == ("en", "", "", "")
+
+
+def test_the_list_has_each_table(hub):
+    status, games = call("list")
+    assert status == 200
+    assert {game["game_code"] for game in games} == set(hub.operator.tables.values_list("slug", flat=True))
+
+
+@pytest.mark.parametrize(
+    ("changes", "status", "cause"),
+    [
+        ({"game_code": "poker"}, 404, "poker"),
+        ({"currency": "mBTC"}, 422, "mBTC"),
+        ({"token": ""}, 400, "token"),
+        ({"user": "a\0"}, 400, "user"),
+        ({"signature": ""}, 401, "Signature"),
+        ({"signature": "é!"}, 401, "Signature"),
+        ({"operator_id": "lido"}, 401, "operator_id"),
+        ({"operator_id": "\0"}, 401, "operator_id"),
+    ],
+)
+def test_a_refused_launch_names_its_cause_and_leaves_nothing(hub, casino, changes, status, cause):
+    answer = call("url", **LAUNCH | changes)
+    assert answer[0] == status
+    assert cause in answer[1]["error"]
+    assert not hub.operator.players.exists()
+
+
+def test_a_signature_holds_for_one_key_and_one_body(hub):
+    assert call("list", key=hub88.new_private_key())[0] == 401
+    assert call("list", signature=hub88.sign(b'{"operator_id":"marina"}', hub88_key()))[0] == 401
+
+
+def test_openssl_makes_the_same_signature(tmp_path):
+    (key := tmp_path / "key.pem").write_text(hub88_key())
+    command = [servers.need("openssl"), "dgst", "-sha256", "-sign", key]
+    theirs = subprocess.run(command, input='{"user":"Jānis"}'.encode(), capture_output=True, check=True).stdout
+    assert base64.b64encode(theirs).decode() == hub88.sign('{"user":"Jānis"}'.encode(), hub88_key())

@@ -1,0 +1,111 @@
+import re
+from contextlib import ExitStack
+from uuid import uuid4
+
+import pytest
+from standardwebhooks import Webhook, WebhookVerificationError
+
+from events.models import Event
+from operators.refusals import Refusal
+from tests.rig.casino import Casino, by_test
+from tests.rig.wallet import hub88_key
+from wallets.remote.configuration import configure_wallet
+from wallets.remote.gate import Busy, Gate
+from wallets.remote.models import Wallet, WalletSession
+from wallets.remote.protocols import hub88
+
+URL = "https://wallet.casino.example/cutcard"
+
+
+def secret_in(response):
+    return re.search(r"whsec_[\w+/=]+", response.content.decode())[0]
+
+
+def test_a_manager_sets_the_wallet_up_and_sees_its_secret_once(staff):
+    casino = Casino("Marina", wallet="seamless")
+    manager = staff("manager", casino)
+    assert "Not set up" in manager.read(casino.operator)
+    form = {"url": f" {URL}/ ", "seconds": 3, "most_calls": 8, "reason": "Go live"}
+    secret = secret_in(manager.press(casino.operator, "wallet-settings", **form))
+    assert Wallet.objects.values_list("url", "seconds", "most_calls").get() == (URL, 3, 8)
+    assert URL in (page := manager.read(casino.operator))
+    assert secret not in page + Wallet.objects.get().encrypted_key + Event.objects.get(kind="wallet.configured").canonical
+
+
+def test_while_a_secret_is_replaced_calls_verify_under_the_old_one_and_the_new(marina, staff):
+    manager, anna, old = staff("manager", marina), marina.seat("anna"), marina.shown["wallet_secret"]
+
+    def verifies(secret):
+        anna.bet()
+        anna.call("DELETE", "/v1/play/session")
+        request = marina.sandbox.requests[-1]
+        return Webhook(secret).verify(request.body, request.headers)
+
+    new = secret_in(manager.press(marina.operator, "replace-wallet-secret", reason="Yearly"))
+    assert verifies(old) == verifies(new)
+    manager.press(marina.operator, "drop-old-wallet-secret", reason="Switched")
+    anna = marina.seat("bob")
+    assert verifies(new)
+    with pytest.raises(WebhookVerificationError):
+        verifies(old)
+
+
+def test_a_wallet_token_is_not_stored_in_the_clear(marina):
+    marina.seat("anna")
+    assert "anna/EUR" not in WalletSession.objects.get().encrypted_token
+
+
+@pytest.mark.parametrize(
+    ("wallet", "changes", "field"),
+    [
+        ("transfer", {}, "wallet"),
+        ("seamless", {"url": "http://wallet.casino.example"}, "url"),
+        ("seamless", {"url": f"{URL}?key=1"}, "url"),
+        ("seamless", {"seconds": 0}, "seconds"),
+        ("seamless", {"most_calls": 65}, "most_calls"),
+        ("seamless", {"hub88_public_key": "x"}, "hub88_public_key"),
+        ("hub88", {}, "hub88_public_key"),
+        ("hub88", {"hub88_public_key": "not a key"}, "hub88_public_key"),
+    ],
+)
+def test_bad_settings_are_refused_by_field(db, wallet, changes, field):
+    with pytest.raises(Refusal, match=f"^{field}: "):
+        configure_wallet(operator=Casino("Marina", wallet=wallet).operator, **{"url": URL} | changes, **by_test())
+    assert not Wallet.objects.exists()
+
+
+def test_a_public_key_is_read_however_it_was_pasted_and_a_private_one_is_not():
+    pem = hub88.public_key_of(hub88_key())
+    bare = "".join(pem.splitlines()[1:-1])
+    for pasted in (f"\ufeff{pem}", pem.replace("\n", "\r\n"), pem.replace("\n", " "), pem.replace("\n", "\\n"), bare):
+        assert hub88.parse_public_key(pasted) == pem
+    with pytest.raises(ValueError, match="public key"):
+        hub88.parse_public_key(hub88_key())
+
+
+def admitted(gate, wallet, calls, *, for_stake=True):
+    """How many of ten more calls are let through while `calls` keeps them in flight."""
+    for count in range(10):
+        try:
+            calls.enter_context(gate.admit(wallet, for_stake=for_stake))
+        except Busy:
+            return count
+    return 10
+
+
+def test_wallets_that_hang_together_leave_a_sound_one_its_call(settings):
+    settings.WEB_THREADS, gate = 8, Gate()
+    wallets = [Wallet(operator_id=uuid4(), most_calls=most) for most in (2, 16, 16, 16)]
+    with ExitStack() as calls:
+        assert [admitted(gate, wallet, calls, for_stake=False) for wallet in wallets] == [2, 4, 1, 1]
+
+
+def test_a_wallet_that_stays_silent_gets_one_thread_until_it_answers(settings):
+    settings.WEB_THREADS, gate, wallet = 8, Gate(), Wallet(operator_id=uuid4())
+    for _ in range(2):
+        with gate.admit(wallet, for_stake=True) as line:
+            line.note(answered=False)
+    with ExitStack() as calls:
+        assert admitted(gate, wallet, calls) == 1
+        line.note(answered=True)
+        assert admitted(gate, wallet, calls, for_stake=False) == 3
