@@ -76,6 +76,6 @@ def round_url(
     of_delivery = Delivery.objects.filter(pk=id).values_list("debit_id", flat=True).first() if id else None
     debits = Debit.objects.filter(operator=operator, pk=of_delivery or id)
     debit = debits.filter(Q(player__external_id=user) if user else Q()).first()
-    if not debit or debit.state in (Debit.State.REFUSED, Debit.State.ROLLED_BACK) and debit.id == debit.cycle:
+    if not debit:
         raise Refusal("round_not_found", "No round was played under this id.", status=404, field="round")
     return replay_link(round_id=debit.round_id, player_id=debit.player_id, now=now).url

@@ -6,11 +6,13 @@ from uuid import UUID
 
 from django.db import transaction
 
+from events.formats import new_id
+from operators.models import Operator
 from wallets.models import Player
-from wallets.remote.client import ask, balance_call, find_wallet
+from wallets.remote.client import ask, balance_call, bare_call, find_wallet
 from wallets.remote.gate import Busy, gate
 from wallets.remote.models import Delivery, KnownBalance
-from wallets.remote.protocols.calls import Outcome
+from wallets.remote.protocols.calls import Outcome, Verb
 from wallets.stakes import Heard
 
 FRESH_FOR = timedelta(seconds=2)
@@ -29,11 +31,12 @@ def refresh_balance(*, player: Player, currency: str, session_id: UUID | None = 
         return
     sessions = player.wallet_sessions.filter(currency=currency)
     session = (sessions.filter(pk=session_id) if session_id else sessions).order_by("id").last()
-    if not session or not (wallet := find_wallet(player.operator_id)):
+    wallet, heard = find_wallet(player.operator_id), None
+    if not wallet or (not session and wallet.operator.wallet == Operator.Wallet.HUB88):  # which needs a token
         return
-    heard = None
+    call = balance_call(session) if session else bare_call(Verb.BALANCE, new_id(), player, currency)
     with suppress(Busy), gate.admit(wallet, for_stake=False) as line:
-        answer, heard = ask(wallet, balance_call(session), seconds=min(wallet.seconds, SECONDS_TO_ANSWER))
+        answer, heard = ask(wallet, call, seconds=min(wallet.seconds, SECONDS_TO_ANSWER))
         line.note(answered=answer.outcome != Outcome.NO_ANSWER, counts=False)
     if heard:
         with transaction.atomic():

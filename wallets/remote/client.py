@@ -8,6 +8,7 @@ from django.utils import timezone
 from events.formats import new_id
 from operators import outbound, vault
 from operators.models import Operator
+from wallets.models import Player
 from wallets.remote.models import Debit, Delivery, Wallet, WalletSession
 from wallets.remote.protocols.calls import Answer, Call, Dialect, Outcome, Request, Verb
 from wallets.remote.protocols.hub88 import Hub88
@@ -39,12 +40,14 @@ def send(wallet: Wallet, dialect: Dialect, call: Call, request: Request, *, seco
     return dialect.read(call, request, reply)
 
 
+def bare_call(verb: Verb, id: UUID, player: Player, currency: str) -> Call:
+    """One that belongs to no session."""
+    return Call(verb=verb, id=id, player_id=player.external_id, currency=currency)
+
+
 def balance_call(session: WalletSession) -> Call:
-    return Call(
-        verb=Verb.BALANCE,
-        id=new_id(),
-        player_id=session.player.external_id,
-        currency=session.currency,
+    return replace(
+        bare_call(Verb.BALANCE, new_id(), session.player, session.currency),
         token=vault.decrypt(session.encrypted_token) if session.encrypted_token else None,
         session=session.id,
         table=session.table,
@@ -66,7 +69,7 @@ def debit_call(debit: Debit) -> Call:
 def delivery_call(delivery: Delivery) -> Call:
     """The same for every try."""
     verb = Verb(delivery.kind)
-    about = Call(verb=verb, id=delivery.id, player_id=delivery.player.external_id, currency=delivery.currency)
+    about = bare_call(verb, delivery.id, delivery.player, delivery.currency)
     return replace(
         debit_call(delivery.debit) if delivery.debit else about,
         verb=verb,
