@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from events.formats import Json
 from games.engine.rules import PRESETS
 from games.tables.changes import Limits, change_limits, create_preset_table
 from operators.command import ACTOR
@@ -14,6 +15,7 @@ from operators.models import Operator, Staff
 from operators.onboarding import create_operator
 from operators.refusals import Invalid
 from operators.staff.invitations import invite, parse_email
+from wallets.remote.configuration import configure_wallet
 
 USUAL_LIMITS = Limits(100, 50_000)
 
@@ -28,6 +30,7 @@ class Setup(NamedTuple):
     operator: Operator
     key: str
     invitations: list[Invited]
+    wallet_keys: Json
 
 
 @transaction.atomic
@@ -38,6 +41,8 @@ def set_up(
     limits: Mapping[str, Limits],
     manager: str,
     compliance: str,
+    wallet_url: str = "",
+    hub88_public_key: str = "",
     now: datetime,
     **details: str,
 ) -> Setup:
@@ -51,6 +56,7 @@ def set_up(
     if unknown := [preset for preset in tables if preset not in PRESETS]:
         raise Invalid({"tables": f"{unknown[0]!r} is none of {', '.join(PRESETS)}."})
     operator = create_operator(currencies=currencies, **details, actor=ACTOR, now=now)
+    wallet_keys = _wallet(operator, wallet_url, hub88_public_key, now)
     for currency in limits:
         operator.require_currency(currency)
     for preset in dict.fromkeys(tables):
@@ -62,4 +68,15 @@ def set_up(
         Invited(role, email, invite(operator=operator, email=email, role=role, actor=ACTOR, now=now))
         for role, email in emails.items()
     ]
-    return Setup(operator, issue_key(operator=operator, label="First key", actor=ACTOR, now=now), invitations)
+    key = issue_key(operator=operator, label="First key", actor=ACTOR, now=now)
+    return Setup(operator, key, invitations, wallet_keys)
+
+
+def _wallet(operator: Operator, url: str, hub88_public_key: str, now: datetime) -> Json:
+    """A seamless wallet whose address is not known yet can be given one in the back office."""
+    if not url and not hub88_public_key:
+        return {}
+    try:
+        return configure_wallet(operator=operator, url=url, hub88_public_key=hub88_public_key, actor=ACTOR, now=now)
+    except Invalid as refusal:
+        raise Invalid({name.replace("url", "wallet_url"): fault for name, fault in refusal.fields.items()}) from None

@@ -55,7 +55,7 @@ class DemoWallet:
         self._application = application
 
     async def __call__(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
-        is_ours = scope["type"] == "http" and scope["path"].startswith(f"{PATH}/") and not settings.PRODUCTION
+        is_ours = scope["type"] == "http" and scope["path"].startswith(f"{PATH}/")
         await (self._sandbox if is_ours else self._application)(scope, receive, send)
 
     @cached_property

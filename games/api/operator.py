@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.conf import settings
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -42,8 +41,7 @@ class SessionsView(OperatorView):
             player = fun_player(table=table, currency=body["currency"], actor=self.key.actor, now=self.now)
         body["launch"] = {name: body.pop(name) for name in LAUNCH_DETAILS if name in body}
         opened = open_session(player=player, table=table, actor=self.key.actor, now=self.now, **body)
-        launch_url = f"{settings.PUBLIC_URL}/play/launch/{opened.launch_code}"
-        return Response({"id": str(opened.session.id), "token": opened.token, "launch_url": launch_url})
+        return Response({"id": str(opened.session.id), "token": opened.token, "launch_url": opened.launch_url})
 
 
 class SessionView(OperatorView):

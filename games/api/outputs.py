@@ -157,6 +157,7 @@ class Session(Output):
     language = s.ChoiceField(models.Session.Language.values)
     idle_at = s.DateTimeField(help_text="When it closes, unless a bet or a decision comes first.")
     idle_seconds = s.IntegerField()
+    fun = s.BooleanField(help_text="It plays for fun money. Say so on the screen.")
     opened_at = s.DateTimeField()
     lobby_url = s.CharField(allow_null=True)
     deposit_url = s.CharField(allow_null=True)

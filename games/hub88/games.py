@@ -69,7 +69,12 @@ def game_url(
 
 
 def round_url(
-    *, operator: Operator, transaction_uuid: UUID | None = None, round: UUID | None = None, user: str = "", now: datetime
+    *,
+    operator: Operator,
+    transaction_uuid: UUID | None = None,
+    round: UUID | None = None,
+    user: str = "",
+    now: datetime,
 ) -> str:
     """To Hub88 a round is one player's part in one of ours, and it has the id of their first debit in it."""
     id = transaction_uuid or round

@@ -1,7 +1,7 @@
 """Who is at a shared table, and on which seats.
 
 A player is at the table from opening a session until they leave, go idle or sit out too many rounds. Betting on a
-seat takes it.
+seat takes it. One who plays for fun has a copy of the table to themselves, and needs no place.
 """
 
 from collections.abc import Collection
@@ -18,12 +18,14 @@ from operators.refusals import Refusal
 
 def arrive(play: Play, player_id: UUID) -> None:
     """From now on the betting window waits for this player too."""
-    if not _held(play.dealt.id, player_id):
+    if not play.dealt.player_id and not _held(play.dealt.id, player_id):
         play.dealt.places.create(player_id=player_id, since_round=play.dealt.round.number if play.dealt.round else 0)
 
 
 def take(play: Play, round: Round, player_id: UUID, seats: Collection[int]) -> None:
     """Hold these seats for bets in this round. To stay within the table's bound, give up seats with no bet."""
+    if play.dealt.player_id:
+        return
     if not play.rules.shared_seats:
         for seat, holder, _ in occupancy(play.dealt.id, {player_id}):
             if seat in seats and holder != player_id:

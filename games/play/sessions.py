@@ -31,6 +31,10 @@ class OpenedSession(NamedTuple):
     token: str
     launch_code: str
 
+    @property
+    def launch_url(self) -> str:
+        return f"{settings.PUBLIC_URL}/play/launch/{self.launch_code}"
+
 
 def open_session(
     *,

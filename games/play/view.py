@@ -20,6 +20,7 @@ from games.play.seats import occupancy
 from games.play.state import Play
 from games.tables.terms import limits_json, rule_book, table_json
 from operators.currencies import DECIMALS
+from wallets.models import Player
 
 _SHOWN_DETAILS = ("lobby_url", "deposit_url", *protection.REGULATOR_IDS)
 
@@ -70,6 +71,7 @@ class _Viewer:
             "session": {
                 "id": str(session.id),
                 "language": session.language,
+                "fun": session.player.wallet == Player.Wallet.FUN,
                 "idle_at": timestamp(session.idle_at),
                 "idle_seconds": settings.IDLE_SECONDS,
                 "opened_at": timestamp(session.opened_at),

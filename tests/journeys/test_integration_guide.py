@@ -37,7 +37,9 @@ def test_the_guide_leads_from_nothing_to_a_settled_round_with_each_kind_of_walle
                 wallet = site.start(["bash", "-ec", f"cd '{tmp_path}'; exec {block}"])
                 wait_for(lambda: is_listening(port), seconds=300, what=block)
             else:
-                done = subprocess.run(["bash", "-ec", block], cwd=tmp_path, env=site.env, capture_output=True, text=True)
+                done = subprocess.run(
+                    ["bash", "-ec", block], cwd=tmp_path, env=site.env, capture_output=True, text=True
+                )
                 assert done.returncode == 0, block + done.stdout + done.stderr + site.log
                 printed.append(done.stdout)
                 wait_for(lambda: not Delivery.objects.filter(state="pending").exists(), what="the credit")

@@ -8,6 +8,7 @@ from django.utils import timezone
 from audit.log.sealing import seal
 from config.demo.casino import FIRST_ROUNDS, demo_exists, open_demo, ways_in
 from config.demo.history import play_history
+from config.demo.seamless import open_seamless_demo
 from operators.command import ACTOR, BadInput, CutcardCommand
 from operators.keys import issue_key
 
@@ -33,11 +34,15 @@ class Command(CutcardCommand):
         with self.progress("Playing", rounds) as advance:
             play_history(operator=operator, rounds=rounds, now=timezone.now(), on_progress=advance)
         key = issue_key(operator=operator, label="Demo", actor=ACTOR, now=timezone.now())
+        seamless = open_seamless_demo(beside=operator, now=timezone.now())
+        seamless_key = issue_key(operator=seamless, label="Demo", actor=ACTOR, now=timezone.now())
         seal(now=timezone.now())
         result, lines = ways_in()
         self.report(
-            {"operator": operator.slug, "operator_key": key, "rounds": rounds} | result,
+            {"operator": operator.slug, "operator_key": key, "seamless_operator_key": seamless_key, "rounds": rounds}
+            | result,
             f"The demo is ready, with {rounds} more rounds played.",
             *lines,
             f"  Operator key  {key}",
+            f"  Seamless key  {seamless_key}  (the operator {seamless.slug}, on the sandbox wallet)",
         )

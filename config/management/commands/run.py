@@ -12,6 +12,7 @@ from django.utils import timezone
 import config
 from config.demo.casino import FIRST_ROUNDS, demo_exists, open_demo, ways_in
 from config.demo.history import play_history
+from config.demo.seamless import follow_port, open_seamless_demo
 from config.processes import supervise
 from operators.command import BadInput, CutcardCommand
 
@@ -28,6 +29,9 @@ class Command(CutcardCommand):
             demo = open_demo(now=timezone.now())
             with self.progress("Playing the demo's first month", FIRST_ROUNDS) as advance:
                 play_history(operator=demo, rounds=FIRST_ROUNDS, now=timezone.now(), on_progress=advance)
+        if not settings.PRODUCTION:
+            open_seamless_demo(beside=open_demo(now=timezone.now()), now=timezone.now())
+            follow_port(now=timezone.now())
         connection.close()
 
         # The children must find this code from any folder.

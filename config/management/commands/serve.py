@@ -19,7 +19,7 @@ class Command(CutcardCommand):
     def run(self, *, processes: int, **options: Any) -> None:
         check_code_at_start(now=timezone.now())
         uvicorn.run(
-            "config.asgi:create_application",
+            f"config.{'asgi' if settings.PRODUCTION else 'demo.web'}:create_application",
             factory=True,
             interface="asgi3",
             host=settings.HOST,

@@ -3,9 +3,11 @@ from contextlib import ExitStack
 from uuid import uuid4
 
 import pytest
+from django.core.management import CommandError
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from events.models import Event
+from operators.models import Operator
 from operators.refusals import Refusal
 from tests.rig.casino import Casino, by_test
 from tests.rig.wallet import hub88_key
@@ -17,8 +19,8 @@ from wallets.remote.protocols import hub88
 URL = "https://wallet.casino.example/cutcard"
 
 
-def secret_in(response):
-    return re.search(r"whsec_[\w+/=]+", response.content.decode())[0]
+def secret_in(page):
+    return re.search(r"whsec_[\w+/=]+", page)[0]
 
 
 def test_a_manager_sets_the_wallet_up_and_sees_its_secret_once(staff):
@@ -29,7 +31,9 @@ def test_a_manager_sets_the_wallet_up_and_sees_its_secret_once(staff):
     secret = secret_in(manager.press(casino.operator, "wallet-settings", **form))
     assert Wallet.objects.values_list("url", "seconds", "most_calls").get() == (URL, 3, 8)
     assert URL in (page := manager.read(casino.operator))
-    assert secret not in page + Wallet.objects.get().encrypted_key + Event.objects.get(kind="wallet.configured").canonical
+    assert (
+        secret not in page + Wallet.objects.get().encrypted_key + Event.objects.get(kind="wallet.configured").canonical
+    )
 
 
 def test_while_a_secret_is_replaced_calls_verify_under_the_old_one_and_the_new(marina, staff):
@@ -109,3 +113,25 @@ def test_a_wallet_that_stays_silent_gets_one_thread_until_it_answers(settings):
         assert admitted(gate, wallet, calls) == 1
         line.note(answered=True)
         assert admitted(gate, wallet, calls, for_stake=False) == 3
+
+
+SETUP = ["setup", "--name", "Hub", "--tables", "--manager", "m@hub.example", "--compliance", "c@hub.example"]
+
+
+def test_setup_reads_hub88_s_key_as_windows_saves_it_and_gives_ours(db, command, staff, tmp_path):
+    theirs = hub88.public_key_of(hub88_key())
+    (file := tmp_path / "hub88.pem").write_bytes(theirs.replace("\n", "\r\n").encode("utf-16"))
+    result = command(*SETUP, "--wallet", "Hub88", "--wallet-url", URL, "--hub88-public-key", file)[1]
+    wallet = Wallet.objects.get()
+    assert wallet.hub88_public_key == theirs != result["public_key"]
+    assert result["public_key"].splitlines()[1] in staff("manager", wallet).read(wallet.operator)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["--wallet-url", URL], "transfer wallet"), (["--wallet", "seamless", "--wallet-url", "x"], "wallet_url: Must")],
+)
+def test_a_setup_with_a_wrong_wallet_creates_nothing(db, command, arguments, cause):
+    with pytest.raises(CommandError, match=cause):
+        command(*SETUP, *arguments)
+    assert not Operator.objects.exists()
