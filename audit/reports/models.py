@@ -108,7 +108,11 @@ class LargeWin(models.Model):
     won_at = models.DateTimeField()
 
     class Meta:
-        indexes = (models.Index(fields=["operator", "won_at"], name="large_win_by_time"),)
+        indexes = (
+            models.Index(fields=["operator", "won_at"], name="large_win_by_time"),
+            models.Index(fields=["operator", "currency", "won_at"], name="large_win_by_currency"),
+            models.Index(fields=["table", "won_at"], name="large_win_by_table"),
+        )
 
     def __str__(self) -> str:
         return f"large win of bet {self.bet_id}"

@@ -1,13 +1,9 @@
 """RTP from summed play, in percent. Insurance is a bet of its own, and is left out."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from math import hypot
 from typing import Any
-from uuid import UUID
 
-from games.maths.exact.analysis import analyse
-from games.maths.figures import Figures
 from games.maths.monitor import LEAST_ROUNDS, Sums, judge
 from games.tables.terms import rule_book
 
@@ -29,7 +25,7 @@ def rtp_of(parts: Sequence[Part]) -> dict[str, Any]:
 
     theory = mean_stake = band = 0.0
     for part in parts:
-        figures, weight = figures_of(part["rule_version_id"]), part["initial_bets"] / initial
+        figures, weight = rule_book(part["rule_version_id"]).figures, part["initial_bets"] / initial
         sums = Sums(part["rounds"], part["initial_bets"], part["round_squares"], part["seat_squares"])
         verdict = judge(sums=sums, figures=figures)
         theory += weight * figures.rtp
@@ -51,8 +47,3 @@ def _standing(gap: float, band: float) -> str:
     if abs(gap) <= band:
         return "within"
     return "below" if gap < 0 else "above"
-
-
-@lru_cache(maxsize=4096)
-def figures_of(rule_version_id: UUID) -> Figures:
-    return analyse(rule_book(rule_version_id).rules)
