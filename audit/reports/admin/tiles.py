@@ -11,6 +11,9 @@ from operators.admin.display import Tone, list_url
 from operators.alerts.models import Alert
 from operators.approvals.deciding import waiting_for
 from operators.approvals.models import Approval
+from operators.models import Operator
+from wallets.remote import outbox
+from wallets.remote.models import Delivery
 
 
 class Tile(NamedTuple):
@@ -54,3 +57,15 @@ def approvals(request: HttpRequest) -> Tile:
     own = len(waiting_for(operator=operator, staff=staff_of(request), now=timezone.now()))
     url, note = list_url(Approval, status__exact=pending), f"You can decide {own}" if own else ""
     return Tile("Pending approvals", count, url, "warning" if count else "good", note)
+
+
+@tile(order=40)
+def undelivered_payments(request: HttpRequest) -> Tile:
+    operator = operator_of(request)
+    waiting = outbox.undelivered().filter(operator=operator)
+    count, failing = waiting.count(), waiting.exclude(last_error="").count()
+    note = "No outside wallet" if operator.wallet == Operator.Wallet.TRANSFER and not count else ""
+    url = list_url(Delivery, state__exact=Delivery.State.PENDING)
+    if failing:
+        return Tile("Undelivered payments", count, url, "bad", f"{failing} being tried again")
+    return Tile("Undelivered payments", count, url, "good", "On their way" if count else note)

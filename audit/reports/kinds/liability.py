@@ -2,14 +2,17 @@
 
 from collections import Counter, defaultdict
 from datetime import date
+from zoneinfo import ZoneInfo
 
 from django.db.models import Sum
+from django.db.models.functions import TruncDate
 
 from audit.reports.kinds.base import CURRENCY, FROM, TO, Column, Row, Summary, Type, period_days, period_start
 from audit.reports.kinds.performance import play_days
 from audit.reports.models import MoneyDay, PlayDay
 from audit.reports.selection import Selection
 from wallets.models import Transfer
+from wallets.remote.models import Delivery
 
 COLUMN_OF_KIND: dict[str, str] = {
     Transfer.Kind.DEPOSIT: "deposits",
@@ -42,14 +45,15 @@ class Liability(Summary):
             "closing", "Closing balances", Type.MONEY, "The sum of the six before. A seamless wallet keeps its own."
         ),
         Column("held", "Held in open rounds", Type.MONEY),
+        Column("undelivered", "Not yet delivered", Type.MONEY, "Paid by then, and still not taken by the wallet."),
         Column("owed", "Owed to players", Type.MONEY),
     )
-    brief = tuple(column.key for column in columns if column != TO)
+    brief = tuple(column.key for column in columns if column not in (TO, CURRENCY))
 
     def rows(self, selection: Selection) -> list[Row]:
         balances, held = _before(selection, MoneyDay, "to_players"), _before(selection, PlayDay, "held_change")
-        changes = _changes(selection)
-        for currency in {*balances, *held}:
+        changes, undelivered = _changes(selection), _undelivered(selection)
+        for currency in {*balances, *held, *(currency for _, currency, _ in undelivered)}:
             # What is owed is owed on quiet days too, so the first period always says it.
             changes.setdefault((selection.first, currency), Counter())
         rows = []
@@ -58,7 +62,8 @@ class Liability(Summary):
             moved = {column: change[column] for column in COLUMN_OF_KIND.values()}
             balances[currency] += sum(moved.values())
             held[currency] += change["held"]
-            owed = {"closing": balances[currency], "held": held[currency]}
+            waiting = sum(total for day, code, total in undelivered if code == currency and day <= row["to"])
+            owed = {"closing": balances[currency], "held": held[currency], "undelivered": waiting}
             rows.append(row | moved | owed | {"owed": sum(owed.values())})
         return rows
 
@@ -80,3 +85,16 @@ def _changes(selection: Selection) -> dict[tuple[date, str], Counter[str]]:
     for start, currency, total in play.annotate(Sum("held_change")):
         changes[max(start, selection.first), currency]["held"] += total
     return changes
+
+
+def _undelivered(selection: Selection) -> list[tuple[date, str, int]]:
+    """The credits that a seamless wallet has yet to accept, by the day on which they fell due."""
+    pending = Delivery.objects.filter(
+        state=Delivery.State.PENDING,
+        kind=Delivery.Kind.CREDIT,
+        created_at__lt=selection.end,
+        player__is_test=False,
+        **selection.lookups(),
+    )
+    by_day = pending.annotate(day=TruncDate("created_at", tzinfo=ZoneInfo(selection.operator.time_zone)))
+    return list(by_day.values_list("day", "currency").annotate(Sum("amount")))

@@ -1,14 +1,20 @@
 """Significant events and alterations: who did what, when and why, with the old value and the new."""
 
-import json
+from collections.abc import Iterable
+from html import unescape
 
 from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.html import strip_tags
+from django.utils.safestring import SafeString
 
-from audit.reports.kinds.base import Column, Row, Type, in_words
+from audit.reports.kinds.base import Column, Row, Type
 from audit.reports.kinds.listing import Listing
 from audit.reports.models import SignificantEvent
 from audit.reports.selection import Selection
-from operators.admin.display import actor_name
+from events.models import Event
+from games.admin import event_words
+from operators.admin.display import NOTHING, actor_name
 
 # The rest of a player's stream is everyday play.
 _OF_PLAYERS = ("limit", "exclusion", "player.changed", "player.erased", "player.excluded")
@@ -30,17 +36,46 @@ class SignificantEvents(Listing):
         Column("what", "Event", Type.TEXT),
         Column("actor", "Actor code", Type.TEXT),
         Column("who", "Who", Type.TEXT),
+        Column("concerning", "Concerning", Type.TEXT),
         Column("reason", "Why", Type.TEXT),
+        Column("old", "Old", Type.TEXT, "In words for people, as are the new value and the details."),
+        Column("new", "New", Type.TEXT),
+        Column("details", "Details", Type.TEXT),
+        Column("hash", "Hash", Type.TEXT, "Of the event, in its chain."),
     )
-    brief = ("time", "what", "who", "reason")
+    brief = ("time", "what", "who", "concerning", "reason", "old", "new")
     time_field = "time"
-    lookups = {"time": "time"} | {name: f"event__{name}" for name in ("kind", "actor", "canonical")}
+    lookups = {"time": "time"} | {name: f"event__{name}" for name in ("kind", "actor", "hash")}
 
     def found(self, selection: Selection) -> QuerySet[SignificantEvent]:
         return SignificantEvent.objects.filter(time__gte=selection.start, time__lt=selection.end, **selection.lookups())
 
     def complete(self, rows: list[Row], selection: Selection) -> None:
+        events = Event.objects.in_bulk([row["pk"] for row in rows])
         names = {actor: actor_name(actor) for actor in {row["actor"] for row in rows}}
-        for row in rows:
-            reason = json.loads(row["canonical"])["body"].get("reason", "")
-            row |= {"what": in_words(row["kind"].replace(".", " ")), "who": names[row["actor"]], "reason": reason}
+        with timezone.override(selection.operator.time_zone):
+            for row in rows:
+                row |= _in_words(events[row["pk"]]) | {"who": names[row["actor"]]}
+
+
+def _in_words(event: Event) -> Row:
+    """The words of the event's own page."""
+    changes = event_words.changes(event)
+    details = [(label, value) for label, value in event_words.details(event) if label not in ("Reason", "Note")]
+    return {
+        "what": event_words.what(event),
+        "concerning": _plain(event_words.concerning(event) or ""),
+        "reason": event_words.why(event) or "",
+        "old": _listed((label, old) for label, old, _ in changes),
+        "new": _listed((label, new) for label, _, new in changes),
+        "details": _listed(details),
+    }
+
+
+def _listed(pairs: Iterable[tuple[str, object]]) -> str:
+    return "; ".join(f"{label}: {text}" for label, value in pairs if (text := _plain(value)) != NOTHING)
+
+
+def _plain(value: object) -> str:
+    """Only markup loses its tags. In it, whatever a user wrote is escaped, and so comes back whole."""
+    return unescape(strip_tags(value)) if isinstance(value, SafeString) else str(value)

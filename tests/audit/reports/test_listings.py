@@ -4,6 +4,7 @@ from audit.reports.summaries.wins import set_thresholds
 from games.tables.changes import change_limits
 from tests.rig.casino import by_test
 from tests.rig.hands import LOSE, WIN, play
+from wallets.adjustments import adjust_balance
 
 
 def test_a_win_is_large_from_the_tables_greatest_bet_until_a_threshold_is_set(casino, anna, at, report):
@@ -38,6 +39,8 @@ def test_significant_events_say_who_when_and_why_and_leave_out_play(casino, riva
         change_limits(table=each.table(), currency="EUR", min_bet=100, max_bet=20_000, reason="Quiet week", **by_test())
     newest, *earlier = report("significant-events")
     assert (newest["kind"], newest["who"], newest["reason"]) == ("limits.changed", "Command line", "Quiet week")
+    assert (newest["concerning"], newest["details"].count("Currency: EUR")) == ("European Blackjack", 1)
+    assert "Greatest bet: €500.00" in newest["old"] and "Greatest bet: €200.00" in newest["new"]
     assert {event["time"] for event in earlier} == {"2026-03-01T12:00:00.000000Z"}
     assert not {event["kind"] for event in earlier} & {"money.deposit", "session.opened", "player.created"}
 
@@ -58,3 +61,13 @@ def test_a_cursor_that_was_not_given_out_is_refused(casino):
         for text in ("1", "2026-03-01T12:00:00Z x", "0001-01-01T00:00:00+10:00 1"):
             cursor = urlsafe_b64encode(text.encode()).decode().rstrip("=")
             assert casino.get(f"/v1/operator/reports/{name}?cursor={cursor}").refusal == (400, "invalid_request")
+
+
+def test_names_and_reasons_stay_whole_in_the_words_of_an_event(casino, report, staff):
+    casino.seat("<b>x</b> &amp;")
+    player = casino.operator.players.get()
+    adjust_balance(player=player, amount=250, currency="EUR", reason="<i>Goodwill</i>", **by_test())
+    made = report("significant-events")[0]
+    assert made["reason"] == "<i>Goodwill</i>"
+    assert "Player: <b>x</b> &amp;" in made["details"] and "Amount: €2.50" in made["details"]
+    assert "<i>Goodwill</i>" in staff("regulator").read("/admin/reports/significant-events/")

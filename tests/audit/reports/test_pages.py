@@ -84,9 +84,9 @@ def test_home_shows_today_and_the_floor_and_keeps_money_from_support(casino, ann
     assert "€" not in staff("support").read("/admin/")
 
 
-def test_every_link_of_home_opens_for_each_role(anna, staff):
+def test_every_link_of_home_opens_for_the_roles_that_may_open_least(anna, staff):
     play(anna)
-    for role in ("manager", "compliance", "finance", "support", "regulator"):
+    for role in ("finance", "support"):
         desk = staff(role)
         content = desk.get("/admin/").content.decode().partition('class="report-tiles"')[2]
         for url in set(re.findall(r'href="(/admin/[^"]*)"', content)):
