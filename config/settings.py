@@ -76,6 +76,7 @@ INSTALLED_APPS = [
     "games.tables",
     "wallets",
     "wallets.protection",
+    "wallets.reconciliation",
     "wallets.remote",
     "operators",
     "operators.alerts",

@@ -1,0 +1,109 @@
+"""Files as finance staff save them."""
+
+from datetime import datetime
+from decimal import Decimal
+from io import BytesIO
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from operators.refusals import Refusal
+from wallets.money import format_money
+from wallets.reconciliation.amounts import read_amount
+from wallets.reconciliation.statement import Hints, read_statement
+
+CLEAN = "Transaction id,Player,Amount,Currency\nd-1,Zoë,1250.50,EUR\n42,boris,-7.00,EUR\n"
+LINES = [("d-1", "Zoë", Decimal("1250.5"), "EUR"), ("42", "boris", Decimal(-7), "EUR")]
+
+
+def read(content, **hints):
+    lines = read_statement(content.encode() if isinstance(content, str) else content, Hints(**hints))
+    return [(next(iter(line.ids.values())), line.player, line.value, line.currency) for line in lines]
+
+
+def workbook(**sheets):
+    book, saved = Workbook(), BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == "Old" else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+SAVED = {
+    "clean": CLEAN,
+    "a byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "semicolons": "sep=;\nID transazione;Giocatore;Importo;Valuta\nd-1;Zoë;1.250,50;eur\n42;boris;7,00-;€\n",
+    "Latvian": "Darījuma ID;Spēlētājs;Summa, EUR\nd-1;Zoë;1\u00a0250,50\n42;boris;−7\n",
+    "titles and totals": f"Lido, March\nPrinted:,1 April\n,,,\n{CLEAN},,,\nTotal,,1243.50,EUR\n,,1243.50,\nThe end\n",
+    "all in one column": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+    "two pages": CLEAN.replace("42,", "Transaction id,Player,Amount,Currency\n42,"),
+    "accounting": 'ref,user,amount\n d-1 , Zoë ,"€1,250.50"\n"=""42""",boris,(€7.00)\n',
+    "debit and credit": "Reference,Player,Debit (EUR),Credit (EUR)\nd-1,Zoë,-,1250.50\n'42,boris,7,\n",
+    "a workbook": workbook(
+        Summary=[["Player", "Amount"], ["Zoë", 1250.5]],
+        March=[
+            [],
+            [None, "March"],
+            [None, "Date", "Transaction ID", "Player", "Amount (€)"],
+            [None, datetime(2026, 3, 1), "d-1", "Zoë", 1250.4999999999998],  # noqa: DTZ001
+            [None, None, 42, "boris", "-7,00"],
+            [None, "Total", None, None, "=SUM(E4:E5)"],
+        ],
+        Old=[["Id", "Amount"], ["d-0", 1]],
+    ),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_each_way_of_saving_gives_the_same_lines(how):
+    assert read(SAVED[how]) == LINES
+
+
+@given(st.integers(-(10**13), 10**13), st.sampled_from(["en", "it", "lv", "de_CH", "en_IN"]))
+def test_an_amount_reads_back_as_each_locale_writes_it(amount, locale):
+    assert read_amount(format_money(amount, "EUR", locale), decimal_mark="") == (Decimal(amount) / 100, "EUR")
+
+
+def test_other_amounts_or_the_user_settle_what_a_mark_means():
+    def first(amounts, **hints):
+        return read("id;amount\n" + "\n".join(f"a;{each}" for each in amounts), **hints)[0][2]
+
+    assert [first(["1.000", other]) for other in ("2,50", "2.50", "1.000.000")] == [1000, 1, 1000]
+    assert [first(["1.000"], decimal_mark=mark) for mark in ",."] == [1000, 1]
+    for amounts in (["1.000"], ["1.000", "5"], ["1.000", "2,50", "2.50"]):
+        with pytest.raises(Refusal, match=r"line 2: '1\.000' can be read in two ways"):
+            first(amounts)
+
+
+def test_unusual_headings_can_be_named():
+    unusual = CLEAN.replace("Transaction id", "Beleg").replace("Amount", "Wert")
+    assert read(unusual, columns={"id": "beleg", "amount": "WERT"}) == LINES
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        ("", "It is empty"),
+        ("Beleg;Wert\na;1", "One row has 'Beleg', 'Wert'"),
+        ("id,amount,amount\na,1,2", "line 1: two columns are named 'amount'"),
+        ("id,amount\na,12,50", "line 2 has more cells"),
+        ("id,amount,player\na,,anna", "line 2: the amount is empty"),
+        ("id,amount\na,#REF!", "line 2: '#REF!' is not an amount"),
+        ('id,amount\na,1\n"b,2\nc,3', "line 3: a quotation mark is never closed"),
+        ("id,amount\n1.23457E+15,1", "line 2: a spreadsheet has rounded the id"),
+        ("id,amount,currency\na,£1,EUR", "line 2: the amount is in GBP"),
+        (b"\xd0\xcf\x11\xe0\0", "old .xls"),
+        (SAVED["a workbook"][:500], "cannot be opened as .xlsx"),
+    ],
+    ids=lambda each: each if isinstance(each, str) and "\n" not in each else "",
+)
+def test_what_cannot_be_read_is_refused_by_line(content, fault):
+    with pytest.raises(Refusal, match=fault):
+        read(content)

@@ -1,0 +1,45 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+import events.formats
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("operators", "0003_origins_and_key_addresses"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Reconciliation",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                ("file_name", models.CharField(max_length=200, verbose_name="statement")),
+                ("sha256", models.CharField(max_length=64)),
+                ("since", models.DateTimeField(verbose_name="from")),
+                ("until", models.DateTimeField(verbose_name="up to")),
+                ("kinds", models.JSONField()),
+                ("lines", models.PositiveIntegerField()),
+                ("agreed", models.PositiveIntegerField()),
+                ("missing", models.PositiveIntegerField()),
+                ("extra", models.PositiveIntegerField()),
+                ("different", models.PositiveIntegerField()),
+                ("findings", models.JSONField(help_text="The first of each sort.")),
+                ("made_by", models.CharField(max_length=64)),
+                ("made_at", models.DateTimeField(verbose_name="compared")),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="reconciliations",
+                        to="operators.operator",
+                    ),
+                ),
+            ],
+        ),
+    ]

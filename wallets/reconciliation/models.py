@@ -1,0 +1,27 @@
+from django.db import models
+
+from events.formats import new_id
+from operators.models import Operator
+
+
+class Reconciliation(models.Model):
+    """One comparison of a statement with the ledger. The statement itself is not kept."""
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="reconciliations")
+    file_name = models.CharField("statement", max_length=200)
+    sha256 = models.CharField(max_length=64)
+    since = models.DateTimeField("from")
+    until = models.DateTimeField("up to")
+    kinds = models.JSONField()
+    lines = models.PositiveIntegerField()
+    agreed = models.PositiveIntegerField()
+    missing = models.PositiveIntegerField()
+    extra = models.PositiveIntegerField()
+    different = models.PositiveIntegerField()
+    findings = models.JSONField(help_text="The first of each sort.")
+    made_by = models.CharField(max_length=64)
+    made_at = models.DateTimeField("compared")
+
+    def __str__(self) -> str:
+        return self.file_name

@@ -1,0 +1,102 @@
+"""A CSV or XLSX file as rows of cells, whatever its name, encoding or delimiter."""
+
+import csv
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from io import BytesIO, StringIO
+from itertools import islice, product
+from typing import Any, NamedTuple
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+
+from operators.refusals import Refusal
+
+MOST_BYTES = 100 * 2**20
+MOST_UNPACKED_BYTES = 10 * MOST_BYTES
+MOST_COLUMNS = 200
+ROWS_ABOVE_HEADINGS = 50
+
+# A number is a Decimal only where a spreadsheet held it as one. In a CSV file, everything is text.
+Cell = str | Decimal
+Row = list[Cell]
+
+
+class Sheet(NamedTuple):
+    name: str  # empty for a CSV file
+    rows: list[tuple[int, Row]]  # those that hold anything, with their line numbers
+
+    def place(self, number: int) -> str:
+        return f"{self.name}, row {number}" if self.name else f"line {number}"
+
+
+def unreadable(fault: str) -> Refusal:
+    return Refusal("unreadable_statement", fault, status=422, field="file")
+
+
+def read_sheets(content: bytes, *, is_headings: Callable[[Row], bool]) -> list[Sheet]:
+    """A CSV file's delimiter is the one that gives it a row of headings."""
+    if len(content) > MOST_BYTES:
+        raise unreadable(f"It is larger than {MOST_BYTES // 2**20} MiB. Split it by day or by week.")
+    if content.startswith(b"PK"):
+        return _workbook(content)
+    if content.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")):
+        raise unreadable("This is a PDF, an old .xls file or one with a password. Save it as .xlsx or CSV.")
+    text = _decode(content)
+    for in_one_column, delimiter in product((False, True), ",;\t|"):
+        if any(is_headings(row) for _, row in islice(_csv_rows(text, delimiter, in_one_column), ROWS_ABOVE_HEADINGS)):
+            return [Sheet("", list(_csv_rows(text, delimiter, in_one_column)))]
+    return [Sheet("", list(islice(_csv_rows(text, max(",;\t|", key=text[:5000].count)), ROWS_ABOVE_HEADINGS)))]
+
+
+def _decode(content: bytes) -> str:
+    is_utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+    try:
+        text = content.decode("utf-16" if is_utf16 else "utf-8")
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")  # what Excel's plain "CSV" is in western Europe
+    if "\0" in text:
+        raise unreadable("This is neither CSV text nor an .xlsx file.")
+    return text.replace("\ufeff", "").removesuffix("\x1a")
+
+
+def _csv_rows(text: str, delimiter: str, in_one_column: bool = False) -> Iterator[tuple[int, Row]]:
+    """`in_one_column` is for a file whose lines Excel took for single cells, and so quoted whole."""
+    reader, number = csv.reader(StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            if in_one_column and len(cells) == 1:
+                cells = next(csv.reader([cells[0].replace("\n", " ")], delimiter=delimiter))
+            if any(row := [_cell(cell) for cell in cells]):
+                yield number, row
+            number = reader.line_num + 1
+    except csv.Error:
+        raise unreadable(f"line {number}: a quotation mark is never closed.") from None
+
+
+def _workbook(content: bytes) -> list[Sheet]:
+    try:
+        if sum(part.file_size for part in ZipFile(BytesIO(content)).infolist()) <= MOST_UNPACKED_BYTES:
+            with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+                book = load_workbook(BytesIO(content), read_only=True, data_only=True)
+                return [_sheet(each) for each in book.worksheets if each.sheet_state == "visible"]
+    except Exception as error:  # a damaged workbook can raise nearly anything
+        raise unreadable(f"It cannot be opened as .xlsx ({str(error)[:100]}). Save it as .xlsx or CSV.") from None
+    raise unreadable("It is too large when unpacked. Split it by day or by week.")
+
+
+def _sheet(worksheet: Any) -> Sheet:
+    worksheet.reset_dimensions()  # some programs state the wrong size
+    rows = enumerate(worksheet.iter_rows(values_only=True), 1)
+    filled = ((number, [_cell(value) for value in values[:MOST_COLUMNS]]) for number, values in rows)
+    return Sheet(worksheet.title, [(number, row) for number, row in filled if any(cell != "" for cell in row)])
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return Decimal(f"{value:.15g}" if isinstance(value, float) else value)  # as many digits as Excel shows
+    text = "" if value is None else str(value).replace("\u200b", "").strip()
+    # Two ways in which people and exports stop a spreadsheet from taking an id for a number.
+    return forced[1] if (forced := re.fullmatch(r'="(.*)"', text)) else text.removeprefix("'")

@@ -1,0 +1,153 @@
+"""The lines of a statement, without its titles, notes and totals."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from operators.currencies import DECIMALS, parse_currency
+from wallets.money import MOST_AMOUNT
+from wallets.reconciliation.amounts import Amount, decimal_mark_of, read_amount
+from wallets.reconciliation.headings import Columns, find_columns, plain
+from wallets.reconciliation.sheets import ROWS_ABOVE_HEADINGS, Cell, Row, Sheet, read_sheets, unreadable
+
+_SUMMARY = re.compile(r"((grand|sub|daily|net) ?)?(totals?|totale|kopa|summe|gesamt|sum)\b|(opening|closing) balance")
+_ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+")
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says of a file that does not speak for itself."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    decimal_mark: str = ""
+    minor_units: bool = False
+
+
+class Line(NamedTuple):
+    place: str
+    ids: dict[str, str]  # by heading
+    value: Decimal  # with the statement's own sign
+    in_minor_units: bool
+    currency: str
+    kind: str
+    player: str
+
+    def amount_in(self, currency: str) -> int:
+        """In minor units, never negative."""
+        amount = abs(self.value).scaleb(0 if self.in_minor_units else DECIMALS[currency])
+        if amount > MOST_AMOUNT or amount != amount.to_integral_value():
+            unit = "a whole number of minor units" if self.in_minor_units else f"an amount of {currency}"
+            raise unreadable(f"{self.place}: {self.value} is not {unit}.")
+        return int(amount)
+
+
+class _Entry(NamedTuple):
+    """A row under its headings."""
+
+    place: str
+    row: Row
+    columns: Columns
+
+    def cell(self, place: int | None) -> Cell:
+        return self.row[place] if place is not None and place < len(self.row) else ""
+
+    def text(self, role: str) -> str:
+        return _as_text(self.cell(self.columns.places.get(role)))
+
+    @property
+    def ids(self) -> dict[str, str]:
+        return {heading: _as_text(self.cell(place)) for heading, place in self.columns.ids.items()}
+
+    @property
+    def amounts(self) -> dict[str, Cell]:
+        cells = {role: self.cell(self.columns.places.get(role)) for role in ("amount", "debit", "credit")}
+        return {role: cell for role, cell in cells.items() if cell != ""}
+
+
+def read_statement(content: bytes, hints: Hints) -> list[Line]:
+    """From every visible sheet that has headings."""
+    sheets = read_sheets(content, is_headings=lambda row: bool(find_columns(row, hints.columns)))
+    tables = [entries for sheet in sheets if (entries := _under_headings(sheet, hints)) is not None]
+    if not tables:
+        raise unreadable(_no_headings(sheets))
+    entries = [entry for table in tables for entry in table if not _is_remark(entry)]
+    mark = hints.decimal_mark or decimal_mark_of(cell for entry in entries for cell in entry.amounts.values())
+    return [_line(entry, mark, hints) for entry in entries]
+
+
+def _under_headings(sheet: Sheet, hints: Hints) -> list[_Entry] | None:
+    for index, (number, row) in enumerate(sheet.rows[:ROWS_ABOVE_HEADINGS]):
+        if columns := find_columns(row, hints.columns):
+            if columns.repeated:
+                raise unreadable(f"{sheet.place(number)}: two columns are named {columns.repeated!r}. Rename one.")
+            return list(_entries(sheet, index + 1, columns, hints))
+    return None
+
+
+def _entries(sheet: Sheet, start: int, columns: Columns, hints: Hints) -> Iterator[_Entry]:
+    for number, row in sheet.rows[start:]:
+        entry = _Entry(sheet.place(number), row, columns)
+        has_figure = any(re.search("[0-9]", str(cell)) for cell in entry.amounts.values())
+        if not has_figure and (again := find_columns(row, hints.columns)):  # a second page, or a second export
+            columns = again
+        elif not sheet.name and any("\n" in str(cell) for cell in (*entry.ids.values(), *entry.amounts.values())):
+            raise unreadable(f"{entry.place}: a quotation mark is never closed.")
+        elif not sheet.name and has_figure and any(row[columns.width :]):
+            raise unreadable(f"{entry.place} has more cells than there are headings. Put quotes around 12,50.")
+        else:
+            yield entry
+
+
+def _is_remark(entry: _Entry) -> bool:
+    filled = [cell for cell in entry.row if cell != ""]
+    labels = [cell for cell in filled if isinstance(cell, str) and re.search(r"[^\W\d]", cell)]
+    ids = [text for text in entry.ids.values() if text]
+    if not ids:  # a note, or a total with a label or none
+        unlabelled = not labels or labels == [entry.text("currency")]
+        return not entry.amounts or unlabelled or any(_SUMMARY.match(plain(label)) for label in labels)
+    is_total = not entry.text("player") and all(_SUMMARY.match(plain(text)) for text in ids)
+    return is_total or (not entry.amounts and (len(filled) == 1 or str(filled[0]).endswith(":")))
+
+
+def _line(entry: _Entry, mark: str, hints: Hints) -> Line:
+    try:
+        for text in entry.ids.values():
+            if _ROUNDED_ID.fullmatch(text):
+                raise ValueError(f"a spreadsheet has rounded the id to {text}. Export it again, with the ids as text.")
+        value, named = _amount(entry, mark, hints)
+        stated = entry.text("currency").replace("€", "EUR").replace("£", "GBP")
+        currency = parse_currency(stated) if stated else named or entry.columns.currency
+        if named not in ("", currency):
+            raise ValueError(f"the amount is in {named}, and the currency is {currency}.")
+    except ValueError as error:
+        raise unreadable(f"{entry.place}: {error}") from None
+    in_minor_units = hints.minor_units or entry.columns.in_minor_units
+    return Line(entry.place, entry.ids, value, in_minor_units, currency, entry.text("kind"), entry.text("player"))
+
+
+def _amount(entry: _Entry, mark: str, hints: Hints) -> Amount:
+    is_stated = bool(hints.decimal_mark)
+    read = {role: read_amount(cell, decimal_mark=mark, is_stated=is_stated) for role, cell in entry.amounts.items()}
+    if "amount" in entry.columns.places:
+        if not read:
+            raise ValueError("the amount is empty.")
+        return read["amount"]
+    debit, credit = (read.get(role, Amount(Decimal(0), "")) for role in ("debit", "credit"))
+    return Amount(abs(credit.value) - abs(debit.value), credit.currency or debit.currency)
+
+
+def _as_text(cell: Cell) -> str:
+    return f"{cell:f}" if isinstance(cell, Decimal) else cell
+
+
+def _no_headings(sheets: list[Sheet]) -> str:
+    rows = [row for sheet in sheets for _, row in sheet.rows[:ROWS_ABOVE_HEADINGS]]
+    if not rows:
+        return "It is empty."
+    widest = ", ".join(repr(str(cell)[:30]) for cell in max(rows, key=lambda row: sum(map(bool, row)))[:12])
+    return (
+        f"No row names the columns for a transaction's id and its amount (or debit and credit). One row has {widest}. "
+        "Name those two `Transaction id` and `Amount`, or say which they are."
+    )
