@@ -1,6 +1,7 @@
 """The figures that a rule version is stored with, and what players are told of them."""
 
 from dataclasses import asdict
+from decimal import Decimal
 from functools import lru_cache
 
 from events.formats import Json
@@ -8,6 +9,10 @@ from games.engine.rules import Rules
 from games.maths.exact.analysis import analyse
 from games.maths.figures import ASSUMPTIONS, Figures
 from operators.models import Operator
+from operators.refusals import Refusal
+from wallets.protection.profiles import require_least_rtp
+
+DECLARED_TOLERANCE = 0.005  # a rule book gives two decimals
 
 
 @lru_cache(maxsize=1024)
@@ -17,8 +22,25 @@ def figures_for(rules: Rules) -> Figures:
 
 
 def vetted_figures(*, operator: Operator, rules: Rules) -> Json:
-    """For a new rule version."""
-    return asdict(figures_for(rules))
+    """For a new rule version. Refuses rules that return less than the operator's jurisdiction allows."""
+    figures = figures_for(rules)
+    require_least_rtp(operator=operator, rtp=figures.rtp)
+    return asdict(figures)
+
+
+def floor_fault(*, operator: Operator, figures: Figures) -> str | None:
+    """Why a version with these figures would be refused today."""
+    try:
+        require_least_rtp(operator=operator, rtp=figures.rtp)
+    except Refusal as refusal:
+        return refusal.detail
+    return None
+
+
+def declared_gap(*, declared: Decimal | None, figures: Figures) -> float | None:
+    """The points by which the computed RTP is above the declared one, if rounding does not explain them."""
+    gap = 0 if declared is None else figures.rtp - float(declared)
+    return gap if abs(gap) > DECLARED_TOLERANCE else None
 
 
 def rtp_json(figures: Figures) -> Json:

@@ -1,0 +1,105 @@
+"""The odds on a rule version's page, and a card counter's edge wherever rules or limits are set."""
+
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.html import format_html
+
+from games.engine.schema import parse_rules
+from games.maths.exact.chart import strategy_chart
+from games.maths.figures import ASSUMPTIONS, RuleCost
+from games.models import RuleVersion, Table
+from games.odds import wording
+from games.odds.figures import declared_gap, floor_fault
+from games.odds.fragments import advice_again, advice_on_limits, advice_on_rules
+from games.odds.studies import study_of
+from games.tables.proposals import RAISE, LimitChange
+from games.tables.rule_proposals import RULES
+from games.tables.terms import rule_book, terms_of
+from games.tables.wording import face
+from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR
+from operators.admin.buttons import panel
+from operators.admin.display import callout, grid, joined, link
+from operators.admin.pages import page
+from operators.approvals.models import Approval
+
+READERS = (MANAGER, COMPLIANCE, FINANCE, REGULATOR)
+
+
+def _note(words: object) -> str:
+    return format_html('<p class="office-note">{}</p>', words)
+
+
+def _in_force(version: RuleVersion) -> bool:
+    return terms_of(version.table).book.id == version.id
+
+
+def _below_floor(table: Table) -> str:
+    fault = floor_fault(operator=table.operator, figures=terms_of(table).book.figures)
+    return callout(fault, "bad") if fault else ""
+
+
+def _not_as_declared(table: Table) -> str:
+    gap = declared_gap(declared=table.declared_rtp, figures=terms_of(table).book.figures)
+    if not (gap and table.declared_rtp):
+        return ""
+    difference = f"{abs(gap):.3f} points {'more' if gap > 0 else 'less'}"
+    words = f"The declared RTP is {table.declared_rtp.normalize():f}%, but these rules return {difference}."
+    return callout(f"{words} Players are shown the computed figure.", "warning")
+
+
+@panel(Table, "Odds", roles=READERS, order=18)
+def odds(request: HttpRequest, table: Table) -> str:
+    book = terms_of(table).book
+    more = link(RuleVersion(pk=book.id), "All figures, best play, and what each rule costs")
+    advice = advice_on_rules(table=table, rules=book.rules, now=timezone.now())
+    return joined([_below_floor(table), advice, _note(more)], "")
+
+
+@panel(RuleVersion, "Return to player", order=10)
+def returns(request: HttpRequest, version: RuleVersion) -> str:
+    flags = [_below_floor(version.table), _not_as_declared(version.table)] if _in_force(version) else []
+    rows = grid(wording.FIGURE_HEADINGS, wording.figure_rows(rule_book(version.id).figures))
+    return joined([*flags, rows, _note(f"{ASSUMPTIONS} {wording.WHY_ESTIMATED}")], "")
+
+
+@panel(RuleVersion, "Advantage play", roles=READERS, order=20)
+def advantage_play(request: HttpRequest, version: RuleVersion) -> str:
+    if not _in_force(version):
+        return ""
+    return advice_on_rules(table=version.table, rules=rule_book(version.id).rules, now=timezone.now())
+
+
+@panel(RuleVersion, "Best play", order=30)
+def best_play(request: HttpRequest, version: RuleVersion) -> str:
+    chart = strategy_chart(rule_book(version.id).rules)
+    context = {"parts": wording.chart_parts(chart), "legend": wording.chart_legend(chart)}
+    return render_to_string("odds/chart.html", context | {"up_cards": [face(up) for up in chart.up_cards]})
+
+
+@panel(RuleVersion, "What each rule costs", order=60)
+def costs(request: HttpRequest, version: RuleVersion) -> str:
+    rules = rule_book(version.id).rules
+    stored = study_of(rules=rules, now=timezone.now()).rule_costs
+    if stored is None:
+        return callout("A worker is working this out. Load the page again in a moment.")
+    rows = grid(wording.COST_HEADINGS, wording.cost_rows(rules, [RuleCost(**cost) for cost in stored]))
+    return joined([rows, _note(wording.HOW_COSTED)], "")
+
+
+@panel(Approval, "Advantage play after this change", roles=READERS)
+def advantage_if_approved(request: HttpRequest, approval: Approval) -> str:
+    """The simulation may have ended only after the request was made."""
+    payload, now = approval.payload, timezone.now()
+    if approval.status != Approval.Status.PENDING:
+        return ""
+    if approval.kind == RULES.name:
+        return advice_on_rules(
+            table=Table.objects.get(pk=payload["table"]), rules=parse_rules(payload["rules"]), now=now
+        )
+    return advice_on_limits(change=LimitChange.from_json(payload), now=now) if approval.kind == RAISE.name else ""
+
+
+@page("odds/advantage/", name="odds-advantage", roles=READERS)
+def advantage(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(advice_again(question=request.GET.get("question", ""), now=timezone.now()))

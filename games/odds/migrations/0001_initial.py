@@ -1,0 +1,40 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Study",
+            fields=[
+                (
+                    "digest",
+                    models.CharField(
+                        help_text="SHA-256 of the rules.", max_length=64, primary_key=True, serialize=False
+                    ),
+                ),
+                ("rules", models.JSONField()),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        help_text="When a worker may start on it, or start again. Null once done.", null=True
+                    ),
+                ),
+                (
+                    "by_count",
+                    models.JSONField(
+                        help_text="Simulated sums by true count. Empty if no count is possible.", null=True
+                    ),
+                ),
+                ("rule_costs", models.JSONField(null=True)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(condition=models.Q(("due_at__isnull", False)), fields=["due_at"], name="study_due")
+                ],
+            },
+        ),
+    ]

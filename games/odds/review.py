@@ -1,0 +1,53 @@
+"""The workers' standing check of every table's odds."""
+
+from datetime import datetime
+from hashlib import sha256
+
+from events.journal import SERVER
+from games.models import RuleVersion, Table
+from games.odds.advantage import advantage_of, spans_of
+from games.odds.figures import floor_fault
+from games.tables.terms import Terms, terms_of
+from operators.admin.display import url_of
+from operators.alerts.raising import raise_alert, resolve_alert
+
+_REMEDY = (
+    "Narrow the limits, cut the shoe earlier, or shuffle for every round. "
+    "Closing this alert accepts the risk until the rules or limits next change."
+)
+
+
+def review_tables(*, now: datetime) -> None:
+    for table in Table.objects.select_related("operator"):
+        terms = terms_of(table)
+        _review_floor(table, terms, now)
+        _review_advantage(table, terms, now)
+
+
+def _review_floor(table: Table, terms: Terms, now: datetime) -> None:
+    """No version is saved below the floor, but the floor can be raised above one that is in force."""
+    operator, key = table.operator, f"rtp-floor:{table.id}"
+    if fault := floor_fault(operator=operator, figures=terms.book.figures):
+        title = f"{table.name} returns less than its jurisdiction asks"
+        detail = f"{fault} The table takes no bet until its rules or the profile change."
+        raise_alert(operator=operator, key=key, title=title, detail=detail, link=_link(terms), critical=True, now=now)
+    elif operator.alerts.filter(key=key, resolved_at=None).exists():
+        resolve_alert(operator=operator, key=key, now=now)
+
+
+def _review_advantage(table: Table, terms: Terms, now: datetime) -> None:
+    """The key names the rules and the warning, so an alert that staff have closed stays closed until those change."""
+    found = advantage_of(rules=terms.book.rules, figures=terms.book.figures, spans=spans_of(terms), now=now)
+    if found.pending:
+        return
+    operator, prefix = table.operator, f"advantage:{table.id}:"
+    key = prefix + sha256(f"{terms.book.id} {found.warnings}".encode()).hexdigest()[:16]
+    for outdated in operator.alerts.filter(key__startswith=prefix, resolved_at=None).exclude(key=key):
+        resolve_alert(operator=operator, key=outdated.key, now=now)
+    if found.warnings and not operator.alerts.filter(key=key).exclude(resolved_by=SERVER).exists():
+        title, detail = f"A skilled player beats {table.name}", " ".join([*found.warnings, _REMEDY])
+        raise_alert(operator=operator, key=key, title=title, detail=detail, link=_link(terms), now=now)
+
+
+def _link(terms: Terms) -> str:
+    return url_of(RuleVersion(pk=terms.book.id))

@@ -1,0 +1,56 @@
+"""Figures, charts and rule costs as rows of words, for the back office and for documents."""
+
+from collections.abc import Iterable
+
+from games.engine.rules import Rules
+from games.maths.figures import CHART_LEGEND, ESTIMATED, Chart, Figures, RuleCost
+from games.tables.wording import RULE_LABELS, face, rule_text
+
+FIGURE_HEADINGS = ("Figure", "Value", "Kind")
+COST_HEADINGS = ("Rule", "Now", "If it were", "RTP, points")
+WHY_ESTIMATED = "Exact means that every order of cards is counted. The estimates take split hands as independent."
+HOW_COSTED = "Each row changes one rule, and is exact. Points are of the initial bet; above zero favours the player."
+
+_FIGURES = {
+    "rtp": ("RTP, of the initial bet", "{:.4f}%"),
+    "rtp_total_wagered": ("RTP, of all money staked", "{:.4f}%"),
+    "house_edge": ("House edge, of the initial bet", "{:.4f}%"),
+    "even_money_gain": ("Added by always taking even money", "{:.4f} points"),
+    "mean_stake": ("Mean stake, with doubles and splits", "{:.4f} initial bets"),
+    "natural_percent": ("Chance of a natural", "{:.4f}%"),
+    "std_dev": ("Standard deviation of a bet's result", "{:.3f} initial bets"),
+    "seat_covariance": ("Covariance of two seats", "{:.3f} initial bets squared"),
+}
+
+
+def figure_rows(figures: Figures) -> list[tuple[str, str, str]]:
+    return [
+        (label, form.format(value), "Estimated" if name in ESTIMATED else "Exact")
+        for name, (label, form) in _FIGURES.items()
+        if (value := getattr(figures, name)) or name != "even_money_gain"
+    ]
+
+
+def cost_rows(rules: Rules, costs: Iterable[RuleCost]) -> list[tuple[str, str, str, str]]:
+    """The change that is best for the house comes first."""
+    now = rules.as_json()
+    return [
+        (
+            RULE_LABELS[cost.key],
+            "By a chart" if cost.key == "forced_split" else rule_text(cost.key, now[cost.key]),
+            rule_text(cost.key, cost.value),
+            f"{cost.rtp_change:+z.3f}",
+        )
+        for cost in sorted(costs, key=lambda cost: cost.rtp_change)
+    ]
+
+
+def chart_parts(chart: Chart) -> list[tuple[str, list[tuple[str, list[str]]]]]:
+    """(title, [(hand, a cell for each up card)])"""
+    parts = {"Hard totals": chart.hard, "Soft totals": chart.soft, "Pairs": chart.pairs}
+    return [(title, [(face(hand), cells) for hand, cells in rows.items()]) for title, rows in parts.items()]
+
+
+def chart_legend(chart: Chart) -> dict[str, str]:
+    used = {cell for _, rows in chart_parts(chart) for _, cells in rows for cell in cells}
+    return {cell: meaning for cell, meaning in CHART_LEGEND.items() if cell in used}
