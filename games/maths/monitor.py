@@ -1,7 +1,7 @@
 """Whether play keeps to its theoretical RTP: the statistics of the live monitor. Needs only the standard library."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
@@ -77,26 +77,35 @@ def band(*, std_dev: float, rounds: float, false_alarm_rate: float = FALSE_ALARM
 
 def judge(*, sums: Sums, figures: Figures, false_alarm_rate: float = FALSE_ALARM_RATE) -> Verdict | None:
     """None if nothing was bet. Only luck alerts, since players' mistakes say nothing about the game."""
-    if not sums.amount:
-        return None
-    effective_rounds = sums.amount**2 / sums.round_squares
-    # Bets on one seat share their cards, so they count as one. Seats share only the dealer.
-    shared = figures.seat_covariance
-    std_dev = sqrt(shared + (figures.std_dev**2 - shared) * (sums.seat_squares / sums.round_squares))
+    return judge_together(parts=[(sums, figures)], false_alarm_rate=false_alarm_rate) if sums.amount else None
+
+
+def judge_together(*, parts: Sequence[tuple[Sums, Figures]], false_alarm_rate: float = FALSE_ALARM_RATE) -> Verdict:
+    """Play in one currency under several rule versions, with something bet. Rounds are independent: variances add."""
+    total = sum((sums for sums, _ in parts), Sums())
+    effective_rounds = total.amount**2 / total.round_squares
+    std_dev = sqrt(sum(_variance(sums, figures) for sums, figures in parts) / total.round_squares)
     allowed = band(std_dev=std_dev, rounds=effective_rounds, false_alarm_rate=false_alarm_rate)
 
-    actual, mistakes = 100 * (1 + sums.result / sums.amount), 100 * sums.mistakes / sums.amount
-    luck = actual + mistakes - figures.rtp
+    theory = sum(figures.rtp * (sums.amount / total.amount) for sums, figures in parts)
+    actual, mistakes = 100 * (1 + total.result / total.amount), 100 * total.mistakes / total.amount
+    luck = actual + mistakes - theory
     return Verdict(
         status=_status(luck, allowed) if effective_rounds >= LEAST_ROUNDS else "too_few_rounds",
         actual_rtp=actual,
-        theoretical_rtp=figures.rtp,
+        theoretical_rtp=theory,
         mistakes=mistakes,
         luck=luck,
         band=allowed,
         effective_rounds=effective_rounds,
         chance=2 * NormalDist(sigma=100 * std_dev / sqrt(effective_rounds)).cdf(-abs(luck)),
     )
+
+
+def _variance(sums: Sums, figures: Figures) -> float:
+    """Of the summed result. Bets on one seat share their cards, so they count as one. Seats share only the dealer."""
+    shared = figures.seat_covariance
+    return shared * sums.round_squares + (figures.std_dev**2 - shared) * sums.seat_squares
 
 
 def _status(luck: float, allowed: float) -> Literal["within", "below", "above"]:

@@ -1,0 +1,91 @@
+"""The record of daily checks. The monitor's own page is one of the reports."""
+
+from django.contrib import admin
+from django.db.models import Subquery
+from django.http import HttpRequest
+
+from audit.monitor.checks import chance_in_words
+from audit.monitor.models import DailyCheck, Position
+from audit.monitor.report import MONITOR
+from audit.reports.admin.links import READERS, report_url
+from audit.reports.admin.tiles import Tile, tile
+from audit.reports.selection import Selection
+from audit.reports.wording import days_in_words
+from operators.admin.access import may, operator_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.display import Tone, badge, link, list_url
+from operators.admin.menu import Entry
+
+_TONES: dict[str, Tone] = {"within": "good", "below": "warning", "above": "warning"}
+
+
+@admin.register(DailyCheck)
+class DailyCheckAdmin(ScopedAdmin[DailyCheck]):
+    roles = READERS
+    menu = Entry("Compliance", "fact_check", title="Daily RTP checks", order=60)
+    list_display = ("day", "rules", "currency", "round_count", "actual", "luck_and_band", "standing")
+    list_filter = ("status",)
+    list_select_related = ("rule_version__table",)
+    fields = (
+        *("standing", "rules", "currency", "window", "round_count", "effective", "actual", "theory"),
+        *("mistakes_cost", "luck_and_band", "chance_of_such_luck", "made_at"),
+    )
+    ordering = ("-day", "currency")
+
+    def rules(self, check: DailyCheck) -> str:
+        version = check.rule_version
+        return link(version, f"{version.table.name}, rules {version.number}")
+
+    def standing(self, check: DailyCheck) -> str:
+        return badge(check.get_status_display(), _TONES.get(check.status, "plain"))
+
+    def window(self, check: DailyCheck) -> str:
+        version, days = check.rule_version, Selection(operator=check.operator, first=check.first_day, last=check.day)
+        url = report_url(
+            MONITOR, days, table=version.table, rule_version=version.number, currency=check.currency, period="day"
+        )
+        return link(url, days_in_words(check.first_day, check.day))
+
+    @admin.display(description="Rounds in the window")
+    def round_count(self, check: DailyCheck) -> str:
+        return f"{check.rounds:,}"
+
+    @admin.display(description="Effective rounds")
+    def effective(self, check: DailyCheck) -> str:
+        return f"{check.effective_rounds:,.0f}"
+
+    @admin.display(description="RTP, of initial bets")
+    def actual(self, check: DailyCheck) -> str:
+        return f"{check.actual_rtp:.2f}%"
+
+    @admin.display(description="Theory, of initial bets")
+    def theory(self, check: DailyCheck) -> str:
+        return f"{check.theoretical_rtp:.2f}%"
+
+    @admin.display(description="Mistakes, points")
+    def mistakes_cost(self, check: DailyCheck) -> str:
+        return f"{check.mistakes:.2f}"
+
+    @admin.display(description="Luck and its band, points")
+    def luck_and_band(self, check: DailyCheck) -> str:
+        return f"{check.luck:+.2f} (± {check.band:.2f})"
+
+    def chance_of_such_luck(self, check: DailyCheck) -> str | None:
+        return None if check.status == DailyCheck.Status.TOO_FEW_ROUNDS else chance_in_words(check.chance)
+
+
+@tile(order=60)
+def rtp_check(request: HttpRequest) -> Tile | None:
+    if not may(request, READERS):
+        return None
+    operator, url = operator_of(request), list_url(DailyCheck)
+    day = Position.objects.filter(operator=operator).values("checked_day")
+    checks = list(DailyCheck.objects.filter(operator=operator, day=Subquery(day)))
+    judged = [check for check in checks if check.status != DailyCheck.Status.TOO_FEW_ROUNDS]
+    if not judged:
+        return Tile("RTP check", "No verdict", url, note="Too few rounds until yesterday")
+    outside = sum(check.status != DailyCheck.Status.WITHIN for check in judged)
+    note = f"Luck, {days_in_words(judged[0].first_day, judged[0].day)}"
+    if outside:
+        return Tile("RTP check", f"{outside} of {len(judged)} outside", url, "warning", note)
+    return Tile("RTP check", "Within", url, "good", note)

@@ -1,0 +1,73 @@
+from django.db import models
+
+from games.models import RuleVersion
+from operators.models import Operator, busy_reference
+
+
+class Position(models.Model):
+    """How far an operator's rounds are graded. It moves in the transaction that adds their grades."""
+
+    operator = models.OneToOneField(Operator, models.PROTECT, primary_key=True, related_name="+")
+    next_leaf = models.BigIntegerField(default=0)
+    time_zone = models.CharField(max_length=64, help_text="That of the graded days.")
+    checked_day = models.DateField(null=True, help_text="The last day that has had its check.")
+
+    def __str__(self) -> str:
+        return f"before leaf {self.next_leaf}"
+
+
+class GradedDay(models.Model):
+    """What grading adds to the reports' `PlayDay` of the same day, rule version and currency."""
+
+    operator = busy_reference(Operator)
+    day = models.DateField()
+    rule_version = busy_reference(RuleVersion)
+    currency = models.CharField(max_length=3)
+
+    rounds = models.BigIntegerField(default=0)
+    decisions = models.BigIntegerField(default=0)
+    wrong_decisions = models.BigIntegerField(default=0)
+    mistakes = models.FloatField(default=0, help_text="What the decisions were expected to lose, in minor units.")
+    server_mistakes = models.FloatField(default=0, help_text="The part that answers made for a player account for.")
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["operator", "day", "rule_version", "currency"], name="one_graded_day"),
+        )
+
+    def __str__(self) -> str:
+        return f"grades of {self.day}"
+
+
+class DailyCheck(models.Model):
+    """The verdict on the window that ended with one day. Figures are in percent of the initial bets."""
+
+    class Status(models.TextChoices):
+        WITHIN = "within", "Within the band"
+        BELOW = "below", "Below the band"
+        ABOVE = "above", "Above the band"
+        TOO_FEW_ROUNDS = "too_few_rounds"
+
+    operator = busy_reference(Operator)
+    day = models.DateField("last day")
+    first_day = models.DateField()
+    rule_version = models.ForeignKey(RuleVersion, models.PROTECT, related_name="+")
+    currency = models.CharField(max_length=3)
+    status = models.CharField(max_length=16, choices=Status)
+    rounds = models.BigIntegerField()
+    effective_rounds = models.FloatField()
+    actual_rtp = models.FloatField()
+    theoretical_rtp = models.FloatField()
+    mistakes = models.FloatField()
+    luck = models.FloatField()
+    band = models.FloatField()
+    chance = models.FloatField(help_text="From 0 to 1: that an honest table gives luck this far from 0, either way.")
+    made_at = models.DateTimeField()
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["operator", "day", "rule_version", "currency"], name="one_daily_check"),
+        )
+
+    def __str__(self) -> str:
+        return f"RTP check of {self.day}"

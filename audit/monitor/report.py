@@ -1,0 +1,88 @@
+"""The monitor as one of the reports, which gives it a page, a route, files and the command."""
+
+from django.utils import timezone
+
+from audit.monitor.follow import grade_rounds
+from audit.monitor.standings import Standing, standings
+from audit.reports.kinds.base import CURRENCY, FROM, TO, Column, Row, Summary, Type, period_days
+from audit.reports.kinds.catalogue import REPORTS
+from audit.reports.selection import Selection
+
+READER_BATCHES = 3
+# On a busy table the summaries move on while a reader grades. With fewer rounds graded than this, no split is given.
+LEAST_GRADED = 0.99
+
+_GRADED = (
+    Column("decisions", "Decisions", Type.COUNT, nullable=True),
+    Column("wrong_decisions", "Decisions that were not the best", Type.COUNT, nullable=True),
+    Column("mistakes", "Mistakes, % of initial bets", Type.PERCENT, "What they were expected to lose.", nullable=True),
+    Column("server_mistakes", "Of which by the server", Type.PERCENT, "Answering for silent players.", nullable=True),
+    Column("luck", "Luck, % of initial bets", Type.PERCENT, "Above zero, the players were lucky.", nullable=True),
+    Column("chance", "Chance of such luck, %", Type.PERCENT, "Either way, at an honest table.", nullable=True),
+)
+
+
+class Monitor(Summary):
+    name = "rtp-monitor"
+    title = "RTP monitor"
+    icon = "query_stats"
+    about = (
+        "Actual RTP is the theory, less players' mistakes, plus luck. Only luck says anything about the game, and at "
+        "an honest table it stays within the band 19 times in 20. Insurance is left out."
+    )
+    filters = ("currency", "table", "rule_version", "period")
+    brief = (
+        *("from", "table_name", "rule_version", "currency", "rounds"),
+        *("rtp", "theoretical_rtp", "mistakes", "luck", "band", "standing"),
+    )
+    columns = (
+        FROM,
+        TO,
+        Column("table", "Table code", Type.TEXT),
+        Column("table_name", "Table", Type.TEXT),
+        Column("rule_version", "Rule version", Type.COUNT),
+        CURRENCY,
+        Column("rounds", "Rounds", Type.COUNT),
+        Column("effective_rounds", "Effective rounds", Type.COUNT, "Fewer than the rounds where bets are unequal."),
+        Column("initial_bets", "Initial bets", Type.MONEY),
+        Column("rtp", "RTP, % of initial bets", Type.PERCENT),
+        Column("theoretical_rtp", "Theory, % of initial bets", Type.PERCENT, "With best play."),
+        *_GRADED,
+        Column("band", "Band, ± points", Type.PERCENT),
+        Column("standing", "Standing", Type.WORD, "Of `luck`: within, below, above, too_few_rounds or being_graded."),
+    )
+
+    def rows(self, selection: Selection) -> list[Row]:
+        grade_rounds(operator=selection.operator, most_batches=READER_BATCHES, now=timezone.now())
+        rows = [period_days(selection, standing.start) | _row(standing) for standing in standings(selection)]
+        return sorted(rows, key=lambda row: (row["from"], row["currency"], row["table"], row["rule_version"]))
+
+
+def _row(standing: Standing) -> Row:
+    sums, verdict, table = standing.sums, standing.verdict, standing.version.table
+    row: Row = {
+        "table": table.slug,
+        "table_name": table.name,
+        "rule_version": standing.version.number,
+        "currency": standing.currency,
+        "rounds": sums.rounds,
+        "effective_rounds": round(verdict.effective_rounds),
+        "initial_bets": sums.amount,
+        "rtp": verdict.actual_rtp,
+        "theoretical_rtp": verdict.theoretical_rtp,
+        "band": verdict.band,
+    }
+    if standing.graded_rounds < LEAST_GRADED * sums.rounds:
+        return row | {column.key: None for column in _GRADED} | {"standing": "being_graded"}
+    return row | {
+        "decisions": standing.decisions,
+        "wrong_decisions": standing.wrong_decisions,
+        "mistakes": verdict.mistakes,
+        "server_mistakes": 100 * standing.server_mistakes / sums.amount,
+        "luck": verdict.luck,
+        "chance": None if verdict.status == "too_few_rounds" else 100 * verdict.chance,
+        "standing": verdict.status,
+    }
+
+
+MONITOR = REPORTS[Monitor.name] = Monitor()

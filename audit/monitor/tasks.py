@@ -1,0 +1,15 @@
+from celery import shared_task
+from django.utils import timezone
+
+from audit.monitor.checks import check_all
+from audit.monitor.follow import grade_all
+
+
+@shared_task
+def grade_decisions() -> None:
+    grade_all(now=timezone.now())
+
+
+@shared_task
+def check_rtp() -> None:
+    check_all(now=timezone.now())
