@@ -15,6 +15,7 @@ from operators.command import BadInput, read_text
 from operators.json_keys import object_without_repeats
 
 MOST = 10**15
+MOST_JOBS = 1024
 
 
 def add_rules(parser: CommandParser) -> None:

@@ -6,14 +6,12 @@ from django.core.management.base import CommandParser
 
 from games.engine.rules import Rules
 from games.engine.schema import RANGES, InvalidRules, parse_rules
-from games.management.commands._options import MOST, add_rules, read_rules, whole
+from games.management.commands._options import MOST, MOST_JOBS, add_rules, read_rules, whole
 from games.maths.exact.analysis import analyse
 from games.maths.simulation.counting import CounterEdge, counter_edge
 from games.maths.simulation.run import play
 from games.maths.simulation.totals import Simulation, summarise
 from operators.command import BadInput, CutcardCommand
-
-MOST_JOBS = 1024
 
 
 class Command(CutcardCommand):

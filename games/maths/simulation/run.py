@@ -40,21 +40,28 @@ def play(
     *, rules: Rules, rounds: int, seed: int, jobs: int | None = None, advance: Callable[[int], object] | None = None
 ) -> dict[int, Totals]:
     """The sums by true count, on `jobs` threads or every core. `advance` hears of each chunk's rounds as it ends."""
+    by_count: defaultdict[int, Totals] = defaultdict(Totals)
+    for chunk, played in played_chunks(rules=rules, rounds=rounds, seed=seed, jobs=jobs):
+        for count, totals in played.items():
+            by_count[count] += totals
+        if advance:
+            advance(chunk.rounds)
+    return dict(sorted(by_count.items()))
+
+
+def played_chunks(
+    *, rules: Rules, rounds: int, seed: int, jobs: int | None
+) -> Iterator[tuple[Chunk, dict[int, Totals]]]:
+    """Each chunk with its sums by true count, in order."""
     for name, value, least in (("rounds", rounds, 1), ("seed", seed, 0), ("jobs", 1 if jobs is None else jobs, 1)):
         if value < least:
             raise ValueError(f"{name}: {value} is less than {least}")
     jobs = jobs or usable_cores()
     best_strategy(rules)  # once here, or each thread would work it out
-    by_count: defaultdict[int, Totals] = defaultdict(Totals)
     pending = chunks(rounds=rounds, seed=seed)
     with ThreadPoolExecutor(jobs) as pool:
         while queued := list(islice(pending, jobs * _QUEUED_CHUNKS_PER_JOB)):
-            for chunk, played in zip(queued, pool.map(lambda chunk: play_chunk(rules, chunk), queued), strict=True):
-                for count, totals in played.items():
-                    by_count[count] += totals
-                if advance:
-                    advance(chunk.rounds)
-    return dict(sorted(by_count.items()))
+            yield from zip(queued, pool.map(lambda chunk: play_chunk(rules, chunk), queued), strict=True)
 
 
 def simulate(*, rules: Rules, rounds: int, seed: int, jobs: int | None = None) -> Simulation:

@@ -1,0 +1,105 @@
+"""Asking for a certification pack on a rule version's page, and downloading it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+
+from audit.certification.models import Pack
+from audit.certification.packs import export_pack, request_pack
+from games.models import RuleVersion, Table
+from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, staff_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import button, panel
+from operators.admin.display import Tone, actor_name, badge, callout, grid, link, url_of, when
+from operators.admin.forms import OfficeForm
+from operators.admin.menu import Entry
+
+READERS = (MANAGER, COMPLIANCE, REGULATOR)
+_TONES: dict[str, Tone] = {Pack.Status.WAITING: "info", Pack.Status.READY: "good"}
+
+
+def _state(pack: Pack) -> str:
+    return badge(pack.get_status_display(), _TONES.get(pack.status, "bad"))
+
+
+@admin.register(Pack)
+class PackAdmin(ScopedAdmin[Pack]):
+    roles = READERS
+    operator_path = "rule_version__table__operator_id"
+    menu = Entry("Compliance", "science", order=65)
+    list_display = ("name", "state", "requested_at", "who")
+    fields = ("state", "rule_version", "requested_at", "who", "seed", "sha256")
+    ordering = ("-requested_at",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Pack]:
+        return super().get_queryset(request).select_related("rule_version__table").defer("archive")
+
+    def name(self, pack: Pack) -> str:
+        return str(pack)
+
+    def state(self, pack: Pack) -> str:
+        return _state(pack)
+
+    def who(self, pack: Pack) -> str:
+        return actor_name(pack.requested_by)
+
+
+_EXPLAIN = (
+    "One PDF with plots, and its data, for a test lab: the rules, the exact and simulated RTP, best play, tests of the "
+    "shuffle, and the code manifest. It is not a certificate. It takes a worker a minute or two."
+)
+
+
+@button(RuleVersion, "Make a certification pack", roles=(MANAGER, COMPLIANCE), form=OfficeForm, explain=_EXPLAIN)
+def make_pack(request: HttpRequest, version: RuleVersion, data: dict[str, Any]) -> HttpResponse:
+    return redirect(url_of(request_pack(version=version, actor=staff_of(request).actor, now=timezone.now())))
+
+
+class PackForm(OfficeForm):
+    table = forms.ModelChoiceField(Table.objects.order_by("name"), help_text="The pack is of its rules in force.")
+
+
+@button(Pack, "Make a certification pack", roles=(MANAGER, COMPLIANCE), form=PackForm, explain=_EXPLAIN, on_list=True)
+def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
+    version = data["table"].rule_versions.latest("number")
+    return redirect(url_of(request_pack(version=version, actor=staff_of(request).actor, now=timezone.now())))
+
+
+@button(
+    Pack,
+    "Download",
+    roles=READERS,
+    form=OfficeForm,
+    shown=lambda pack: bool(pack.sha256),
+    explain="A ZIP file with the PDF and its data. The download is recorded in the audit trail.",
+    reads_only=True,
+)
+def download(request: HttpRequest, pack: Pack, data: dict[str, Any]) -> HttpResponse:
+    version = pack.rule_version
+    name = f"{version.table.slug}-rules-{version.number}-pack-{pack.seed}.zip"
+    content = export_pack(pack=pack, actor=staff_of(request).actor, now=timezone.now())
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(content, content_type="application/zip", headers=headers)
+
+
+@panel(Pack, "Progress")
+def progress(request: HttpRequest, pack: Pack) -> str:
+    if pack.status == Pack.Status.WAITING:
+        return render_to_string("certification/waiting.html", {"pack": pack})
+    return callout("The worker's log has the cause.", "bad") if pack.status == Pack.Status.BROKEN else ""
+
+
+@panel(RuleVersion, "Certification packs", roles=READERS, order=70)
+def packs(request: HttpRequest, version: RuleVersion) -> str:
+    rows = [
+        (link(pack, f"Pack {pack.seed}"), _state(pack), when(pack.requested_at), actor_name(pack.requested_by))
+        for pack in version.packs.defer("archive").order_by("-seed")
+    ]
+    return grid(("Pack", "State", "Asked", "Who"), rows)

@@ -1,0 +1,69 @@
+"""A pack as files: the PDF, its data, and their checksums."""
+
+import csv
+import json
+from dataclasses import asdict
+from datetime import datetime
+from hashlib import sha256
+from io import StringIO
+
+from audit.certification.document import Subject, pack_pdf
+from audit.certification.findings import Findings
+from games.maths.figures import ASSUMPTIONS, CHART_LEGEND, ESTIMATED, Chart
+
+PDF, CHECKSUMS = "pack.pdf", "SHA256SUMS"
+NAMES = (PDF, CHECKSUMS, "rules.json", "rtp.json", "simulation.json", "strategy.csv", "battery.json", "manifest.txt")
+
+
+def pack_files(*, subject: Subject, findings: Findings, now: datetime) -> dict[str, bytes]:
+    """Only the PDF tells the time, so the same code, rules, sizes and seed give the same data."""
+    data = {
+        "rules.json": _json(findings.rules.as_json()),
+        "rtp.json": _json(_exact(findings)),
+        "simulation.json": _json(_simulation(findings)),
+        "strategy.csv": _strategy(findings.chart),
+        "battery.json": _json(_batteries(findings)),
+        "manifest.txt": subject.manifest.text.encode(),
+    }
+    files = {PDF: pack_pdf(subject=subject, findings=findings, data=data, now=now)} | data
+    sums = "".join(f"{sha256(content).hexdigest()}  {name}\n" for name, content in files.items())
+    return files | {CHECKSUMS: sums.encode()}
+
+
+def _exact(findings: Findings) -> dict[str, object]:
+    return asdict(findings.figures) | {
+        "estimated": ESTIMATED,
+        "assumptions": ASSUMPTIONS,
+        "rule_costs": [asdict(cost) for cost in findings.costs],
+    }
+
+
+def _simulation(findings: Findings) -> dict[str, object]:
+    own = findings.own_shoe
+    by_count = {count: asdict(totals) for count, totals in findings.by_count.items()}
+    return {
+        "seed": findings.seed,
+        "fresh_shoes": asdict(findings.fresh) | {"standard_errors_from_exact": findings.errors_apart},
+        "own_shoe": own and asdict(own) | {"by_true_count": by_count},
+        "stages": [{"rounds": each.rounds, "rtp": each.rtp, "std_error": each.std_error} for each in findings.stages],
+    }
+
+
+def _batteries(findings: Findings) -> dict[str, object]:
+    broken = {name: asdict(battery) for name, battery in findings.controls.items()}
+    return asdict(findings.battery) | {"seed": findings.seed, "broken_shuffles": broken}
+
+
+def _strategy(chart: Chart) -> bytes:
+    writer = csv.writer(text := StringIO())
+    writer.writerow(["kind", "hand", "up_card", "code", "play"])
+    for kind, rows in (("hard", chart.hard), ("soft", chart.soft), ("pair", chart.pairs)):
+        for hand, cells in rows.items():
+            writer.writerows(
+                [kind, hand, up, cell, CHART_LEGEND[cell]] for up, cell in zip(chart.up_cards, cells, strict=True)
+            )
+    return text.getvalue().encode()
+
+
+def _json(value: object) -> bytes:
+    return f"{json.dumps(value, indent=2)}\n".encode()

@@ -1,0 +1,97 @@
+"""Everything that a pack says, worked out. It loads Numba, and needs no database."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from games.engine.rules import Rules
+from games.maths.exact.analysis import analyse, rule_costs
+from games.maths.exact.chart import strategy_chart
+from games.maths.figures import Chart, Figures, RuleCost
+from games.maths.randomness.battery import Battery, run_battery
+from games.maths.randomness.samples import SHUFFLES
+from games.maths.simulation.run import play, played_chunks
+from games.maths.simulation.totals import Simulation, Totals, summarise
+
+MOST_ERRORS = 3  # standard errors between the simulated and the exact RTP
+STAGES = 100
+# Told the share of the whole work that has just been done, from 0 to 1.
+Advance = Callable[[float], object]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    rules: Rules
+    seed: int
+    figures: Figures
+    chart: Chart
+    costs: list[RuleCost]
+    stages: list[Simulation]  # one seat and fresh shoes, as the run went on
+    by_count: dict[int, Totals]  # with the rules' own shoe and seats; empty if each round has a new shoe
+    battery: Battery
+    controls: dict[str, Battery]  # of the broken shuffles
+
+    @property
+    def fresh(self) -> Simulation:
+        return self.stages[-1]
+
+    @property
+    def own_shoe(self) -> Simulation | None:
+        return summarise(self.by_count, seats=self.rules.seats) if self.by_count else None
+
+    @property
+    def errors_apart(self) -> float:
+        return (self.fresh.rtp - self.figures.rtp) / self.fresh.std_error
+
+    @property
+    def checks(self) -> dict[str, bool]:
+        return {
+            "simulation_agrees": abs(self.errors_apart) <= MOST_ERRORS,
+            "shuffle_passes": self.battery.ok,
+            "broken_shuffles_fail": not any(control.ok for control in self.controls.values()),
+        }
+
+    @property
+    def ok(self) -> bool:
+        return all(self.checks.values())
+
+
+def examine(*, rules: Rules, rounds: int, shoes: int, seed: int, jobs: int | None, advance: Advance) -> Findings:
+    """The table's own shoe gets as many bets as the fresh one, spread over its seats."""
+    stages = _stages(rules, rounds, seed, jobs, lambda done: advance(0.2 * done / rounds))
+    by_count: dict[int, Totals] = {}
+    if rules.reshuffle != "every_round":
+        by_count = play(rules=rules, rounds=rounds // rules.seats, seed=seed, jobs=jobs)
+    advance(0.2)
+    batteries = {
+        name: run_battery(
+            decks=rules.decks,
+            count=shoes,
+            run_seed=seed,
+            shuffle=name,
+            advance=lambda done: advance(0.2 * done / shoes),
+        )
+        for name in SHUFFLES
+    }
+    return Findings(
+        rules=rules,
+        seed=seed,
+        figures=analyse(rules),
+        chart=strategy_chart(rules),
+        costs=rule_costs(rules),
+        stages=stages,
+        by_count=by_count,
+        battery=batteries.pop("real"),
+        controls=batteries,
+    )
+
+
+def _stages(rules: Rules, rounds: int, seed: int, jobs: int | None, advance: Advance) -> list[Simulation]:
+    alone = replace(rules, reshuffle="every_round", penetration_percent=None, seats=1)
+    stages: list[Simulation] = []
+    total = Totals()
+    for chunk, by_count in played_chunks(rules=alone, rounds=rounds, seed=seed, jobs=jobs):
+        total = sum(by_count.values(), total)
+        if total.rounds * STAGES >= (len(stages) + 1) * rounds:
+            stages.append(summarise({0: total}, seats=1))
+        advance(chunk.rounds)
+    return stages
