@@ -68,11 +68,14 @@ LANGUAGE_CODE = "en"
 INSTALLED_APPS = [
     "config",
     "audit",
+    "audit.certification",
+    "audit.monitor",
     "audit.reports",
     "games",
     "games.page",
     "games.launching",
     "games.stops",
+    "games.odds",
     "games.tables",
     "wallets",
     "wallets.protection",
@@ -252,11 +255,16 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 5)}}
     for task, seconds in {
+        "audit.certification.tasks.make_packs": 5,
+        "audit.monitor.tasks.check_rtp": 60,
+        "audit.monitor.tasks.grade_decisions": 10,
         "audit.reports.tasks.summarise_events": 5,
         "audit.reports.tasks.write_exports": 2,
         "audit.tasks.seal_log": 2,
         "audit.tasks.stand_watch": 60,
         "events.tasks.sequence_events": 2,
+        "games.odds.tasks.review_odds": 30,
+        "games.odds.tasks.study_rules": 2,
         "games.tasks.act_on_deadlines": 1,
         "games.tables.tasks.announce_periods": 5,
         "operators.alerts.tasks.send_mail": 10,
