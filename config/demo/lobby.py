@@ -44,7 +44,7 @@ def front_page(request: HttpRequest) -> HttpResponse:
         except Refusal as error:
             refusal = error
     context = {
-        "tables": [_described(table) for table in lobby(operator) if CURRENCY in table["limits"]],
+        "tables": [_described(table) for table in lobby(operator, now=timezone.now()) if CURRENCY in table["limits"]],
         "languages": _LANGUAGES,
         "chosen": request.session.get("language", Session.Language.ENGLISH),
         "funds": format_money(FUNDS, CURRENCY),
