@@ -58,7 +58,7 @@ class Liability(Summary):
             changes.setdefault((selection.first, currency), Counter())
         rows = []
         for (start, currency), change in sorted(changes.items()):
-            row = period_days(selection, start) | {"currency": currency, "opening": balances[currency]}
+            row: Row = period_days(selection, start) | {"currency": currency, "opening": balances[currency]}
             moved = {column: change[column] for column in COLUMN_OF_KIND.values()}
             balances[currency] += sum(moved.values())
             held[currency] += change["held"]

@@ -1,6 +1,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
@@ -57,7 +57,8 @@ class Listing(Report):
 
 def _parse(text: str, found: QuerySet[Any]) -> _Position:
     time, pk = text.split(" ")
+    field = getattr(found.model._meta.pk, "target_field", found.model._meta.pk)
     try:
-        return datetime.fromisoformat(timestamp(datetime.fromisoformat(time))), found.model._meta.pk.to_python(pk)
+        return datetime.fromisoformat(time).astimezone(UTC), field.clean(pk, None)
     except ValidationError as error:
         raise ValueError(text) from error

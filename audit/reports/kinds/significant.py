@@ -17,7 +17,7 @@ from games.admin import event_words
 from operators.admin.display import NOTHING, actor_name
 
 # The rest of a player's stream is everyday play.
-_OF_PLAYERS = ("limit", "exclusion", "player.changed", "player.erased", "player.excluded")
+_OF_PLAYERS = ("limit.set", "exclusion.", "play.", "player.changed", "player.erased", "player.erasure_held")
 
 
 def is_significant(stream: str, kind: str) -> bool:

@@ -58,7 +58,7 @@ def test_pages_of_bets_placed_in_one_instant_miss_none(casino, anna, report):
 
 def test_a_cursor_that_was_not_given_out_is_refused(casino):
     for name in ("bets", "large-wins", "significant-events"):
-        for text in ("1", "2026-03-01T12:00:00Z x", "0001-01-01T00:00:00+10:00 1"):
+        for text in ("1", "2026-03-01T12:00:00Z x", f"2026-03-01T12:00:00Z {2**64}", "0001-01-01T00:00:00+10:00 1"):
             cursor = urlsafe_b64encode(text.encode()).decode().rstrip("=")
             assert casino.get(f"/v1/operator/reports/{name}?cursor={cursor}").refusal == (400, "invalid_request")
 
@@ -71,3 +71,9 @@ def test_names_and_reasons_stay_whole_in_the_words_of_an_event(casino, report, s
     assert made["reason"] == "<i>Goodwill</i>"
     assert "Player: <b>x</b> &amp;" in made["details"] and "Amount: €2.50" in made["details"]
     assert "<i>Goodwill</i>" in staff("regulator").read("/admin/reports/significant-events/")
+
+
+def test_a_players_exclusion_is_significant(anna, report):
+    assert anna.call("POST", "/v1/play/exclusion", {"days": 7}).ok
+    (event,) = [event for event in report("significant-events") if event["kind"] == "exclusion.set"]
+    assert (event["who"], event["concerning"]) == ("Player", "anna")
