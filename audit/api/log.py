@@ -15,6 +15,8 @@ from operators.api.rates import count_request
 from operators.api.schema import Output
 from operators.api.views import CutcardView
 
+NOTE_TYPE = "text/plain; charset=utf-8"
+
 
 def _size(help_text: str) -> serializers.IntegerField:
     return serializers.IntegerField(min_value=0, max_value=2**53, help_text=help_text)
@@ -35,10 +37,10 @@ class PublicView(CutcardView):
 
 
 class CheckpointView(PublicView):
-    @extend_schema(operation_id="getCheckpoint", responses={(200, "text/plain"): str})
+    @extend_schema(operation_id="getCheckpoint", responses={(200, NOTE_TYPE): str})
     def get(self, request: Request) -> HttpResponse:
         """The log's newest checkpoint, as a C2SP signed note."""
-        return HttpResponse(newest_checkpoint().note, content_type="text/plain; charset=utf-8")
+        return HttpResponse(newest_checkpoint().note, content_type=NOTE_TYPE)
 
 
 class ConsistencyView(PublicView):

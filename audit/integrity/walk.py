@@ -100,10 +100,10 @@ def _check_events(query: QuerySet[Event], passed: Stretch) -> None:
             raise Difference(Check.CHAIN, f"{event.stream} #{event.number - 1}", fault)
         if event.kind == "shoe.committed" and event.number > 1 and not event.subject:
             raise Difference(Check.SHOE, event, "it replaces a pending commitment, which only a shoe's start may do")
-    opened = {event.subject: event for event in events.values() if event.kind in ("round.opened", *ENDINGS)}
-    stored = dict(rows(Round.objects.filter(pk__in=opened), "id", "ended_at"))
+    opened = {str(event.subject): event for event in events.values() if event.kind in ("round.opened", *ENDINGS)}
+    stored: dict[str, str | None] = dict(rows(Round.objects.filter(pk__in=list(opened)), "id", "ended_at"))
     for key, event in opened.items():
         if key not in stored or (event.kind in ENDINGS and not stored[key]):
             raise Difference(Check.ROWS, f"round {key}", f"it is missing or open, though {event} records it")
     passed.transfers += check_transfers(query, events)
-    passed.ended_rounds = [str(key) for key, event in opened.items() if event.kind in ENDINGS]
+    passed.ended_rounds = [key for key, event in opened.items() if event.kind in ENDINGS]

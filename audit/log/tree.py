@@ -48,7 +48,7 @@ class Tree:
     def _node(self, height: int, index: int) -> bytes:
         level, layer = divmod(height, HEIGHT)
         number, offset = divmod(index, WIDTH >> layer)
-        hashes = self._layers(level, number)[layer]
+        hashes: list[bytes] = self._layers(level, number)[layer]
         if offset >= len(hashes):
             raise Difference(Check.CHECKPOINT, f"tile {level}/{number}", "stored hashes of the tree are missing")
         return hashes[offset]

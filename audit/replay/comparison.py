@@ -68,7 +68,7 @@ def compare_bets(record: Record, reading: Reading, owners: Mapping[str, str]) ->
     same(Check.ROWS, place, "the number of its bets", len(record.bets), len(reading.bets))
     for row, bet in zip(record.bets, reading.bets.values(), strict=True):
         body, limits = bet.placed.body, bet.placed.body["limits"]
-        expected = (
+        expected: Row = (
             *(bet.id, owners[bet.id].removeprefix("player/"), record.round.operator_id, record.round.table_id),
             *(bet.number, bet.seat, bet.amount, bet.currency, body["client_seed"], bet.status),
             *(sum(bet.stakes.values()), sum(bet.returns.values()), *_insurance(reading, bet)),

@@ -156,11 +156,11 @@ def earlier_events(round: Round | RoundRow, opened: int) -> QuerySet[Event]:
 
 def session_events(round: Round | RoundRow, player_id: UUID | None) -> QuerySet[Event]:
     """What befell the players' sessions at this table while the round was open."""
-    players = [player_id] if player_id else Bet.objects.filter(round_id=round.id).values("player_id")
+    players: Any = [player_id] if player_id else Bet.objects.filter(round_id=round.id).values("player_id")
     sessions = Session.objects.filter(
         Q(closed_at=None) | Q(closed_at__gte=round.opened_at),
         player_id__in=players,
-        dealt_table_id=round.dealt_table_id,
+        dealt_table__pk=round.dealt_table_id,
         opened_at__lte=round.ended_at,
     )
     return Event.objects.filter(

@@ -157,7 +157,7 @@ def batches(rounds: QuerySet[Round]) -> Iterator[list[Record]]:
             yield batch
             last = batch[-1].round
         if len(batch) == BATCH:
-            rest, in_one_table = rounds.filter(dealt_table_id=last.dealt_table_id, number__gt=last.number), True
+            rest, in_one_table = rounds.filter(dealt_table_id=UUID(last.dealt_table_id), number__gt=last.number), True
         elif in_one_table:
             rest, in_one_table = rounds.filter(dealt_table_id__gt=last.dealt_table_id), False
         else:

@@ -76,8 +76,11 @@ class _Reader:
             stated = self._manifest["files"][name]
             same(Check.CONTENTS, name, "its size", self._archive.getinfo(name).file_size, stated["bytes"])
             with self._archive.open(name) as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != stated["sha256"]:  # type: ignore[arg-type]
-                    raise Difference(Check.CONTENTS, name, "it was changed after the archive was signed")
+                digest = hashlib.sha256()
+                while part := file.read(2**20):
+                    digest.update(part)
+            if digest.hexdigest() != stated["sha256"]:
+                raise Difference(Check.CONTENTS, name, "it was changed after the archive was signed")
 
     def _read_rounds(self) -> Json:
         selection = self._manifest["selection"]

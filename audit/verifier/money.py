@@ -8,7 +8,8 @@ from audit.verifier.reading import Bet, Reading
 from games.engine.bets import cost_of
 
 _STAKE_KINDS = ("money.stake", "money.payout", "money.refund")
-BET_KINDS = frozenset([*_STAKE_KINDS, "money.adjustment", "actions.withheld", "decision.refused"])
+WITHHELD_KINDS = ("actions.withheld", "actions.limited")  # for want of funds, and by a limit on the player
+BET_KINDS = frozenset([*_STAKE_KINDS, *WITHHELD_KINDS, "money.adjustment", "decision.refused"])
 
 
 def check_money(reading: Reading, events: Sequence[Event], bets: Collection[str]) -> dict[str, str]:
@@ -26,7 +27,7 @@ def check_money(reading: Reading, events: Sequence[Event], bets: Collection[str]
                 _check_stake(event, reading.bets[key], due)
             elif event.kind == "money.adjustment":
                 _check_correction(event, reading.bets[key], corrected)
-            elif event.kind == "actions.withheld":
+            elif event.kind in WITHHELD_KINDS:
                 _check_withheld(event, reading.bets[key])
         except MALFORMED as error:
             raise malformed(Check.MONEY, event, error) from error

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from audit.verifier.chain import Event
 from audit.verifier.differences import MALFORMED, Verdict
+from audit.verifier.money import WITHHELD_KINDS
 from audit.verifier.reading import Bet, Reading
 from audit.verifier.story import BetPicture, HandPicture, Picture, ShoeShown, Step, Story
 from games.engine.bets import share
@@ -83,8 +84,11 @@ class Narrator:
     def _decision(self, step: Step, bet: Bet, turn: int) -> Step:
         step = replace(step, offered=tuple(action.value for action in bet.offered[turn]))
         for event in self._of_bet.get(bet.id, ()):
-            if event.kind == "actions.withheld" and event.body["turn"] == turn:
-                step = replace(step, withheld=tuple(event.body["actions"]), balance=event.body["balance"])
+            if event.kind in WITHHELD_KINDS and event.body["turn"] == turn:
+                withheld = tuple(sorted({*step.withheld, *event.body["actions"]}))
+                step = replace(step, withheld=withheld, balance=event.body.get("balance", step.balance))
+                if event.kind == "actions.limited":
+                    step = replace(step, limited=tuple(event.body["actions"]))
             elif event.kind == "money.stake" and event.body["stake"] == turn + 1:
                 step = replace(step, amount=-event.body["amount"], balance=event.body["balance_after"])
         return step
@@ -98,8 +102,9 @@ class Narrator:
     def _aside(self, event: Event) -> Step:
         body = event.body
         step = self._step(event, self._reading.bets.get(body.get("bet", "")))
-        code = body.get("code") or body.get("end")
-        return replace(step, mine=True, code=code, amount=body.get("amount"), balance=body.get("balance_after"))
+        code = body.get("code") or body.get("end") or body.get("cause")
+        amount = body["amount"] if event.kind == "money.adjustment" else None
+        return replace(step, mine=True, code=code, amount=amount, balance=body.get("balance_after"))
 
     def _with_balances(self, steps: list[Step]) -> list[Step]:
         """Where the story is of one purse, a step that moves no money shows the last balance that the round saw."""

@@ -53,6 +53,7 @@ class Step:
     action: str | None = None
     offered: tuple[str, ...] = ()  # by the rules, with those withheld
     withheld: tuple[str, ...] = ()
+    limited: tuple[str, ...] = ()  # those of `withheld` that a limit on the player forbade, whatever the funds
     deadline: datetime | None = None
     code: str | None = None  # why a click was refused, or a session closed
     amount: int | None = None  # staked or returned at this step
@@ -147,7 +148,11 @@ def _decision(step: Step, who: str, hands: tuple[HandPicture, ...], money: str) 
     if step.by != "player":
         text = f"{_BECAUSE.get(step.by, 'No answer comes')}, so for bet {step.bet_number} the server {did}."
     text += f" On offer: {', '.join(action for action in step.offered if action not in step.withheld)}."
-    return (f"{text} Withheld: {', '.join(step.withheld)}." if step.withheld else text).replace("_", " ")
+    if unpaid := [action for action in step.withheld if action not in step.limited]:
+        text += f" Withheld for want of funds: {', '.join(unpaid)}."
+    if step.limited:
+        text += f" Withheld by a limit: {', '.join(step.limited)}."
+    return text.replace("_", " ")
 
 
 def _refusal(step: Step) -> str:

@@ -11,6 +11,8 @@ from games.play.interventions import retire_shoe, void_round
 from tests.rig.casino import by_test
 from wallets.adjustments import correct_bet
 from wallets.models import Adjustment
+from wallets.remote.protocols.calls import Verb
+from wallets.remote.sandbox.server import Mishap
 
 
 class Scene(NamedTuple):
@@ -39,12 +41,7 @@ def split(casino, wait):
     assert player.bet(200, cards="8 23456 8").ok
     assert player.decide("split").ok
     player.finish()
-    scene = scene_of(player)
-    bet = scene.round.bets.get()
-    correct_bet(
-        player=bet.player, bet_id=bet.id, kind=Adjustment.Kind.REFUND, amount=50, reason="Goodwill", **by_test()
-    )
-    return scene
+    return _refunded(scene_of(player))
 
 
 def insured(casino, wait):
@@ -134,6 +131,24 @@ def never_dealt(casino, wait):
     [bet] = player.own_bets(player.bet().ok)
     scene = scene_of(player)
     assert player.call("DELETE", f"/v1/play/bets/{bet['id']}").ok
+    return scene
+
+
+def seamless(marina):
+    """The first double's debit is lost and rolled back. The player wins elsewhere, doubles again, and gets a refund."""
+    player = marina.seat("remote")
+    assert player.bet(200, cards="5 789 6").ok
+    marina.next(Verb.DEBIT, Mishap.AFTER)
+    assert player.decide("double").refusal == (503, "wallet_unavailable")
+    marina.deliver()
+    marina.gift("remote", 777)
+    assert player.decide("double").ok
+    return _refunded(scene_of(player))
+
+
+def _refunded(scene):
+    bet = scene.round.bets.get()
+    correct_bet(player=bet.player, bet_id=bet.id, kind=Adjustment.Kind.REFUND, amount=50, reason="Sorry", **by_test())
     return scene
 
 

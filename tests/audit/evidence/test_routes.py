@@ -3,6 +3,7 @@ from uuid import uuid4
 from django.test import Client
 
 from events.models import Event
+from operators.admin.display import url_of
 from tests.rig import scenes
 from tests.rig.evidence import save, verify
 from wallets.models import Player
@@ -44,9 +45,9 @@ def test_a_player_gets_a_receipt_for_an_ended_round_of_their_own(casino, anna, t
 
 def test_a_regulator_downloads_evidence_in_the_back_office(casino, wait, staff, tmp_path):
     scene, regulator = scenes.insured(casino, wait), staff("regulator")
-    response = regulator.press(scene.round, "evidence-bundle", player=scene.player_id)
+    response = regulator.post(url_of(scene.round, "evidence-bundle"), {"player": scene.player_id})
     assert verify(download(response, tmp_path / "bundle.json"))[0] == 0
     for row in (Player.objects.get(), casino.table()):
-        response = regulator.press(row, "evidence-archive", first="2001-01-01")
+        response = regulator.post(url_of(row, "evidence-archive"), {"first": "2001-01-01"})
         assert verify(download(response, tmp_path / "archive.zip"))[1]["rounds"] == 1
     assert Event.objects.filter(kind="evidence.exported", actor=regulator.staff.actor).count() == 3

@@ -10,9 +10,11 @@ from audit.log.keys import public_keys
 from audit.models import Watch
 from events.models import Event
 from games.models import Bet
+from games.stops.orders import stops_in_force
 from operators.alerts.mail import send_due_mail
 from operators.alerts.models import Alert
 from tests.rig import scenes
+from tests.rig.casino import Casino
 from tests.rig.forgery import change
 
 
@@ -103,3 +105,14 @@ def test_the_code_is_checked_daily_and_on_request(casino, wait, settings, comman
     assert "games/lost.py is missing" in page and str(public_keys()[0]) in page
     checked = Event.objects.filter(kind="code.checked").latest("pk")
     assert (checked.actor, checked.body["outcome"]) == (officer.staff.actor, "differs")
+
+
+@pytest.mark.parametrize("broken", ["code", "record"])
+def test_a_failed_check_stops_play_where_the_jurisdiction_asks_for_it(casino, settings, broken):
+    italy = Casino("Roma", ["EUR"], jurisdiction="italy")
+    if broken == "code":
+        settings.APPROVED_MANIFEST = "0" * 64
+    else:
+        change(Event.objects.filter(kind="table.created"), actor="nobody")
+    assert keep_watch()
+    assert (stops_in_force(italy.operator).count(), stops_in_force(casino.operator).count()) == (1, 0)

@@ -94,7 +94,7 @@ def test_the_story_tells_what_was_withheld_and_a_later_correction(casino, wait):
     player.finish()
     [decision] = [step for step in replay_story(round_id=scenes.scene_of(player).round_id).steps if step.action]
     assert (decision.withheld, decision.balance) == (("double", "split"), 0)
-    assert decision.text.endswith("On offer: hit, stand. Withheld: double, split.")
+    assert decision.text.endswith("On offer: hit, stand. Withheld for want of funds: double, split.")
 
     last = replay_story(round_id=scenes.split(casino, wait).round_id).steps[-1]
     assert (last.kind, last.amount, last.balance) == ("money.adjustment", 50, casino.balance("splitter"))

@@ -15,7 +15,7 @@ FROZEN = Path(__file__).parent / "frozen"
 SECRET = "the key of the frozen bundles, which is no secret"
 
 
-def test_freeze(casino, wait, settings):
+def test_freeze(casino, marina, wait, settings):
     settings.LOG_KEYS = [SECRET]
     files, now = {}, timezone.now()
     for play in scenes.SCENES:
@@ -25,6 +25,7 @@ def test_freeze(casino, wait, settings):
             files["receipt.json"] = build_receipt(**scene, now=now)
             export = export_archive(selection=Selection(operator=casino.operator), actor="command", now=now)
             files["archive.zip"] = b"".join(export.parts)
+    files["seamless.json"] = build_bundle(**scenes.seamless(marina)._asdict(), now=now)
     FROZEN.mkdir(exist_ok=True)
     (FROZEN / "key.txt").write_text(f"{public_keys()[0]}\n")
     for name, content in files.items():

@@ -17,7 +17,7 @@ from tests.rig.scenes import SCENES
 
 KEY = FROZEN / "key.txt"
 KEYS = read_keys([str(KEY)])
-BUNDLES = [f"{scene.__name__}.json" for scene in SCENES]
+BUNDLES = [*(f"{scene.__name__}.json" for scene in SCENES), "seamless.json"]
 
 
 def frozen(name):
