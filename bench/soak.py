@@ -1,0 +1,216 @@
+"""`make soak`: players play on two web servers and two workers, while every part is killed in turn.
+
+Each player keeps an account of their own from what was acknowledged. At the end it must equal their balance, every
+acknowledged bet and decision must be on record exactly once, and the audit must be good. The last line is JSON.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import psycopg
+from redis import Redis
+
+from bench.wire import Wire, seat_player
+from config.processes import COMMANDS
+from tests.rig import servers
+from tests.rig.installation import Installation
+
+FUNDS = 10_000_000
+TABLES = ("european", "european", "live-shared")
+MOST_SECONDS_WITHOUT_ANSWER = 180
+
+
+class Player:
+    """Sends each request again, to either server, until it is answered."""
+
+    def __init__(self, name: str, token: str, ports: list[int], random: Random) -> None:
+        self.name, self.token, self.random = name, token, random
+        self.wires = [Wire(port) for port in ports]
+        self.bets: dict[str, dict[str, Any]] = {}  # each acknowledged bet, as last seen
+        self.decisions: set[tuple[str, int, str]] = set()
+        self.retries = 0
+
+    @property
+    def account(self) -> int:
+        return FUNDS + sum(bet["returned"] - bet["staked"] for bet in self.bets.values())
+
+    async def play_until(self, stop: asyncio.Event) -> None:
+        sent = 0
+        while not stop.is_set():
+            sent += 1
+            body = {"bets": [{"seat": 1, "amount": 10 * self.random.randint(10, 99)}]}
+            status, view = await self.ask("POST", "/v1/play/bets", body, key=str(sent))
+            if status == 200:
+                await self.finish(view["round"])
+            else:
+                expect(view, "round_in_play")
+                await asyncio.sleep(0.5)
+
+    async def finish(self, round: Any) -> None:
+        while True:
+            (bet,) = round["bets"]
+            self.bets[bet["id"]] = bet
+            if round["ended_at"]:
+                return
+            if bet.get("actions"):
+                body = {"bet": bet["id"], "turn": bet["turn"], "action": self.random.choice(bet["actions"])}
+                status, answer = await self.ask("POST", "/v1/play/decisions", body)
+                if status == 200:
+                    self.decisions.add((bet["id"], bet["turn"], body["action"]))
+                else:
+                    expect(answer, "decision_late")
+            else:
+                await asyncio.sleep(0.5)
+            seen = (await self.ask("GET", "/v1/play/table"))[1]["round"]
+            round = seen if seen["id"] == round["id"] else (await self.ask("GET", f"/v1/play/rounds/{round['id']}"))[1]
+
+    async def ask(self, method: str, path: str, body: object = None, key: str = "") -> tuple[int, Any]:
+        deadline = time.monotonic() + MOST_SECONDS_WITHOUT_ANSWER
+        while time.monotonic() < deadline:
+            try:
+                status, answer = await self.random.choice(self.wires).call(method, path, self.token, body, key)
+                if status < 500:
+                    return status, answer
+                expect(answer, "unavailable")
+            except ConnectionError:
+                pass
+            self.retries += 1
+            await asyncio.sleep(self.random.uniform(0.1, 0.6))
+        raise TimeoutError(f"{self.name} got no answer to {method} {path}")
+
+
+def expect(problem: Any, code: str) -> None:
+    if problem["code"] != code:
+        raise RuntimeError(f"An answer that no crash explains: {problem}")
+
+
+class Casino(ExitStack):
+    """The servers, and a way to kill each one and bring it back."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.database = self.enter_context(servers.postgresql_server(durable=True))
+        self.redis = self.enter_context(servers.redis_server())
+        self.installation = self.enter_context(Installation(folder, "sqlite"))
+        self.installation.env |= {"DATABASE_URL": self.database.url, "REDIS_URL": self.redis.url}
+        self.ports = [servers.free_port(), servers.free_port()]
+        self.processes: dict[str, Any] = {}
+        self.slowest_refusal = 0.0
+
+    def open(self) -> str:
+        """Returns the operator's key."""
+        key: str = self.installation.json("demo", "--rounds", 0)["operator_key"]
+        self.query("UPDATE games_table SET betting_seconds = 2, decision_seconds = 3 RETURNING 1")
+        for name in ("web 0", "web 1", "worker 0", "worker 1", "beat"):
+            self.start(name)
+        return key
+
+    def start(self, name: str) -> None:
+        kind, _, number = name.partition(" ")
+        port = self.installation.env["PORT"] = str(self.ports[int(number or 0)])
+        self.processes[name] = self.installation.start(COMMANDS[kind])
+        if kind == "web":
+            servers.wait_for(lambda: servers.is_listening(int(port)), what=name)
+
+    def blows(self) -> list[Callable[[], object]]:
+        kills = [lambda name=name: self.kill(name) for name in self.processes]
+        return [*kills, self.crash_database, self.restart_redis, lambda: Redis.from_url(self.redis.url).flushall()]
+
+    def kill(self, name: str) -> None:
+        os.killpg(self.processes[name].pid, signal.SIGKILL)
+        self.processes[name].wait()
+        self.start(name)
+
+    def restart_redis(self) -> None:
+        self.redis.stop(signal.SIGKILL)
+        self.redis.start()
+
+    def crash_database(self) -> None:
+        self.database.stop(signal.SIGQUIT)  # no checkpoint, so the next start is a crash recovery
+        started = time.monotonic()
+        expect(asyncio.run(Wire(self.ports[0]).call("GET", "/v1/play/table", "any"))[1], "unavailable")
+        self.slowest_refusal = max(self.slowest_refusal, time.monotonic() - started)
+        self.database.start()
+
+    def query(self, sql: str) -> list[Any]:
+        with psycopg.connect(self.database.url) as connection:
+            return connection.execute(sql).fetchall()
+
+
+def faults(casino: Casino, players: list[Player]) -> Iterator[str]:
+    balances = dict(
+        casino.query("SELECT external_id, amount FROM wallets_balance JOIN wallets_player p ON p.id = player_id")
+    )
+    for player in players:
+        if balances[player.name] != player.account:
+            yield f"{player.name} reckons {player.account}, and the balance is {balances[player.name]}"
+    bets = Counter(row[0] for row in casino.query("SELECT id::text FROM games_bet"))
+    decisions = Counter(casino.query("SELECT bet_id::text, turn, action FROM games_decision WHERE made_by = 'player'"))
+    for kind, recorded, acknowledged in (
+        ("bet", bets, Counter(bet for player in players for bet in player.bets)),
+        ("decision", decisions, Counter(decision for player in players for decision in player.decisions)),
+    ):
+        yield from (f"{kind} {each} was acknowledged and is lost" for each in acknowledged - recorded)
+        yield from (
+            f"{kind} {each} is on record more often than it was acknowledged" for each in recorded - acknowledged
+        )
+    if held := casino.query("SELECT sum(amount) FROM wallets_entry WHERE account = 'held'")[0][0]:
+        yield f"{held} is still held"
+    casino.installation.command("verify_audit")
+    casino.installation.command("replay", "--all")
+
+
+async def soak(casino: Casino, *, players: int, kills: int, seed: int) -> dict[str, Any]:
+    key, wire, random, stop = casino.open(), Wire(casino.ports[0]), Random(seed), asyncio.Event()
+    crowd = []
+    for number in range(players):
+        token = await seat_player(wire, key, f"p{number}", TABLES[number % len(TABLES)], FUNDS)
+        crowd.append(Player(f"p{number}", token, casino.ports, Random(random.random())))
+
+    async with asyncio.TaskGroup() as playing:
+        for player in crowd:
+            playing.create_task(player.play_until(stop))
+        waiting: list[Callable[[], object]] = []
+        for _ in range(kills):
+            waiting = waiting or random.sample(casino.blows(), len(casino.blows()))
+            await asyncio.sleep(random.uniform(0.5, 1.5))
+            await asyncio.to_thread(waiting.pop())
+        stop.set()
+
+    found = list(faults(casino, crowd))
+    return {
+        "ok": not found,
+        "faults": found[:20],
+        "kills": kills,
+        "bets": sum(len(player.bets) for player in crowd),
+        "decisions": sum(len(player.decisions) for player in crowd),
+        "retries": sum(player.retries for player in crowd),
+        "slowest_503_seconds": round(casino.slowest_refusal, 2),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make soak ARGS=", description=__doc__)
+    parser.add_argument("--players", type=int, default=100)
+    parser.add_argument("--kills", type=int, default=50, help="each of the eight kinds comes once in every eight")
+    parser.add_argument("--seed", type=int, default=1)
+    with tempfile.TemporaryDirectory() as folder, Casino(Path(folder)) as casino:
+        result = asyncio.run(soak(casino, **vars(parser.parse_args())))
+    sys.stdout.write(json.dumps(result) + "\n")
+    sys.exit(0 if result["ok"] else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,158 @@
+"""`make bench`: play against a bare one-INSERT view, and the ledger against django-hordak, in one run.
+
+Both views are served by the same processes, on PostgreSQL with durable commits, and take turns so that a noisy machine
+slows them alike. The last line is JSON.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import re
+import statistics
+import tempfile
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import Any
+from uuid import uuid4
+
+import psycopg
+from rich.console import Console
+
+from bench.wire import Wire, seat_player
+from config.demo.strategy import choose
+from tests.rig.installation import Installation
+from tests.rig.servers import postgresql_server, redis
+
+PLAYERS, TURNS = 32, 8
+RANDOM = Random(1)
+say = Console(highlight=False, soft_wrap=True).print
+
+
+class Client:
+    """One player at a private table, who plays by the book as fast as the server answers."""
+
+    def __init__(self, wire: Wire, token: str) -> None:
+        self.wire, self.token, self.rounds = wire, token, 0
+        self.round: Any = None
+
+    async def floor(self) -> None:
+        await self.wire.ok("POST", "/v1/floor", self.token, {"amount": 200})
+
+    async def play(self) -> None:
+        if self.round and not self.round["ended_at"]:
+            (bet,) = self.round["bets"]
+            action = choose(bet["actions"], bet["hands"][bet["active_hand"]]["cards"], self.round["dealer"][0], RANDOM)
+            body = {"bet": bet["id"], "turn": bet["turn"], "action": action}
+            view = await self.wire.ok("POST", "/v1/play/decisions", self.token, body)
+        else:
+            body = {"bets": [{"seat": 1, "amount": 200}], "client_seed": uuid4().hex}
+            view = await self.wire.ok("POST", "/v1/play/bets", self.token, body, uuid4().hex)
+            self.rounds += 1
+        self.round = view["round"]
+
+
+@dataclass
+class Tally:
+    seconds: float = 0
+    latencies: list[float] = field(default_factory=list)
+
+    @property
+    def rate(self) -> float:
+        return len(self.latencies) / self.seconds
+
+    def __str__(self) -> str:
+        cuts = statistics.quantiles(self.latencies, n=100)
+        return f"{self.rate:7.0f} requests/s   p50 {cuts[49] * 1000:5.0f} ms   p99 {cuts[98] * 1000:5.0f} ms"
+
+    async def load(self, clients: list[Client], request: Callable[[Client], Awaitable[None]], seconds: float) -> None:
+        async def keep_asking(client: Client) -> None:
+            while (sent := time.perf_counter()) < started + seconds:
+                await request(client)
+                self.latencies.append(time.perf_counter() - sent)
+
+        started = time.perf_counter()
+        await asyncio.gather(*map(keep_asking, clients))
+        self.seconds += time.perf_counter() - started
+
+
+async def measure(
+    clients: list[Client], installation: Installation, history: int, seconds: float
+) -> tuple[Tally, Tally]:
+    while (played := sum(client.rounds for client in clients)) < history:
+        await Tally().load(clients, Client.play, 1)
+    with psycopg.connect(installation.env["DATABASE_URL"], autocommit=True) as database:
+        database.execute("VACUUM ANALYZE")
+    floor, play = Tally(), Tally()
+    for _ in range(TURNS):
+        await floor.load(clients, Client.floor, seconds / TURNS)
+        await play.load(clients, Client.play, seconds / TURNS)
+    say(f"With {played} rounds of history:\n  (a) one INSERT          {floor}\n  (b) bets and decisions  {play}")
+    return floor, play
+
+
+def resident_megabytes(group: int) -> float:
+    """Of every process in the group. Linux only."""
+    total = 0
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            if os.getpgid(int(status.parent.name)) == group and (
+                found := re.search(r"VmRSS:\s+(\d+)", status.read_text())
+            ):
+                total += int(found[1])
+    return total / 1024
+
+
+async def run(installation: Installation, options: argparse.Namespace) -> dict[str, float]:
+    installation.command("migrate", "--run-syncdb")
+    key = installation.json("demo", "--rounds", 0)["operator_key"]
+    server = installation.serve(installation.manage("serve", "--processes", options.processes))
+    wires = [Wire(installation.port) for _ in range(PLAYERS)]
+    tokens = [await seat_player(wire, key, f"p{index}", "european", 10**9) for index, wire in enumerate(wires)]
+    clients = list(map(Client, wires, tokens))
+
+    floor, play = await measure(clients, installation, options.history, options.seconds)
+    memory = resident_megabytes(server.pid)
+    result = {"floor_per_second": floor.rate, "play_per_second": play.rate, "play_vs_floor": play.rate / floor.rate}
+    if options.growth > 1:
+        floor, play = await measure(clients, installation, options.history * options.growth, options.seconds)
+        result["rate_kept_with_history"] = play.rate / floor.rate / result["play_vs_floor"]
+        result["memory_with_history"] = resident_megabytes(server.pid) / memory
+
+    with psycopg.connect(installation.env["DATABASE_URL"]) as database:
+        sizes = (
+            "SELECT sum(pg_total_relation_size(relid)) / (SELECT count(*) FROM games_round) FROM pg_stat_user_tables"
+        )
+        ((result["bytes_a_round"],),) = database.execute(f"{sizes} WHERE relname <> 'floor_row'").fetchall()
+    script = "from bench.floor.ledgers import measure; measure()"
+    ledgers = json.loads(installation.command("shell", "--no-imports", "-v0", "-c", script).stdout)
+    say(
+        f"(c) transfers a second on one connection: {ledgers['cutcard']:.0f}, and django-hordak {ledgers['hordak']:.0f}"
+    )
+    return result | {"ledger_vs_hordak": ledgers["cutcard"] / ledgers["hordak"]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
+    parser.add_argument("--seconds", type=float, default=12, help="of load on each view, in each measurement")
+    parser.add_argument("--history", type=int, default=1000, help="rounds to play before the first measurement")
+    parser.add_argument("--growth", type=int, default=10, help="times the history for the second; 1 skips it")
+    parser.add_argument("--processes", type=int, default=2, help="web processes")
+    options = parser.parse_args()
+    variables = {"DJANGO_SETTINGS_MODULE": "bench.floor.settings", "CUTCARD_SESSION_RATE": "1000000/minute"}
+    with (
+        postgresql_server(durable=True) as database,
+        tempfile.TemporaryDirectory() as folder,
+        Installation(Path(folder), "sqlite", DATABASE_URL=database.url, **variables) as installation,
+    ):
+        installation.env["REDIS_URL"] = installation.enter_context(redis())
+        result = asyncio.run(run(installation, options))
+    say(json.dumps({name: round(float(value), 3) for name, value in result.items()}), markup=False)
+
+
+if __name__ == "__main__":
+    main()
