@@ -1,16 +1,14 @@
 """Server seeds: made by the operating system, and stored only under keys that are not in the database."""
 
-import base64
-import hashlib
 import secrets
-from functools import cache
 
-from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from cryptography.fernet import InvalidToken, MultiFernet
 from django.conf import settings
 
 from games.engine.shoe import Seeds
 from games.engine.shuffle import SEED_BYTES, commit
 from games.models import Shoe
+from operators.vault import cipher
 
 
 class UnreadableSeed(Exception):
@@ -20,12 +18,12 @@ class UnreadableSeed(Exception):
 def new_seed() -> tuple[str, str]:
     """A new seed's commitment, and the seed encrypted."""
     seed = secrets.token_bytes(SEED_BYTES)
-    return commit(seed), _cipher(*settings.SEED_KEYS).encrypt(seed).decode()
+    return commit(seed), seed_cipher().encrypt(seed).decode()
 
 
 def decrypt_seed(encrypted: str) -> bytes:
     try:
-        return _cipher(*settings.SEED_KEYS).decrypt(encrypted.encode())
+        return seed_cipher().decrypt(encrypted.encode())
     except InvalidToken:
         raise UnreadableSeed("the seed was changed, or its key is missing from CUTCARD_SEED_KEYS") from None
 
@@ -40,7 +38,5 @@ def public_seed(shoe: Shoe) -> str | None:
     return decrypt_seed(shoe.encrypted_seed).hex() if shoe.retired_at else None
 
 
-@cache
-def _cipher(*keys: str) -> MultiFernet:
-    """The first key encrypts, and any of them decrypts."""
-    return MultiFernet([Fernet(base64.urlsafe_b64encode(hashlib.sha256(key.encode()).digest())) for key in keys])
+def seed_cipher() -> MultiFernet:
+    return cipher(*settings.SEED_KEYS)

@@ -1,4 +1,5 @@
-"""Secrets that Cutcard must read again, such as those that it signs with. They are stored under CUTCARD_SECRET_KEY."""
+"""Secrets that Cutcard must read again, such as those that it signs with. They are stored under CUTCARD_SECRET_KEY,
+in columns with `encrypted_` in their names, which is how the `reencrypt` command finds them."""
 
 import base64
 import hashlib
@@ -13,17 +14,21 @@ class UnreadableSecret(Exception):
 
 
 def encrypt(secret: str) -> str:
-    return _cipher(settings.SECRET_KEY).encrypt(secret.encode()).decode()
+    return secret_cipher().encrypt(secret.encode()).decode()
 
 
 def decrypt(stored: str) -> str:
     try:
-        return _cipher(settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS).decrypt(stored.encode()).decode()
+        return secret_cipher().decrypt(stored.encode()).decode()
     except InvalidToken:
         raise UnreadableSecret("A stored secret was changed, or its key is missing from CUTCARD_SECRET_KEY.") from None
 
 
+def secret_cipher() -> MultiFernet:
+    return cipher(*(f"cutcard/vault/v1 {key}" for key in (settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS)))
+
+
 @cache
-def _cipher(*keys: str) -> MultiFernet:
-    digests = [hashlib.sha256(f"cutcard/vault/v1 {key}".encode()).digest() for key in keys]
-    return MultiFernet([Fernet(base64.urlsafe_b64encode(digest)) for digest in digests])
+def cipher(*keys: str) -> MultiFernet:
+    """The first key encrypts, and any of them decrypts."""
+    return MultiFernet([Fernet(base64.urlsafe_b64encode(hashlib.sha256(key.encode()).digest())) for key in keys])
