@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install test lint
+.PHONY: run install test lint bench soak
 
 run: install
 	@exec $(BIN)/python manage.py run
@@ -16,6 +16,12 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed-dev
+	@$(BIN)/python -m bench.speed $(ARGS)
+
+soak: .venv/installed-dev
+	@$(BIN)/python -m bench.soak $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("Cutcard needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

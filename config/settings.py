@@ -56,7 +56,11 @@ if _public.scheme not in ("http", "https") or not _public.hostname or _public.pa
     raise ImproperlyConfigured(f"CUTCARD_PUBLIC_URL is {PUBLIC_URL!r}; write an origin such as https://cards.example")
 ALLOWED_HOSTS = [_public.hostname, "127.0.0.1", "localhost", *env.words("CUTCARD_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
+SECURE_REDIRECT_EXEMPT = ["^v1/", "^(healthz|readyz|metrics)$"]  # for programs, which may reach a process directly
+SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+METRICS_TOKEN = env.text("CUTCARD_METRICS_TOKEN")
 TRUSTED_PROXIES = env.words("CUTCARD_TRUSTED_PROXIES")  # whose X-Forwarded-For and X-Forwarded-Proto are believed
 WEB_THREADS = env.positive("CUTCARD_WEB_THREADS", 8)
 
@@ -105,6 +109,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "config.observing.observe",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -229,6 +234,7 @@ else:
         }
     }
 DATABASES["default"]["CONN_MAX_AGE"] = None
+DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True  # they do not survive PgBouncer's transaction pooling
 
 # Celery. Tasks only act on what the database says is due, so a lost, late or doubled one changes no result.
 
@@ -250,7 +256,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_POOL = "threads"  # prefork hangs on a signal to its process group
-CELERY_WORKER_CONCURRENCY = 4
+CELERY_WORKER_CONCURRENCY = 12  # enough that exports and slow wallets leave threads for the clocks
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 5)}}
@@ -262,7 +268,6 @@ CELERY_BEAT_SCHEDULE = {
         "audit.reports.tasks.write_exports": 2,
         "audit.tasks.seal_log": 2,
         "audit.tasks.stand_watch": 60,
-        "events.tasks.sequence_events": 2,
         "games.odds.tasks.review_odds": 30,
         "games.odds.tasks.study_rules": 2,
         "games.tasks.act_on_deadlines": 1,
@@ -278,12 +283,26 @@ CELERY_BEAT_SCHEDULE = {
     }.items()
 }
 
+# Logs
+
+LOG_FORMAT = env.choice("CUTCARD_LOG_FORMAT", *(("json", "plain") if PRODUCTION else ("plain", "json")))
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name} {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"ids": {"()": "operators.tracing.AddIds"}, "paths": {"()": "config.logs.WithoutPaths"}},
+    "formatters": {
+        "plain": {"format": "{asctime} {levelname} {name} {message}", "style": "{"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "format": "%(levelname)s %(name)s %(message)s",
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": "time",
+        },
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT, "filters": ["ids", "paths"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Refusals are ordinary, and their paths can hold a launch code.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "cutcard.requests": {"level": "INFO" if LOG_FORMAT == "json" else "WARNING"},
+        "django.request": {"level": "ERROR"},  # refusals are ordinary
+    },
 }

@@ -11,7 +11,11 @@ Json = dict[str, Any]
 
 def new_id() -> UUID:
     """A version 7 UUID (RFC 9562). It starts with the time, so new rows land together at the end of an index."""
-    raw = bytearray((time.time_ns() // 1_000_000).to_bytes(6, "big") + os.urandom(10))
+    return id_from(time.time_ns() // 1_000_000, os.urandom(10))
+
+
+def id_from(milliseconds: int, noise: bytes) -> UUID:
+    raw = bytearray(milliseconds.to_bytes(6, "big") + noise[:10])
     raw[6] = 0x70 | raw[6] & 0x0F
     raw[8] = 0x80 | raw[8] & 0x3F
     return UUID(bytes=bytes(raw))

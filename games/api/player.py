@@ -22,7 +22,7 @@ from games.play.decisions import decide
 from games.play.history import History
 from games.play.sessions import close_session, find_session, require_open
 from games.play.view import look
-from games.push.frames import HANDOVER, frame
+from games.push.frames import EVENT_SCHEMA, HANDOVER, frame
 from operators.api.paging import page_of
 from operators.api.rates import count_request
 from operators.api.schema import IDEMPOTENCY_KEY
@@ -63,7 +63,7 @@ class TableView(PlayerView):
 
 
 class StreamView(PlayerView):
-    @extend_schema(operation_id="streamTable", responses={(200, "text/event-stream"): str})
+    @extend_schema(operation_id="streamTable", responses={(200, "text/event-stream"): EVENT_SCHEMA})
     def get(self, request: Request) -> HttpResponse:
         """Server-sent events: a `view`, the table view, now and at each change; `closed` when the session is over."""
         response = HttpResponse(frame("view", self.look()), "text/event-stream")

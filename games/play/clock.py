@@ -12,6 +12,7 @@ from games.play import steps
 from games.play.records import standing
 from games.play.shoes import retire
 from games.play.state import Play
+from operators import tracing
 
 
 @contextmanager
@@ -24,9 +25,11 @@ def at_table(dealt_table_id: UUID, *, now: datetime) -> Iterator[Play]:
     while True:
         with transaction.atomic():
             play = Play.lock(dealt_table_id, now)
+            _trace(play)
             overdue = _act_on_deadline(play)
             if not overdue:
                 yield play
+                _trace(play)
             play.save()
         if not overdue:
             return
@@ -35,6 +38,11 @@ def at_table(dealt_table_id: UUID, *, now: datetime) -> Iterator[Play]:
 def catch_up(dealt_table_id: UUID, *, now: datetime) -> None:
     with at_table(dealt_table_id, now=now):
         pass
+
+
+def _trace(play: Play) -> None:
+    if play.dealt.round_id:
+        tracing.note(round_id=play.dealt.round_id)
 
 
 def _act_on_deadline(play: Play) -> bool:

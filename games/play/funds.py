@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from uuid import UUID
 
+from events.formats import id_from
 from games.engine.bets import cost_of, stakes_of
 from games.models import Bet, DealtTable
 from wallets.ledger import Stake
@@ -31,10 +32,7 @@ def next_round_id(dealt: DealtTable) -> UUID:
     last = dealt.round
     ended = int(last.ended_at.timestamp() * 1000) if last and last.ended_at else 0
     before = last.id if last else dealt.id
-    raw = bytearray(max(ended, (before.int >> 80) + 1).to_bytes(6, "big") + hashlib.sha256(before.bytes).digest()[:10])
-    raw[6] = 0x70 | raw[6] & 0x0F
-    raw[8] = 0x80 | raw[8] & 0x3F
-    return UUID(bytes=bytes(raw))
+    return id_from(max(ended, (before.int >> 80) + 1), hashlib.sha256(before.bytes).digest())
 
 
 def withheld(actions: Iterable[str], bet: Bet, balance: int) -> list[str]:

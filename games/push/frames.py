@@ -7,6 +7,11 @@ from events.formats import Json
 # The header by which a view asks `streams` to keep its answer open. It holds the session's id, and is never sent on.
 HANDOVER = "x-cutcard-stream"
 HEARTBEAT = b": alive\n\n"
+EVENT_SCHEMA = {
+    "type": "object",
+    "required": ["event", "data"],
+    "properties": {"event": {"enum": ["view", "closed"]}, "data": {"type": "string", "description": "JSON."}},
+}
 
 
 def frame(event: str, data: Json) -> bytes:

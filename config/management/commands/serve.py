@@ -1,3 +1,5 @@
+import os
+import tempfile
 from typing import Any
 
 import uvicorn
@@ -18,6 +20,14 @@ class Command(CutcardCommand):
 
     def run(self, *, processes: int, **options: Any) -> None:
         check_code_at_start(now=timezone.now())
+        if processes == 1:
+            self._serve(processes)
+            return
+        with tempfile.TemporaryDirectory(prefix="cutcard-metrics-") as folder:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder  # where the processes add up their latencies
+            self._serve(processes)
+
+    def _serve(self, processes: int) -> None:
         uvicorn.run(
             f"config.{'asgi' if settings.PRODUCTION else 'demo.web'}:create_application",
             factory=True,
@@ -32,5 +42,6 @@ class Command(CutcardCommand):
             forwarded_allow_ips=settings.TRUSTED_PROXIES,
             server_header=False,
             timeout_keep_alive=75,  # longer than a proxy's, so that the proxy is the one to close
-            timeout_graceful_shutdown=3,
+            timeout_graceful_shutdown=6,  # time for a wallet call; then push streams are ended
+            timeout_worker_healthcheck=60,  # a process is slow to start on a busy machine
         )
