@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.template.response import SimpleTemplateResponse
 from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils import timezone
 from django_otp import DEVICE_ID_SESSION_KEY
+from unfold.settings import get_config
 
+from config.admin.theme import UNFOLD
 from operators.admin.access import choose_operator, may, operator_of, operators_of, staff_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.menu import SECTIONS, Entry
@@ -49,9 +52,14 @@ class OfficeSite(AdminSite):
             request.current_app = self.name
             if detour := _second_factor_page(request):
                 return detour
-            with timezone.override(operator_of(request).time_zone):
-                response = view(request, *args, **kwargs)
-                return response.render() if isinstance(response, SimpleTemplateResponse) else response
+            try:
+                with timezone.override(operator_of(request).time_zone):
+                    response = view(request, *args, **kwargs)
+                    return response.render() if isinstance(response, SimpleTemplateResponse) else response
+            except PermissionDenied:
+                return self._refused(request, 403, "Not for your role", "Ask a manager if you need this page.")
+            except Http404:
+                return self._refused(request, 404, "Not found", f"{operator_of(request)} has nothing at this address.")
 
         return super().admin_view(in_operators_zone, cacheable)
 
@@ -105,9 +113,12 @@ class OfficeSite(AdminSite):
         here = max((link for _, _, link in entries if request.path.startswith(link)), key=len, default=None)
         if here == reverse("admin:index") != request.path:
             here = None
+        badges = {link: entry.badge and entry.badge(request) for entry, _, link in entries}
+        links = {section: [link for entry, _, link in entries if entry.section == section] for section in SECTIONS}
         return [
             {
                 "title": section,
+                "collapsible": section not in ("", "Floor") and not any(badges[link] for link in links[section]),
                 "items": [
                     {
                         "title": title,
@@ -115,7 +126,7 @@ class OfficeSite(AdminSite):
                         "link": link,
                         "active": link == here,
                         "has_permission": True,
-                        "badge": entry.badge and entry.badge(request),
+                        "badge": badges[link],
                     }
                     for entry, title, link in entries
                     if entry.section == section
@@ -123,6 +134,10 @@ class OfficeSite(AdminSite):
             }
             for section in SECTIONS
         ]
+
+    def _refused(self, request: HttpRequest, status: int, title: str, lead: str) -> HttpResponse:
+        look = {"site_title": "Cutcard", "styles": UNFOLD["STYLES"], "colors": get_config()["COLORS"]}
+        return render(request, "office/refused.html", look | {"title": title, "lead": lead}, status=status)
 
     def _entries(self, request: HttpRequest) -> list[tuple[Entry, str, str]]:
         entries = [

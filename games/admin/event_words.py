@@ -39,7 +39,7 @@ _FREE_TEXT = ("reason", "note", "name", "reference", "client_seed", "label")
 
 
 def what(event: Event) -> str:
-    return capfirst(re.sub("[._]", " ", event.kind))
+    return "Large win" if event.kind == "win.large" else capfirst(re.sub("[._]", " ", event.kind))
 
 
 def why(event: Event) -> str | None:

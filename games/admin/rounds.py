@@ -171,7 +171,7 @@ class BetAdmin(ScopedAdmin[Bet]):
         "ended_at",
     )
     fields = (*list_display, "seat", "limits", "correction", "bet_id")
-    ordering = ("-round_opened_at", "-round_id", "number")
+    ordering = ("-round_opened_at", "-round_id", "-number")
     search_fields = ("id__exact", "round__exact")
     search_help_text = "Player id, bet id or round id"
 

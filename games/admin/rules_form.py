@@ -9,7 +9,7 @@ from games.engine.rules import PRESETS, Rules
 from games.engine.schema import RANGES, UP_CARDS, InvalidRules, parse_rules
 from games.tables.rule_proposals import advantage_warnings, old_against_new
 from games.tables.terms import terms_of
-from games.tables.wording import PRESET_NAMES, RULE_CHOICES, RULE_GROUPS, RULE_LABELS, face
+from games.tables.wording import PRESET_NAMES, RULE_CHOICES, RULE_GROUPS, RULE_LABELS, face, pair_name
 from operators.admin.display import callout, grid, joined
 from operators.admin.forms import ReasonForm
 
@@ -71,7 +71,7 @@ class RulesForm(ReasonForm):
 
     def chart_rows(self) -> list[tuple[str, list[tuple[str, str, bool]]]]:
         ticked = self["chart"].value() or ()
-        return [(face(pair), [(pair + up, face(up), pair + up in ticked) for up in UP_CARDS]) for pair in VALUES]
+        return [(pair_name(pair), [(pair + up, face(up), pair + up in ticked) for up in UP_CARDS]) for pair in VALUES]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data

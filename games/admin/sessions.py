@@ -30,7 +30,7 @@ class SessionAdmin(ScopedAdmin[Session]):
     fields = (*list_display, "closed", "language", "reference", "played", "session_id")
     ordering = ("-opened_at",)
     search_fields = ("id__exact", "reference__exact")
-    search_help_text = "Player id or reference, for past sessions too"
+    search_help_text = "Open now. For past ones, a player id or reference"
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         """Unless a player is named, only open sessions: an index of all of them by time would slow every bet."""

@@ -12,6 +12,7 @@ from django.utils.html import format_html
 
 from events.models import Event
 from games.models import Round, Session, Table
+from games.stops.orders import is_stopped
 from games.tables.changes import SETTINGS, change_settings, create_preset_table
 from games.tables.terms import terms_of
 from games.tables.wording import PRESET_NAMES
@@ -40,6 +41,8 @@ class TableAdmin(ScopedAdmin[Table]):
         return ("state", "kind", "players", "rtp", "declared", "seats_per_player", *clocks, "api_name", "records")
 
     def state(self, table: Table) -> str:
+        if is_stopped(table):
+            return badge("Stopped", "bad")
         return badge("Open", "good") if terms_of(table).limits else badge("No limits yet", "warning")
 
     @admin.display(description="Kind")

@@ -43,6 +43,7 @@ class Table(Output):
 
 class LobbyTable(Table):
     limits = s.DictField(child=Limits(), help_text="By currency.")
+    stopped = s.BooleanField(help_text="Staff have stopped it, so it takes no bet.")
     free_seats = s.ListField(child=s.IntegerField())
     seated_players = s.IntegerField(allow_null=True, help_text="Null at a private table.")
 

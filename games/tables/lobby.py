@@ -6,6 +6,7 @@ from uuid import UUID
 
 from events.formats import Json
 from games.models import Place, Table
+from games.stops.orders import is_stopped
 from games.tables.terms import limits_json, table_json, terms_of
 from operators.models import Operator
 from operators.refusals import Refusal
@@ -34,6 +35,7 @@ def _entry(table: Table, seated: list[tuple[UUID, int]], now: datetime) -> Json:
     taken = set() if rules.shared_seats else {seat for _, seat in seated}
     return table_json(table, terms.book) | {
         "limits": {currency: limits_json(terms.limits_in(currency, now=now)) for currency in terms.limits},
+        "stopped": is_stopped(table),
         "free_seats": [seat for seat in range(1, rules.seats + 1) if seat not in taken],
         "seated_players": len({player_id for player_id, _ in seated}) if table.is_shared else None,
     }

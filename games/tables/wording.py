@@ -55,12 +55,16 @@ def face(value: str) -> str:
     return value.replace("T", "10")
 
 
+def pair_name(value: str) -> str:
+    return "Aces" if value == "A" else f"{face(value)}s"
+
+
 def rule_text(key: str, value: Any) -> str:
     """One key's value, as `Rules.as_json` gives it."""
     if value is None:
         return "None"
     if key == "forced_split":
-        pairs = [f"{face(pair)}s against {' '.join(map(face, ups))}" for pair, ups in value["chart"].items()]
+        pairs = [f"{pair_name(pair)} against {' '.join(map(face, ups))}" for pair, ups in value["chart"].items()]
         return f"{'; '.join(pairs) or 'No pair'}. A fold gives back {value['fold_refund_percent']}%."
     if isinstance(value, bool):
         return "Yes" if value else "No"

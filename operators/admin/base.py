@@ -121,8 +121,14 @@ class ScopedAdmin(ModelAdmin[Row]):
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         buttons = [(each, f"{list_url(self.model)}do/{each.slug}/") for each in self._buttons(request, None)]
-        context = {"title": self.list_title, "buttons": buttons}
+        context = {"title": self.list_title, "buttons": buttons, "narrowed": self._narrowed(request)}
         return super().changelist_view(request, context | (extra_context or {}))
+
+    def _narrowed(self, request: HttpRequest) -> str:
+        """A link's lookups have no filter that would show them."""
+        names = [name for name in self.lookups if any(name in (key, key.rpartition("__")[0]) for key in request.GET)]
+        words = dict.fromkeys(name.split("__")[-1].removesuffix("_id").replace("_", " ") for name in names)
+        return f"This list is narrowed by {', '.join(words)}." if words else ""
 
     # A row's page, and its buttons
 

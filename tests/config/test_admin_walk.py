@@ -31,6 +31,10 @@ NAME = "<b>Zed</b>"  # "Zed" is in every name of the operator that is walked, an
 # Written out, so that a slip in a declaration cannot agree with itself.
 MAY_PRESS = {
     "table add": "manager",
+    "table stop": "manager compliance",
+    "table stop-all": "manager compliance",
+    "operator stop": "manager compliance",
+    "player stop": "manager compliance support",
     "table settings": "manager",
     "table change-rules": "manager",
     "table change-limits": "manager compliance",

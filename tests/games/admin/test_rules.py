@@ -25,7 +25,7 @@ def test_a_rule_change_shows_its_rtp_and_starts_with_the_round_after_its_approva
 
 def test_the_form_starts_from_a_preset_and_its_grid_is_the_chart(casino, manager, approve):
     form = manager.get(url_of(casino.table(), "change-rules") + "?preset=live-shared").context["form"]
-    assert [up for _, up, ticked in dict(form.chart_rows())["4"] if ticked] == ["5", "6"]
+    assert [up for _, up, ticked in dict(form.chart_rows())["4s"] if ticked] == ["5", "6"]
     manager.confirm(casino.table(), "change-rules", **rules("live-shared", chart=["AT", "A2", "88"]))
     approve()
     assert terms_of(casino.table()).book.rules.forced_split.chart == (("A", "2T"), ("8", "8"))
