@@ -18,6 +18,6 @@ def cards(faces: Iterable[str | None]) -> SafeString:
 def _card(face: str | None) -> SafeString:
     if not face:
         return SafeString('<span class="office-card office-face-down" title="Face down">?</span>')
-    rank, suit = face
+    rank, suit = face[0], face[1]
     colour = " office-red" if suit in "HD" else ""
     return format_html('<span class="office-card{}">{}{}</span>', colour, rank.replace("T", "10"), _SUITS[suit])

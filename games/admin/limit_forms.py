@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from games.models import Table
+from games.odds.fragments import advice_on_limits
 from games.tables.changes import Limits
 from games.tables.proposals import LimitChange, describe, limits_of
 from games.tables.terms import terms_of
@@ -93,6 +94,9 @@ class LimitsForm(CurrencyForm):
                 ends_at=data["ends_at"],
             )
         return data
+
+    def advice(self) -> str:
+        return advice_on_limits(change=self.cleaned_data["change"], now=timezone.now())
 
     def preview(self) -> str:
         return preview_of(self.cleaned_data["change"])

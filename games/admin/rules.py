@@ -10,13 +10,13 @@ from games.admin.limits import authors
 from games.admin.rules_form import RulesForm
 from games.engine.rules import Rules
 from games.models import RuleVersion, Table
-from games.tables.rule_proposals import advantage_warnings, propose_rules
+from games.tables.rule_proposals import propose_rules
 from games.tables.terms import rule_book, terms_of
 from games.tables.wording import RULE_LABELS, rule_changes, rule_text
 from operators.admin.access import EVERYONE, MANAGER, may, staff_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button, panel
-from operators.admin.display import callout, facts, grid, joined, link, url_of, when
+from operators.admin.display import facts, grid, link, url_of, when
 from operators.approvals.admin import sent_for_approval
 
 
@@ -53,8 +53,7 @@ def rules_of_version(request: HttpRequest, version: RuleVersion) -> str:
 
 @panel(Table, "Rules", order=20)
 def rules_in_force(request: HttpRequest, table: Table) -> str:
-    rules = terms_of(table).book.rules
-    return joined([*(callout(warning, "warning") for warning in advantage_warnings(rules)), _in_words(rules)], "")
+    return _in_words(terms_of(table).book.rules)
 
 
 @panel(Table, "Rule history", order=70)

@@ -3,11 +3,13 @@
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 
 from games.engine.cards import VALUES
 from games.engine.rules import PRESETS, Rules
 from games.engine.schema import RANGES, UP_CARDS, InvalidRules, parse_rules
-from games.tables.rule_proposals import advantage_warnings, old_against_new
+from games.odds.fragments import advice_on_rules
+from games.tables.rule_proposals import old_against_new
 from games.tables.terms import terms_of
 from games.tables.wording import PRESET_NAMES, RULE_CHOICES, RULE_GROUPS, RULE_LABELS, face, pair_name
 from operators.admin.display import callout, grid, joined
@@ -92,12 +94,14 @@ class RulesForm(ReasonForm):
                 self.add_error(None, _CONFLICTS.get(keys.partition(",")[0], problem))
         return data
 
+    def advice(self) -> str:
+        return advice_on_rules(table=self.row, rules=self.cleaned_data["rules"], now=timezone.now())
+
     def preview(self) -> str:
         rules = self.cleaned_data["rules"]
         return joined(
             [
                 grid(("", "Old", "New"), old_against_new(self.row, rules)),
-                *(callout(warning, "warning") for warning in advantage_warnings(rules)),
                 callout("A second person must approve it. It then starts with the next round, on a new shoe."),
             ],
             "",

@@ -1,6 +1,5 @@
 """Tables: the list, each table's page, and its settings."""
 
-from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -12,6 +11,7 @@ from django.utils.html import format_html
 
 from events.models import Event
 from games.models import Round, Session, Table
+from games.odds.figures import declared_gap
 from games.stops.orders import is_stopped
 from games.tables.changes import SETTINGS, change_settings, create_preset_table
 from games.tables.terms import terms_of
@@ -66,9 +66,8 @@ class TableAdmin(ScopedAdmin[Table]):
         if table.declared_rtp is None:
             return None
         stated = table.declared_rtp.normalize()
-        gap = Decimal(terms_of(table).book.figures.rtp) - stated
-        differs = abs(gap) > Decimal("0.005")  # a rule book gives two decimals
-        flag = badge(f"The rules give {gap:+.3f} points", "warning") if differs else ""
+        gap = declared_gap(declared=stated, figures=terms_of(table).book.figures)
+        flag = badge(f"The rules give {gap:+.3f} points", "warning") if gap else ""
         return format_html("{}% {}", f"{stated:f}", flag)
 
     @admin.display(description="Players now")

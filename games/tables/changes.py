@@ -59,7 +59,7 @@ def create_table(
 
 def create_preset_table(*, operator: Operator, preset: str, actor: str, now: datetime, **changes: object) -> Table:
     """A table as its rule book describes it, with the preset's name as its slug, but for `changes`."""
-    settings = {"slug": preset, "name": PRESET_NAMES[preset]} | _PRESET_TABLES[preset] | changes
+    settings: Json = {"slug": preset, "name": PRESET_NAMES[preset]} | _PRESET_TABLES[preset] | changes
     return create_table(operator=operator, rules=PRESETS[preset], actor=actor, now=now, **settings)
 
 

@@ -20,20 +20,6 @@ from operators.approvals.models import Approval
 from operators.refusals import Refusal
 
 
-def advantage_warnings(rules: Rules) -> list[str]:
-    """How a skilled player could beat these rules."""
-    found = []
-    if (rtp := figures_for(rules).rtp) >= 100:
-        found.append(f"With best play these rules return {rtp:.3f}%, so the house loses money on every bet.")
-    if rules.reshuffle != "every_round":
-        depth = f"{rules.penetration_percent}% of the shoe" if rules.penetration_percent else "The whole shoe"
-        found.append(
-            f"{depth} is dealt before a new one, so a card counter can gain an edge by raising bets at the right time. "
-            "A narrow spread between the least and greatest bet, or an earlier shuffle, reduces it."
-        )
-    return found
-
-
 def old_against_new(table: Table, rules: Rules) -> list[Change]:
     """Refuses rules that the table could not take."""
     old = terms_of(table).book.rules
@@ -49,13 +35,13 @@ def old_against_new(table: Table, rules: Rules) -> list[Change]:
 
 
 def propose_rules(*, table: Table, rules: Rules, reason: str, actor: str, now: datetime) -> Approval:
-    warnings = [Change("Warning", "", warning) for warning in advantage_warnings(rules)]  # slow, so before the lock
+    figures_for(rules)  # slow, so before the lock
     with transaction.atomic():
         return request_approval(
             kind=RULES,
             operator=table.operator,
             title=f"Change the rules of {table}",
-            changes=old_against_new(lock(table), rules) + warnings,
+            changes=old_against_new(lock(table), rules),
             payload={"table": str(table.id), "rules": rules.as_json()},
             reason=reason,
             link=url_of(table),

@@ -48,7 +48,7 @@ class ScopedAdmin(ModelAdmin[Row]):
     list_per_page = 50
     show_facets = ShowFacets.NEVER
     show_full_result_count = False
-    sortable_by: Sequence[str] = ()
+    sortable_by = ()
 
     @property
     def list_title(self) -> str:
@@ -206,5 +206,5 @@ class ScopedAdmin(ModelAdmin[Row]):
             value = display_for_field(value, field, NOTHING)
         if isinstance(value, bool):
             value = "Yes" if value else "No"
-        label = label_for_field(name, self.model, self)  # type: ignore[call-overload]
+        label = str(label_for_field(name, self.model, self))
         return capfirst(label), NOTHING if value in (None, "") else value

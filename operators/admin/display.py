@@ -27,6 +27,7 @@ _ACTORS = {
     "timeout": "Server (the clock ran out)",
     "reaper": "Server (the session closed)",
     "staff": "Staff",
+    "hub88": "Hub88",
     "command": "Command line",
 }
 

@@ -66,6 +66,10 @@ class OfficeForm(forms.Form):
         """Safe HTML of what the valid form would do. If there is any, the person reads it and then confirms."""
         return ""
 
+    def advice(self) -> str:
+        """Safe HTML that stands under the preview. It may change while it is read, and is not confirmed."""
+        return ""
+
     def is_confirmed(self) -> bool:
         """Whether the person has seen this very preview. Raises the Refusal that making it meets."""
         self.shown = self.preview()

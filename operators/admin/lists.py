@@ -35,7 +35,7 @@ class UncountedPaginator(Paginator[Any]):
 class ScopedRelatedFilter(admin.RelatedFieldListFilter):
     """Offers only the rows that this staff member could open."""
 
-    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
         rows = model_admin.admin_site.get_model_admin(field.related_model).get_queryset(request)
         return [(row.pk, str(row)) for row in rows]
 

@@ -23,6 +23,7 @@ from wallets.adjustments import adjust_balance
 from wallets.admin.money import CurrencyForm, MoneyField, money
 from wallets.models import Adjustment, Player
 from wallets.money import format_money
+from wallets.players import balances_of
 
 
 @admin.register(Adjustment)
@@ -77,7 +78,7 @@ class AdjustmentForm(CurrencyForm):
 def adjust(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpResponse:
     currency, adds = data["currency"], data["direction"] == "add"
     amount, shown = data["amount"] if adds else -data["amount"], format_money(data["amount"], currency)
-    balance = sum(player.balances.filter(currency=currency).values_list("amount", flat=True))
+    balance = balances_of(player).get(currency, 0)
     approval = request_approval(
         kind=ADJUSTMENT,
         operator=player.operator,

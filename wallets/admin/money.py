@@ -59,7 +59,7 @@ class CurrencyForm(ReasonForm):
 
     def prepare(self) -> None:
         offered = operator_of(self.request).currencies
-        stated = (self.data if self.is_bound else self.request.GET).get("currency")
+        stated = (self.data if self.is_bound else self.request.GET).get("currency", "")
         self.chosen: str = stated if stated in offered else offered[0]
         self.fields["currency"] = forms.ChoiceField(choices=[(code, code) for code in offered], initial=self.chosen)
         for field in self.fields.values():

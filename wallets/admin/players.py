@@ -34,7 +34,12 @@ class PlayerAdmin(ScopedAdmin[Player]):
     search_help_text = "A whole player id, name or email"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
-        return super().get_queryset(request).exclude(wallet=Player.Wallet.FUN).prefetch_related("balances")
+        return (
+            super()
+            .get_queryset(request)
+            .exclude(wallet=Player.Wallet.FUN)
+            .prefetch_related("balances", "known_balances")
+        )
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         if player := named_player(request, search_term):
@@ -45,7 +50,9 @@ class PlayerAdmin(ScopedAdmin[Player]):
         return f"{player.name} ({player})" if player.name else str(player)
 
     def balance(self, player: Player) -> str | None:
-        balances = sorted(player.balances.all(), key=lambda each: each.currency)
+        """For a seamless wallet, its last answer."""
+        rows: Any = player.known_balances if player.wallet == Player.Wallet.SEAMLESS else player.balances
+        balances = sorted(rows.all(), key=lambda each: each.currency)
         return joined(money(each.amount, each.currency) for each in balances) or None
 
     def account(self, player: Player) -> str:
