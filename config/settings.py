@@ -72,6 +72,7 @@ LANGUAGE_CODE = "en"
 INSTALLED_APPS = [
     "config",
     "audit",
+    "audit.disputes",
     "audit.certification",
     "audit.monitor",
     "audit.reports",
@@ -261,6 +262,7 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
 CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 5)}}
     for task, seconds in {
+        "audit.disputes.tasks.remind": 300,
         "audit.certification.tasks.make_packs": 5,
         "audit.monitor.tasks.check_rtp": 60,
         "audit.monitor.tasks.grade_decisions": 10,

@@ -7,6 +7,7 @@ from config.demo.lobby import front_page
 
 urlpatterns = [
     path("v1/", include("audit.api.urls")),
+    path("v1/", include("audit.disputes.api.urls")),
     path("v1/", include("audit.reports.api.urls")),
     path("v1/", include("games.api.urls")),
     path("v1/", include("wallets.api.urls")),

@@ -27,7 +27,7 @@ def heading(text: object, *, minor: bool = False, room: float = 30 * mm) -> list
     return [CondPageBreak(room), words(text, SUBHEADING if minor else HEADING)]
 
 
-def facts(pairs: Iterable[tuple[str, object]], *, label_width: float = 42 * mm) -> Flowable:
+def facts(pairs: Iterable[tuple[object, object]], *, label_width: float = 42 * mm) -> Flowable:
     """Labelled values, one to a line."""
     rows = [[_cell(label, LABEL), _cell(value, CELL)] for label, value in pairs]
     tight = [("TOPPADDING", (0, 0), (-1, -1), 1.5), ("BOTTOMPADDING", (0, 0), (-1, -1), 1.5)]

@@ -1,0 +1,32 @@
+"""Bets in a list, with the marks that make one worth a closer look."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.utils.html import format_html
+
+from games.models import Bet
+from operators.admin.display import NOTHING, badge, joined
+from wallets.admin.money import money
+
+
+def result_of(bet: Bet) -> str:
+    if bet.status != Bet.Status.SETTLED:
+        return badge("In play" if bet.status == Bet.Status.OPEN else bet.get_status_display())
+    net = (bet.returned or 0) - (bet.staked or 0)
+    return joined(["Won" if net > 0 else "Lost", money(abs(net), bet.currency)], " ") if net else "Push"
+
+
+def marks_of(bet: Any, *more: str) -> str:
+    """The bet comes from `search.flagged`."""
+    marks = [*_marks(bet), *more]
+    return format_html('<span class="desk-flags">{}</span>', joined(marks, "")) if marks else NOTHING
+
+
+def _marks(bet: Any) -> Iterator[str]:
+    if bet.has_refused_click:
+        yield badge("Click refused", "bad")
+    if bet.has_server_answer:
+        yield badge("Server answered", "warning")
+    if bet.has_disconnect:
+        yield badge("Disconnected", "warning")

@@ -1,0 +1,96 @@
+"""The list of cases, and the head of each one's page."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Case, F, QuerySet, When
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
+
+from audit.disputes.deadlines import is_overdue, today_at
+from audit.disputes.models import Dispute
+from operators.admin.access import EVERYONE, operator_of, staff_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.display import Tone, actor_name, badge, joined, when
+from operators.admin.lists import DaysFilter
+from operators.admin.menu import Entry
+
+_TONES: dict[str, Tone] = {"open": "info", "rejected": "plain", "refunded": "good", "voided": "good"}
+
+
+def open_cases(request: HttpRequest) -> QuerySet[Dispute]:
+    return operator_of(request).disputes.filter(status=Dispute.Status.OPEN)
+
+
+def state_of(dispute: Dispute) -> str:
+    if dispute.awaits_approval:
+        return badge("Waits for approval", "warning")
+    return badge(dispute.get_status_display(), _TONES[dispute.status])
+
+
+def due_date_of(dispute: Dispute) -> str:
+    day = date_format(dispute.due_on, "j M Y")
+    return joined([day, badge("Overdue", "bad")], " ") if is_overdue(dispute, timezone.now()) else day
+
+
+class QueueFilter(admin.SimpleListFilter):
+    title = parameter_name = "queue"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("mine", "Mine"), ("unowned", "Without an owner"), ("overdue", "Overdue")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Dispute]) -> QuerySet[Dispute]:
+        conditions: dict[str | None, dict[str, object]] = {
+            "mine": {"owner": staff_of(request)},
+            "unowned": {"owner": None},
+            "overdue": {"due_on__lt": today_at(operator_of(request), timezone.now())},
+        }
+        condition = conditions.get(self.value())
+        return queryset.filter(status=Dispute.Status.OPEN, **condition) if condition else queryset
+
+
+@admin.register(Dispute)
+class DisputeAdmin(ScopedAdmin[Dispute]):
+    roles = EVERYONE
+    menu = Entry("Compliance", "gavel", order=2, badge=lambda request: open_cases(request).count())
+    change_list_template = "disputes/list.html"
+    list_display = ("case", "player", "state", "owned_by", "due", "opened", "reference")
+    list_filter = (QueueFilter, "status", ("opened_at", DaysFilter))
+    list_select_related = ("operator", "player", "owner", "approval")
+    lookups = ("player",)
+    fields = ("player", "state", "owned_by", "due", "opened", "reference")
+    search_fields = ("number__exact", "player__external_id__exact", "reference", "rounds__id__exact", "id__exact")
+    search_help_text = "Case number, player id, round id or reference"
+
+    def get_ordering(self, request: HttpRequest) -> list[Any]:
+        """The open ones first, the most urgent of them at the top."""
+        return [Case(When(status=Dispute.Status.OPEN, then=F("due_on"))).asc(nulls_last=True), "-number"]
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        words = search_term.split()
+        term = words[1] if len(words) == 2 and words[0].lower() == "case" else search_term
+        return queryset.filter(pk__in=super().get_search_results(request, queryset, term)[0].values("pk")), False
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return super().changelist_view(request, {"finder": reverse("admin:find_round")})
+
+    def title_of(self, dispute: Dispute) -> str:
+        return f"{dispute}: {dispute.player}"
+
+    def case(self, dispute: Dispute) -> str:
+        return str(dispute)
+
+    def state(self, dispute: Dispute) -> str:
+        return state_of(dispute)
+
+    @admin.display(description="Owner")
+    def owned_by(self, dispute: Dispute) -> str:
+        return actor_name(dispute.owner.actor) if dispute.owner else "Nobody yet"
+
+    def due(self, dispute: Dispute) -> str:
+        return due_date_of(dispute)
+
+    def opened(self, dispute: Dispute) -> str:
+        return when(dispute.opened_at)

@@ -1,0 +1,123 @@
+"""The three ways to end a case."""
+
+from typing import Any, ClassVar
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest
+
+from audit.disputes import rulings
+from audit.disputes.admin.working import by, is_undecided, long_text
+from audit.disputes.models import Dispute
+from games.models import Bet
+from operators.admin.access import COMPLIANCE, MANAGER
+from operators.admin.buttons import button
+from operators.admin.display import callout, grid, joined, when
+from operators.admin.forms import OfficeForm
+from wallets.admin.money import MoneyField, money
+from wallets.models import Adjustment
+from wallets.money import format_money
+
+DECIDERS = (MANAGER, COMPLIANCE)
+_SENT = "Sent for approval. No money moves until a second person approves it."
+
+
+class RulingForm(OfficeForm):
+    explanation = long_text("", label="Explanation for the player")
+
+    def prepare(self) -> None:
+        language = self.row.get_language_display()
+        self.fields["explanation"].help_text = f"The PDF quotes it as you write it. The player reads {language}."
+
+
+class VoidForm(RulingForm):
+    kind: ClassVar = Adjustment.Kind.VOID
+    submit_label = "Review"
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.open_bets = list(rulings.correctable(self.row))
+        lost = [bet for bet in self.open_bets if rulings.loss_of(bet)]
+        self.fields["bets"] = forms.TypedMultipleChoiceField(
+            choices=[(str(bet.id), _label(bet)) for bet in self.open_bets],
+            initial=[str(bet.id) for bet in lost or self.open_bets],
+            coerce=UUID,
+            widget=forms.CheckboxSelectMultiple,
+        )
+        self.order_fields(["bets", "amount"])
+
+    def preview(self) -> str:
+        data = self.cleaned_data
+        plan = rulings.plan_remedy(dispute=self.row, kind=self.kind, bet_ids=data["bets"], amount=data.get("amount"))
+        rows = [(_label(bet), money(amount, bet.currency)) for bet, amount in plan]
+        totals = rulings.totals_of((bet.currency, amount) for bet, amount in plan)
+        total = " and ".join(format_money(amount, currency) for currency, amount in totals.items())
+        once = "None of these bets can be refunded or voided again."
+        return joined([grid(("Bet", "Given back"), rows), callout(f"{self.row.player} receives {total}. {once}")], "")
+
+
+class RefundForm(VoidForm):
+    kind: ClassVar = Adjustment.Kind.REFUND
+    amount = MoneyField(label="Amount in all", required=False, help_text="Leave it empty to refund what they lost.")
+
+    def prepare(self) -> None:
+        super().prepare()
+        ticked = self.fields["bets"].widget.value_from_datadict(self.data, self.files, "bets") or ()
+        bet = max(self.open_bets, key=lambda each: str(each.id) in ticked)
+        self.fields["amount"].currency = bet.currency  # type: ignore[attr-defined]
+
+
+def _label(bet: Bet) -> str:
+    staked, returned = (format_money(amount or 0, bet.currency) for amount in (bet.staked, bet.returned))
+    return f"{when(bet.placed_at)}, {bet.table}, seat {bet.seat}: staked {staked}, paid {returned}"
+
+
+def _has_remedy(dispute: Dispute) -> bool:
+    return is_undecided(dispute) and rulings.correctable(dispute).exists()
+
+
+@button(
+    Dispute,
+    "Reject the complaint",
+    roles=DECIDERS,
+    form=RulingForm,
+    shown=is_undecided,
+    explain="The result stands, and no money moves. The case can be reopened.",
+    danger=True,
+)
+def reject(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    rulings.reject(dispute=dispute, explanation=data["explanation"], **by(request))
+    return "The complaint is rejected."
+
+
+@button(
+    Dispute,
+    "Refund",
+    roles=DECIDERS,
+    form=RefundForm,
+    shown=_has_remedy,
+    explain="The result stands, and the player gets money back all the same. A second person must approve it.",
+    danger=True,
+)
+def refund(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    return _propose(request, dispute, RefundForm.kind, data)
+
+
+@button(
+    Dispute,
+    "Void",
+    roles=DECIDERS,
+    form=VoidForm,
+    shown=_has_remedy,
+    explain="The bets should not stand: the player gets back what they lost, and keeps what they won. A second person "
+    "must approve it.",
+    danger=True,
+)
+def void(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    return _propose(request, dispute, VoidForm.kind, data)
+
+
+def _propose(request: HttpRequest, dispute: Dispute, kind: Adjustment.Kind, data: dict[str, Any]) -> str:
+    remedy = {"bet_ids": data["bets"], "amount": data.get("amount"), "explanation": data["explanation"]}
+    rulings.propose_remedy(dispute=dispute, kind=kind, **remedy, **by(request))
+    return _SENT

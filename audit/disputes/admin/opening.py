@@ -1,0 +1,99 @@
+"""What the finder's ticked rounds lead to: a new case, or more rounds in an open one."""
+
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+
+from audit.disputes.admin.finder import case_named
+from audit.disputes.admin.working import AssignmentForm, long_text
+from audit.disputes.cases import HANDLERS, TIME_TO_ANSWER, change_rounds, language_of, open_case
+from audit.disputes.models import Dispute
+from games.models import Bet, Session
+from operators.admin.access import operator_of, staff_of
+from operators.admin.display import callout, facts, joined, link, list_url, url_of, when
+from operators.admin.pages import page, show
+from operators.refusals import Refusal
+from wallets.models import Player
+
+
+class OpeningForm(AssignmentForm):
+    complaint = long_text("In the player's own words. The PDF quotes them.")
+    reference = forms.CharField(required=False, max_length=255, help_text="Your own, such as a ticket number.")
+    language = forms.ChoiceField(label="The player's language", choices=Session.Language.choices)
+
+    field_order = ("complaint", "reference", "language")
+
+
+@page("complaints/open/", name="open_case", roles=HANDLERS)
+def new_case(request: HttpRequest) -> HttpResponse:
+    sent = request.POST if request.method == "POST" else request.GET
+    bets = _ticked(request, sent)
+    players = {bet.player for bet in bets} or set(operator_of(request).players.filter(pk__in=_ids(sent, "player")))
+    if len(players) != 1:
+        return _back_to_finder(request, "A case is about one player. Tick the rounds of one, or find the player first.")
+    player, staff = players.pop(), staff_of(request)
+    initial = {"language": language_of(player), "owner": staff.pk, "due_on": timezone.localdate() + TIME_TO_ANSWER}
+    form = OpeningForm(request.POST if "complaint" in request.POST else None, request=request, initial=initial)
+    if form.is_valid():
+        try:
+            rounds, details = {bet.round_id for bet in bets}, form.cleaned_data
+            dispute = open_case(player=player, round_ids=rounds, actor=staff.actor, now=timezone.now(), **details)
+        except Refusal as refusal:
+            form.refuse(refusal)
+        else:
+            messages.success(request, f"{dispute} is open.")
+            return redirect(url_of(dispute))
+    context: dict[str, Any] = {"form": form, "player": player, "bets": bets, "about": _about(player, bets)}
+    return show(request, "disputes/open.html", title="Open a case", trail=[("Disputes", list_url(Dispute))], **context)
+
+
+@page("complaints/add/", name="add_rounds", roles=HANDLERS)
+def add_rounds(request: HttpRequest) -> HttpResponse:
+    dispute, bets = case_named(request, request.POST.get("case", "")), _ticked(request, request.POST)
+    if not dispute or not bets:
+        return _back_to_finder(request, "Tick the rounds to add to an open case.")
+    try:
+        rounds = {bet.round_id for bet in bets}
+        change_rounds(dispute=dispute, add=rounds, actor=staff_of(request).actor, now=timezone.now())
+    except Refusal as refusal:
+        messages.error(request, next(iter(refusal.fields.values()), refusal.detail))
+    else:
+        messages.success(request, "The rounds are in the case.")
+    return redirect(url_of(dispute))
+
+
+def _about(player: Player, bets: list[Bet]) -> str:
+    times = sorted({(bet.round_opened_at, bet.round_id) for bet in bets})
+    rounds = when(times[0][0]) if times else "None yet"
+    if times[1:]:
+        rounds = f"{len(times)}, from {rounds} to {when(times[-1][0])}"
+    others = [link(each) for each in player.disputes.filter(status=Dispute.Status.OPEN).order_by("number")]
+    warning = others and callout(joined(["This player has a case open already:", joined(others)], " "), "warning")
+    return joined([warning or "", facts([("Player", link(player)), ("Rounds" if times[1:] else "Round", rounds)])], "")
+
+
+def _ticked(request: HttpRequest, sent: QueryDict) -> list[Bet]:
+    return list(Bet.objects.filter(operator=operator_of(request), pk__in=_ids(sent, "bets")).select_related("player"))
+
+
+def _ids(sent: QueryDict, name: str) -> list[UUID]:
+    ids = []
+    for text in sent.getlist(name):
+        with suppress(ValueError):
+            ids.append(UUID(text))
+    return ids
+
+
+def _back_to_finder(request: HttpRequest, message: str) -> HttpResponse:
+    """To the same search, if that is where the person came from."""
+    messages.warning(request, message)
+    finder = reverse("admin:find_round")
+    query = request.headers.get("Referer", "").partition(f"{finder}?")[2]
+    return redirect(f"{finder}?{query}" if query else finder)

@@ -1,0 +1,146 @@
+"""A case's page, from the complaint down to its history."""
+
+from django.http import HttpRequest
+from django.templatetags.static import static
+from django.utils.html import format_html, format_html_join
+
+from audit.disputes.admin.bets import marks_of, result_of
+from audit.disputes.admin.finder import finder_url
+from audit.disputes.admin.stepper import stepper, voice_of
+from audit.disputes.admin.working import is_undecided
+from audit.disputes.cases import HANDLERS, live_shoes
+from audit.disputes.finding.search import flagged, is_flagged
+from audit.disputes.models import Dispute, Note
+from audit.disputes.notes import Happening, history_of
+from audit.disputes.telling.streak import streaks_of
+from audit.replay.rounds import replay_rounds
+from operators.admin.access import may
+from operators.admin.buttons import panel
+from operators.admin.display import actor_name, badge, callout, facts, grid, joined, link, when
+from wallets.admin.money import money
+
+_CHANGES = {
+    "dispute.opened": "Opened the case",
+    "dispute.noted": "Added a note",
+    "dispute.assigned": "Set the owner and the due date",
+    "dispute.rounds_changed": "Changed the rounds",
+    "dispute.shoe_retired": "Had the shoe retired",
+    "dispute.remedy_proposed": "Asked for approval",
+    "dispute.decided": "Decided",
+    "dispute.reopened": "Reopened the case",
+    "dispute.exported": "Downloaded the PDF",
+}
+
+
+def words_of(note: Note | None) -> str:
+    sheet = format_html('<link rel="stylesheet" href="{}">', static("disputes/desk.css"))
+    return format_html('{}<p class="desk-text">{}</p>', sheet, note.text if note and note.text else "(Erased.)")
+
+
+@panel(Dispute, "The complaint", order=10)
+def complaint(request: HttpRequest, dispute: Dispute) -> str:
+    return words_of(dispute.complaint)
+
+
+@panel(Dispute, "The decision", order=15)
+def decision(request: HttpRequest, dispute: Dispute) -> str:
+    parts = []
+    if (approval := dispute.approval) and dispute.awaits_approval:
+        parts.append(callout(joined(["Waits for a second person:", link(approval)], " "), "warning"))
+        parts.append(words_of(dispute.notes.get(pk=approval.payload["ruling"])))
+    elif approval and dispute.is_open and approval.status != approval.Status.APPROVED:
+        parts.append(callout(joined([link(approval), f"was not approved ({approval.status}).", approval.note], " ")))
+    if ruling := dispute.ruling:
+        made = f"{dispute.get_status_display()} by {actor_name(ruling.author)}, {when(dispute.decided_at)}."
+        parts += [words_of(ruling), format_html('<p class="office-note">{}</p>', made)]
+    rows = [
+        (link(each, when(each.created_at)), each.get_kind_display(), money(each.amount, each.currency))
+        for each in dispute.adjustments.order_by("created_at", "pk")
+    ]
+    return joined([*parts, grid(("In the ledger", "Kind", "Given to the player"), rows)], "")
+
+
+@panel(Dispute, "The hand", order=20)
+def hand(request: HttpRequest, dispute: Dispute) -> str:
+    """The round that was asked for, or else the first that has something to explain."""
+    bets, asked = list(flagged(dispute.bets)), request.GET.get("round")
+    if not bets:
+        return ""
+    bet = max(bets, key=lambda each: (str(each.round_id) == asked, is_flagged(each)))
+    rounds = list(dict.fromkeys(each.round_id for each in bets))
+    place = rounds.index(bet.round_id)
+    choices = [link(bet.round, f"{bet.table}, {when(bet.round_opened_at)}")]
+    if rounds[1:]:
+        choices.append(f"Round {place + 1} of {len(rounds)}")
+    for label, other in (("Earlier round", place - 1), ("Later round", place + 1)):
+        if 0 <= other < len(rounds):
+            choices.append(link(f"?round={rounds[other]}#replay", label))
+    return joined([_warnings(dispute), stepper(request, bet.round, dispute.player, choices=joined(choices, " · "))], "")
+
+
+def _warnings(dispute: Dispute) -> str:
+    warnings = [
+        callout(joined([link(f"?round={each['round']}#replay", "A round of this case"), "fails a check."], " "), "bad")
+        for each in replay_rounds(rounds=dispute.rounds.all()).failures[:5]
+    ]
+    if shoes := live_shoes(dispute):
+        is_ordered = all(shoe.end for shoe in shoes)
+        cure = "It ends with the round in play." if is_ordered else "“Retire the shoe” completes the evidence."
+        warnings.append(callout(f"The shoe is still in use, so nobody outside can check these cards yet. {cure}"))
+    return joined(warnings, "")
+
+
+@panel(Dispute, "The rounds together", order=30)
+def streak(request: HttpRequest, dispute: Dispute) -> str:
+    streaks = streaks_of(voice_of(request), dispute)
+    parts = ((facts(each.totals), each.split_title, facts(each.split), each.remark) for each in streaks)
+    return format_html_join("", '{}<h3>{}</h3>{}<p class="office-note">{}</p>', parts)
+
+
+@panel(Dispute, "Rounds", order=40)
+def rounds(request: HttpRequest, dispute: Dispute) -> str:
+    corrected = dict(
+        dispute.player.adjustments.filter(bet_id__in=dispute.bets.values("pk")).values_list("bet_id", "kind")
+    )
+    rows = [
+        (
+            link(f"?round={bet.round_id}#replay", when(bet.round_opened_at)),
+            bet.table,
+            money(bet.amount, bet.currency),
+            result_of(bet),
+            marks_of(bet, *([badge(f"{corrected[bet.id].capitalize()}ed", "good")] if bet.id in corrected else [])),
+        )
+        for bet in flagged(dispute.bets)
+    ]
+    listed = grid(("Round", "Table", "Bet", "Result", "Look at"), rows, empty="No round is part of this case yet.")
+    if not (is_undecided(dispute) and may(request, HANDLERS)):
+        return listed
+    url = finder_url(case=dispute.number, player=dispute.player.external_id)
+    finder = link(url, "Find more rounds" if rows else "Find the rounds")
+    return format_html('{}<p class="office-note">{}</p>', listed, finder)
+
+
+@panel(Dispute, "Notes and history", order=50)
+def history(request: HttpRequest, dispute: Dispute) -> str:
+    rows = [
+        (link(each.event, when(each.event.time)), actor_name(each.event.actor), _change(each))
+        for each in history_of(dispute)
+    ]
+    return grid(("Time", "Who", "What"), rows)
+
+
+def _change(happening: Happening) -> str:
+    event, note, is_altered = happening
+    body = event.body
+    details = [body.get("status"), body.get("kind"), body.get("reason"), body.get("language")]
+    if new := body.get("new"):
+        details = [actor_name(new["owner"] or "nobody"), new["due_on"]]
+    elif "added" in body:
+        details = [f"{len(body[key])} {key}" for key in ("added", "removed") if body[key]]
+    said = ", ".join(filter(None, details))
+    parts = [f"{_CHANGES[event.kind]}: {said}" if said else _CHANGES[event.kind]]
+    if note and note.kind != Note.Kind.COMPLAINT:
+        parts.append(words_of(note))
+    if is_altered:
+        parts.append(badge("Its text was changed in the database", "bad"))
+    return format_html("<div>{}</div>", joined(parts, " "))

@@ -1,0 +1,147 @@
+"""The buttons of a case that decide nothing."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from audit.disputes import cases
+from audit.disputes.cases import HANDLERS
+from audit.disputes.models import Dispute
+from audit.disputes.notes import MOST_TEXT_LENGTH
+from audit.disputes.report.export import export_report, report_response
+from games.models import Round, Session
+from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, operator_of, staff_of
+from operators.admin.buttons import button
+from operators.admin.display import callout, when
+from operators.admin.forms import OfficeForm
+from operators.models import Staff
+
+
+def long_text(help_text: str, **options: Any) -> forms.CharField:
+    return forms.CharField(widget=forms.Textarea, max_length=MOST_TEXT_LENGTH, help_text=help_text, **options)
+
+
+def by(request: HttpRequest) -> dict[str, Any]:
+    return {"actor": staff_of(request).actor, "now": timezone.now()}
+
+
+def is_undecided(dispute: Dispute) -> bool:
+    return dispute.is_open and not dispute.awaits_approval
+
+
+class LanguageForm(OfficeForm):
+    language = forms.ChoiceField(choices=Session.Language.choices, widget=forms.RadioSelect)
+    submit_label = "Download"
+
+    def prepare(self) -> None:
+        self.fields["language"].initial = self.row.language
+
+    def introduction(self) -> str:
+        if not cases.live_shoes(self.row).exists():
+            return ""
+        return callout(
+            "A shoe of this case is still in use, so the PDF will say that its proof is incomplete.", "warning"
+        )
+
+
+@button(
+    Dispute,
+    "PDF",
+    roles=EVERYONE,
+    form=LanguageForm,
+    reads_only=True,
+    explain="For the player or an adjudicator, with the evidence attached inside. The complaint and the explanation "
+    "appear as they were written. Notes are left out.",
+)
+def pdf(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> HttpResponse:
+    return report_response(export_report(dispute=dispute, language=data["language"], **by(request)))
+
+
+class NoteForm(OfficeForm):
+    text = long_text("For staff. It is not in the PDF.", label="Note")
+
+
+@button(Dispute, "Add a note", roles=(*HANDLERS, FINANCE), form=NoteForm)
+def note(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    cases.add_note(dispute=dispute, text=data["text"], **by(request))
+    return "The note is added."
+
+
+class AssignmentForm(OfficeForm):
+    owner = forms.Field()  # `prepare` gives it its choices
+    due_on = forms.DateField(label="Answer due on")
+
+    def prepare(self) -> None:
+        owner = self.row and self.row.owner
+        people = [*cases.handlers_at(operator_of(self.request)), *([owner] if owner else [])]
+        self.people = {str(each.pk): each for each in people}
+        names = [(pk, each.get_full_name() or each.username) for pk, each in self.people.items()]
+        self.fields["owner"] = forms.ChoiceField(required=False, choices=[("", "Nobody yet"), *names])
+        if self.row:
+            self.initial = {"owner": self.row.owner_id, "due_on": self.row.due_on}
+
+    def clean_owner(self) -> Staff | None:
+        return self.people.get(self.cleaned_data["owner"])
+
+
+@button(Dispute, "Owner and due date", roles=HANDLERS, form=AssignmentForm, shown=lambda dispute: dispute.is_open)
+def assign(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    cases.assign(dispute=dispute, owner=data["owner"], due_on=data["due_on"], **by(request))
+    return "The owner and the due date are saved."
+
+
+class RemovalForm(OfficeForm):
+    def prepare(self) -> None:
+        rounds: list[Round] = self.row.rounds.select_related("table").order_by("opened_at")
+        self.fields["rounds"] = forms.TypedMultipleChoiceField(
+            choices=[(str(round.id), f"{when(round.opened_at)}, {round.table}") for round in rounds],
+            coerce=Round._meta.pk.to_python,
+            widget=forms.CheckboxSelectMultiple,
+        )
+
+
+@button(
+    Dispute,
+    "Take rounds out",
+    roles=HANDLERS,
+    form=RemovalForm,
+    shown=lambda dispute: is_undecided(dispute) and dispute.rounds.exists(),
+)
+def remove_rounds(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    cases.change_rounds(dispute=dispute, remove=data["rounds"], **by(request))
+    return "The rounds are out of the case."
+
+
+@button(
+    Dispute,
+    "Retire the shoe",
+    roles=(MANAGER, COMPLIANCE),
+    shown=lambda dispute: cases.live_shoes(dispute).filter(end="").exists(),
+    explain="A shoe's seed is secret while cards are dealt from it, and without the seed nobody outside can check "
+    "them. Retiring it makes the seed public. A round in play ends first, and the next one gets a new shoe.",
+)
+def retire_shoe(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    cases.retire_shoes(dispute=dispute, reason=data["reason"], **by(request))
+    if cases.live_shoes(dispute).exists():
+        return "The shoe will be retired when the round in play ends."
+    return "The shoe is retired, and the evidence is complete."
+
+
+class ReopeningForm(OfficeForm):
+    reason = long_text("For staff. It is not in the PDF.")
+    due_on = forms.DateField(label="Answer due on", initial=lambda: timezone.localdate() + cases.TIME_TO_ANSWER)
+
+
+@button(
+    Dispute,
+    "Reopen",
+    roles=HANDLERS,
+    form=ReopeningForm,
+    shown=lambda dispute: not dispute.is_open,
+    explain="The decision is set aside, and stays in the history. Money that the player was given stays with them.",
+)
+def reopen(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    cases.reopen(dispute=dispute, reason=data["reason"], due_on=data["due_on"], **by(request))
+    return "The case is open again."

@@ -1,0 +1,70 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from audit.disputes.cases import MOST_ROUNDS
+from audit.disputes.models import Dispute
+from audit.disputes.notes import MOST_TEXT_LENGTH
+from games.models import Session
+from operators.api.inputs import Id, Input, Text, Word
+from operators.api.paging import PageQuery
+from wallets.api.inputs import player_id_field
+
+
+class Paragraphs(serializers.CharField):
+    """Text that may run over several lines."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=MOST_TEXT_LENGTH, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return data
+
+
+def _rounds(help_text: str, **options: Any) -> serializers.ListField:
+    return serializers.ListField(child=Id(), max_length=MOST_ROUNDS, required=False, help_text=help_text, **options)
+
+
+def _due_on() -> serializers.DateField:
+    return serializers.DateField(required=False, help_text="In the operator's time zone; by default in ten days.")
+
+
+def _owner() -> Text:
+    return Text(max_length=150, required=False, allow_null=True, help_text="A staff member's login.")
+
+
+class NewDispute(Input):
+    player_id = player_id_field()
+    complaint = Paragraphs(help_text="In the player's own words.")
+    rounds = _rounds("Staff can find them later.", source="round_ids")
+    reference = Text(max_length=255, required=False, help_text="Your own id for it, such as a ticket number.")
+    language = Word(Session.Language.values, required=False, help_text="By default, that of the latest session.")
+    owner = _owner()
+    due_on = _due_on()
+
+
+class DisputeChange(Input):
+    owner = _owner()
+    due_on = serializers.DateField(required=False)
+    rounds = _rounds("All the rounds that the case is to hold.", source="round_ids")
+
+
+class NewNote(Input):
+    text = Paragraphs()
+
+
+class Reopening(Input):
+    reason = Paragraphs()
+    due_on = _due_on()
+
+
+class DisputeQuery(PageQuery):
+    player_id = player_id_field(required=False, source="player__external_id")
+    status = Word(Dispute.Status.values, required=False)
+    reference = Text(max_length=255, required=False)
+
+
+class ReportQuery(Input):
+    language = Word(Session.Language.values, required=False, help_text="By default, the case's.")

@@ -1,0 +1,135 @@
+"""An operator's help desk can open and follow a case. Only staff decide one."""
+
+from collections.abc import Callable
+from uuid import UUID
+
+from django.db import transaction
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.disputes import cases
+from audit.disputes.api import inputs, outputs
+from audit.disputes.api.outputs import dispute_json
+from audit.disputes.models import Dispute
+from audit.disputes.report.export import export_report, report_response
+from events.formats import Json
+from operators.api.paging import page, page_of, read_cursor
+from operators.api.schema import IDEMPOTENCY_KEY
+from operators.api.views import OperatorView
+from operators.idempotency import Remember
+from operators.models import OperatorKey
+from operators.refusals import Invalid, Refusal
+from wallets.players import find_player
+
+
+class CaseView(OperatorView):
+    """A complaint holds a player's own words, so reading one takes the same scope as changing it."""
+
+    scope = OperatorKey.Scope.PLAYERS
+
+    def dispute(self, id: UUID) -> Dispute:
+        if dispute := self.operator.disputes.filter(pk=id).first():
+            return dispute
+        raise Refusal("dispute_not_found", "You have no such dispute.", status=404, field="id")
+
+    def with_owner(self, details: Json) -> Json:
+        if login := details.get("owner"):
+            owner = cases.handlers_at(self.operator).filter(username__iexact=login.strip()).first()
+            if not owner:
+                raise Invalid({"owner": f"No active manager, compliance or support staff has the login {login!r}."})
+            return details | {"owner": owner}
+        return details
+
+    def change_once(self, change: Callable[[], Dispute]) -> HttpResponse:
+        @transaction.atomic
+        def work(remember: Remember) -> None:
+            remember(dispute_json(change()))
+
+        return self.answer_once(work, operator_id=self.operator.id)
+
+
+class DisputesView(CaseView):
+    @extend_schema(operation_id="listDisputes", parameters=[inputs.DisputeQuery], responses=page_of(outputs.Dispute))
+    def get(self, request: Request) -> Response:
+        """Newest first."""
+        query = inputs.DisputeQuery.read(request.query_params)
+        before, limit = read_cursor(query.pop("cursor", None), int), query.pop("limit")
+        disputes = self.operator.disputes.filter(**query, **({} if before is None else {"number__lt": before}))
+        disputes = disputes.select_related("player", "owner").prefetch_related("notes", "rounds", "adjustments")
+        found = list(disputes.order_by("-number")[: limit + 1])
+        position = str(found[:limit][-1].number) if found else None
+        results = [dispute_json(each) for each in found[:limit]]
+        return Response(page(request, results, position=position, more=len(found) > limit))
+
+    @extend_schema(
+        operation_id="openDispute", parameters=[IDEMPOTENCY_KEY], request=inputs.NewDispute, responses=outputs.Dispute
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """Put a player's complaint before the compliance staff."""
+
+        def open_case() -> Dispute:
+            details = self.with_owner(inputs.NewDispute.read(request.data))
+            player = find_player(operator=self.operator, external_id=details.pop("player_id"))
+            return cases.open_case(player=player, actor=self.key.actor, now=self.now, **details)
+
+        return self.change_once(open_case)
+
+
+class DisputeView(CaseView):
+    @extend_schema(operation_id="getDispute", responses=outputs.Dispute)
+    def get(self, request: Request, id: UUID) -> Response:
+        """A case, with its ruling once it has one."""
+        return Response(dispute_json(self.dispute(id)))
+
+    @extend_schema(operation_id="changeDispute", request=inputs.DisputeChange, responses=outputs.Dispute)
+    def patch(self, request: Request, id: UUID) -> Response:
+        """Change what is sent of an open case. What is left out stays as it is."""
+        dispute, changes = self.dispute(id), self.with_owner(inputs.DisputeChange.read(request.data))
+        cases.amend(dispute=dispute, changes=changes, actor=self.key.actor, now=self.now)
+        return Response(dispute_json(dispute))
+
+
+class NotesView(CaseView):
+    @extend_schema(
+        operation_id="addDisputeNote", parameters=[IDEMPOTENCY_KEY], request=inputs.NewNote, responses=outputs.Dispute
+    )
+    def post(self, request: Request, id: UUID) -> HttpResponse:
+        """Add a note for staff."""
+
+        def add_note() -> Dispute:
+            dispute, note = self.dispute(id), inputs.NewNote.read(request.data)
+            cases.add_note(dispute=dispute, actor=self.key.actor, now=self.now, **note)
+            return dispute
+
+        return self.change_once(add_note)
+
+
+class ReopeningsView(CaseView):
+    @extend_schema(
+        operation_id="reopenDispute", parameters=[IDEMPOTENCY_KEY], request=inputs.Reopening, responses=outputs.Dispute
+    )
+    def post(self, request: Request, id: UUID) -> HttpResponse:
+        """Set the ruling aside. Money that it gave the player stays with them."""
+
+        def reopen() -> Dispute:
+            dispute, details = self.dispute(id), inputs.Reopening.read(request.data)
+            cases.reopen(dispute=dispute, actor=self.key.actor, now=self.now, **details)
+            return dispute
+
+        return self.change_once(reopen)
+
+
+class ReportView(CaseView):
+    @extend_schema(
+        operation_id="getDisputePdf",
+        parameters=[inputs.ReportQuery],
+        responses={(200, "application/pdf"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, id: UUID) -> HttpResponse:
+        """The case for the player or an adjudicator, with each round's evidence bundle attached inside."""
+        dispute = self.dispute(id)
+        language = inputs.ReportQuery.read(request.query_params).get("language", dispute.language)
+        return report_response(export_report(dispute=dispute, language=language, actor=self.key.actor, now=self.now))

@@ -1,0 +1,190 @@
+"""Opening a case and working on it. A case's row is locked after its approval's, and before its player's."""
+
+from collections.abc import Collection
+from datetime import date, datetime, timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from audit.disputes.deadlines import tell_owner, today_at, withdraw_reminder
+from audit.disputes.models import Dispute, Note
+from audit.disputes.notes import record_change, sealed, write_note
+from events.formats import Json
+from games.models import Round, Session, Shoe
+from games.play.interventions import retire_shoe
+from operators.models import Operator, Staff
+from operators.refusals import Invalid, Refusal
+from wallets.models import Player
+
+MOST_ROUNDS = 200
+TIME_TO_ANSWER = timedelta(days=10)
+MOST_TIME_TO_ANSWER = timedelta(days=366)
+HANDLERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE, Staff.Role.SUPPORT)
+
+
+@transaction.atomic
+def open_case(
+    *,
+    player: Player,
+    complaint: str,
+    round_ids: Collection[UUID] = (),
+    reference: str = "",
+    language: str | None = None,
+    owner: Staff | None = None,
+    due_on: date | None = None,
+    actor: str,
+    now: datetime,
+) -> Dispute:
+    """The rounds may be found later. `language` is that of the PDF: by default, the one that the player played in."""
+    # The operator's lock hands out the number, and the player's keeps an erasure from passing this case by.
+    operator = Operator.objects.select_for_update(no_key=True).get(pk=player.operator_id)
+    Player.objects.select_for_update(no_key=True).get(pk=player.pk)
+    round_ids = _played(player, round_ids)
+    dispute = Dispute.objects.create(
+        operator=operator,
+        number=(operator.disputes.aggregate(last=Max("number"))["last"] or 0) + 1,
+        player=player,
+        reference=reference,
+        language=language or language_of(player),
+        owner=_fit_owner(operator, owner),
+        due_on=_fit_due_date(operator, due_on, now),
+        opened_at=now,
+    )
+    dispute.rounds.set(round_ids)
+    note = write_note(dispute, Note.Kind.COMPLAINT, complaint, field="complaint", actor=actor, now=now)
+    body = {"rounds": sorted(map(str, round_ids))} | _assignment(dispute) | sealed(note)
+    record_change(dispute, "opened", body, actor=actor, now=now)
+    tell_owner(dispute, actor=actor, now=now)
+    return dispute
+
+
+@transaction.atomic
+def add_note(*, dispute: Dispute, text: str, actor: str, now: datetime) -> None:
+    """For staff. No note is in the PDF."""
+    note = write_note(dispute, Note.Kind.NOTE, text, field="text", actor=actor, now=now)
+    record_change(dispute, "noted", sealed(note), actor=actor, now=now)
+
+
+@transaction.atomic
+def assign(*, dispute: Dispute, owner: Staff | None, due_on: date, actor: str, now: datetime) -> None:
+    lock_open(dispute)
+    old = _assignment(dispute)
+    if owner != dispute.owner:
+        dispute.owner = _fit_owner(dispute.operator, owner)
+    if due_on != dispute.due_on:
+        dispute.due_on = _fit_due_date(dispute.operator, due_on, now)
+        withdraw_reminder(dispute, now=now)
+    if (new := _assignment(dispute)) != old:
+        dispute.save(update_fields=["owner", "due_on"])
+        record_change(dispute, "assigned", {"old": old, "new": new}, actor=actor, now=now)
+        tell_owner(dispute, actor=actor, now=now)
+
+
+@transaction.atomic
+def change_rounds(
+    *, dispute: Dispute, add: Collection[UUID] = (), remove: Collection[UUID] = (), actor: str, now: datetime
+) -> None:
+    lock_undecided(dispute)
+    held = set(dispute.rounds.values_list("pk", flat=True))
+    wanted = _played(dispute.player, (held | set(add)) - set(remove))
+    if dispute.adjustments.filter(round_id__in=held - wanted).exists():
+        raise Refusal("round_corrected", "A round that this case refunded or voided stays in it.", field="rounds")
+    if wanted != held:
+        dispute.rounds.set(wanted)
+        body = {"added": sorted(map(str, wanted - held)), "removed": sorted(map(str, held - wanted))}
+        record_change(dispute, "rounds_changed", body, actor=actor, now=now)
+
+
+@transaction.atomic
+def amend(*, dispute: Dispute, changes: Json, actor: str, now: datetime) -> None:
+    """Any of `owner`, `due_on` and `round_ids`, all or none."""
+    lock_open(dispute)
+    owner, due_on = changes.get("owner", dispute.owner), changes.get("due_on", dispute.due_on)
+    assign(dispute=dispute, owner=owner, due_on=due_on, actor=actor, now=now)
+    if "round_ids" in changes:
+        held, wanted = set(dispute.rounds.values_list("pk", flat=True)), set(changes["round_ids"])
+        change_rounds(dispute=dispute, add=wanted, remove=held - wanted, actor=actor, now=now)
+
+
+@transaction.atomic
+def reopen(*, dispute: Dispute, reason: str, due_on: date | None = None, actor: str, now: datetime) -> None:
+    """The ruling is set aside. What it gave the player stays with them."""
+    lock(dispute)
+    if dispute.is_open:
+        raise Refusal("dispute_open", f"{dispute} is open already.")
+    Player.objects.select_for_update(no_key=True).get(pk=dispute.player_id)
+    note = write_note(dispute, Note.Kind.REOPENING, reason, field="reason", actor=actor, now=now)
+    body = {"was": dispute.status} | sealed(note)
+    dispute.status, dispute.ruling, dispute.decided_at = Dispute.Status.OPEN, None, None
+    dispute.due_on = _fit_due_date(dispute.operator, due_on, now)
+    dispute.save()
+    record_change(dispute, "reopened", body | _assignment(dispute), actor=actor, now=now)
+    tell_owner(dispute, actor=actor, now=now)
+
+
+def live_shoes(dispute: Dispute) -> QuerySet[Shoe]:
+    """Their seeds are secret, so the evidence of their rounds is incomplete."""
+    shoes = {pk for pair in dispute.rounds.values_list("shoe", "second_shoe") for pk in pair}
+    return Shoe.objects.filter(pk__in=shoes - {None}, retired_at=None)
+
+
+def retire_shoes(*, dispute: Dispute, reason: str, actor: str, now: datetime) -> None:
+    """Each at once, or when the round in play ends. No transaction holds two tables."""
+    for shoe in live_shoes(dispute).filter(end=""):
+        with transaction.atomic():
+            retire_shoe(shoe=shoe, reason=reason, actor=actor, now=now)
+            body = {"commitment": shoe.commitment, "reason": reason}
+            record_change(dispute, "shoe_retired", body, actor=actor, now=now)
+
+
+def language_of(player: Player) -> str:
+    latest = player.sessions.order_by("-opened_at").values_list("language", flat=True).first()
+    return latest or Session.Language.ENGLISH.value
+
+
+def handlers_at(operator: Operator) -> QuerySet[Staff]:
+    return operator.staff.filter(is_active=True, role__in=HANDLERS).order_by("username")
+
+
+def lock(dispute: Dispute) -> None:
+    dispute.refresh_from_db(from_queryset=Dispute.objects.select_for_update(no_key=True))
+
+
+def lock_open(dispute: Dispute) -> None:
+    lock(dispute)
+    if not dispute.is_open:
+        raise Refusal("dispute_decided", f"{dispute} is already {dispute.status}. Reopen it first.")
+
+
+def lock_undecided(dispute: Dispute) -> None:
+    lock_open(dispute)
+    if dispute.awaits_approval:
+        detail = f"A decision on {dispute} waits for a second person. It must be approved or withdrawn first."
+        raise Refusal("dispute_awaits_approval", detail)
+
+
+def _played(player: Player, round_ids: Collection[UUID]) -> set[UUID]:
+    if len(wanted := set(round_ids)) > MOST_ROUNDS:
+        raise Invalid({"rounds": f"A case holds {MOST_ROUNDS} rounds at most, and these are {len(wanted)}."})
+    played = Round.objects.filter(pk__in=wanted, bets__player=player).values_list("pk", flat=True)
+    for missing in sorted(wanted - set(played)):
+        raise Refusal("round_not_found", f"This player has no round {missing}.", status=404, field="rounds")
+    return wanted
+
+
+def _fit_owner(operator: Operator, owner: Staff | None) -> Staff | None:
+    if owner and not handlers_at(operator).filter(pk=owner.pk).exists():
+        raise Invalid({"owner": "Must be one of this operator's active managers, compliance or support staff."})
+    return owner
+
+
+def _fit_due_date(operator: Operator, due_on: date | None, now: datetime) -> date:
+    today = today_at(operator, now)
+    if due_on and not today <= due_on <= today + MOST_TIME_TO_ANSWER:
+        raise Invalid({"due_on": f"Must be from today, {today}, to a year from now."})
+    return due_on or today + TIME_TO_ANSWER
+
+
+def _assignment(dispute: Dispute) -> dict[str, str | None]:
+    return {"owner": dispute.owner.actor if dispute.owner else None, "due_on": dispute.due_on.isoformat()}

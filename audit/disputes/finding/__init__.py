@@ -1,0 +1,1 @@
+"""From what a complaint holds to the rounds that it may mean."""

@@ -1,0 +1,117 @@
+"""The bets that fit a complaint."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from functools import reduce
+from operator import or_
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from audit.disputes.cases import MOST_ROUNDS
+from audit.disputes.finding.moments import Window
+from games.models import Bet, Connection, Decision, RefusedDecision
+from operators.models import Operator
+from wallets.models import Player, Transfer
+from wallets.money import parse_money
+
+MOST_NAMESAKES = 20
+NEIGHBOURS = 3
+_ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
+
+
+class Found(NamedTuple):
+    bets: list[Bet]  # in the order played
+    has_more: bool
+
+
+def players_called(operator: Operator, words: str) -> list[Player]:
+    """By id or email, in any case, or else by a part of the name."""
+    for condition in (
+        Q(external_id=words),
+        Q(external_id__iexact=words) | Q(email__iexact=words),
+        Q(*(Q(name__icontains=word) for word in words.split())),
+    ):
+        if players := list(operator.players.filter(condition).order_by("external_id")[:MOST_NAMESAKES]):
+            return players
+    return []
+
+
+def read_id(text: str) -> tuple[UUID, UUID]:
+    """The least and the greatest id that the text may mean: it can be an id's start, or hold one, as a link does."""
+    whole = _ID.search(text.lower())
+    digits = re.sub(r"[\s#…-]|\.+$", "", whole[0] if whole else text.lower())
+    if not re.fullmatch("[0-9a-f]{8,32}", digits):
+        raise ValueError("A round's id looks like 019b5a3c-7d2e-…. Give all of it, or at least its first 8 characters.")
+    return UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f"))
+
+
+def read_amount(text: str, currencies: Sequence[str]) -> dict[str, int]:
+    """In each of the operator's currencies that it can be. Whether it was won or lost does not matter."""
+    amounts = {}
+    for currency in currencies:
+        with suppress(ValueError):
+            amounts[currency] = abs(parse_money(text, currency))
+    return amounts or {currencies[0]: parse_money(text, currencies[0])}
+
+
+def matching_bets(
+    *,
+    operator: Operator,
+    players: Sequence[Player] = (),
+    ids: tuple[UUID, UUID] | None = None,
+    amounts: Mapping[str, int] | None = None,
+) -> QuerySet[Bet]:
+    """An id may be that of a round, a bet or a transfer. An amount may be the bet, all it staked, won or lost."""
+    bets = Bet.objects.filter(operator=operator)
+    if players:
+        bets = bets.filter(player__in=players)
+    if ids:
+        paid = Transfer.objects.filter(pk=ids[0], operator=operator).values_list("bet_id", flat=True)
+        bets = bets.filter(Q(round__gte=ids[0], round__lte=ids[1]) | Q(pk=ids[0]) | Q(pk__in=list(paid)))
+    if amounts:
+        bets = bets.filter(reduce(or_, (_of_amount(currency, amount) for currency, amount in amounts.items())))
+    return bets
+
+
+def within(bets: QuerySet[Bet], windows: Sequence[Window]) -> Found:
+    """The latest, where there are too many."""
+    if windows:
+        spans = (Q(round_opened_at__gte=each.start, round_opened_at__lt=each.end) for each in windows)
+        bets = bets.filter(reduce(or_, spans))
+    latest = list(flagged(bets).order_by("-round_opened_at", "-number")[: MOST_ROUNDS + 1])
+    return Found(latest[:MOST_ROUNDS][::-1], len(latest) > MOST_ROUNDS)
+
+
+def nearest(bets: QuerySet[Bet], moment: datetime) -> list[Bet]:
+    """A few on each side, for when the player's memory or time zone is off."""
+    before = flagged(bets).filter(round_opened_at__lt=moment).order_by("-round_opened_at")[:NEIGHBOURS]
+    after = flagged(bets).filter(round_opened_at__gte=moment).order_by("round_opened_at")[:NEIGHBOURS]
+    return [*list(before)[::-1], *after]
+
+
+def flagged(bets: QuerySet[Bet]) -> QuerySet[Any]:
+    """With what makes a bet likely to be the one complained of."""
+    dropped = Connection.objects.filter(
+        session=OuterRef("session"),
+        disconnected_at__gte=OuterRef("placed_at"),
+        disconnected_at__lt=OuterRef("ended_at"),
+    )
+    marked: QuerySet[Any] = bets.select_related("player", "table", "round").annotate(
+        has_refused_click=Exists(RefusedDecision.objects.filter(bet=OuterRef("pk"))),
+        has_server_answer=Exists(Decision.objects.filter(bet=OuterRef("pk")).exclude(made_by=Decision.By.PLAYER)),
+        has_disconnect=Exists(dropped),
+    )
+    return marked
+
+
+def is_flagged(bet: Any) -> bool:
+    return bool(bet.has_refused_click or bet.has_server_answer or bet.has_disconnect)
+
+
+def _of_amount(currency: str, amount: int) -> Q:
+    whole = Q(amount=amount) | Q(staked=amount) | Q(returned=amount)
+    return Q(currency=currency) & (whole | Q(staked=F("returned") + amount) | Q(returned=F("staked") + amount))

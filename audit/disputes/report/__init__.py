@@ -1,0 +1,1 @@
+"""A case as a PDF, for the player or an adjudicator."""

@@ -1,0 +1,48 @@
+"""Making a case's PDF. Its hash is an event, so a copy that turns up later can be told from a forgery."""
+
+import hashlib
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db import transaction
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+
+from audit.disputes.models import Dispute
+from audit.disputes.notes import history_of, record_change
+from audit.disputes.report.evidence import gather
+from audit.disputes.report.sections import sections
+from audit.disputes.telling.voice import Voice
+from audit.pdf.document import render
+from operators.refusals import Refusal
+
+
+class Report(NamedTuple):
+    file_name: str
+    content: bytes
+
+
+def export_report(*, dispute: Dispute, language: str, actor: str, now: datetime) -> Report:
+    quoted = (dispute.complaint, dispute.ruling)
+    if any(each.is_altered and each.note in quoted for each in history_of(dispute)):
+        raise Refusal("dispute_altered", "The complaint or the explanation is no longer what the audit trail recorded.")
+    operator, exhibits = dispute.operator, gather(dispute, now)
+    say = Voice(language, operator.time_zone)
+    content = render(
+        title=say("report.title", number=dispute.number),
+        author=operator.name,
+        blocks=sections(say, dispute, exhibits, now),
+        footer=say("report.footer", operator=operator.name, number=dispute.number, zone=operator.time_zone),
+        language=language,
+        attachments={each.file_name: each.bundle for each in exhibits},
+        now=now,
+    )
+    with transaction.atomic():
+        body = {"language": language, "sha256": hashlib.sha256(content).hexdigest()}
+        record_change(dispute, "exported", body, actor=actor, now=now)
+    return Report(f"{operator.slug}-case-{dispute.number}-{language}.pdf", content)
+
+
+def report_response(report: Report) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=report.file_name)}
+    return HttpResponse(report.content, content_type="application/pdf", headers=headers)
