@@ -1,7 +1,9 @@
 """A month of play for the demo. Every round is really dealt, by the API's own functions, on an earlier clock."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 from random import Random
 from uuid import UUID
 
@@ -9,8 +11,9 @@ from audit.reports.summaries.follow import summarise_everything
 from config.demo.casino import HISTORY
 from config.demo.strategy import choose
 from events.formats import Json
-from games.models import Round, Session, Table
+from games.models import Connection, Round, Session, Table
 from games.play.betting import NewBet, place_bets
+from games.play.connections import connect, disconnect
 from games.play.decisions import decide
 from games.play.sessions import close_session, open_session
 from games.play.timers import act_on_all_deadlines
@@ -25,6 +28,7 @@ from wallets.players import balances_of, save_player
 
 PLAYERS = 40
 SILENCE_RATE = 0.01
+BAD_LINES = 3  # of the last sittings: in each, a player loses the connection once and clicks too late
 _ROUND_TIME = timedelta(seconds=90)  # set aside for each round, which seldom needs half of it
 
 
@@ -38,9 +42,12 @@ def play_history(*, operator: Operator, rounds: int, now: datetime, on_progress:
     waits = sorted(random.random() for _ in sizes)
 
     clock, played = now - HISTORY, 0
-    for size, wait in zip(sizes, waits, strict=True):
+    for number, (size, wait) in enumerate(zip(sizes, waits, strict=True)):
         clock = max(clock, now - HISTORY + idle_time * wait + round_time * played)
-        sitting = _Sitting(_quiet_table(operator, random), clock, round_time / 30, random)
+        has_bad_line = number >= max(1, len(sizes) - BAD_LINES)
+        sitting = _Sitting(_quiet_table(operator, random, on_a_clock=has_bad_line), clock, round_time / 30, random)
+        if has_bad_line:
+            sitting.connect()
         for _ in range(size):
             sitting.play_round()
             on_progress(1)
@@ -50,7 +57,7 @@ def play_history(*, operator: Operator, rounds: int, now: datetime, on_progress:
     summarise_everything()
 
 
-def _quiet_table(operator: Operator, random: Random) -> Table:
+def _quiet_table(operator: Operator, random: Random, *, on_a_clock: bool) -> Table:
     """A private table, or a shared one that no visitor is at just now."""
     tables = operator.tables.all()
     shared = tables.filter(kind=Table.Kind.SHARED)
@@ -59,6 +66,7 @@ def _quiet_table(operator: Operator, random: Random) -> Table:
     quiet = [table for table in tables.exclude(pk__in=visited).exclude(pk__in=playing) if terms_of(table).limits]
     if not quiet:
         raise Refusal("no_quiet_table", "Every table of the demo is in use.")
+    quiet = [table for table in quiet if table.is_shared and on_a_clock] or quiet
     return random.choices(quiet, [1 if table.is_shared else 3 for table in quiet])[0]
 
 
@@ -74,6 +82,10 @@ class _Sitting:
         self.sessions = [self._arrive(number) for number in random.sample(range(1, PLAYERS + 1), company)]
         seats = range(1, rules.seats + 1)
         self.seats = random.choices(seats[:2], k=company) if rules.shared_seats else random.sample(seats, company)
+        self.bad_line: Connection | None = None
+
+    def connect(self) -> None:
+        self.bad_line = connect(session_id=self.sessions[0].id, device="Demo phone", now=self.clock)
 
     def play_round(self) -> None:
         for session, seat in zip(self.sessions, self.seats, strict=True):
@@ -100,7 +112,16 @@ class _Sitting:
             return {self.sessions[0]: look(sessions=self.sessions[:1], now=self.clock)[0]}
         session, bet = asked[0]
         action = choose(bet["actions"], bet["hands"][bet["active_hand"]]["cards"], round["dealer"][0], self.random)
-        return {session: decide(session=session, bet_id=UUID(bet["id"]), turn=bet["turn"], action=action, now=now)}
+        click = partial(decide, session=session, bet_id=UUID(bet["id"]), turn=bet["turn"], action=action)
+        if deadline and self.bad_line and self.bad_line.session == session and action in ("double", "split", "hit"):
+            disconnect(connection=self.bad_line, now=now)
+            self.bad_line, self.clock = None, deadline + timedelta(seconds=self.random.uniform(0.5, 3))
+            look(sessions=[session], now=deadline)
+            connect(session_id=session.id, device="Demo phone", now=self.clock)
+            with suppress(Refusal):
+                click(now=self.clock)
+            return {session: look(sessions=[session], now=self.clock)[0]}
+        return {session: click(now=now)}
 
     def _arrive(self, number: int) -> Session:
         operator, now = self.table.operator, self._later()

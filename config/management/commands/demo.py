@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from audit.log.sealing import seal
 from config.demo.casino import FIRST_ROUNDS, demo_exists, open_demo, ways_in
+from config.demo.complaints import open_demo_cases
 from config.demo.history import play_history
 from config.demo.seamless import open_seamless_demo
 from operators.command import ACTOR, BadInput, CutcardCommand
@@ -33,6 +34,7 @@ class Command(CutcardCommand):
         operator = open_demo(now=timezone.now())
         with self.progress("Playing", rounds) as advance:
             play_history(operator=operator, rounds=rounds, now=timezone.now(), on_progress=advance)
+        open_demo_cases(operator=operator, now=timezone.now())
         key = issue_key(operator=operator, label="Demo", actor=ACTOR, now=timezone.now())
         seamless = open_seamless_demo(beside=operator, now=timezone.now())
         seamless_key = issue_key(operator=seamless, label="Demo", actor=ACTOR, now=timezone.now())
