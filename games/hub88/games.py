@@ -77,9 +77,9 @@ def round_url(
     now: datetime,
 ) -> str:
     """To Hub88 a round is one player's part in one of ours, and it has the id of their first debit in it."""
-    id = transaction_uuid or round
-    of_delivery = Delivery.objects.filter(pk=id).values_list("debit_id", flat=True).first() if id else None
-    debits = Debit.objects.filter(operator=operator, pk=of_delivery or id)
+    ids = [transaction_uuid or round]
+    ids += Delivery.objects.filter(pk__in=ids).values_list("debit_id", flat=True)
+    debits = Debit.objects.filter(operator=operator, pk__in=ids)
     debit = debits.filter(Q(player__external_id=user) if user else Q()).first()
     if not debit:
         raise Refusal("round_not_found", "No round was played under this id.", status=404, field="round")

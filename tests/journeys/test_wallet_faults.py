@@ -134,7 +134,7 @@ def kill_during(verb, process, casinos):
         pause.released.set()
 
 
-def test_no_cent_is_lost_or_doubled_when_calls_fail_and_processes_die(request, remote_casino, tmp_path):
+def test_no_cent_is_lost_or_doubled_when_calls_fail_and_processes_die(request, remote_casino, command, tmp_path):
     rounds, random = request.config.getoption("fault_rounds"), Random(request.config.getoption("fault_seed"))
     casinos, stop = [remote_casino(protocol, protocol, seconds=1) for protocol in PROTOCOLS], Event()
 
@@ -166,6 +166,8 @@ def test_no_cent_is_lost_or_doubled_when_calls_fail_and_processes_die(request, r
         assert "Traceback" not in site.log, site.log
 
     assert not Round.objects.filter(ended_at=None).exists()
+    assert command("replay", "--all")[1]["ok"]
+    assert command("verify_audit")[1]["ok"]
     for casino, gamblers in floors.items():
         casino.assert_agrees()
         assert_every_card_was_paid_for(casino, gamblers)

@@ -1,6 +1,7 @@
 """Setting up an operator's wallet, and a session on it."""
 
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -17,23 +18,18 @@ from wallets.remote.models import Wallet, WalletSession
 from wallets.remote.protocols import hub88
 
 
-@transaction.atomic
-def configure_wallet(
+def drafted_wallet(
     *,
     operator: Operator,
     url: str,
     hub88_public_key: str | None = None,
     seconds: int | None = None,
     most_calls: int | None = None,
-    reason: str = "",
-    actor: str,
-    now: datetime,
-) -> Json:
-    """Create the wallet or change what is given. The first time, returns what the operator needs to verify calls."""
+) -> Wallet:
+    """The operator's wallet, or a new one, with what is given checked and changed. It is not saved."""
     if operator.wallet == Operator.Wallet.TRANSFER:
         raise Refusal("wallet_is_transfer", f"{operator} has a transfer wallet, which has no address.", field="wallet")
-    found = Wallet.objects.select_for_update().filter(operator=operator).first()
-    wallet, old = found or Wallet(operator=operator), found and _public_settings(found)
+    wallet = Wallet.objects.filter(operator=operator).first() or Wallet(operator=operator)
     wallet.url = outbound.check_url(url).rstrip("/")
     if "?" in wallet.url:
         raise Invalid({"url": "Must have no ?query, since the path of each call is added to it."})
@@ -47,9 +43,17 @@ def configure_wallet(
         wallet.clean_fields()
     except ValidationError as error:
         raise Invalid({field: " ".join(faults) for field, faults in error.message_dict.items()}) from None
+    return wallet
+
+
+@transaction.atomic
+def configure_wallet(*, operator: Operator, reason: str = "", actor: str, now: datetime, **changes: Any) -> Json:
+    """`changes` are those of `drafted_wallet`. The first time, returns what the operator needs to verify calls."""
+    found = Wallet.objects.select_for_update().filter(operator=operator).first()
+    wallet, old = drafted_wallet(operator=operator, **changes), found and public_settings(found)
     shown = {} if found else _new_key(wallet)
     wallet.save()
-    if (new := _public_settings(wallet)) != old:
+    if (new := public_settings(wallet)) != old:
         body = {"old": old, "new": new, "reason": reason}
         record(operator.stream, "wallet.configured", body, actor=actor, now=now, subject=operator.id)
     return shown
@@ -108,6 +112,6 @@ def _hub88_key(text: str) -> str:
         raise Invalid({"hub88_public_key": str(error)}) from None
 
 
-def _public_settings(wallet: Wallet) -> Json:
+def public_settings(wallet: Wallet) -> Json:
     shown: Json = {"url": wallet.url, "seconds": wallet.seconds, "most_calls": wallet.most_calls}
     return shown | ({"hub88_key_sha256": digest(wallet.hub88_public_key)} if wallet.hub88_public_key else {})

@@ -92,6 +92,9 @@ class Debit(models.Model):
         indexes = (
             models.Index(fields=["player", "round_id"], name="debit_by_player"),
             models.Index(fields=["operator", "created_at"], name="debit_by_time"),
+            models.Index(
+                fields=["operator", "state", "created_at"], condition=~models.Q(state="credited"), name="unusual_debit"
+            ),
             models.Index(fields=["expires_at"], condition=models.Q(state="pending"), name="pending_debit"),
         )
 
@@ -138,6 +141,13 @@ class Delivery(models.Model):
         indexes = (
             models.Index(fields=["operator", "due_at"], condition=models.Q(state="pending"), name="delivery_by_due"),
             models.Index(fields=["player"], condition=models.Q(state="pending"), name="delivery_by_player"),
+            models.Index(fields=["player", "created_at"], name="delivery_of_player"),
+            models.Index(
+                fields=["operator", "created_at"], condition=models.Q(state="resolved"), name="resolved_delivery"
+            ),
+            models.Index(
+                fields=["operator", "created_at"], condition=models.Q(kind="rollback"), name="rollback_by_time"
+            ),
             models.Index(fields=["operator", "created_at"], name="delivery_by_time"),
         )
 

@@ -36,6 +36,16 @@ def test_a_manager_sets_the_wallet_up_and_sees_its_secret_once(staff):
     )
 
 
+def test_moving_the_wallet_takes_a_second_person_and_tuning_it_does_not(marina, staff):
+    manager, form = staff("manager", marina), {"seconds": 2, "most_calls": 4, "reason": "Moving"}
+    manager.press(marina.operator, "wallet-settings", url=marina.wallet.url, **form)
+    assert "https" in manager.press(marina.operator, "wallet-settings", url="http://casino.example", **form)
+    manager.press(marina.operator, "wallet-settings", url=URL, **form)
+    assert Wallet.objects.values_list("url", "seconds").get() == (marina.wallet.url, 2)
+    staff("finance", marina).press(marina.operator.approvals.get(), "accept")
+    assert Wallet.objects.get().url == URL
+
+
 def test_while_a_secret_is_replaced_calls_verify_under_the_old_one_and_the_new(marina, staff):
     manager, anna, old = staff("manager", marina), marina.seat("anna"), marina.shown["wallet_secret"]
 

@@ -126,6 +126,17 @@ def test_a_double_whose_session_closes_meanwhile_is_rolled_back(marina, paused):
     assert sorted(Debit.objects.values_list("state", flat=True)) == ["held", "rolled_back"]
 
 
+def test_a_player_who_is_excluded_while_the_debit_is_in_flight_gets_no_card(marina, paused):
+    anna = marina.seat("anna")
+    finish = paused(lambda: anna.bet(200))
+    assert anna.call("POST", "/v1/play/exclusion", {"days": 1}).ok
+    assert finish().refusal[1] == "player_excluded"
+    marina.deliver()
+    assert [verb for verb, _, _ in marina.movements()] == ["debit", "rollback"]
+    assert anna.bet(200).refusal[1] == "player_excluded"
+    assert len(marina.sent(Verb.DEBIT)) == 1
+
+
 @pytest.mark.parametrize("taken", [True, False])
 def test_a_debit_that_was_given_up_for_dead_is_never_applied(marina, paused, wait, taken):
     anna = marina.seat("anna")

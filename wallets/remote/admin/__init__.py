@@ -1,0 +1,3 @@
+from wallets.remote.admin import outbox, settings
+
+__all__ = ["outbox", "settings"]

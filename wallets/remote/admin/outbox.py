@@ -1,0 +1,115 @@
+"""A seamless wallet's debits, and its outbox."""
+
+from typing import Any, TypeVar
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.utils import timezone
+
+from operators.admin.access import EVERYONE, FINANCE, MANAGER, SUPPORT, operator_of, staff_of
+from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import button
+from operators.admin.display import Tone, badge, link, when
+from operators.admin.forms import OfficeForm
+from operators.admin.menu import Entry
+from wallets.admin.money import money
+from wallets.admin.players import named_player
+from wallets.remote import outbox
+from wallets.remote.models import Debit, Delivery
+
+Row = TypeVar("Row", bound=Debit | Delivery)
+_TONES: dict[str, Tone] = {"pending": "warning", "delivered": "good", "rolled_back": "warning", "resolved": "info"}
+
+
+def failing_deliveries(request: HttpRequest) -> int:
+    return outbox.undelivered().filter(operator=operator_of(request)).exclude(last_error="").count()
+
+
+class MovementAdmin(ScopedAdmin[Row]):
+    roles = EVERYONE
+    list_select_related = ("player",)
+    ordering = ("-created_at",)
+    search_help_text = "Player id or transaction id"
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if player := named_player(request, search_term):
+            return queryset.filter(player=player), False
+        return super().get_search_results(request, queryset, search_term)
+
+    def time(self, row: Row) -> str:
+        return when(row.created_at)
+
+    @admin.display(description="Amount")
+    def sum(self, row: Row) -> str:
+        return money(row.amount, row.currency)
+
+    def status(self, row: Row) -> str:
+        return badge(row.get_state_display(), _TONES.get(row.state, "plain"))
+
+
+@admin.register(Delivery)
+class DeliveryAdmin(MovementAdmin[Delivery]):
+    menu = Entry("Money", "outbox", title="Wallet outbox", order=60, badge=failing_deliveries)
+    list_display = ("time", "what", "player", "sum", "status", "tries")
+    list_filter = ("state", "kind")
+    fields = ("id", "what", "player", "sum", "status", "debit", "time", "tries", "last_error", "next", "ended_at")
+    search_fields = ("id__exact", "debit__id__exact")
+
+    def title_of(self, delivery: Delivery) -> str:
+        return f"{delivery.get_kind_display()} for {delivery.player}"
+
+    def what(self, delivery: Delivery) -> str:
+        return delivery.get_kind_display() + (f" ({delivery.reason})" if delivery.reason else "")
+
+    @admin.display(description="Next try")
+    def next(self, delivery: Delivery) -> str:
+        return when(None if delivery.ended_at else delivery.due_at)
+
+
+@admin.register(Debit)
+class DebitAdmin(MovementAdmin[Debit]):
+    menu = Entry("Money", "sync_alt", title="Wallet debits", order=59)
+    list_display = ("time", "player", "sum", "status", "why")
+    list_filter = ("state",)
+    fields = ("id", "player", "sum", "status", "why", "round_id", "bet_id", "time", "ended_by")
+    search_fields = ("id__exact",)
+
+    def title_of(self, debit: Debit) -> str:
+        return f"Debit of {debit.player}"
+
+    @admin.display(description="Why it was not played")
+    def why(self, debit: Debit) -> str:
+        return debit.cause.replace("_", " ").capitalize()
+
+    def ended_by(self, debit: Debit) -> str:
+        delivery = debit.deliveries.order_by("created_at").first()
+        return link(delivery) if delivery else ""
+
+
+@button(
+    Delivery,
+    "Resolve by hand",
+    roles=(FINANCE, MANAGER),
+    shown=lambda delivery: not delivery.ended_at,
+    explain=(
+        "Cutcard will stop sending this. First see that the wallet has it exactly once, under this id: an earlier try "
+        "may have arrived although its answer did not."
+    ),
+    danger=True,
+)
+def resolve(request: HttpRequest, delivery: Delivery, data: dict[str, Any]) -> str:
+    outbox.resolve_by_hand(delivery=delivery, actor=staff_of(request).actor, now=timezone.now(), **data)
+    return "It is resolved, and will not be sent again."
+
+
+@button(
+    Delivery,
+    "Try all again now",
+    roles=(FINANCE, MANAGER, SUPPORT),
+    form=OfficeForm,
+    on_list=True,
+    explain="What has failed is sent again at once, under the same ids, so nothing can be paid twice.",
+)
+def retry(request: HttpRequest, row: None, data: dict[str, Any]) -> str:
+    count = outbox.retry_now(operator=operator_of(request), now=timezone.now())
+    return f"Being sent again: {count}."

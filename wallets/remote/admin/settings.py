@@ -1,0 +1,145 @@
+"""A wallet's settings and secrets, on its operator's page."""
+
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.utils import timezone
+from django.utils.html import format_html
+
+from events.formats import Json
+from operators import vault
+from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, staff_of
+from operators.admin.buttons import button, panel
+from operators.admin.display import badge, facts, link, list_url, url_of
+from operators.admin.forms import ReasonForm
+from operators.admin.pages import show
+from operators.approvals.admin import sent_for_approval
+from operators.approvals.deciding import request_approval
+from operators.approvals.kinds import Kind, register
+from operators.approvals.models import Approval
+from operators.models import Operator
+from wallets.remote import configuration, outbox
+from wallets.remote.client import find_wallet
+from wallets.remote.models import Delivery
+from wallets.remote.protocols.hub88 import public_key_of
+
+
+def _is_remote(operator: Operator) -> bool:
+    return operator.wallet != Operator.Wallet.TRANSFER
+
+
+def _has_secrets(operator: Operator, count: int) -> bool:
+    wallet = find_wallet(operator.id) if operator.wallet == Operator.Wallet.SEAMLESS else None
+    return wallet is not None and count == 1 + bool(wallet.encrypted_old_key)
+
+
+@panel(Operator, "Wallet", order=20)
+def wallet_panel(request: HttpRequest, operator: Operator) -> str:
+    if not (wallet := find_wallet(operator.id)):
+        return badge("Not set up: no stake can be made", "bad") if _is_remote(operator) else ""
+    waiting = outbox.undelivered().filter(operator=operator).count()
+    pairs: list[tuple[str, object]] = [
+        ("Address", wallet.url),
+        ("Seconds for a call", wallet.seconds),
+        ("Calls at once", wallet.most_calls),
+        ("Not delivered", link(list_url(Delivery, state__exact=Delivery.State.PENDING), waiting)),
+    ]
+    if operator.wallet == Operator.Wallet.HUB88:
+        pairs.append(("Cutcard's public key", _copyable(public_key_of(vault.decrypt(wallet.encrypted_key)))))
+    return facts(pairs)
+
+
+class WalletForm(ReasonForm):
+    url = forms.CharField(label="Address", help_text="Such as https://wallet.casino.example/cutcard")
+    seconds = forms.IntegerField(label="Seconds for a call", initial=5, help_text="A slower debit is rolled back.")
+    most_calls = forms.IntegerField(label="Calls at once", initial=16, help_text="From each of Cutcard's processes.")
+    hub88_public_key = forms.CharField(label="Hub88's public key", widget=forms.Textarea)
+
+    def prepare(self) -> None:
+        if self.row.wallet != Operator.Wallet.HUB88:
+            del self.fields["hub88_public_key"]
+        if wallet := find_wallet(self.row.id):
+            self.initial = {name: getattr(wallet, name) for name in self.fields if name != "reason"}
+
+
+def _move(approval: Approval, now: datetime) -> None:
+    changes: Json = approval.payload["settings"] | {"reason": approval.reason}
+    configuration.configure_wallet(operator=approval.operator, **changes, actor=approval.requested_by, now=now)
+
+
+def _settings_now(payload: Json) -> Json | None:
+    wallet = find_wallet(payload["operator"])
+    return configuration.public_settings(wallet) if wallet else None
+
+
+# Whoever names the wallet can make up stakes, and can keep the winnings that are owed.
+MOVE = register(Kind(name="wallet", approvers=(MANAGER, COMPLIANCE, FINANCE), apply=_move, basis=_settings_now))
+_LABELS = {
+    "url": "Address",
+    "hub88_key_sha256": "Hub88's public key (SHA-256)",
+    "seconds": "Seconds for a call",
+    "most_calls": "Calls at once",
+}
+
+
+@button(
+    Operator,
+    "Wallet settings",
+    roles=(MANAGER,),
+    form=WalletForm,
+    shown=_is_remote,
+    explain="Every stake, and every credit still owed, goes to this address. Changing it needs a second person.",
+)
+def wallet_settings(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str | HttpResponseBase:
+    asked: Json = {"operator": operator, "reason": data.pop("reason"), "actor": staff_of(request).actor}
+    old = _settings_now({"operator": operator.id})
+    new = configuration.public_settings(configuration.drafted_wallet(operator=operator, **data))
+    if old and any(old.get(name) != new.get(name) for name in ("url", "hub88_key_sha256")):
+        approval = request_approval(
+            kind=MOVE,
+            title="Change the wallet that Cutcard calls",
+            changes=[(_LABELS[name], str(old[name]), str(new[name])) for name in new if old[name] != new[name]],
+            payload={"operator": str(operator.id), "settings": data},
+            link=url_of(operator),
+            now=timezone.now(),
+            **asked,
+        )
+        return sent_for_approval(request, approval)
+    shown = configuration.configure_wallet(now=timezone.now(), **asked, **data)
+    return _show_secret(request, operator, shown["wallet_secret"]) if "wallet_secret" in shown else "Saved."
+
+
+@button(
+    Operator,
+    "Replace wallet secret",
+    roles=(MANAGER,),
+    shown=lambda operator: _has_secrets(operator, 1),
+    explain="Calls are signed with both secrets until you drop the old one, so play goes on meanwhile.",
+)
+def replace_wallet_secret(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> HttpResponseBase:
+    secret = configuration.replace_secret(operator=operator, actor=staff_of(request).actor, now=timezone.now(), **data)
+    return _show_secret(request, operator, secret)
+
+
+@button(
+    Operator,
+    "Drop old wallet secret",
+    roles=(MANAGER,),
+    shown=lambda operator: _has_secrets(operator, 2),
+    explain="A wallet that still verifies with the old secret will refuse every call.",
+    danger=True,
+)
+def drop_old_wallet_secret(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
+    configuration.drop_old_secret(operator=operator, actor=staff_of(request).actor, now=timezone.now(), **data)
+    return "Calls are now signed with the new secret alone."
+
+
+def _show_secret(request: HttpRequest, operator: Operator, secret: str) -> HttpResponseBase:
+    return show(request, "remote/secret.html", title="Wallet secret", secret=_copyable(secret), back=link(operator))
+
+
+def _copyable(text: str) -> str:
+    return format_html('<pre style="white-space: pre-wrap; overflow-wrap: anywhere; user-select: all">{}</pre>', text)
