@@ -71,6 +71,13 @@ class Tab:
     def cards(self):
         return self.find("#stage .hand .card").evaluate_all("cards => cards.map((each) => each.dataset.card)")
 
+    def notices(self):
+        return self.find(".notice").all_inner_texts()
+
+    def look_again(self):
+        """As a phone does when it wakes. It shows the page a server's clock that the test has moved."""
+        self.find("body").evaluate("() => dispatchEvent(new Event('online'))")
+
     def tool(self, name):
         self.table.get_by_role("button", name=name, exact=True).click()
 

@@ -1,0 +1,93 @@
+"""The lobby, the rules, the history, and the check of a shuffle."""
+
+import json
+from pathlib import Path
+
+import pytest
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from config.demo.casino import open_demo
+from games.engine.shuffle import shuffled
+
+pytestmark = pytest.mark.postgresql  # the page is the same on both databases
+
+VECTORS = Path(__file__).parents[2] / "conformance" / "shuffles.jsonl"
+
+
+def test_a_newcomer_is_playing_in_one_click(web, open_tab):
+    open_demo(now=timezone.now())
+    tab = open_tab()
+    tab.page.goto(web)
+    assert tab.faults() == []
+    tab.tool("Play European Blackjack")
+    expect(tab.find("#balance")).to_have_text("€1,000.00")
+    assert "token" not in tab.page.url
+
+    tab.tool("Menu")
+    tab.tool("Latviešu")
+    expect(tab.control("deal")).to_have_text("Izdalīt")
+
+
+def test_the_rules_are_written_from_the_version_in_force(casino, open_tab):
+    rules = {"preset": "european", "blackjack_pays": "6:5", "dealer_hits_soft_17": True, "surrender": "early"}
+    casino.add_table("odd", rules)
+    tab = open_tab().launch(casino.seat("anna", "odd", currency="KWD"))
+    expect(tab.find(".print")).to_contain_text("Blackjack pays 6 to 5")
+    tab.tool("Rules")
+    text = " ".join(tab.find("dialog").inner_text().split())
+    rtp = tab.player.view()["table"]["rtp"]["initial_bet"]
+    for words in ("6 to 5", "on a soft 17", "even if the dealer has", "KWD 0.100", "After 20 minutes", f"{rtp:.2f}%"):
+        assert words in text
+    assert tab.faults() == []
+
+
+def test_a_round_is_replayed_and_its_shuffle_checked_without_the_browsers_own_crypto(casino, open_tab):
+    tab = open_tab()
+    tab.page.add_init_script("delete Crypto.prototype.subtle; delete Crypto.prototype.randomUUID")
+    tab.launch(casino.seat("anna")).deal("A 9 T")
+    assert tab.result() == "You win €25.00"
+    dealt = tab.cards()
+    tab.tool("History")
+    expect(tab.find(".round")).to_contain_text("+€15.00")
+    assert tab.faults() == []
+    tab.find(".round").click()
+    expect(tab.find(".ribbon")).to_have_text("Replay: not a live game")
+    expect(tab.find("#replay .banner")).to_have_text("You win €25.00")
+    assert tab.find("#replay .hand .card").evaluate_all("cards => cards.map((each) => each.dataset.card)") == dealt
+    assert tab.faults() == []
+    tab.tool("Check this shuffle")
+    expect(tab.find(".finding")).to_have_attribute("data-verdict", "good")
+    expect(tab.find(".findings [data-holds]")).to_have_count(3)
+    assert tab.faults() == []
+
+
+def test_the_browsers_shuffle_is_the_servers_and_its_check_can_fail(casino, open_tab):
+    anna = casino.seat("anna")
+    assert anna.bet(cards="T 9 T T").ok
+    round = anna.get(f"/v1/play/rounds/{anna.finish()['round']['id']}").ok
+    tab = open_tab().launch(anna)
+
+    def call(module, function, *arguments):
+        script = f"async (args) => (await import('/static/page/scripts/fairness/{module}.js')).{function}(...args)"
+        return tab.page.evaluate(script, list(arguments))
+
+    for vector in map(json.loads, VECTORS.read_text().splitlines()):
+        expected = vector["cards"].split()
+        assert call("shuffle", "commitmentOf", vector["server_seed"]) == vector["commitment"]
+        assert (
+            call("shuffle", "shuffled", vector["server_seed"], {"left_out": []} | vector)[: len(expected)] == expected
+        )
+    for length in (55, 56, 64, 200):  # around the ends of a hash's block
+        shoe = {"decks": 2, "client_seed": "x" * length, "left_out": ["AS", "AS", "9D"]}
+        assert call("shuffle", "shuffled", "07" * 32, shoe) == list(shuffled(server_seed=b"\x07" * 32, **shoe))
+
+    def verdict(shoe=(), **changes):
+        return call("check", "checkShuffle", round | {"shoes": [round["shoes"][0] | dict(shoe)]} | changes)["verdict"]
+
+    assert verdict() == "good"
+    assert verdict({"server_seed": None}) == "sealed"
+    assert verdict({"commitment": "0" * 64}) == "bad"
+    assert verdict({"position": 1}) == "bad"
+    assert verdict(cards=["2S", *round["cards"][1:]]) == "bad"
+    assert verdict(dealer=["2S", round["dealer"][1]]) == "bad"
