@@ -70,7 +70,10 @@ def seat_guest(*, operator: Operator, guest: str, slug: str, language: str, now:
     if (balance := balances_of(player)[CURRENCY]) < _TOP_UP_BELOW:
         deposit = Transfer.Kind.DEPOSIT
         move_funds(player=player, kind=deposit, amount=FUNDS - balance, currency=CURRENCY, actor=SERVER, now=now)
-    opened = open_session(player=player, table=table, currency=CURRENCY, language=language, actor=SERVER, now=now)
+    launch = {"lobby_url": f"{settings.PUBLIC_URL}/"}
+    opened = open_session(
+        player=player, table=table, currency=CURRENCY, language=language, launch=launch, actor=SERVER, now=now
+    )
     return opened.launch_code
 
 

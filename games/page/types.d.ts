@@ -76,6 +76,7 @@ interface Bet {
   decisions: Decision[];
   actions?: Action[];
   withheld?: Action[];
+  limited?: Action[];
 }
 
 interface SeatInRound {
@@ -116,13 +117,53 @@ interface PastRound extends Round {
   shoes: ShoeOfRound[];
 }
 
+interface Session {
+  id: string;
+  opened_at: string;
+  idle_at: string;
+  idle_seconds: number;
+  fun: boolean;
+  lobby_url: string | null;
+  deposit_url: string | null;
+  regulator_session_id: string | null;
+  regulator_ticket_id: string | null;
+}
+
+/** Amounts are seconds for `time` and `reality_check`. */
+interface Limit {
+  kind: "stake" | "loss" | "time" | "reality_check" | "session";
+  period: "day" | "week" | "month" | null;
+  source: "player" | "operator" | "jurisdiction";
+  currency: string | null;
+  amount: number;
+  remaining: number | null;
+  pending: { amount: number | null; at: string } | null;
+}
+
+interface OwnLimit {
+  kind: string;
+  period: string | null;
+  amount: number | null;
+}
+
+interface Protection {
+  blocked: { code: string; until: string | null } | null;
+  most_stake: number | null;
+  next_round_at: string | null;
+  reality_check: { due_at: string } | null;
+  net: number | null;
+  display: { net_position: boolean; elapsed_time: boolean };
+  limits: Limit[];
+}
+
 interface View {
   version: number;
   now: string;
   balance: number;
   currency: string;
   next_commitment: string;
-  session: { id: string; idle_at: string; idle_seconds: number };
+  session: Session;
+  protection: Protection;
   table: Table;
   seats: { seat: number; players: number; mine: boolean }[];
   shoe: { commitment: string; size: number; dealt: number; cut_card: number | null } | null;

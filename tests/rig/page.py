@@ -45,7 +45,7 @@ class Tab:
     def next_cards(self, values, sent_before=()):
         """Make the browser's own seed one that deals these cards: see `client_seed_for`."""
         seed = client_seed_for(self.player.session_id, values, sent_before=sent_before)
-        seeds = [[self.player.view()["next_commitment"], seed]]
+        seeds = {"commitment": self.player.view()["next_commitment"], "client_seed": seed}
         self.find("body").evaluate("(_, seeds) => history.replaceState({ ...history.state, seeds }, '')", seeds)
         return seed
 

@@ -8,10 +8,10 @@ pytestmark = pytest.mark.postgresql  # the page is the same on both databases
 
 def test_european_on_a_desktop_split_with_a_reload_in_mid_hand(casino, open_tab):
     tab = open_tab("desktop", reduced_motion="no-preference").launch(casino.seat("anna"))
-    tab.deal("8 T 8 9 T T")
+    tab.deal("T T T 9 T T")
     assert tab.offers() == ["double", "split", "hit", "stand"]
     tab.press("split")
-    expect(tab.find("[data-mine] .total")).to_have_text(["18", "8"])
+    expect(tab.find("[data-mine] .total")).to_have_text(["20", "10"])
     tab.reaches("deciding")
     cards = tab.cards()
 
@@ -22,8 +22,8 @@ def test_european_on_a_desktop_split_with_a_reload_in_mid_hand(casino, open_tab)
     tab.press("stand")
     expect(tab.find("[data-mine] .hand").nth(1)).to_have_attribute("aria-current", "true")
     tab.press("stand")
-    assert (tab.result(), tab.own("verdict")) == ("Dealer wins", ["Lose", "Lose"])
-    assert (tab.find("#balance").inner_text(), casino.balance("anna")) == ("€80.00", 8000)
+    assert (tab.result(), tab.own("verdict")) == ("You win €40.00", ["Win €20.00"] * 2)
+    assert (tab.find("#balance").inner_text(), casino.balance("anna")) == ("€120.00", 12_000)
 
 
 def test_european_on_a_phone_insurance_in_italian(casino, open_tab):
@@ -40,7 +40,7 @@ def test_european_on_a_phone_insurance_in_italian(casino, open_tab):
 
 def test_acite_on_a_desktop_a_double_whose_result_waits_for_the_dealer(casino, open_tab):
     tab = open_tab("desktop").launch(casino.seat("anna", "acite"))
-    tab.deal("5 T 6 6 T T")
+    tab.deal("T T 2345 6 2345 T")
     assert tab.offers() == ["surrender", "double", "hit", "stand"]
     tab.page.evaluate("""() => {
         const text = (selector) => document.querySelector(selector)?.textContent ?? "";
@@ -77,25 +77,17 @@ def test_live_shared_two_browsers_on_one_seat_split_and_fold(casino, open_tab):
     seed = anna.deal(".")
     anna.reaches("placed")
     expect(bruno.find('[data-seat="4"] .spot')).to_have_accessible_name("Seat 4, other players: 1")
-    bruno.deal("8 7 8 T T T", sent_before=[seed])
+    bruno.deal("A T A 789 9T 9T", sent_before=[seed])
 
     assert anna.offers() == bruno.offers() == ["chart", "split", "fold"]
     expect(bruno.control("fold")).to_have_text("Fold €8.00 back")
     bruno.press("chart")
-    expect(
-        bruno.find(
-            ".chart tr",
-        )
-        .filter(has=bruno.find("[aria-current]"))
-        .locator("th")
-    ).to_have_text("8–8")
+    expect(bruno.find(".chart tr:has([aria-current]) th")).to_have_text("A–A")
     assert bruno.faults() == []
     bruno.tool("Close")
     bruno.press("fold")
     expect(anna.find('[data-seat="4"] .tag')).to_have_text("Fold 1")
-    anna.press("split", "stand")
-    expect(anna.find("[data-mine] .hand").nth(1)).to_have_attribute("aria-current", "true")
-    anna.press("stand")
+    anna.press("split")
 
     assert (anna.result(), bruno.result()) == ("You win €40.00", "€8.00 returned")
     assert (casino.balance("anna"), casino.balance("bruno")) == (12_000, 9800)

@@ -1,6 +1,6 @@
 // The page's words, and each language's way of writing money, numbers and times.
 
-import { byId } from "./dom.js";
+import { setup } from "./setup.js";
 
 /** @typedef {typeof import("./words/en.js").default} Words */
 /** @typedef {keyof Words} Word */
@@ -8,11 +8,13 @@ import { byId } from "./dom.js";
 export const LANGUAGES = { en: "English", it: "Italiano", lv: "Latviešu" };
 export const language = document.documentElement.lang;
 
+const UNITS = Object.entries({ day: 86_400, hour: 3600, minute: 60, second: 1 });
+
 const locale = language === "en" ? "en-GB" : language;
 /** @type {Words} */
 const words = (await import(`./words/${language}.js`)).default;
-/** By ISO 4217, which the browser's own figures do not always follow. @type {Record<string, number>} */
-const DECIMALS = JSON.parse(byId("setup").textContent).decimals;
+
+const decimalsOf = (/** @type {string} */ currency) => setup.decimals[currency] ?? 2;
 
 /** @param {Word} word @param {Record<string, string | number>} values for its {names} */
 export function t(word, values = {}) {
@@ -30,7 +32,7 @@ export function isWord(word) {
  * @param {{short?: boolean, signed?: boolean}} options `short` drops the decimals of a whole amount
  */
 export function money(amount, currency, { short = false, signed = false } = {}) {
-  const decimals = DECIMALS[currency] ?? 2;
+  const decimals = decimalsOf(currency);
   const digits = short && amount % 10 ** decimals === 0 ? 0 : decimals;
   return (amount / 10 ** decimals).toLocaleString(locale, {
     style: "currency",
@@ -41,9 +43,22 @@ export function money(amount, currency, { short = false, signed = false } = {}) 
   });
 }
 
+/** Minor units from `12,50`, `12.5` or `€ 1 200`. Null for anything else, such as `1.000`, which reads two ways.
+ * @param {string} text @param {string} currency */
+export function parseMoney(text, currency) {
+  const bare = text
+    .toUpperCase()
+    .replace(currency, "")
+    .replace(/[\s\p{Sc}]/gu, "");
+  const [, whole, fraction = ""] = /^(\d{1,12})(?:[.,](\d*))?$/.exec(bare) ?? [];
+  const isAmbiguous = /^[1-9]\d{0,2}[.,]\d{3}$/.test(bare);
+  if (!whole || isAmbiguous || fraction.replace(/0+$/, "").length > decimalsOf(currency)) return null;
+  return Number(whole + fraction.padEnd(decimalsOf(currency), "0").slice(0, decimalsOf(currency)));
+}
+
 /** The figure on a chip. Thousands are K in every language, as on real chips. @param {number} amount @param {string} currency */
 export function denomination(amount, currency) {
-  const value = amount / 10 ** (DECIMALS[currency] ?? 2);
+  const value = amount / 10 ** decimalsOf(currency);
   const [unit, suffix] =
     value % 1e5 === 0 && value >= 1e6 ? [1e6, "M"] : value % 100 === 0 && value >= 1e3 ? [1e3, "K"] : [1, ""];
   const minimumFractionDigits = unit === 1 && value % 1 ? 2 : 0;
@@ -57,13 +72,13 @@ export function percent(value, digits = 0) {
 
 /** @param {number} seconds */
 export function duration(seconds) {
-  const [value, unit] =
-    seconds % 3600 === 0
-      ? [seconds / 3600, "hour"]
-      : seconds % 60 === 0
-        ? [seconds / 60, "minute"]
-        : [seconds, "second"];
-  return value.toLocaleString(locale, { style: "unit", unit, unitDisplay: language === "lv" ? "short" : "long" });
+  const [unit, size] = UNITS.find(([, size]) => seconds % size === 0 && seconds >= size) ?? ["minute", 60];
+  // Latvian would need the unit in the case of the sentence around it.
+  return (seconds / size).toLocaleString(locale, {
+    style: "unit",
+    unit,
+    unitDisplay: language === "lv" ? "short" : "long",
+  });
 }
 
 /** As a stopwatch shows it. @param {number} seconds */

@@ -1,5 +1,6 @@
 // Starts the page: finds its token, listens to the table, and puts up the tools.
 
+import { casinoLink, listenToCasino, tellCasino } from "./casino.js";
 import { byId, el, fill, iconButton } from "./dom.js";
 import { stopwatch, t } from "./language.js";
 import { recall, remember } from "./memory.js";
@@ -7,6 +8,7 @@ import { notify, withdraw } from "./notices.js";
 import { showEnding } from "./panels/ending.js";
 import { showHistory } from "./panels/history.js";
 import { showMenu } from "./panels/menu.js";
+import { RealityCheck } from "./panels/reality.js";
 import { showRules } from "./panels/rules.js";
 import { Api } from "./server/api.js";
 import { Feed } from "./server/feed.js";
@@ -28,17 +30,21 @@ function findToken() {
 
 /** @param {Api} api @param {Feed} feed @param {View} view */
 function sitDown(api, feed, view) {
-  const game = new Game(api, feed, view, (seen) => {
-    document.title = byId("name").textContent = seen.table.name;
-  });
+  const game = new Game(api, feed, view);
+  remember(`lobby:${location.pathname}`, view.session.lobby_url);
   fill(
     byId("tools"),
+    casinoLink("home", view.session.lobby_url, "tool"),
+    casinoLink("deposit", view.session.deposit_url, "tool"),
     iconButton("rules", t("rules"), () => showRules(game.view)),
     iconButton("history", t("history"), () => showHistory(api, game.view)),
-    iconButton("menu", t("menu"), () => showMenu(game.view, () => api.leave().then(() => feed.end("left")))),
+    iconButton("menu", t("menu"), () => showMenu(api, feed, game.view)),
   );
   const warnOfIdling = idleWarning();
-  setInterval(() => {
+  const realityCheck = new RealityCheck(api, feed);
+  const ticking = setInterval(() => {
+    if (feed.hasEnded) return clearInterval(ticking);
+    realityCheck.consider(game.view, game.isBetweenRounds);
     game.tick();
     warnOfIdling(feed.latest ?? view, feed.now());
   }, TICK_MS);
@@ -67,8 +73,13 @@ function start(token) {
       game.director.show(view);
     },
     online: (online) => (online ? withdraw("offline") : notify("offline", t("notice.offline"), { stays: true })),
-    ended: (code) => showEnding(code),
+    ended(code) {
+      for (const topic of ["idle", "offline"]) withdraw(topic);
+      tellCasino("session.ended", { code });
+      showEnding(code, recall(`lobby:${location.pathname}`));
+    },
   });
+  listenToCasino(() => feed.refresh());
   feed.run();
 }
 

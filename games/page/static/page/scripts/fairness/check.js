@@ -1,6 +1,6 @@
 // Checking a round's cards against its seeds.
 
-import { seedMadeFor } from "./seeds.js";
+import { sentIn } from "./seeds.js";
 import { commitmentOf, SHUFFLE_VERSION, shuffled } from "./shuffle.js";
 
 /**
@@ -20,10 +20,13 @@ export function checkShuffle(round) {
     if (shoe.shuffle_version !== SHUFFLE_VERSION) return { verdict: "unknown_version", findings: [], cards: [] };
     if (!shoe.server_seed) return { verdict: "sealed", findings: [], cards: [] };
     findings.push({ about: "commitment", holds: commitmentOf(shoe.server_seed) === shoe.commitment });
-    // A shoe takes the seeds of the round in which it starts, so only there must the player's be among them.
-    const own = shoe.position === 0 && seedMadeFor(shoe.commitment);
-    if (own && shoe.client_seed.split("\n").includes(own)) findings.push({ about: "seed", holds: true });
     cards.push(...shuffled(shoe.server_seed, shoe).slice(shoe.position));
+  }
+  // A shoe takes the seeds of the round in which it starts, so only there must the player's be among them.
+  const [started, sent] = [round.shoes.find((shoe) => shoe.position === 0), sentIn(round.id)];
+  if (started && sent) {
+    const isMixedIn = started.client_seed.split("\n").includes(sent.client_seed);
+    findings.push({ about: "seed", holds: isMixedIn && started.commitment === sent.commitment });
   }
   cards.length = Math.min(cards.length, round.cards.length);
   const inOrder = round.cards.every((card, index) => card === null || card === cards[index]);

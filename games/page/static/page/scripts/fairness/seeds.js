@@ -3,27 +3,31 @@
 import { recall, remember } from "../memory.js";
 import { toHex } from "./sha256.js";
 
-const MOST_KEPT = 200;
+/** @typedef {{commitment: string, client_seed: string}} Seeds */
+
+const MOST_ROUNDS_KEPT = 200;
 
 export function randomHex() {
   return toHex(crypto.getRandomValues(new Uint8Array(16)));
 }
 
-/** The seed that this tab made for a commitment, if it made one. @param {string} commitment */
-export function seedMadeFor(commitment) {
-  return made().find(([each]) => each === commitment)?.[1];
+/** The same seed until that shoe starts, so that the server cannot try several. @param {string} commitment @returns {Seeds} */
+export function seedsFor(commitment) {
+  if (recall("seeds")?.commitment !== commitment) remember("seeds", { commitment, client_seed: randomHex() });
+  return recall("seeds");
 }
 
-/** The same seed until that shoe starts, so that the server cannot try several. @param {string} commitment */
-export function seedFor(commitment) {
-  const known = seedMadeFor(commitment);
-  if (known) return known;
-  const seed = randomHex();
-  remember("seeds", [...made(), [commitment, seed]].slice(-MOST_KEPT));
-  return seed;
+/** @param {string} round @param {Seeds} seeds */
+export function noteSent(round, { commitment, client_seed }) {
+  remember("sent", [...sent(), { round, commitment, client_seed }].slice(-MOST_ROUNDS_KEPT));
 }
 
-/** @returns {[commitment: string, seed: string][]} */
-function made() {
-  return recall("seeds") ?? [];
+/** What this tab bet with in a round, if it was this tab. @param {string} round */
+export function sentIn(round) {
+  return sent().findLast((each) => each.round === round);
+}
+
+/** @returns {(Seeds & {round: string})[]} */
+function sent() {
+  return recall("sent") ?? [];
 }

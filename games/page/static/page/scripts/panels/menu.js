@@ -1,17 +1,18 @@
 import { button, el } from "../dom.js";
 import { LANGUAGES, language, t } from "../language.js";
-import { explain } from "../notices.js";
 import { ACTION_KEYS, BETTING_KEYS } from "../table/offers.js";
-import { facts, openPanel, section } from "./panel.js";
+import { showLimits } from "./limits.js";
+import { attempt, facts, openPanel, section } from "./panel.js";
 
-/** @param {View} view @param {() => Promise<void>} leave */
-export function showMenu(view, leave) {
+/** @param {import("../server/api.js").Api} api @param {import("../server/feed.js").Feed} feed @param {View} view */
+export function showMenu(api, feed, view) {
   const languages = Object.entries(LANGUAGES).map(([code, name]) =>
     button({ class: "key", lang: code, "aria-pressed": String(code === language) }, () => speak(code), name),
   );
   const failure = el("p", { role: "alert" });
-  const tryLeaving = () => leave().catch((error) => failure.append(explain(error.code)));
+  const tryLeaving = () => attempt(failure, () => feed.leave());
   const content = [
+    !view.session.fun && button({ class: "key" }, () => showLimits(api, feed, feed.latest ?? view), t("safer")),
     section(t("language"), el("div", { class: "row" }, ...languages)),
     section(t("leave"), el("p", {}, t("leave.warning")), button({ class: "key" }, tryLeaving, t("leave")), failure),
     el("details", {}, el("summary", {}, t("keys")), shortcuts(view)),

@@ -2,6 +2,8 @@
 
 import { el, iconButton } from "../dom.js";
 import { t } from "../language.js";
+import { explain } from "../notices.js";
+import { Refusal } from "../server/api.js";
 
 /**
  * @param {string} title
@@ -39,7 +41,18 @@ export function facts(rows) {
   );
 }
 
-/** Put away the panels that can wait, since a clock is running for the player. */
+/** Make a request from a panel, and say there if it is refused. @param {HTMLElement} report @param {() => Promise<unknown>} request */
+export async function attempt(report, request) {
+  report.textContent = "";
+  try {
+    await request();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    report.textContent = explain(error.code);
+  }
+}
+
+/** Put away the panels that can wait. */
 export function closePanels() {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
 }

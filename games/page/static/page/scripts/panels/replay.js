@@ -5,7 +5,7 @@ import { cardName, moment, money, t } from "../language.js";
 import { Felt } from "../table/felt.js";
 import { ownBets, ownSum } from "../table/rounds.js";
 import { EMPTY, framesBetween, sceneOf } from "../table/scenes.js";
-import { facts, openPanel, section } from "./panel.js";
+import { attempt, facts, openPanel, section } from "./panel.js";
 import { showCheck } from "./shuffle.js";
 
 const STEP_MS = 850;
@@ -15,6 +15,9 @@ export function showReplay(api, round, view) {
   const player = new Player(round, view.table.chips);
   const { currency } = round.bets[0];
   const check = round.shoes.length > 0 && button({ class: "key" }, () => showCheck(api, round), t("check"));
+  const failure = el("p", { role: "alert" });
+  const receipt = button({ class: "key" }, () => attempt(failure, () => saveReceipt(api, round.id)), t("receipt"));
+  const about = el("p", { class: "aside" }, t("receipt.about"));
   const record = facts([
     [t("replay.time"), moment(round.opened_at)],
     [t("rules.table"), round.table === view.table.slug ? view.table.name : round.table],
@@ -28,9 +31,21 @@ export function showReplay(api, round, view) {
     section(t("replay.record"), record),
     section(t("replay.decisions"), decisions(round)),
   );
-  const dialog = openPanel(t("replay"), [player.element, el("div", { class: "row" }, check), details]);
+  const dialog = openPanel(t("replay"), [
+    player.element,
+    el("div", { class: "row" }, check, receipt),
+    failure,
+    details,
+    about,
+  ]);
   dialog.addEventListener("close", () => player.stop());
   player.play();
+}
+
+/** @param {import("../server/api.js").Api} api @param {string} id */
+async function saveReceipt(api, id) {
+  const file = new Blob([JSON.stringify(await api.receipt(id), null, 2)], { type: "application/json" });
+  el("a", { href: URL.createObjectURL(file), download: `cutcard-receipt-${id}.json` }).click();
 }
 
 /** @param {PastRound} round */

@@ -20,7 +20,7 @@ export async function showCheck(api, listed) {
       "li",
       { "data-holds": holds },
       icon(holds ? "tick" : "close"),
-      t(holds || about === "seed" ? `check.${about}` : `check.${about}.not`),
+      t(holds ? `check.${about}` : `check.${about}.not`),
     ),
   );
   openPanel(t("check"), [

@@ -60,6 +60,26 @@ export class Api {
     return this.#send("GET", `rounds/${id}`);
   }
 
+  /** @param {string} id */
+  receipt(id) {
+    return this.#send("GET", `rounds/${id}/receipt`);
+  }
+
+  /** @param {OwnLimit} limit @returns {Promise<View>} */
+  setLimit(limit) {
+    return this.#send("POST", "limits", limit);
+  }
+
+  /** @param {number | null} days null for good @returns {Promise<View>} */
+  exclude(days) {
+    return this.#send("POST", "exclusion", { days });
+  }
+
+  /** @returns {Promise<View>} */
+  acknowledgeRealityCheck() {
+    return this.#send("POST", "reality-check", {});
+  }
+
   leave() {
     return this.#send("DELETE", "session");
   }

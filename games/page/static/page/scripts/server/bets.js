@@ -1,10 +1,10 @@
 // Sending a bet exactly once, with a seed of the player's own.
 
-import { randomHex, seedFor } from "../fairness/seeds.js";
+import { noteSent, randomHex, seedsFor } from "../fairness/seeds.js";
 import { Refusal } from "./api.js";
 
 export class Bets {
-  /** A request whose answer never came. Pressing Deal again repeats it. @type {{what: string, key: string, body: object} | null} */
+  /** A request whose answer never came. Pressing Deal again repeats it. @type {{what: string, key: string, body: import("../fairness/seeds.js").Seeds & {bets: NewBet[]}} | null} */
   #unanswered = null;
   #api;
 
@@ -32,10 +32,12 @@ export class Bets {
   async #send(bets, commitment) {
     const what = JSON.stringify(bets);
     if (this.#unanswered?.what !== what) {
-      this.#unanswered = { what, key: randomHex(), body: { bets, commitment, client_seed: seedFor(commitment) } };
+      this.#unanswered = { what, key: randomHex(), body: { bets, ...seedsFor(commitment) } };
     }
+    const { body, key } = this.#unanswered;
     try {
-      const view = await this.#api.bet(this.#unanswered.body, this.#unanswered.key);
+      const view = await this.#api.bet(body, key);
+      if (view.round) noteSent(view.round.id, body);
       this.#unanswered = null;
       return view;
     } catch (error) {

@@ -15,7 +15,8 @@ export class Feed {
   #api;
   #listener;
   #clock = { server: Date.now(), local: performance.now() };
-  #ended = false;
+  hasEnded = false;
+  #leaving = false;
   #stream = new AbortController();
   #alarm = 0;
 
@@ -28,6 +29,7 @@ export class Feed {
     this.#listener = listener;
     // A phone that wakes may hold a stream that died in its sleep.
     document.addEventListener("visibilitychange", () => document.hidden || this.refresh());
+    addEventListener("focus", () => this.latest?.session.deposit_url && this.refresh());
     addEventListener("online", () => this.refresh());
     addEventListener("offline", () => this.#stream.abort());
   }
@@ -38,9 +40,9 @@ export class Feed {
   }
 
   async run() {
-    while (!this.#ended) {
+    while (!this.hasEnded) {
       const polls = (await this.#listen()) ? 1 : POLLS_BETWEEN_STREAMS;
-      for (let done = 0; done < polls && !this.#ended; done++) {
+      for (let done = 0; done < polls && !this.hasEnded; done++) {
         await this.refresh();
         await pause(POLL_MS);
       }
@@ -48,7 +50,7 @@ export class Feed {
   }
 
   async refresh() {
-    if (this.#ended) return;
+    if (this.hasEnded) return;
     try {
       this.accept(await this.#api.table());
     } catch (error) {
@@ -61,22 +63,32 @@ export class Feed {
 
   /** Answers and events can overtake each other. @param {View} view */
   accept(view) {
-    if (this.#ended) return;
+    if (this.hasEnded) return;
     this.#listener.online(true);
     const held = this.latest;
     if (held && (view.version - held.version || Date.parse(view.now) - Date.parse(held.now)) < 0) return;
     this.latest = view;
     this.#clock = { server: Date.parse(view.now), local: performance.now() };
-    this.#lookAgainAt(view.round?.deadline, view.session.idle_at);
+    this.#lookAgainAt(view.round?.deadline, view.session.idle_at, view.protection.blocked?.until);
     this.#listener.view(view);
+  }
+
+  async leave() {
+    this.#leaving = true;
+    try {
+      await this.#api.leave();
+      this.end("left");
+    } finally {
+      this.#leaving = false;
+    }
   }
 
   /** @param {string} code */
   end(code) {
-    if (this.#ended) return;
-    this.#ended = true;
+    if (this.hasEnded) return;
+    this.hasEnded = true;
     this.#stream.abort();
-    this.#listener.ended(code);
+    this.#listener.ended(this.#leaving ? "left" : code); // the stream may bring the news first
   }
 
   /** Any request makes the server act on an expired deadline. @param {(string | null | undefined)[]} times */

@@ -50,6 +50,11 @@ export class Director {
     }
   }
 
+  /** Whether the last result has been on the table for long enough to read. */
+  get hasShownResult() {
+    return performance.now() > this.#resultAt + RESULT_MS;
+  }
+
   /** Take an ended round's cards away, as the player starts on the next bet. Returns what is left. */
   sweep() {
     if (this.#round?.ended_at) {

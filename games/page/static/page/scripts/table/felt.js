@@ -56,7 +56,11 @@ export class Felt {
 
   /** @param {Scene} scene @param {Surroundings} around */
   draw(scene, { rules, chips, currency, holders, spots, moving }) {
-    set(this.#stage, { "data-seats": rules.seats > 1 ? "many" : "one", "data-dealt": scene.dealer.length > 0 });
+    set(this.#stage, {
+      "data-seats": rules.seats > 1 ? "many" : "one",
+      "data-dealt": scene.dealer.length > 0,
+      "data-tone": scene.result?.tone,
+    });
     redraw(this.#print, rules, () => [print(rules, this.#stage.id)]);
     redraw(this.#seatRow, rules.seats, () => {
       this.#seats = Array.from(

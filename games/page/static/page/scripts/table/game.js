@@ -1,9 +1,11 @@
 // The game as the player holds it: what is on screen, the bet being built, and the request in flight.
 
+import { Reporter } from "../casino.js";
 import { byId, set } from "../dom.js";
 import { money, t } from "../language.js";
 import { explain, notify, withdraw } from "../notices.js";
 import { showChart } from "../panels/chart.js";
+import { closePanels } from "../panels/panel.js";
 import { Refusal } from "../server/api.js";
 import { Bets } from "../server/bets.js";
 import { tellOfServerDecisions, tellOfTerms } from "./changes.js";
@@ -12,7 +14,7 @@ import { Dock } from "./dock.js";
 import { Felt } from "./felt.js";
 import { drawFigures } from "./figures.js";
 import { Narration } from "./narration.js";
-import { bettingOffer, decisionOffer, placedOffer, quietOffer, waitingOffer } from "./offers.js";
+import { bettingOffer, blockedOffer, decisionOffer, placedOffer, quietOffer, waitingOffer } from "./offers.js";
 import { askedBet, ownBets, ownSum } from "./rounds.js";
 import { EMPTY } from "./scenes.js";
 import { Slip } from "./slip.js";
@@ -28,24 +30,27 @@ export class Game {
   /** While cards are moving: the balance to show, and the round that they belong to. @type {{balance: number, round: Round} | null} */
   #dealing = null;
   #sending = false;
-  #lastReturn = 0;
+  #wasTooSoon = false;
+  #lastReturn;
   #lastBetId = "";
   #api;
   #feed;
   #bets;
+  #reporter;
 
   /**
    * @param {import("../server/api.js").Api} api
    * @param {import("../server/feed.js").Feed} feed
    * @param {View} view
-   * @param {(view: View, round: Round | null) => void} onRest hears of each view once the player has seen it
    */
-  constructor(api, feed, view, onRest) {
+  constructor(api, feed, view) {
     this.view = view;
     this.#api = api;
     this.#feed = feed;
     this.#bets = new Bets(api);
+    this.#reporter = new Reporter(view);
     this.#round = view.round;
+    this.#lastReturn = ownSum(view.round, "returned");
     this.#noteOwnBets(view.round);
     this.director = new Director(api, {
       dealing: (scene, balance, round) => {
@@ -53,15 +58,29 @@ export class Game {
         this.#noteOwnBets(round);
         this.#draw();
       },
-      rest: (next, scene, round) => {
-        this.#rest(next, scene, round);
-        onRest(next, round);
-      },
+      rest: (next, scene, round) => this.#rest(next, scene, round),
     });
+  }
+
+  get isBetweenRounds() {
+    return this.#phase() === "betting" && !this.#sending && this.director.hasShownResult;
   }
 
   /** Called several times a second. */
   tick() {
+    if (this.#wasTooSoon && !this.#isTooSoon()) this.#draw();
+    else this.#drawFiguresAndClock();
+  }
+
+  #isTooSoon() {
+    return Date.parse(this.view.protection.next_round_at ?? "") > this.#feed.now();
+  }
+
+  #drawFiguresAndClock() {
+    const isBuilding = this.#phase() === "betting" && !this.#scene.result;
+    const bet = isBuilding ? this.#slip.total : ownSum(this.#dealing?.round ?? this.#round, "staked");
+    const amounts = { balance: this.#dealing?.balance ?? this.view.balance, bet, returned: this.#lastReturn };
+    drawFigures(byId("figures"), this.view, amounts, this.#feed.now());
     const { round, table } = this.view;
     const left = round?.deadline && !this.#dealing ? (Date.parse(round.deadline) - this.#feed.now()) / 1000 : null;
     this.#dock.showClock(left, (round?.status === "betting" ? table.betting_seconds : table.decision_seconds) ?? 1);
@@ -73,6 +92,9 @@ export class Game {
     tellOfServerDecisions(this.#round, round);
     const missed = this.#round?.status === "betting" && round?.dealer.length && !ownBets(round).length;
     if (missed && this.#slip.bets.length) notify("refusal", t("notice.missed"));
+    // No panel may hide a clock that has started for the player.
+    if (round?.deadline && askedBet(round) && !askedBet(this.#round)) closePanels();
+    document.title = byId("name").textContent = view.table.name;
     [this.view, this.#scene, this.#round, this.#dealing] = [view, scene, round, null];
     this.#noteOwnBets(round);
     if (round?.ended_at && ownBets(round).length) this.#lastReturn = ownSum(round, "returned");
@@ -106,7 +128,8 @@ export class Game {
     const phase = this.#phase();
     const round = this.#dealing?.round ?? this.#round;
     const { rules, chips } = view.table;
-    const spots = phase === "betting" ? this.#slip.spots(view) : undefined;
+    this.#wasTooSoon = this.#isTooSoon();
+    const spots = phase === "betting" && !view.protection.blocked ? this.#slip.spots(view) : undefined;
     const offer = this.#offer(phase);
     const isBusy = this.#sending || phase === "dealing";
     set(byId("room"), { "data-phase": this.#sending ? "sending" : phase });
@@ -119,13 +142,8 @@ export class Game {
       moving: phase === "dealing",
     });
     this.#dock.draw(offer, isBusy);
-    const bet = phase === "betting" && !this.#scene.result ? this.#slip.total : ownSum(round, "staked");
-    drawFigures(byId("figures"), view, {
-      balance: this.#dealing?.balance ?? view.balance,
-      bet,
-      returned: this.#lastReturn,
-    });
-    this.tick();
+    this.#drawFiguresAndClock();
+    this.#reporter.report(this.#dealing?.balance ?? view.balance, view.currency, round, !this.#dealing);
     return offer;
   }
 
@@ -141,13 +159,15 @@ export class Game {
     if (this.#dealing) return quietOffer(t("prompt.dealing"));
     if (this.#round && phase === "waiting") return waitingOffer(this.#round);
     if (phase === "placed") return placedOffer(() => this.#takeBack());
-    return bettingOffer(view, this.#slip, {
-      chip: (value) => this.#build(() => this.#slip.add(value, view)),
+    if (view.protection.blocked) return blockedOffer(view.protection.blocked);
+    const on = {
+      chip: (/** @type {number} */ value) => this.#build(() => this.#slip.add(value, view)),
       undo: () => this.#build(() => void this.#slip.undo()),
       clear: () => this.#build(() => void this.#slip.reset()),
       rebet: () => this.#build(() => this.#slip.rebet(view)) && this.#dock.focus("deal"),
       deal: () => this.#deal(),
-    });
+    };
+    return bettingOffer(view, this.#slip, on, this.#wasTooSoon);
   }
 
   /** Returns whether the slip took the change. @param {() => string | undefined} change */

@@ -1,6 +1,7 @@
 // What the dock says and offers at each moment of a round.
 
-import { list, money, odds, percent, t } from "../language.js";
+import { isWord, list, moment, money, odds, percent, t } from "../language.js";
+import { explain } from "../notices.js";
 import { chipElement } from "./chips.js";
 import { ownBets } from "./rounds.js";
 
@@ -25,9 +26,10 @@ export const BETTING_KEYS = { deal: "B", rebet: "R", clear: "C", undo: "Backspac
  * @param {View} view
  * @param {import("./slip.js").Slip} slip
  * @param {{chip: (value: number) => void} & Record<keyof typeof BETTING_KEYS, () => void>} on
+ * @param {boolean} isTooSoon the jurisdiction sets a least time between rounds
  * @returns {Offer}
  */
-export function bettingOffer(view, slip, on) {
+export function bettingOffer(view, slip, on, isTooSoon) {
   const { table, currency } = view;
   const isEmpty = !slip.bets.length;
   const upper = table.chips.map((value, index) => ({
@@ -48,9 +50,13 @@ export function bettingOffer(view, slip, on) {
     { ...control("undo", isEmpty), icon: "undo" },
     control("clear", isEmpty),
     control("rebet", !slip.previous.length),
-    control("deal", isEmpty || Boolean(slip.fault(view))),
+    control("deal", isEmpty || isTooSoon || Boolean(slip.fault(view))),
   ];
-  return { ...bettingWords(view, slip), upper, lower };
+  return {
+    ...(isTooSoon && !isEmpty ? { prompt: t("refusal.round_too_soon") } : bettingWords(view, slip)),
+    upper,
+    lower,
+  };
 }
 
 /** @param {View} view @param {import("./slip.js").Slip} slip */
@@ -61,6 +67,15 @@ function bettingWords(view, slip) {
   }
   if (view.balance < view.table.min_bet) return { prompt: t("prompt.no_funds") };
   return { prompt: t("prompt.bet"), hint: t(view.seats.length > 1 ? "hint.seat" : "hint.chips") };
+}
+
+/** @param {NonNullable<Protection["blocked"]>} blocked */
+export function blockedOffer({ code, until }) {
+  const word = `blocked.${code}`;
+  return quietOffer(
+    isWord(word) ? t(word) : explain(code),
+    until ? t("blocked.until", { time: moment(until) }) : undefined,
+  );
 }
 
 /** @param {() => void} takeBack @returns {Offer} */
@@ -90,7 +105,9 @@ export function decisionOffer(view, bet, on) {
   const withheld = bet.withheld?.map((action) => t(`action.${action}`)) ?? [];
   return {
     prompt: seat + prompt,
-    hint: withheld.length ? t("hint.withheld", { actions: list(withheld) }) : hint,
+    hint: withheld.length
+      ? t(bet.limited?.length ? "hint.limited" : "hint.withheld", { actions: list(withheld) })
+      : hint,
     upper,
     lower,
   };

@@ -126,9 +126,10 @@ function sum(bets) {
 }
 
 /** @param {NewBet[]} bets @param {View} view */
-function excess(bets, { table, balance, currency }) {
+function excess(bets, { table, balance, currency, protection: { most_stake } }) {
   if (bets.some((bet) => bet.amount > table.max_bet))
     return t("slip.maximum", { amount: money(table.max_bet, currency) });
+  if (most_stake !== null && sum(bets) > most_stake) return t("slip.limited", { amount: money(most_stake, currency) });
   return sum(bets) > balance ? t("refusal.insufficient_funds") : undefined;
 }
 

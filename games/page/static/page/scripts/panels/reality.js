@@ -1,0 +1,51 @@
+// The reality check: how long the player has played, with what result, and a plain choice to stop.
+
+import { button, el } from "../dom.js";
+import { money, t } from "../language.js";
+import { timePlayed } from "../table/figures.js";
+import { showHistory } from "./history.js";
+import { attempt, closePanels, facts, openPanel } from "./panel.js";
+
+export class RealityCheck {
+  /** @type {HTMLDialogElement | null} */
+  #panel = null;
+  #api;
+  #feed;
+
+  /** @param {import("../server/api.js").Api} api @param {import("../server/feed.js").Feed} feed */
+  constructor(api, feed) {
+    this.#api = api;
+    this.#feed = feed;
+  }
+
+  /** @param {View} view @param {boolean} isBetweenRounds it never interrupts a hand */
+  consider(view, isBetweenRounds) {
+    const due = view.protection.reality_check?.due_at;
+    const isDue = isBetweenRounds && due && Date.parse(due) <= this.#feed.now();
+    if (isDue) {
+      this.#panel ??= this.#open(view);
+    } else if (this.#panel) {
+      this.#panel.remove();
+      this.#panel = null;
+    }
+  }
+
+  /** @param {View} view */
+  #open(view) {
+    const failure = el("p", { role: "alert" });
+    const goOn = () => attempt(failure, async () => this.#feed.accept(await this.#api.acknowledgeRealityCheck()));
+    const leave = () => attempt(failure, () => this.#feed.leave());
+    const figures = facts([
+      [t("elapsed"), timePlayed(view, this.#feed.now())],
+      [t("net"), money(view.protection.net ?? 0, view.currency, { signed: true })],
+    ]);
+    const choices = [
+      button({ class: "key" }, leave, t("leave")),
+      button({ class: "key" }, () => showHistory(this.#api, view), t("history")),
+      button({ class: "key" }, goOn, t("reality.continue")),
+    ];
+    closePanels();
+    const content = [figures, el("p", {}, t("reality.question")), el("div", { class: "row" }, ...choices), failure];
+    return openPanel(t("reality"), content, { size: "small", stays: true });
+  }
+}
