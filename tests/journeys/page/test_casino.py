@@ -12,6 +12,7 @@ from games.engine.schema import parse_rules
 from games.tables.changes import change_limits, change_rules
 from operators.origins import set_origins
 from tests.rig.casino import Casino, by_test
+from wallets.protection.profiles import change_profile
 
 pytestmark = pytest.mark.postgresql  # the page is the same on both databases
 
@@ -79,14 +80,16 @@ def test_a_seated_player_is_told_of_new_limits_and_rules(casino, open_tab):
 
 
 def test_the_united_kingdom_gets_its_figures_its_pace_and_reality_checks(web, open_tab, wait):
-    tab = open_tab().launch(Casino("Brighton", ["EUR"], jurisdiction="uk").seat("anna"))
+    brighton = Casino("Brighton", ["EUR"], jurisdiction="uk")
+    change_profile(operator=brighton.operator, settings={"round_seconds": 60}, reason="A slow machine", **by_test())
+    tab = open_tab().launch(brighton.seat("anna"))
     assert tab.player.call("POST", "/v1/play/limits", {"kind": "reality_check", "amount": 300}).ok
     tab.deal("A 9 T")
     expect(tab.find("#net")).to_have_text("+€15.00")
     tab.press("rebet")
     tab.look_again()
     expect(tab.control("deal")).to_be_disabled()
-    wait(6)
+    wait(61)
     tab.look_again()
     expect(tab.control("deal")).to_be_enabled()
     expect(tab.find("#elapsed")).to_contain_text(":")

@@ -58,7 +58,7 @@ function idleWarning() {
     const left = (Date.parse(session.idle_at) - now) / 1000;
     if (left <= 0 || left > Math.min(IDLE_WARNING_SECONDS, session.idle_seconds / 2)) return withdraw("idle");
     figure.textContent = stopwatch(left);
-    if (!figure.isConnected) notify("idle", el("span", {}, `${t("notice.idle")} `, figure), { stays: true });
+    if (!figure.isConnected) notify("idle", el("span", {}, `${t("notice.idle")} `, figure));
   };
 }
 
@@ -72,9 +72,9 @@ function start(token) {
       game ??= sitDown(api, feed, view);
       game.director.show(view);
     },
-    online: (online) => (online ? withdraw("offline") : notify("offline", t("notice.offline"), { stays: true })),
+    online: (online) => (online ? withdraw("offline") : notify("offline", t("notice.offline"))),
     ended(code) {
-      for (const topic of ["idle", "offline"]) withdraw(topic);
+      withdraw("idle", "offline");
       tellCasino("session.ended", { code });
       showEnding(code, recall(`lobby:${location.pathname}`));
     },

@@ -3,25 +3,25 @@
 import { byId, el } from "./dom.js";
 import { isWord, t } from "./language.js";
 
-const PASSING_MS = 6000;
-
-/** @type {Map<string, {element: HTMLElement, timer: number}>} */
+/** @type {Map<string, HTMLElement>} */
 const shown = new Map();
 
-/** @param {string} topic @param {string | Node} content @param {{stays?: boolean}} options */
-export function notify(topic, content, { stays = false } = {}) {
-  if (stays && shown.get(topic)?.element.textContent === content) return;
+/** It stays until it is withdrawn or tapped, since the player may be away. @param {string} topic @param {string | Node} content */
+export function notify(topic, content) {
+  if (shown.get(topic)?.textContent === content) return;
   withdraw(topic);
   const element = el("p", { class: "notice", "data-topic": topic }, content);
-  shown.set(topic, { element, timer: stays ? 0 : setTimeout(() => withdraw(topic), PASSING_MS) });
+  element.addEventListener("click", () => withdraw(topic));
+  shown.set(topic, element);
   byId("notices").append(element);
 }
 
-/** @param {string} topic */
-export function withdraw(topic) {
-  clearTimeout(shown.get(topic)?.timer);
-  shown.get(topic)?.element.remove();
-  shown.delete(topic);
+/** @param {string[]} topics */
+export function withdraw(...topics) {
+  for (const topic of topics) {
+    shown.get(topic)?.remove();
+    shown.delete(topic);
+  }
 }
 
 /** A refusal in the player's language. The server's own text is for developers. @param {string} code */

@@ -25,6 +25,7 @@ export class RealityCheck {
     if (isDue) {
       this.#panel ??= this.#open(view);
     } else if (this.#panel) {
+      this.#panel.close(); // which gives the focus back
       this.#panel.remove();
       this.#panel = null;
     }

@@ -6,10 +6,10 @@ import { ownBets } from "./rounds.js";
 
 /** @param {View} before @param {View} view */
 export function tellOfTerms({ table: old }, { table, currency }) {
-  if (table.rule_version !== old.rule_version) notify("rules", t("notice.rules"), { stays: true });
+  if (table.rule_version !== old.rule_version) notify("rules", t("notice.rules"));
   if (table.min_bet !== old.min_bet || table.max_bet !== old.max_bet) {
     const limits = { min: money(table.min_bet, currency), max: money(table.max_bet, currency) };
-    notify("limits", t("notice.limits", limits), { stays: true });
+    notify("limits", t("notice.limits", limits));
   }
 }
 

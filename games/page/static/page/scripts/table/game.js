@@ -88,6 +88,7 @@ export class Game {
 
   /** @param {View} view @param {Scene} scene @param {Round | null} round */
   #rest(view, scene, round) {
+    if (round?.ended_at && !this.#round?.ended_at) withdraw("refusal");
     tellOfTerms(this.view, view);
     tellOfServerDecisions(this.#round, round);
     const missed = this.#round?.status === "betting" && round?.dealer.length && !ownBets(round).length;
@@ -174,8 +175,8 @@ export class Game {
   #build(change) {
     if (this.#sending) return false;
     const fault = change();
+    withdraw("refusal", "decided");
     if (fault) notify("refusal", fault);
-    else withdraw("refusal");
     this.#scene = this.director.sweep();
     this.#draw();
     if (!fault) this.#narration.say(`${t("total_bet")}: ${money(this.#slip.total, this.view.currency)}`);
@@ -183,7 +184,7 @@ export class Game {
   }
 
   #deal() {
-    for (const topic of ["rules", "limits", "decided"]) withdraw(topic);
+    withdraw("rules", "limits");
     this.#scene = this.director.sweep();
     return this.#send(() => this.#bets.place(this.#slip.bets, this.#feed.latest ?? this.view));
   }
@@ -199,7 +200,7 @@ export class Game {
 
   /** @param {() => Promise<View>} request */
   async #send(request) {
-    withdraw("refusal");
+    withdraw("refusal", "decided");
     this.#sending = true;
     this.#draw();
     try {
