@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install test lint bench soak
+.PHONY: run install test lint lint-page bench soak
 
 run: install
 	@exec $(BIN)/python manage.py run
@@ -22,6 +22,13 @@ bench: .venv/installed-dev
 
 soak: .venv/installed-dev
 	@$(BIN)/python -m bench.soak $(ARGS)
+
+# Only this needs Node.js: the page is shipped as the browser runs it.
+lint-page: node_modules/.package-lock.json
+	npm run --silent check
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit("Cutcard needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

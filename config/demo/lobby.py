@@ -43,8 +43,9 @@ def front_page(request: HttpRequest) -> HttpResponse:
             return HttpResponseRedirect(_launch_for(request, operator), status=303)
         except Refusal as error:
             refusal = error
+    tables = sorted(lobby(operator, now=timezone.now()), key=lambda table: table["kind"])  # the simplest first
     context = {
-        "tables": [_described(table) for table in lobby(operator, now=timezone.now()) if CURRENCY in table["limits"]],
+        "tables": [_described(table) for table in tables if CURRENCY in table["limits"]],
         "languages": _LANGUAGES,
         "chosen": request.session.get("language", Session.Language.ENGLISH),
         "funds": format_money(FUNDS, CURRENCY),

@@ -10,7 +10,7 @@ def casino(web, casino):
     """With clocks that no slow machine can outlast. A test that wants one to run out moves time itself."""
     for slug in ("acite", "live-shared"):
         change_settings(
-            table=casino.table(slug), settings={"betting_seconds": 120, "decision_seconds": 120}, **by_test()
+            table=casino.table(slug), settings={"betting_seconds": 600, "decision_seconds": 600}, **by_test()
         )
     return casino
 

@@ -62,7 +62,7 @@ def test_acite_on_a_phone_a_timeout_in_latvian(casino, open_tab, wait):
     expect(tab.find(".clock")).to_be_visible()
     assert tab.faults() == []
     # No worker runs. The page is shown a last second, and must then ask the server by itself.
-    wait(119)
+    wait(599)
     tab.look_again()
     expect(tab.find(".clock")).to_have_text("0")
     wait(2)

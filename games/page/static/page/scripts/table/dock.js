@@ -35,7 +35,9 @@ export class Dock {
     const rows = el("div", { class: "rows" }, this.#upper, this.#lower);
     fill(element, el("div", { class: "asking" }, this.#clock, this.#prompt), rows);
     // Shortcuts work only while the focus is on the table, so they never take keys from a panel or a screen reader.
-    element.closest(".room")?.addEventListener("keydown", (event) => event instanceof KeyboardEvent && this.#onKey(event));
+    element
+      .closest(".room")
+      ?.addEventListener("keydown", (event) => event instanceof KeyboardEvent && this.#onKey(event));
   }
 
   /** @param {Offer} offer @param {boolean} busy */

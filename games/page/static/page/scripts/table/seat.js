@@ -2,7 +2,7 @@
 
 import { button, el, icon, redraw, set } from "../dom.js";
 import { money, t } from "../language.js";
-import { chipStack } from "./chips.js";
+import { chipElement, chipStack } from "./chips.js";
 import { HandElement } from "./hand.js";
 
 /**
@@ -61,7 +61,7 @@ export class SeatElement {
   }
 
   /** @param {SeatScene | undefined} seat @param {Setting} setting @param {string} name */
-  #drawSpot(seat, { spot, holders, chips, currency: ownCurrency }, name) {
+  #drawSpot(seat, { spot, holders, chips, isOver, currency: ownCurrency }, name) {
     const placed = spot?.amount ? undefined : seat;
     const amount = spot?.amount || placed?.stake || 0;
     const currency = placed?.currency || ownCurrency;
@@ -73,7 +73,11 @@ export class SeatElement {
     );
     const text = amount && !placed?.hands.length ? money(amount, currency, { short: true }) : "";
 
-    redraw(this.#stack, [amount, currency], () => chipStack(amount, chips, currency));
+    // A crowd's stakes are not told, so one plain chip stands for them.
+    const isCrowd = !amount && Boolean(seat?.bets) && !isOver;
+    redraw(this.#stack, [amount, currency, isCrowd], () =>
+      isCrowd ? [chipElement(0, chips, "")] : chipStack(amount, chips, currency),
+    );
     redraw(this.#crowd, others, () => (others ? [icon("person"), others > 1 && String(others)] : []));
     this.#amount.textContent = text;
     set(this.#stack, { "data-paid": paid });
