@@ -37,10 +37,9 @@ def require_origin(request: HttpRequest, operator: Operator) -> None:
 
 
 def share_answer(request: HttpRequest, response: HttpResponseBase, operator: Operator | None) -> HttpResponseBase:
-    """With no operator, the token was refused, which any operator's site may learn."""
+    """With no operator, the token was refused or the database is down. That is no secret, and a client must know."""
     origin = _foreign_origin(request)
-    is_listed = origin and (origin in operator.origins if operator else is_listed_by_anyone(origin))
-    return _open_to(origin if is_listed else None, response)
+    return _open_to(origin if not operator or origin in operator.origins else None, response)
 
 
 def _open_to(origin: str | None, response: HttpResponseBase) -> HttpResponseBase:

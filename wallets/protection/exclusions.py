@@ -10,6 +10,7 @@ from operators.refusals import Invalid, Refusal
 from wallets.models import Player
 from wallets.protection.limits import COOLING_OFF
 from wallets.protection.models import Exclusion, Source
+from wallets.protection.policy import require_real
 from wallets.protection.revisions import revise_player
 
 MOST_DAYS = 3650
@@ -22,6 +23,7 @@ def exclude(
     """With no `until`, it has no end. If this source excludes the player for as long already, nothing changes."""
     if until and until <= now:
         raise Invalid({"until": "Must be in the future."})
+    require_real(player)
     revise_player(player)
     held = player.exclusions.filter(source=source).first()
     if held and (held.ends_at is None or (until and until <= held.ends_at)):

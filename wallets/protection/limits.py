@@ -12,7 +12,7 @@ from operators.refusals import Invalid
 from wallets.models import Player
 from wallets.protection.meters import Meters
 from wallets.protection.models import Limit
-from wallets.protection.policy import policy_of
+from wallets.protection.policy import policy_of, require_real
 from wallets.protection.reached import review
 from wallets.protection.revisions import revise_operator, revise_player
 from wallets.protection.standing import MONEY_KINDS, Gauge, gauges_of, limit_json
@@ -38,6 +38,7 @@ def set_limit(
     """With no player it binds each of the operator's. An amount of None removes it. Repeating a call is harmless."""
     _check(operator, kind, period, currency, amount)
     if player:
+        require_real(player)
         revise_player(player)
     else:
         revise_operator(operator)
@@ -59,10 +60,11 @@ def set_limit(
     return limit
 
 
-@transaction.atomic
 def acknowledge_reality_check(*, player: Player, session_id: UUID, actor: str, now: datetime) -> None:
     if policy_of(player.operator, player, now).needs_usage:
-        record(player.stream, "reality_check.acknowledged", {}, actor=actor, now=now, subject=session_id)
+        with transaction.atomic():
+            record(player.stream, "reality_check.acknowledged", {}, actor=actor, now=now, subject=session_id)
+        review(player, now=now)  # or a client that repeats this would lengthen what each request must read
 
 
 def gauges_now(player: Player, now: datetime) -> list[Gauge]:

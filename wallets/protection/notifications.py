@@ -11,12 +11,10 @@ _PRIVATE = ("reason",)  # written by staff, for the audit trail
 @notification("limit.reached")
 @notification("exclusion.set")
 def describe(events: list[Event]) -> dict[int, Json]:
-    real = Player.objects.exclude(wallet=Player.Wallet.FUN)
-    found = real.filter(pk__in=[event.stream_id.removeprefix("player/") for event in events])
+    found = Player.objects.filter(pk__in=[event.stream_id.removeprefix("player/") for event in events])
     players = {player.stream.name: player.external_id for player in found}
     return {
         event.id: {"player_id": players[event.stream_id]}
         | {name: value for name, value in event.body.items() if name not in _PRIVATE}
         for event in events
-        if event.stream_id in players
     }

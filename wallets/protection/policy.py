@@ -6,6 +6,7 @@ from functools import lru_cache
 from uuid import UUID
 
 from operators.models import Operator
+from operators.refusals import Refusal
 from wallets.models import Player
 from wallets.protection.models import Exclusion, Limit, Profile
 from wallets.protection.profiles import profile_of
@@ -44,6 +45,12 @@ def policy_of(operator: Operator, player: Player, now: datetime) -> Policy:
         [exclusion for exclusion in exclusions if exclusion.holds_at(now)],
         profile.session_cap,
     )
+
+
+def require_real(player: Player) -> None:
+    """So that nobody believes themselves protected by what they set in a session that is not theirs."""
+    if player.wallet == Player.Wallet.FUN:
+        raise Refusal("fun_session", "This is fun money. Set limits and exclusions in your account at the casino.")
 
 
 def limits_for_all(operator: Operator, now: datetime) -> list[Limit]:

@@ -1,5 +1,6 @@
 """Recording that a limit is reached, once for each period. The worker does it, so no stake waits for it."""
 
+import logging
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
@@ -13,6 +14,8 @@ from wallets.protection.policy import policy_of
 from wallets.protection.standing import Gauge, gauges_of
 from wallets.protection.usage import limit_key
 
+logger = logging.getLogger(__name__)
+
 MOST_AT_ONCE = 200
 WHILE_A_ROUND_IS_OPEN = timedelta(seconds=5)
 
@@ -20,7 +23,10 @@ WHILE_A_ROUND_IS_OPEN = timedelta(seconds=5)
 def review_due_meters(*, clock: Callable[[], datetime]) -> None:
     due = Meter.objects.filter(review_at__lte=clock()).order_by("review_at").select_related("player")
     for meter in due[:MOST_AT_ONCE]:
-        review(meter.player, now=clock())
+        try:
+            review(meter.player, now=clock())
+        except Exception:  # one player's must not hold up the others'
+            logger.exception("Could not review the %s", meter)
 
 
 @transaction.atomic

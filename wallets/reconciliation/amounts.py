@@ -43,6 +43,8 @@ def read_amount(cell: Cell, *, decimal_mark: str, is_stated: bool = False) -> Am
     named = _CURRENCY.search(text)
     currency = _SIGNS.get(named[0], named[0]) if named else ""
     text = _CURRENCY.sub("", text, count=1)
+    if re.fullmatch(r"-?[0-9][.,][0-9]+E[-+][0-9]{1,2}", text):
+        return Amount(Decimal(text.replace(",", ".")), currency)
     if text == "-":  # how accountants write zero
         return Amount(Decimal(0), currency)
     signed = _SIGNED.fullmatch(text)
@@ -56,6 +58,14 @@ def read_amount(cell: Cell, *, decimal_mark: str, is_stated: bool = False) -> Am
         raise ValueError(f"{cell[:40]!r} is not an amount, such as 12.50.")
     value = Decimal(re.sub(f"[^0-9{marks[0]}]", "", digits).replace(",", "."))
     return Amount(value if signed.lastgroup == "plain" else -value, currency)
+
+
+def is_amount(cell: Cell) -> bool:
+    try:
+        read_amount(cell, decimal_mark=".")
+    except ValueError:
+        return False
+    return True
 
 
 def _marks_that_read(digits: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
+from unicodedata import normalize
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -141,8 +142,9 @@ def _faults(line: Line, transfer: Booked, side: int) -> Iterator[str]:
         yield "The money goes the other way."
     if transfer.kind not in _MEANINGS.get(plain(line.kind), {transfer.kind}):
         yield f"The kind is {line.kind}, not {transfer.kind}."
+    player = normalize("NFC", transfer.player.strip())
     # A spreadsheet takes 007 for the number 7.
-    if line.player and line.player not in (transfer.player.strip(), transfer.player.lstrip("0")):
+    if line.player and normalize("NFC", line.player) not in (player, player.lstrip("0")):
         yield f"The player is {line.player}, not {transfer.player}."
 
 

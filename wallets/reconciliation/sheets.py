@@ -57,9 +57,9 @@ def _decode(content: bytes) -> str:
         text = content.decode("utf-16" if is_utf16 else "utf-8")
     except UnicodeDecodeError:
         text = content.decode("cp1252", errors="replace")  # what Excel's plain "CSV" is in western Europe
-    if "\0" in text:
+    if "\0" in text[:20]:  # further on, it is the padding of a fixed-width export
         raise unreadable("This is neither CSV text nor an .xlsx file.")
-    return text.replace("\ufeff", "").removesuffix("\x1a")
+    return text.replace("\ufeff", "").replace("\0", "").removesuffix("\x1a")
 
 
 def _csv_rows(text: str, delimiter: str, in_one_column: bool = False) -> Iterator[tuple[int, Row]]:

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from operators.currencies import DECIMALS, parse_currency
 from wallets.money import MOST_AMOUNT
-from wallets.reconciliation.amounts import Amount, decimal_mark_of, read_amount
-from wallets.reconciliation.headings import Columns, find_columns, plain
+from wallets.reconciliation.amounts import Amount, decimal_mark_of, is_amount, read_amount
+from wallets.reconciliation.headings import Columns, find_columns
 from wallets.reconciliation.sheets import ROWS_ABOVE_HEADINGS, Cell, Row, Sheet, read_sheets, unreadable
 
-_SUMMARY = re.compile(r"((grand|sub|daily|net) ?)?(totals?|totale|kopa|summe|gesamt|sum)\b|(opening|closing) balance")
+_SUMMARY = re.compile(
+    r"(((grand|sub|daily|net)[ -]?)?(totals?|totale|kop[aā]|summe|gesamt|sum)|(opening|closing) balance)($|[\s:,])",
+    re.IGNORECASE,
+)
 _ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+")
 
 
@@ -102,12 +105,10 @@ def _entries(sheet: Sheet, start: int, columns: Columns, hints: Hints) -> Iterat
 
 def _is_remark(entry: _Entry) -> bool:
     filled = [cell for cell in entry.row if cell != ""]
-    labels = [cell for cell in filled if isinstance(cell, str) and re.search(r"[^\W\d]", cell)]
-    ids = [text for text in entry.ids.values() if text]
-    if not ids:  # a note, or a total with a label or none
-        unlabelled = not labels or labels == [entry.text("currency")]
-        return not entry.amounts or unlabelled or any(_SUMMARY.match(plain(label)) for label in labels)
-    is_total = not entry.text("player") and all(_SUMMARY.match(plain(text)) for text in ids)
+    if not (ids := [text for text in entry.ids.values() if text]):  # a note, or a total with a label or none
+        labels = [str(cell) for cell in filled if not is_amount(cell) and cell != entry.text("currency")]
+        return not entry.amounts or not labels or any(map(_SUMMARY.match, labels))
+    is_total = not entry.text("player") and all(map(_SUMMARY.match, ids))
     return is_total or (not entry.amounts and (len(filled) == 1 or str(filled[0]).endswith(":")))
 
 

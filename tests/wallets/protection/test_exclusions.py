@@ -4,7 +4,8 @@ from django.utils import timezone
 
 from events.formats import timestamp
 from games.play.timers import act_on_all_deadlines
-from tests.rig.protection import ELEVEN, WINS, exclude
+from tests.rig.clients import PlayerClient
+from tests.rig.protection import ELEVEN, WINS, exclude, set_limit, set_own_limit
 
 DAY = 24 * 3600
 EXCLUDED = (403, "player_excluded")
@@ -64,3 +65,12 @@ def test_the_operator_s_exclusion_is_lifted_after_a_day(casino, anna, wait):
         assert new_session(casino).refusal == EXCLUDED
         wait(seconds)
     assert casino.open_session("anna").bet().ok
+
+
+def test_a_fun_session_has_no_limit_and_does_not_pretend_to_take_one(casino):
+    assert set_limit(casino, None, "stake", 0).ok
+    opened = casino.call("POST", "/v1/operator/sessions", {"fun": True, "table": "european", "currency": "EUR"}).ok
+    guest = PlayerClient("", opened, None)
+    assert set_own_limit(guest, "loss", 100).refusal == (409, "fun_session")
+    assert guest.call("POST", "/v1/play/exclusion", {"days": 1}).refusal == (409, "fun_session")
+    assert guest.bet().ok

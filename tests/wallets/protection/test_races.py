@@ -73,3 +73,23 @@ def test_no_stake_follows_an_exclusion_that_it_raced(casino):
 def test_rounds_that_race_keep_the_pace():
     sessions = sessions_at_many_tables(Casino("London", ["EUR"], jurisdiction="uk"))
     assert outcomes(at_once(*(session.bet for session in sessions))) == {"ok": 1, "round_too_soon": TABLES - 1}
+
+
+def test_a_limit_that_fills_while_the_wallet_is_debited_rolls_the_debit_back(marina):
+    marina.add_table("second", "european")
+    slow, quick = marina.seat("anna"), marina.seat("anna", "second")
+    assert set_limit(marina, "anna", "stake", 300).ok
+    pause = marina.pause("debit")
+
+    def overtake():
+        pause.wait()
+        answer = quick.bet(200, cards=ELEVEN)
+        pause.released.set()
+        return answer
+
+    late, first = at_once(partial(slow.bet, 200), overtake)
+    assert first.ok and late.refusal == slow.bet(200).refusal == (409, "stake_limit_reached")
+    quick.finish()
+    marina.deliver()
+    assert (staked(), len(marina.sent("debit")), len(marina.sent("rollback"))) == (200, 2, 1)
+    marina.assert_agrees()

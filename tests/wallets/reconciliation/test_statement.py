@@ -43,6 +43,7 @@ SAVED = {
     "Latvian": "Darījuma ID;Spēlētājs;Summa, EUR\nd-1;Zoë;1\u00a0250,50\n42;boris;−7\n",
     "titles and totals": f"Lido, March\nPrinted:,1 April\n,,,\n{CLEAN},,,\nTotal,,1243.50,EUR\n,,1243.50,\nThe end\n",
     "all in one column": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+    "padding and exponents": CLEAN.replace("boris", "boris\0\0").replace("1250.50", "1.2505E+03"),
     "two pages": CLEAN.replace("42,", "Transaction id,Player,Amount,Currency\n42,"),
     "accounting": 'ref,user,amount\n d-1 , Zoë ,"€1,250.50"\n"=""42""",boris,(€7.00)\n',
     "debit and credit": "Reference,Player,Debit (EUR),Credit (EUR)\nd-1,Zoë,-,1250.50\n'42,boris,7,\n",
@@ -80,6 +81,11 @@ def test_other_amounts_or_the_user_settle_what_a_mark_means():
     for amounts in (["1.000"], ["1.000", "5"], ["1.000", "2,50", "2.50"]):
         with pytest.raises(Refusal, match=r"line 2: '1\.000' can be read in two ways"):
             first(amounts)
+
+
+def test_a_line_is_not_mistaken_for_a_total():
+    lines = read("date,id,amount\n2026-03-01,sum-001,1\n01.03.2026,,2\n,Total:,3\n")
+    assert [(id, amount) for id, _, amount, _ in lines] == [("sum-001", 1), ("", 2)]
 
 
 def test_unusual_headings_can_be_named():

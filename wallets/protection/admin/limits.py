@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -95,9 +94,6 @@ class LimitAdmin(ScopedAdmin[Limit]):
     ordering = ("-changed_at",)
     search_fields = ("id__exact",)
     search_help_text = "Player id"
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Limit]:
-        return super().get_queryset(request).exclude(player__wallet=Player.Wallet.FUN)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         if player := named_player(request, search_term):

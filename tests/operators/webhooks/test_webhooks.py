@@ -1,0 +1,160 @@
+from datetime import timedelta
+from functools import partial
+
+import pytest
+from django.utils import timezone
+from standardwebhooks import WebhookVerificationError
+
+from events.sequencer import sequence
+from games.models import Round
+from games.play.interventions import void_round
+from operators.admin.display import list_url
+from operators.webhooks.collecting import collect_messages
+from operators.webhooks.models import Message, Webhook
+from operators.webhooks.sending import LEASE, send_due, wake_senders
+from operators.webhooks.upkeep import tend_webhooks
+from tests.rig.casino import by_test
+from tests.rig.clients import PlayerClient
+from tests.rig.protection import ELEVEN, WINS, exclude, play, set_own_limit
+from tests.rig.races import at_once
+from tests.rig.servers import wait_for
+from tests.rig.webhooks import Receiver
+
+
+@pytest.fixture
+def receiver(casino):
+    with Receiver(casino) as receiver:
+        yield receiver
+
+
+def ping(casino, receiver):
+    assert casino.call("POST", f"{receiver.path}/ping").ok["waiting"]
+
+
+def state(casino):
+    return casino.get("/v1/operator/webhooks").ok["results"][0]
+
+
+def test_an_operator_is_told_once_of_its_own_rounds_sessions_and_limits(casino, rival, receiver, wait):
+    anna = casino.seat("anna", reference="visit-7")
+    won = play(anna, 200, WINS)["round"]
+    assert anna.bet(cards=ELEVEN).ok
+    void_round(round=Round.objects.get(ended_at=None), reason="A fault", **by_test())
+    assert set_own_limit(anna, "stake", 200, "month").ok and exclude(casino, "anna").ok
+    assert casino.call("DELETE", f"/v1/operator/sessions/{anna.session_id}").status == 204
+    play(rival.seat("boris"))
+    for_fun = casino.call("POST", "/v1/operator/sessions", {"fun": True, "table": "european", "currency": "EUR"}).ok
+    play(PlayerClient("", for_fun, None))
+
+    data = {message["type"]: message["data"] for message in receiver.take()}
+    assert len(receiver.calls) == len(data) == 5
+    (bet,) = data["round.settled"].pop("bets")
+    assert data["round.settled"] == {"round": won["id"], "table": "european"}
+    assert (bet["player_id"], bet["reference"], bet["staked"], bet["returned"]) == ("anna", "visit-7", 200, 400)
+    assert data["round.voided"]["bets"][0]["returned"] == 100
+    assert data["session.closed"].items() >= {"session": anna.session_id, "end": "operator"}.items()
+    assert data["limit.reached"].items() >= {"player_id": "anna", "kind": "stake", "amount": 200}.items()
+    assert data["exclusion.set"] == {"player_id": "anna", "source": "operator", "until": None}
+    assert receiver.take() == []
+
+
+def test_a_webhook_gets_only_its_kinds_and_nothing_from_before_it(casino, anna):
+    play(anna)
+    with Receiver(casino, kinds=["round.settled"]) as receiver:
+        latest = play(anna)["round"]["id"]
+        assert anna.call("DELETE", "/v1/play/session").status == 204
+        assert [message["data"]["round"] for message in receiver.take()] == [latest]
+
+
+def test_a_message_is_retried_under_one_id_with_growing_waits(casino, receiver, wait):
+    receiver.statuses += [500, 302, 429]
+    ping(casino, receiver)
+    ids, calls = set(), []
+    for seconds in (0, 4, 1, 19, 1, 79, 1, 3600):
+        wait(seconds)
+        calls.append(len(receiver.take()))
+        ids |= {headers["webhook-id"] for headers, _ in receiver.calls}
+    assert (calls, len(ids)) == ([1, 0, 1, 0, 1, 0, 1, 0], 1)
+    assert (state(casino)["waiting"], state(casino)["failing_since"]) == (0, None)
+
+
+def test_a_webhook_that_is_down_raises_an_alert_and_loses_nothing(casino, receiver, wait):
+    receiver.statuses += [503] * 3
+    ping(casino, receiver), ping(casino, receiver)
+    assert len(receiver.take()) == 2
+    wait(15 * 60)
+    assert len(receiver.take()) == 1  # a probe
+    tend_webhooks(now=timezone.now())
+    assert "status 503" in casino.operator.alerts.get(resolved_at=None).detail
+    wait(3 * 24 * 3600)
+    tend_webhooks(now=timezone.now())
+    assert (receiver.take(), state(casino)["given_up"]) == ([], 2)
+
+    assert casino.call("POST", f"{receiver.path}/retry").ok["waiting"] == 2
+    assert len(receiver.take()) == 2
+    tend_webhooks(now=timezone.now() + timedelta(days=7))
+    assert not casino.operator.alerts.filter(resolved_at=None).exists() and not Message.objects.exists()
+
+
+def test_both_secrets_verify_during_a_rotation_and_only_the_new_one_after(casino, receiver, wait):
+    old, new = receiver.secret, casino.call("POST", f"{receiver.path}/rotation", {"overlap_hours": 1}).ok["secret"]
+    assert not {old, new} & set(Webhook.objects.values_list("encrypted_secret", "encrypted_old_secret").get())
+    for receiver.secret, seconds in [(old, 0), (new, 3599), (new, 1)]:
+        wait(seconds)
+        ping(casino, receiver)
+        assert [message["type"] for message in receiver.take()] == ["ping"]
+    receiver.secret = old
+    with pytest.raises(WebhookVerificationError):
+        receiver.messages()
+
+
+def test_a_sender_that_died_is_replaced_when_its_lease_ends(casino, receiver, wait):
+    ping(casino, receiver)
+    Webhook.objects.update(free_at=timezone.now() + LEASE)
+    assert receiver.take() == []
+    wait(LEASE.seconds)
+    assert len(receiver.take()) == 1
+
+
+def test_workers_that_race_send_each_message_once(transactional_db, anna, receiver):
+    for _ in range(3):
+        play(anna)
+    sequence()
+    at_once(*[partial(collect_messages, now=timezone.now())] * 3)
+    at_once(*[partial(send_due, receiver.id, clock=timezone.now)] * 3)
+    assert len(receiver.messages()) == Message.objects.count() == 3
+
+
+def test_a_webhook_that_hangs_holds_up_neither_the_worker_nor_another(transactional_db, casino, rival, receiver):
+    with Receiver(rival) as other:
+        receiver.awake.clear()
+        ping(casino, receiver), ping(rival, other)
+        senders = wake_senders(clock=timezone.now)
+        wait_for(lambda: receiver.calls and state(rival)["waiting"] == 0)
+        assert state(casino)["waiting"] == 1
+        receiver.awake.set()
+        for sender in senders:
+            sender.join()
+
+
+def test_bad_webhooks_are_refused_and_another_operator_s_is_not_found(casino, rival, receiver):
+    def add(**body):
+        return casino.call("POST", "/v1/operator/webhooks", body).refusal
+
+    assert add(url="ftp://127.0.0.1/") == add(url=f"{receiver.url}2", kinds=["round"]) == (400, "invalid_request")
+    assert add(url=receiver.url) == (409, "webhook_exists")
+    for method, route in [("DELETE", ""), ("POST", "/rotation"), ("POST", "/ping"), ("POST", "/retry")]:
+        assert rival.call(method, receiver.path + route, {}).refusal == (404, "webhook_not_found")
+    assert casino.call("DELETE", receiver.path).status == 204
+    assert casino.get("/v1/operator/webhooks").ok["results"] == []
+
+
+def test_a_manager_adds_tries_and_removes_a_webhook(casino, staff, receiver):
+    manager = staff("manager")
+    manager.press(Webhook.objects.get(), "remove", reason="Moved")
+    shown = manager.press(f"{list_url(Webhook)}do/add/", url=receiver.url)
+    webhook = Webhook.objects.get()
+    receiver.id, receiver.secret = webhook.id, next(word for word in shown.split() if word.startswith("whsec_"))
+    assert "ping Waiting" in manager.press(webhook, "ping")
+    assert len(receiver.take()) == 1
+    assert "ping Delivered" in (page := manager.read(webhook)) and receiver.secret not in page

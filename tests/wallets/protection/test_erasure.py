@@ -1,0 +1,57 @@
+from django.apps import apps
+from django.utils import timezone
+
+from games.play.connections import connect
+from tests.rig.protection import ELEVEN, bodies, exclude, set_limit
+from wallets.protection import erasure
+
+DETAILS = {"name": "Anna Bērziņa", "email": "anna@example.com"}
+PHONE, ADDRESS = "AnnasPhone/1.0", "203.0.113.7"
+
+
+def erase(casino):
+    return casino.call("POST", "/v1/operator/players/anna/erasure")
+
+
+def still_stored():
+    everything = repr([list(model._default_manager.values()) for model in apps.get_models()])
+    return [each for each in (*DETAILS.values(), PHONE, ADDRESS) if each in everything]
+
+
+def test_erasure_leaves_no_detail_anywhere_and_every_chain_verifies(casino, rival, command):
+    def stale_click():
+        body = {"bet": bet["id"], "turn": 9, "action": "hit"}
+        assert anna.call("POST", "/v1/play/decisions", body, headers={"User-Agent": PHONE}).refusal
+
+    anna = casino.seat("anna", ip=ADDRESS, country="LV")
+    assert casino.put_player("anna", **DETAILS, country="LV").ok
+    connect(session_id=anna.session_id, device=PHONE, now=timezone.now())
+    (bet,) = anna.own_bets(anna.bet(cards=ELEVEN).ok)
+    stale_click()
+    assert set_limit(casino, "anna", "loss", 500).ok and exclude(casino, "anna").ok
+    assert len(still_stored()) == 4 and erase(rival).refusal == (404, "player_not_found")
+
+    assert erase(casino).ok == {"status": "erased", "waiting_for": []}
+    stale_click()
+    assert still_stored() == [] and casino.put_player("anna").ok["country"] == ""
+    kept = casino.get("/v1/operator/players/anna/limits").ok
+    assert kept["limits"] and kept["exclusion"]
+    assert [each["status"] for each in casino.get("/v1/operator/rounds?player_id=anna").ok["results"]] == ["settled"]
+    assert command("verify_audit")[0] == command("replay", "--all")[0] == 0
+
+
+def test_erasure_waits_for_a_hold_and_then_finishes_by_itself(casino, anna, staff, monkeypatch):
+    monkeypatch.setattr(erasure, "_HOLDS", {})
+    under_inquiry = {"anna"}
+    erasure.erasure_hold("inquiry")(lambda player: player.external_id in under_inquiry)
+    assert casino.put_player("anna", **DETAILS).ok
+    assert erase(casino).ok == {"status": "waiting", "waiting_for": ["inquiry"]}
+    assert "It waits for: inquiry" in staff("compliance").press(casino.operator.players.get(), "erase")
+    erasure.finish_waiting_erasures(now=timezone.now())
+    assert still_stored() and anna.view()
+
+    under_inquiry.clear()
+    for _ in range(2):
+        erasure.finish_waiting_erasures(now=timezone.now())
+    assert still_stored() == []
+    assert (len(bodies("player.erasure_held")), len(bodies("player.erased"))) == (1, 1)
