@@ -46,6 +46,21 @@ def create_operator(
     return operator
 
 
+@transaction.atomic
+def offer_currency(*, operator: Operator, currency: str, actor: str, now: datetime) -> None:
+    try:
+        code = parse_currency(currency)
+    except ValueError as error:
+        raise Invalid({"currency": str(error)}) from None
+    operator.refresh_from_db(from_queryset=Operator.objects.select_for_update(no_key=True))
+    if code in operator.currencies:
+        raise Refusal("currency_offered", f"{code} is offered already.", field="currency")
+    body = {"old": {"currencies": operator.currencies}, "new": {"currencies": [*operator.currencies, code]}}
+    operator.currencies = body["new"]["currencies"]
+    operator.save(update_fields=["currencies"])
+    record(operator.stream, "operator.changed", body, actor=actor, now=now, subject=operator.id)
+
+
 def _time_zone(stated: str) -> str:
     for zone in available_timezones():
         if zone.lower() == stated.strip().lower():

@@ -1,6 +1,8 @@
 """Every address of the back office, as each role, as a superuser and as another operator's staff."""
 
+import io
 import re
+import zipfile
 from collections import defaultdict
 
 import pytest
@@ -11,6 +13,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from audit.reports.kinds.catalogue import REPORTS
 from events.models import Event
 from games.models import Bet, DealtTable, Round, Session, Shoe, Table
 from games.seeds import decrypt_seed
@@ -22,6 +25,7 @@ from operators.alerts.raising import raise_alert
 from operators.approvals.models import Approval
 from operators.models import Staff
 from operators.staff.invitations import invite
+from operators.webhooks.models import Webhook
 from tests.rig.casino import Casino, by_test
 from tests.rig.office import Desk, words_of
 from wallets.models import Transfer
@@ -73,6 +77,10 @@ def zed(db):
     second.press(Approval.objects.get(), "accept")
     asker.confirm(table, "change-limits", min_bet="2", max_bet="500", player=NAME, **why)
     asker.confirm(table, "change-limits", min_bet="1", max_bet="900", **why)
+    asker.press(f"{list_url(Webhook)}do/add/", url="https://zed.example/Zed")
+    asker.press(row, "limit-player", source="operator", kind="loss", period="day", amount="50", **why)
+    asker.confirm(row, "exclude-player", source="operator", **why)
+    asker.press(row, "stop", **why)
     raise_alert(operator=casino.operator, key="zed", title=NAME, detail=NAME, now=timezone.now())
     invite(operator=casino.operator, email="zed@example.com", role="support", **by_test())
     return casino
@@ -121,7 +129,23 @@ def contents():
 
 
 def text_of(response):
-    return b"".join(response).decode(errors="replace")
+    content = b"".join(response)
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            content = b"".join(map(archive.read, archive.namelist()))
+    return content.decode(errors="replace")
+
+
+def assert_no_secret(text, secrets, where):
+    assert not [secret for secret in secrets if secret in text], where
+    assert not re.search(r"8\s*[♠♥♦♣]|[\"'> ;,]8[SHDC][\"'< &,]", text), where
+
+
+@pytest.fixture
+def secrets(zed):
+    encrypted = [Shoe.objects.get(retired_at=None).encrypted_seed, DealtTable.objects.get().next_encrypted_seed]
+    digests = [*Session.objects.values_list("token_digest", flat=True), zed.operator.keys.get().digest]
+    return [*encrypted, *(decrypt_seed(each).hex() for each in encrypted), *digests, zed.secret, "md5$"]
 
 
 def test_every_registered_model_is_scoped():
@@ -129,22 +153,15 @@ def test_every_registered_model_is_scoped():
     assert {Table, Round, Bet, Session, Transfer, Event, Staff} <= set(admin.site._registry)
 
 
-def test_not_even_a_superuser_sees_a_secret_or_changes_a_row_by_looking(zed):
+def test_not_even_a_superuser_sees_a_secret_or_changes_a_row_by_looking(zed, secrets):
     desk = Desk("manager", is_superuser=True)
-    encrypted = [Shoe.objects.get(retired_at=None).encrypted_seed, DealtTable.objects.get().next_encrypted_seed]
-    digests = [
-        *Session.objects.values_list("token_digest", flat=True),
-        *zed.operator.keys.values_list("digest", flat=True),
-    ]
-    secrets = [*encrypted, *(decrypt_seed(each).hex() for each in encrypted), *digests, zed.secret, "md5$"]
     general, own = addresses(zed.operator)
     before, seen = contents(), ""
     for url in general + own + autocompletes():
         response = desk.get(url, follow=True)
         assert response.status_code in (200, 403, 404), url
         text = text_of(response)
-        assert not [secret for secret in secrets if secret in text], url
-        assert not re.search(r"8\s*[♠♥♦♣]|[\"'> ;]8[SHDC][\"'< &]", text), url
+        assert_no_secret(text, secrets, url)
         if response["Content-Type"].startswith("text/html"):
             assert "<b>Zed" not in text, url
             assert "<b>table" not in text, url
@@ -181,10 +198,11 @@ def test_another_operators_staff_and_strangers_reach_nothing(zed, rival):
             r"(&lt;|%3C)b(&gt;|%3E)Zed" if "q=" in url else "^$", "", text_of(answer)
         ), url
     for url in own:
-        statuses = {send(url).status_code for each in (desk, others[0]) for send in (each.get, each.post)}
-        assert statuses <= {403, 404}, url
+        allowed = next((each for each in (desk, *others) if each.get(url).status_code != 403), desk)
+        assert {allowed.get(url).status_code, allowed.post(url).status_code} <= {403, 404}, url
+    stranger = Client()
     for url in general + own:
-        assert Client().get(url).url.startswith("/admin/login/"), url
+        assert stranger.get(url).url.startswith("/admin/login/"), url
     assert contents() == before
 
 
@@ -212,3 +230,22 @@ def test_each_role_presses_only_its_own_buttons(zed):
             assert desks[role].get(reverse(f"admin:{page.name}")).status_code == 403, (page.name, role)
     assert {name: opened[name] for name in MAY_PRESS} == {name: set(roles.split()) for name, roles in MAY_PRESS.items()}
     assert contents() == before
+
+
+def test_every_export_is_an_event_and_holds_one_operators_rows_and_no_secret(transactional_db, zed, rival, secrets):
+    ours, theirs = Desk("regulator", zed.operator), Desk("compliance", rival.operator)
+    archive = f"{list_url(Round)}do/evidence-archive/"
+    asked = [(reverse("admin:downloads"), {"report": name, "format": "csv"}) for name in REPORTS] + [(archive, {})]
+    seen = ""
+    for url, fields in asked:
+        exports = Event.objects.filter(actor=ours.staff.actor).count()
+        answer = ours.post(url, fields)
+        assert "attachment" in answer["Content-Disposition"], fields
+        seen += (text := text_of(answer))
+        assert_no_secret(text, secrets, fields)
+        assert Event.objects.filter(actor=ours.staff.actor).count() == exports + 1, fields
+        for more in ({}, {"table": zed.table("zed").pk if url == archive else "zed"}):
+            assert "Zed" not in text_of(theirs.post(url, fields | more, follow=True)), fields
+    assert NAME in seen
+    support = Desk("support", zed.operator)
+    assert {support.post(url, fields).status_code for url, fields in asked} == {403}

@@ -2,15 +2,20 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 
-from operators.admin.access import EVERYONE, operator_of
+from operators.admin.access import EVERYONE, MANAGER, operator_of, staff_of
 from operators.admin.base import ScopedAdmin
+from operators.admin.buttons import button
 from operators.admin.display import url_of
+from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
 from operators.models import Operator
+from operators.onboarding import offer_currency
 
 
 @admin.register(Operator)
@@ -26,3 +31,19 @@ class OperatorAdmin(ScopedAdmin[Operator]):
     @admin.display(description="Currencies")
     def offered(self, operator: Operator) -> str:
         return ", ".join(operator.currencies)
+
+
+class NewCurrencyForm(OfficeForm):
+    currency = forms.CharField(max_length=20, help_text="Its ISO 4217 code, such as USD.")
+
+
+@button(
+    Operator,
+    "Add a currency",
+    roles=(MANAGER,),
+    form=NewCurrencyForm,
+    explain="It cannot be taken away again. A table takes bets in it once it has limits in it.",
+)
+def add_currency(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
+    offer_currency(operator=operator, currency=data["currency"], actor=staff_of(request).actor, now=timezone.now())
+    return "The currency is added."

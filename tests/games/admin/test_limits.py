@@ -12,6 +12,7 @@ from games.tables.terms import terms_of
 from operators.admin.display import list_url
 from operators.approvals.models import Approval
 from tests.rig.casino import Casino
+from tests.rig.protection import set_limit
 
 
 def limits(least="1", greatest="500", **more):
@@ -127,6 +128,26 @@ def test_a_players_own_limits_bind_that_player_alone_until_they_are_cancelled(ca
     assert "€1.00 to €800.00" in manager.read(casino.operator.players.get(external_id="ben"))
     assert "cancelled" in manager.press(SpecialLimit.objects.get().version, "cancel", reason="Left")
     assert span(ben) == (100, 50_000)
+
+
+def test_a_players_own_table_limits_never_beat_a_protection_limit(casino, manager, approve):
+    ben = casino.seat("ben", funds=100_000)
+    assert set_limit(casino, "ben", "stake", 60_000).ok
+    manager.confirm(
+        casino.operator.players.get(), "own-table-limits", **limits(greatest="800"), tables=casino.table().pk
+    )
+    approve()
+    assert ben.bet(80_000).refusal == (409, "stake_limit_reached")
+    assert ben.bet(60_000).ok
+
+
+def test_a_currency_is_added_and_then_takes_limits(casino, manager, approve):
+    assert "not an ISO 4217" in manager.press(casino.operator, "add-currency", currency="dollars")
+    manager.press(casino.operator, "add-currency", currency=" usd ")
+    assert "already" in manager.press(casino.operator, "add-currency", currency="USD")
+    manager.confirm(casino.table(), "change-limits", **limits(currency="USD"))
+    approve()
+    assert casino.seat("sam", currency="USD").bet().ok
 
 
 def test_no_side_door_raises_a_maximum_without_a_second_person(casino, anna, manager, approve):
