@@ -80,7 +80,7 @@ def zed(db):
     asker.press(f"{list_url(Webhook)}do/add/", url="https://zed.example/Zed")
     asker.press(row, "limit-player", source="operator", kind="loss", period="day", amount="50", **why)
     asker.confirm(row, "exclude-player", source="operator", **why)
-    asker.press(row, "stop", **why)
+    asker.press(casino.table("acite"), "stop", **why)
     raise_alert(operator=casino.operator, key="zed", title=NAME, detail=NAME, now=timezone.now())
     invite(operator=casino.operator, email="zed@example.com", role="support", **by_test())
     return casino
@@ -118,7 +118,16 @@ def autocompletes():
 
 def contents():
     """Every row but those of logins, and those that are worked out from others when a page needs them."""
-    aside = ("django_", "otp_", "reports_", "odds_", "events_leaf", "events_sequencer", "events_unsequenced")
+    aside = (
+        "django_",
+        "otp_",
+        "reports_",
+        "odds_",
+        "monitor_",
+        "events_leaf",
+        "events_sequencer",
+        "events_unsequenced",
+    )
     names = [name for name in connection.introspection.table_names() if not name.startswith(aside)]
     found = {}
     with connection.cursor() as cursor:
