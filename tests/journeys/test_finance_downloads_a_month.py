@@ -33,9 +33,8 @@ def test_finance_downloads_a_month(casino, staff, web, browser, tmp_path, monkey
         installation.start(COMMANDS["beat"])
         wait_for(lambda: PlayDay.objects.count() == 2, seconds=240, what="the worker's summaries")
 
-        page.goto("/admin/")
-        page.get_by_role("link", name="Game performance").click()
-        page.get_by_label("From").fill(f"{last_day:%Y-%m}-01")
+        page.goto("/admin/reports/performance/")
+        page.get_by_label("From", exact=True).fill(f"{last_day:%Y-%m}-01")
         page.get_by_label("To", exact=True).fill(f"{last_day:%Y-%m-%d}")
         page.get_by_role("button", name="Show").click()
         page.wait_for_url(f"**to={last_day:%Y-%m-%d}*")

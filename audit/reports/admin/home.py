@@ -93,7 +93,9 @@ def _recent(request: HttpRequest, recent: Selection) -> dict[str, Any]:
     for row in rows:
         url = report_url(PERFORMANCE, behind(row, by_table), period="day")
         name = f"{row['table_name']}, rules {row['rule_version']}, {row['currency']}"
-        tables.append([Cell("Table", link(url, name)), *cells_of(request, PERFORMANCE, columns, row, by_table)])
+        tables.append(
+            [Cell("Table", link(url, name), "report-whole"), *cells_of(request, PERFORMANCE, columns, row, by_table)]
+        )
     busiest = max(rows, key=lambda row: row["rounds"])["currency"] if rows else ""
     return {
         "recent_url": report_url(PERFORMANCE, by_table, period="day"),
