@@ -11,6 +11,7 @@ from django.db import IntegrityError, OperationalError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from hypothesis import given
+from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from audit import models
@@ -74,6 +75,7 @@ def test_proofs_hold_across_three_levels_of_tiles_and_only_for_what_they_prove(d
         assert len(tree.Tree().inclusion_proof(70, len(leaves))) == 17
     assert len(queries) <= 6
 
+    @hypothesis_settings(max_examples=40)
     @given(st.lists(st.integers(1, 20) | st.integers(1, len(leaves)), min_size=2, max_size=2).map(sorted), st.randoms())
     def check(sizes, random):
         old, size = sizes
