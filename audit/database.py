@@ -1,12 +1,14 @@
 """Reading the database as an audit must: one moment at a time, with values written as events write them."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
 from django.db.models import Func, QuerySet
+from django.db.models.functions import Cast
 
 Row = tuple[Any, ...]
 
@@ -28,8 +30,25 @@ def one_moment() -> Iterator[None]:
 
 def rows(query: QuerySet[Any], *names: str) -> list[Row]:
     """Like `values_list`, with ids, times and JSON as text. Making objects of them would cost more than a replay."""
+    return _fetch(query, _columns(query, names))
+
+
+def rows_by_id(query: QuerySet[Any], key: str, *names: str) -> dict[str, list[Row]]:
+    """`rows`, grouped by a column that holds an id."""
+    groups = defaultdict(list)
+    for row in _fetch(query, [Cast(key, models.TextField()), *_columns(query, names)]):
+        groups[row[0]].append(row[1:])
+    if connection.vendor == "postgresql":
+        return dict(groups)
+    return {f"{id[:8]}-{id[8:12]}-{id[12:16]}-{id[16:20]}-{id[20:]}": group for id, group in groups.items()}
+
+
+def _columns(query: QuerySet[Any], names: Sequence[str]) -> list[Func]:
     resolved = query.all().query
-    columns = [_as_text(name, resolved.resolve_ref(name).output_field) for name in names]
+    return [_as_text(name, resolved.resolve_ref(name).output_field) for name in names]
+
+
+def _fetch(query: QuerySet[Any], columns: Sequence[Func]) -> list[Row]:
     try:
         sql, parameters = query.values_list(*columns).query.sql_with_params()
     except EmptyResultSet:

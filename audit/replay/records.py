@@ -1,6 +1,5 @@
 """Everything that is stored about some rounds, in a few queries however many they are."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from audit.database import Row, rows
+from audit.database import Row, rows, rows_by_id
 from audit.verifier import chain
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed
 from audit.verifier.narrator import SESSION_KINDS
@@ -68,6 +67,7 @@ class Record:
     round: RoundRow
     shoes: list[ShoeRow] = field(default_factory=list)
     events: list[Row] = field(default_factory=list)
+    earlier: list[Row] = field(default_factory=list)  # read ahead for a table's first round, where it is one event
     bets: list[Row] = field(default_factory=list)
     decisions: list[Row] = field(default_factory=list)
     clicks: list[Row] = field(default_factory=list)
@@ -86,14 +86,17 @@ def load(rounds: QuerySet[Round]) -> list[Record]:
         return []
     ids = rounds.values("pk")
     for name, query, key, columns in (
-        ("events", Event.objects.order_by("pk"), "subject", EVENT_COLUMNS),
+        ("events", Event.objects.all(), "subject", EVENT_COLUMNS),
         ("bets", Bet.objects.order_by("number"), "round_id", BET_COLUMNS),
         ("decisions", Decision.objects.order_by("pk"), "bet__round_id", DECISION_COLUMNS),
         ("clicks", RefusedDecision.objects.all(), "bet__round_id", CLICK_COLUMNS),
         ("transfers", Transfer.objects.all(), "round_id", TRANSFER_COLUMNS),
     ):
-        for row in rows(query.filter(**{f"{key}__in": ids}), key, *columns):
-            getattr(records[row[0]], name).append(row[1:])
+        for round_id, group in rows_by_id(query.filter(**{f"{key}__in": ids}), key, *columns).items():
+            setattr(records[round_id], name, group)
+    firsts = {record.stream: record for record in records.values() if record.round.number == 1}
+    for row in rows(Event.objects.filter(stream_id__in=list(firsts), number=1), *EVENT_COLUMNS):
+        firsts[row[1]].earlier = [row]
     entries = entries_by_transfer(Entry.objects.filter(transfer__round_id__in=ids))
     used = Shoe.objects.filter(pk__in=rounds.values("shoe_id"))
     seconds = [record.round.second_shoe_id for record in records.values() if record.round.second_shoe_id]
@@ -103,16 +106,14 @@ def load(rounds: QuerySet[Round]) -> list[Record]:
         for row in rows(query, *ShoeRow._fields)
     }
     for record in records.values():
+        record.events.sort()
         record.entries = entries
         record.shoes = [shoes[key] for key in (record.round.shoe_id, record.round.second_shoe_id) if key in shoes]
     return list(records.values())
 
 
 def entries_by_transfer(entries: QuerySet[Entry]) -> dict[str, list[Row]]:
-    found = defaultdict(list)
-    for row in rows(entries, "transfer_id", "account", "amount", "currency", "player_id"):
-        found[row[0]].append(row[1:])
-    return dict(found)
+    return rows_by_id(entries, "transfer_id", "account", "amount", "currency", "player_id")
 
 
 def parse(row: Row) -> chain.Event:

@@ -1,5 +1,6 @@
 """Replaying one round, or all of them."""
 
+import gc
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -22,7 +23,7 @@ from games.seeds import UnreadableSeed, decrypt_seed
 from operators.refusals import Refusal
 
 CHECKS = (Check.CHAIN, *PLAY, Check.MONEY, Check.ROWS, Check.LEDGER)
-BATCH = 250
+BATCH = 900  # within SQLite's limit on the parameters of one statement
 MOST_FAILURES_KEPT = 100
 
 
@@ -80,8 +81,8 @@ class Replayer:
     def _before(self, record: Record, opened: Event) -> Between:
         if self._last and self._last[:2] == (record.stream, record.round.number - 1):
             return self._last[2]
-        earlier = records.earlier_events(record.round, opened.number)
-        return trace(records.parse_all(rows(earlier, *EVENT_COLUMNS)))
+        earlier = record.earlier or rows(records.earlier_events(record.round, opened.number), *EVENT_COLUMNS)
+        return trace(records.parse_all(earlier))
 
     def _decrypt(self, record: Record) -> dict[str, bytes]:
         known, self._seeds = self._seeds, {}
@@ -144,6 +145,16 @@ def replay_rounds(*, rounds: QuerySet[Round], on_progress: Callable[[int], None]
         result.add(replayer, batch)
         on_progress(len(batch))
     return result
+
+
+def replay_everything(*, on_progress: Callable[[int], None] = lambda done: None) -> Replayed:
+    """For a process that does nothing else meanwhile: it tunes the garbage collector, which is the whole process's."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)  # by default it would search each batch, again and again, for cycles that are not there
+    try:
+        return replay_rounds(rounds=Round.objects.all(), on_progress=on_progress)
+    finally:
+        gc.set_threshold(*usual)
 
 
 def batches(rounds: QuerySet[Round]) -> Iterator[list[Record]]:

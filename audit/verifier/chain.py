@@ -5,11 +5,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 from audit.verifier.differences import Check, Difference
 
 GENESIS = "0" * 64
+_FIELDS = ("stream", "number", "time", "kind", "actor", "subject", "body", "salt", "previous")
+_decode, _values = json.JSONDecoder().raw_decode, itemgetter(*_FIELDS)
 
 
 @dataclass(slots=True)
@@ -30,7 +33,10 @@ class Event:
 
     @classmethod
     def parse(cls, canonical: str) -> "Event":
-        return cls(hashlib.sha256(canonical.encode()).hexdigest(), **json.loads(canonical))
+        content, end = _decode(canonical)
+        if end != len(canonical) or len(content) != len(_FIELDS):
+            raise ValueError("it holds more or less than an event")
+        return cls(hashlib.sha256(canonical.encode()).hexdigest(), *_values(content))
 
 
 def check_unbroken(events: Sequence[Event]) -> None:

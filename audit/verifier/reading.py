@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from audit.verifier import shoes
@@ -19,8 +20,7 @@ from games.engine.bets import Action, share, stakes_of
 from games.engine.cards import Card
 from games.engine.rules import Rules
 from games.engine.schema import parse_rules
-from games.engine.shoe import Draw, Seeds
-from games.engine.shuffle import commit
+from games.engine.shuffle import commit, shuffled
 
 
 @dataclass(slots=True)
@@ -52,13 +52,13 @@ class Reading:
         self.shoes: list[Shoe] = []  # each as this round found it
         self.retired: dict[str, Event] = {}
         self.cards_proved = True
-        self._pending, self._shoe, self._seeds = before.pending, before.shoe, seeds
+        self._pending, self._shoe, self._rest, self._seeds = before.pending, before.shoe, before.rest, seeds
         self._next = 0
         self._shown = 0
 
     @property
     def after(self) -> Between:
-        return Between(self._pending, self._shoe)
+        return Between(self._pending, self._shoe, self._rest)
 
     def read(self, watch: Callable[[Event], None] = lambda event: None) -> "Reading":
         """Raises the first Difference. `watch` gets each event once it, and all that lies face up, has been checked."""
@@ -153,15 +153,25 @@ class Reading:
             self.cards_proved = False
             shown = (pair for event in self.events if event.kind == "cards.shown" for pair in event.body["cards"])
             return (card for _, card in sorted(shown))
-        first, *second = (Seeds(self._seeds[commitment], client) for commitment, client in client_seeds.items())
+        return self._deal(shoe, *client_seeds.items())
 
-        def next_seeds() -> Seeds:
-            if not second:
-                raise Difference(Check.SHOE, self.events[self._next - 1], "the shoe ran out, and no other was started")
-            return second[0]
+    def _deal(self, shoe: Shoe, first: tuple[str, str], second: tuple[str, str] | None = None) -> Iterator[Card]:
+        """`first` and `second` are a commitment and a client seed."""
 
-        decks = self.rules.decks
-        return Draw(decks=decks, seeds=first, position=shoe.position, left_out=shoe.left_out, next_seeds=next_seeds)
+        def order(commitment: str, client_seed: str, left_out: Sequence[Card]) -> Iterator[Card]:
+            seed = self._seeds[commitment]
+            return shuffled(decks=self.rules.decks, server_seed=seed, client_seed=client_seed, left_out=left_out)
+
+        if not self._rest or not shoe.position:
+            self._rest = islice(order(*first, shoe.left_out), shoe.position, None)
+        on_table = []
+        for card in self._rest:
+            on_table.append(card)
+            yield card
+        if not second:
+            raise Difference(Check.SHOE, self.events[self._next - 1], "the shoe ran out, and no other was started")
+        self._rest = order(*second, on_table)
+        yield from islice(self._rest, None)  # not from the generator itself, which would be closed with this one
 
     def _show(self, played: engine.Round) -> None:
         """What the engine has just turned up must be the next thing in the record."""

@@ -1,7 +1,7 @@
 """Where a table's shoe stood when a round opened, from the few earlier events that decide it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
@@ -32,6 +32,7 @@ class Between:
 
     pending: str | None = None  # the commitment of the next shoe to start
     shoe: Shoe | None = None
+    rest: Iterator[Card] | None = field(default=None, repr=False)  # of that shoe: saves shuffling from the top again
 
 
 def start(event: Event, *, pending: str | None, client_seeds: Sequence[str], rules: dict[str, Any]) -> Shoe:

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.core.management.base import CommandParser
 
-from audit.replay.rounds import replay_rounds
+from audit.replay.rounds import replay_everything
 from audit.replay.story import replay_story
 from audit.verifier.report import story_json, story_lines
 from games.models import Round
@@ -30,7 +30,7 @@ class Command(CutcardCommand):
 
     def _replay_all(self) -> None:
         with self.progress("Replaying", Round.objects.count()) as advance:
-            result = replay_rounds(rounds=Round.objects.all(), on_progress=advance)
+            result = replay_everything(on_progress=advance)
         lines = [
             f"round {each['round']}: {each['check']}: {each['place']}: {each['detail']}" for each in result.failures
         ]
