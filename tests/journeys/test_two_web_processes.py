@@ -22,11 +22,11 @@ def test_rate_limits_are_shared_and_only_a_trusted_proxy_is_believed(transaction
         servers.wait_for(lambda: servers.is_listening(port), seconds=300)
         proxied = OverHttp(f"http://127.0.0.1:{port}")
 
-        def statuses(secret, path):
-            return [Caller(secret, wire).get(path).status for wire in [direct, proxied] * 4]
-
-        assert statuses(casino.secret, "/v1/operator/tables") == [200] * 6 + [429] * 2
-        assert statuses(anna.secret, "/v1/play/table") == [200] * 4 + [429] * 4
+        for secret, path, most in [(casino.secret, "/v1/operator/tables", 6), (anna.secret, "/v1/play/table", 4)]:
+            # Each process alone stays within the limit. A request passes uncounted if Redis is slow, and says so.
+            statuses = [Caller(secret, wire).get(path).status for wire in [direct, proxied] * most]
+            assert set(statuses) == {200, 429}
+            assert most <= statuses.count(200) <= most + installation.log.count("Rate limits are off")
 
         def forwarded(wire, chain):
             return Caller(bound, wire).call("GET", "/v1/operator/tables", headers={"X-Forwarded-For": chain}).status

@@ -111,7 +111,7 @@ def test_a_replay_link_shows_an_ended_round_until_it_expires(casino, rival, wait
     assert Client().get(path).status_code == 410
 
 
-def test_a_link_for_one_player_names_no_other(casino):
+def test_a_link_for_one_player_names_no_other(casino, wait):
     anna, boris = casino.seat("anna", "acite"), casino.seat("boris", "acite")
     play(casino.seat("carl"))
     assert anna.bet(seat=1).ok and boris.bet(seat=2).ok

@@ -1,10 +1,12 @@
 from datetime import timedelta
 from functools import partial
+from threading import enumerate as threads
 
 import pytest
 from django.utils import timezone
 from standardwebhooks import WebhookVerificationError
 
+from config.celery import app as celery
 from events.sequencer import sequence
 from games.models import Round
 from games.play.interventions import void_round
@@ -123,6 +125,17 @@ def test_workers_that_race_send_each_message_once(transactional_db, anna, receiv
     at_once(*[partial(collect_messages, now=timezone.now())] * 3)
     at_once(*[partial(send_due, receiver.id, clock=timezone.now)] * 3)
     assert len(receiver.messages()) == Message.objects.count() == 3
+
+
+def test_the_worker_s_schedule_delivers_a_round(transactional_db, casino, anna, receiver, settings):
+    celery.loader.import_default_modules()
+    play(anna)
+    sequence()
+    for name in settings.CELERY_BEAT_SCHEDULE:
+        if name.startswith(("operators.webhooks.", "wallets.protection.")):
+            celery.tasks[name]()
+    wait_for(lambda: state(casino)["waiting"] == 0 and not any(each.name == "webhook" for each in threads()))
+    assert [message["type"] for message in receiver.messages()] == ["round.settled"]
 
 
 def test_a_webhook_that_hangs_holds_up_neither_the_worker_nor_another(transactional_db, casino, rival, receiver):

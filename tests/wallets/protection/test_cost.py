@@ -1,7 +1,5 @@
 """What limits add to a request. `tests/games/api/test_statements.py` pins it at nothing for a player with none."""
 
-import pytest
-from django.db import connection
 from django.utils import timezone
 
 from games.play.clock import catch_up
@@ -10,6 +8,7 @@ from games.play.view import look
 from tests.games.api.test_statements import statements
 from tests.rig.cards import client_seed_for
 from tests.rig.protection import ELEVEN, LOSES, play, set_limit
+from wallets.protection.models import Meter
 
 READ, WRITE = "SELECT protection_meter", "INSERT protection_meter"
 
@@ -54,24 +53,15 @@ def test_a_crowd_with_limits_is_read_in_one_statement(casino, wait):
     assert of_protection(pushing) == of_protection(timing_out) == [READ]
 
 
-@pytest.mark.postgresql
-def test_limits_read_no_more_rows_as_history_grows(casino, anna):
-    def events_read_by_a_round():
-        def total():
-            cursor.execute(
-                "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'events_event'"
-            )
-            return cursor.fetchone()[0]
-
-        with connection.cursor() as cursor:
-            cursor.execute("SET LOCAL enable_seqscan = off; DISCARD PLANS")
-            play(anna, cards=LOSES)
-            before = total()
-            play(anna, cards=LOSES)
-            return total() - before
+def test_what_is_left_to_read_does_not_grow_with_history(casino, anna):
+    def events_after_the_meter():
+        play(anna, cards=LOSES)
+        meter = Meter.objects.get()
+        return meter.stream.length - meter.position
 
     assert set_limit(casino, "anna", "stake", 90_000, "month").ok
-    early = events_read_by_a_round()
-    for _ in range(20):
+    play(anna)
+    early = events_after_the_meter()
+    for _ in range(5):
         play(anna)
-    assert 0 < events_read_by_a_round() <= early + 5
+    assert events_after_the_meter() == early == 2  # the last round's stake and its payout
