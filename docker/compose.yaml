@@ -1,0 +1,97 @@
+# Run ./make-secrets once, then: CUTCARD_PUBLIC_URL=https://cards.example docker compose up -d
+# The web port is bound to loopback. Put a proxy that ends TLS in front of it; see docs/operations.md.
+
+x-environment: &environment
+  CUTCARD_PUBLIC_URL: ${CUTCARD_PUBLIC_URL:?set it to the origin that players and operators use}
+  CUTCARD_TRUSTED_PROXIES: ${CUTCARD_TRUSTED_PROXIES:-}
+  CUTCARD_SMTP_HOST: ${CUTCARD_SMTP_HOST:-}
+  REDIS_URL: redis://redis:6379/0
+  DATABASE_URL_FILE: /run/secrets/app_database_url
+  CUTCARD_SECRET_KEY_FILE: /run/secrets/secret_key
+  CUTCARD_SEED_KEYS_FILE: /run/secrets/seed_keys
+  CUTCARD_LOG_KEYS_FILE: /run/secrets/log_keys
+  CUTCARD_METRICS_TOKEN_FILE: /run/secrets/metrics_token
+
+x-cutcard: &cutcard
+  image: cutcard
+  build: {context: .., dockerfile: docker/Dockerfile}
+  environment: *environment
+  secrets: [app_database_url, secret_key, seed_keys, log_keys, metrics_token]
+  init: true
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  restart: unless-stopped
+  stop_grace_period: 40s
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+    redis: {condition: service_healthy}
+
+services:
+  # The only service that knows the owner's password.
+  migrate:
+    <<: *cutcard
+    command: [cutcard, migrate]
+    environment:
+      <<: *environment
+      DATABASE_URL_FILE: /run/secrets/owner_database_url
+    secrets: [owner_database_url, secret_key, seed_keys, log_keys, metrics_token]
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  web:
+    <<: *cutcard
+    command: [cutcard, serve, --processes, "2"]
+    ports: ["127.0.0.1:8000:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import os, urllib.request as r; r.urlopen('http://127.0.0.1:' + os.getenv('PORT', '8000') + '/readyz')"]
+      interval: 10s
+      timeout: 5s
+      start_period: 30s
+
+  worker:
+    <<: *cutcard
+    command: [celery, --quiet, --app, config.celery, worker, --without-gossip, --without-mingle, --without-heartbeat]
+
+  beat:
+    <<: *cutcard
+    command: [celery, --quiet, --app, config.celery, beat]
+
+  postgres:
+    image: postgres:15
+    environment:
+      POSTGRES_PASSWORD_FILE: /run/secrets/superuser_password
+    secrets: [superuser_password, owner_password, app_password]
+    volumes:
+      - database:/var/lib/postgresql/data
+      - ./roles.sql:/docker-entrypoint-initdb.d/roles.sql:ro
+    restart: unless-stopped
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, postgres]
+      interval: 5s
+      start_period: 30s
+
+  # It holds nothing that cannot be lost, so it has no volume.
+  redis:
+    image: redis:7.2
+    command: [redis-server, --save, ""]
+    restart: unless-stopped
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 5s
+
+volumes:
+  database:
+
+secrets:
+  app_database_url: {file: secrets/app_database_url}
+  app_password: {file: secrets/app_password}
+  log_keys: {file: secrets/log_keys}
+  metrics_token: {file: secrets/metrics_token}
+  owner_database_url: {file: secrets/owner_database_url}
+  owner_password: {file: secrets/owner_password}
+  secret_key: {file: secrets/secret_key}
+  seed_keys: {file: secrets/seed_keys}
+  superuser_password: {file: secrets/superuser_password}

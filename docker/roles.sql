@@ -1,0 +1,26 @@
+-- The database and its two roles. Run it once with psql, as a superuser. It reads the files owner_password and
+-- app_password from the folder $SECRETS, or /run/secrets.
+--
+-- cutcard_owner runs migrations and nothing else. cutcard_app serves: it owns no table, so it cannot drop or disable
+-- a guard, and it can create nothing, so it cannot pass itself off as a trigger.
+\set ON_ERROR_STOP on
+\set owner_password `cat "${SECRETS:-/run/secrets}/owner_password"`
+\set app_password `cat "${SECRETS:-/run/secrets}/app_password"`
+
+CREATE ROLE cutcard_owner LOGIN PASSWORD :'owner_password';
+CREATE ROLE cutcard_app LOGIN PASSWORD :'app_password';
+-- The lock timeout is on the role so that it holds behind PgBouncer.
+-- The others free the locks of a machine that has vanished.
+ALTER ROLE cutcard_app SET lock_timeout = '10s';
+ALTER ROLE cutcard_app SET tcp_user_timeout = '30s';
+ALTER ROLE cutcard_app SET tcp_keepalives_idle = '15s';
+ALTER ROLE cutcard_app SET tcp_keepalives_interval = '5s';
+
+CREATE DATABASE cutcard OWNER cutcard_owner ENCODING 'UTF8' TEMPLATE template0;
+REVOKE ALL ON DATABASE cutcard FROM PUBLIC;
+GRANT CONNECT ON DATABASE cutcard TO cutcard_app;
+
+\connect cutcard
+REVOKE CREATE ON SCHEMA public FROM PUBLIC;
+GRANT CREATE ON SCHEMA public TO cutcard_owner;
+ALTER DEFAULT PRIVILEGES FOR ROLE cutcard_owner GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO cutcard_app;

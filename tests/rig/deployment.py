@@ -1,0 +1,75 @@
+"""The compose file's own commands, secrets and roles, as processes. No Docker engine is involved."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import yaml
+
+from tests.rig import servers
+from tests.rig.installation import ROOT, Installation
+
+
+class Deployment(ExitStack):
+    """A copy of `docker/` with its secrets, and an empty PostgreSQL server with its roles."""
+
+    def __init__(self, folder, *, secrets_from=None):
+        super().__init__()
+        self.docker = shutil.copytree(ROOT / "docker", folder / "docker", ignore=shutil.ignore_patterns("secrets"))
+        if secrets_from:
+            shutil.copytree(secrets_from, self.docker / "secrets", ignore=shutil.ignore_patterns("*_url"))
+        compose = self.tool(servers.need("docker-compose"), "-f", self.docker / "compose.yaml", "config")
+        self.services = yaml.safe_load(compose)["services"]
+        self.site = Installation(folder, "sqlite")
+        self._outside = self.site.env
+
+    def open(self):
+        superuser, self.redis = self.enter_context(servers.postgresql()), self.enter_context(servers.redis())
+        self.address = superuser.split("/")[2].removeprefix("cutcard@")
+        self.tool(self.docker / "make-secrets", self.address)
+        self.tool(servers.need("psql"), superuser, "-f", self.docker / "roles.sql")
+        self.enter_context(self.site)
+
+    def tool(self, *command):
+        env = os.environ | {"SECRETS": str(self.docker / "secrets"), "CUTCARD_PUBLIC_URL": "https://cards.example"}
+        done = subprocess.run(command, env=env, cwd=ROOT, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def secret(self, name):
+        return (self.docker / "secrets" / name).read_text().strip()
+
+    def inside(self, service):
+        """Gives `site` the environment of this service's container, and returns the service's command."""
+        described = self.services[service]
+        mounted = {f"/run/secrets/{each['source']}": each["source"] for each in described["secrets"]}
+        self.site.env = self._outside | {"CUTCARD_MODE": "production"}
+        for name, value in described["environment"].items():
+            self.site.env[name] = str(self.docker / "secrets" / mounted[value]) if name.endswith("_FILE") else value
+        self.site.env["REDIS_URL"] = self.redis
+        program, *arguments = described["command"]
+        return [sys.executable, "-m", {"cutcard": "config"}.get(program, program), *arguments]
+
+    def put_behind_pgbouncer(self):
+        pooled = self.secret("app_database_url").replace(self.address, self.enter_context(_pgbouncer(self.address)))
+        (self.docker / "secrets" / "app_database_url").write_text(pooled)
+
+
+@contextmanager
+def _pgbouncer(address):
+    """In transaction mode, with fewer connections than the processes have threads. Yields its address."""
+    (host, target), port = address.split(":"), servers.free_port()
+    with servers.unprivileged_folder() as options:
+        Path(options["cwd"], "pgbouncer.ini").write_text(
+            f"[databases]\ncutcard = host={host} port={target} user=cutcard_app\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = any\n"
+            "pool_mode = transaction\ndefault_pool_size = 5\nignore_startup_parameters = options\n"
+        )
+        program = shutil.which("pgbouncer", path="/usr/sbin") or servers.need("pgbouncer")
+        server = servers.Server("", [program, "pgbouncer.ini"], lambda: servers.is_listening(port), **options)
+        with server.running(stop=signal.SIGKILL):
+            yield f"127.0.0.1:{port}"
