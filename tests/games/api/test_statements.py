@@ -104,7 +104,9 @@ def test_no_statement_of_a_round_reads_more_rows_as_history_grows(regular):
 
         seed = client_seed_for(regular.session_id, "T 9 T .")
         with connection.cursor() as cursor:
-            cursor.execute("SET LOCAL enable_seqscan = off; DISCARD PLANS")
+            for plan in ("seqscan", "hashjoin", "mergejoin", "material"):
+                cursor.execute(f"SET LOCAL enable_{plan} = off")
+            cursor.execute("DISCARD PLANS")
             before = total()
             regular.bet(100, client_seed=seed)
             regular.finish()
