@@ -65,8 +65,8 @@ def _summary(subject: Subject, findings: Findings, now: datetime) -> Blocks:
     yield callout(words(DISCLAIMER, CELL))
     stated = [
         ("Exact RTP", f"{figures.rtp:.4f}% of the initial bet; {figures.rtp_total_wagered:.4f}% of all money staked"),
-        ("Simulated RTP", f"{fresh.rtp:.4f}% ± {fresh.std_error:.4f} of the initial bet, from fresh shoes"),
-        ("With its own shoe", own and f"{own.rtp:.4f}% ± {own.std_error:.4f} of the initial bet, simulated"),
+        ("Simulated, fresh shoes", f"{fresh.rtp:.4f}% of the initial bet, standard error {fresh.std_error:.4f}"),
+        ("Simulated, its own shoe", own and f"{own.rtp:.4f}% of the initial bet, standard error {own.std_error:.4f}"),
         ("Assumptions", ASSUMPTIONS),
         ("Code manifest", subject.manifest.digest),
         ("Made", f"{now.astimezone(UTC):%Y-%m-%d %H:%M} UTC"),
@@ -94,8 +94,8 @@ def _exact(findings: Findings) -> Blocks:
     yield heading("Exact analysis", room=260)
     yield words(
         "A combinatorial analysis counts every hand and every ending of the dealer's, from a full shoe. Best play "
-        "depends on the cards in the hand and the dealer's up card. At a forced split, the player takes the better "
-        "of split and fold."
+        "depends on the cards in the hand and the dealer's up card."
+        + (" At a forced split, the player takes the better of split and fold." if findings.rules.forced_split else "")
     )
     yield grid(wording.FIGURE_HEADINGS, wording.figure_rows(findings.figures), widths=(3, 2, 1))
     yield words(wording.WHY_ESTIMATED, NOTE)
@@ -147,8 +147,8 @@ def _shuffle(findings: Findings) -> Blocks:
     yield heading("The shuffle", room=560)
     yield words(
         "Each shoe is a Fisher-Yates shuffle driven by HMAC-SHA-256, and words that would bias a choice are rejected. "
-        f"The function that deals at the tables shuffled {real.shoes:,} {real.decks}-deck shoes. Their seeds come from "
-        "this pack's seed, so that the run can be repeated; a table's come from the operating system. "
+        f"The function that deals at the tables shuffled {real.shoes:,} shoes of {52 * real.decks} cards. Their seeds "
+        "come from this pack's seed, so that the run can be repeated; a table's come from the operating system. "
         f"For {real.confidence:.0%} confidence over all {len(real.checks)} checks, each two-sided p-value must be "
         f"{real.least_p_value:.5f} or more."
     )
