@@ -46,7 +46,7 @@ class DailyCheck(models.Model):
         WITHIN = "within", "Within the band"
         BELOW = "below", "Below the band"
         ABOVE = "above", "Above the band"
-        TOO_FEW_ROUNDS = "too_few_rounds"
+        TOO_FEW_ROUNDS = "too_few_rounds", "Too few rounds"
 
     operator = busy_reference(Operator)
     day = models.DateField("last day")

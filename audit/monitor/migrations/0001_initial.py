@@ -43,7 +43,7 @@ class Migration(migrations.Migration):
                             ("within", "Within the band"),
                             ("below", "Below the band"),
                             ("above", "Above the band"),
-                            ("too_few_rounds", "Too Few Rounds"),
+                            ("too_few_rounds", "Too few rounds"),
                         ],
                         max_length=16,
                     ),
