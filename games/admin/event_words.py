@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import admin
-from django.db.models import Model
+from django.db.models import Model, UUIDField
 from django.utils.text import capfirst
 
 from events.formats import Json
@@ -15,6 +15,7 @@ from events.models import Event
 from games.admin.cards import cards
 from games.models import Bet, Round, RuleVersion, Session, Table
 from games.tables.wording import RULE_LABELS, rule_text
+from operators.admin.access import EVERYONE
 from operators.admin.display import NOTHING, actor_name, code, joined, link, when
 from operators.approvals.models import Approval
 from operators.models import Operator
@@ -52,7 +53,17 @@ def concerning(event: Event) -> str | None:
         return _named(Player, UUID(pk))
     if staff := event.body.get("staff"):
         return actor_name(staff)
-    return next(filter(None, (_named(model, event.subject) for model in _SUBJECTS)), None) if event.subject else None
+    if not event.subject:
+        return None
+    # A higher app's events start with the name of its model, as `dispute.opened` does.
+    own = [
+        model
+        for model, pages in admin.site._registry.items()
+        if event.kind.startswith(f"{model._meta.model_name}.")
+        and isinstance(model._meta.pk, UUIDField)
+        and set(getattr(pages, "roles", ())) == set(EVERYONE)
+    ]
+    return next(filter(None, (_named(model, event.subject) for model in (*own, *_SUBJECTS))), None)
 
 
 def details(event: Event) -> list[tuple[str, object]]:

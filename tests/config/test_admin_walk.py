@@ -81,6 +81,8 @@ def zed(db):
     asker.press(row, "limit-player", source="operator", kind="loss", period="day", amount="50", **why)
     asker.confirm(row, "exclude-player", source="operator", **why)
     asker.press(casino.table("acite"), "stop", **why)
+    complaint = {"player_id": NAME, "complaint": NAME, "rounds": [str(each.pk) for each in Round.objects.all()]}
+    assert casino.call("POST", "/v1/operator/disputes", complaint, key="zed").ok
     raise_alert(operator=casino.operator, key="zed", title=NAME, detail=NAME, now=timezone.now())
     invite(operator=casino.operator, email="zed@example.com", role="support", **by_test())
     return casino
