@@ -17,14 +17,16 @@ def open_demo_cases(*, operator: Operator, now: datetime) -> None:
         return
     _losing_streak(operator, now)
     if click := RefusedDecision.objects.filter(operator=operator).order_by("arrived_at").last():
-        complaint = f"I pressed {click.action} and the game ignored it, and played my hand for me. I want my bet back."
+        complaint = f"I pressed {click.get_action_display()} and the game ignored it. I want my bet back."
         rounds = [click.bet.round_id]
         open_case(player=click.bet.player, complaint=complaint, round_ids=rounds, actor=ACTOR, now=now)
 
 
 def _losing_streak(operator: Operator, now: datetime) -> None:
     bets = Bet.objects.filter(operator=operator, status=Bet.Status.SETTLED)
-    sittings = bets.values("session").annotate(count=Count("pk"), result=Sum(F("returned") - F("staked")))
+    troubled = RefusedDecision.objects.filter(operator=operator).values("session")
+    calm = bets.exclude(session__in=troubled)
+    sittings = calm.values("session").annotate(count=Count("pk"), result=Sum(F("returned") - F("staked")))
     officer = operator.staff.filter(role=Staff.Role.COMPLIANCE, is_active=True).first()
     if not officer or not (worst := sittings.filter(count__range=(4, 12), result__lt=0).order_by("result").first()):
         return

@@ -11,6 +11,7 @@ from audit.reports.summaries.follow import summarise_everything
 from config.demo.casino import HISTORY
 from config.demo.strategy import choose
 from events.formats import Json
+from games.engine.legality import default_answer
 from games.models import Connection, Round, Session, Table
 from games.play.betting import NewBet, place_bets
 from games.play.connections import connect, disconnect
@@ -111,9 +112,11 @@ class _Sitting:
             self.clock = max(now, deadline)
             return {self.sessions[0]: look(sessions=self.sessions[:1], now=self.clock)[0]}
         session, bet = asked[0]
-        action = choose(bet["actions"], bet["hands"][bet["active_hand"]]["cards"], round["dealer"][0], self.random)
+        cards = bet["hands"][bet["active_hand"]]["cards"]
+        action = choose(bet["actions"], cards, round["dealer"][0], self.random)
         click = partial(decide, session=session, bet_id=UUID(bet["id"]), turn=bet["turn"], action=action)
-        if deadline and self.bad_line and self.bad_line.session == session and action in ("double", "split", "hit"):
+        matters = action != default_answer(bet["actions"], cards)
+        if deadline and self.bad_line and self.bad_line.session == session and matters:
             disconnect(connection=self.bad_line, now=now)
             self.bad_line, self.clock = None, deadline + timedelta(seconds=self.random.uniform(0.5, 3))
             look(sessions=[session], now=deadline)

@@ -14,7 +14,9 @@ def result_of(bet: Bet) -> str:
     if bet.status != Bet.Status.SETTLED:
         return badge("In play" if bet.status == Bet.Status.OPEN else bet.get_status_display())
     net = (bet.returned or 0) - (bet.staked or 0)
-    return joined(["Won" if net > 0 else "Lost", money(abs(net), bet.currency)], " ") if net else "Push"
+    if not net:
+        return "Push"
+    return format_html("<span>{} {}</span>", "Won" if net > 0 else "Lost", money(abs(net), bet.currency))
 
 
 def marks_of(bet: Any, *more: str) -> str:

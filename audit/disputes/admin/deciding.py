@@ -69,7 +69,7 @@ class RefundForm(VoidForm):
 
 def _label(bet: Bet) -> str:
     staked, returned = (format_money(amount or 0, bet.currency) for amount in (bet.staked, bet.returned))
-    return f"{when(bet.placed_at)}, {bet.table}, seat {bet.seat}: staked {staked}, paid {returned}"
+    return f"Staked {staked}, paid {returned}: {when(bet.placed_at)}, {bet.table}, seat {bet.seat}"
 
 
 def _has_remedy(dispute: Dispute) -> bool:

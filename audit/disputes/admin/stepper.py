@@ -13,7 +13,7 @@ from audit.disputes.telling.timeline import timeline_of
 from audit.disputes.telling.voice import Voice
 from audit.verifier.story import Picture, Step
 from games.admin.cards import cards
-from games.models import Round
+from games.models import RefusedDecision, Round
 from operators.admin.access import operator_of
 from operators.admin.buttons import panel
 from operators.admin.display import Tone, actor_name, badge, callout, joined, link, url_of
@@ -70,6 +70,7 @@ def stepper(request: HttpRequest, round: Round, player: Player, *, choices: str 
 def _frame(say: Voice, account: Account, step: Step, text: str) -> dict[str, Any]:
     question = account.question_at(step)
     offers = question.answer if question else step
+    clocked = account.question_open_at(step.time) if step.kind.startswith("session.") else question
     return {
         "time": say.clock(step.time, since=account.round.opened_at),
         "text": text,
@@ -78,11 +79,20 @@ def _frame(say: Voice, account: Account, step: Step, text: str) -> dict[str, Any
         "decided_by": actor_name(offers.by) if offers.kind == "decision.made" else "",
         "offers": [(say.action(each), each == offers.action, each in offers.withheld) for each in offers.offered],
         "balance": say.money(step.balance, step.currency),
-        "timeline": question and timeline_of(say, question),
+        "timeline": clocked and timeline_of(say, clocked),
+        "device": _device(step),
         "dealer": cards(step.table.dealer),
         "dealer_total": step.table.dealer_total,
         "seats": _seats(say, step.table),
     }
+
+
+def _device(step: Step) -> str:
+    """That a refused click came from. It is in no event, so it is the database's word alone."""
+    if step.kind != "decision.refused":
+        return ""
+    clicks = RefusedDecision.objects.filter(bet=step.bet, arrived_at=step.time)
+    return clicks.values_list("device", flat=True).first() or ""
 
 
 def _seats(say: Voice, table: Picture) -> list[dict[str, Any]]:

@@ -133,19 +133,20 @@ def _named(word: str, names: dict[str, int]) -> int:
 def _spans(phrase: _Phrase, part: tuple[int, int] | None) -> Iterator[tuple[float, float, float]]:
     """From when to when, and the margin on each side, all in hours."""
     if found := phrase.take(f"{_TIME} ?(?:and|to|until|till|-|–) ?{_TIME}"):
-        for start in _hours(*found[:3], part):
-            length = min((end - start) % 24 for end in _hours(*found[3:], None))
-            if length <= 12 or len(_hours(*found[:3], part)) == 1:
+        for start in _hours(found[:3], part):
+            length = min((end - start) % 24 for end in _hours(found[3:], None))
+            if length <= 12 or len(_hours(found[:3], part)) == 1:
                 yield start, start + length, 0.25
     elif found := phrase.take(f"(quarter to )?{_TIME}"):
-        for hour in _hours(found[1], found[2], found[3], part):
+        for hour in _hours(found[1:], part):
             hour -= 0.25 * bool(found[0])
             yield hour, hour, 0.5 if found[0] or found[2] not in ("", "00") else 1
     else:
         yield *(part or (0, 24)), 0
 
 
-def _hours(hour: str, minute: str, half: str, part: tuple[int, int] | None) -> list[float]:
+def _hours(written: tuple[str, ...], part: tuple[int, int] | None) -> list[float]:
+    hour, minute, half = written
     if int(hour) > 24 or int(minute or 0) > 59:
         raise ValueError(f"{hour}:{minute or '00'} is no time of day.")
     if int(hour) > 12 or (hour.startswith("0") and not half):

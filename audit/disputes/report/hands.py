@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportlab.lib.units import mm
-from reportlab.platypus import Flowable
+from reportlab.platypus import Flowable, KeepTogether
 
 from audit.disputes.report.drawings import clock, hands_in_small, tables
 from audit.disputes.telling.account import Account
@@ -41,7 +41,7 @@ def hand_blocks(say: Voice, account: Account) -> Iterator[Flowable]:
             "server_seed": shoe.server_seed or say("report.secret"),
             "client_seed": " · ".join(shoe.client_seed.split("\n"))[:200] or "–",
         }
-        yield facts((say(f"report.{key}"), words(value, LABEL)) for key, value in seeds.items())
+        yield KeepTogether([facts((say(f"report.{key}"), words(value, LABEL)) for key, value in seeds.items())])
 
 
 def _steps(say: Voice, account: Account) -> Flowable:

@@ -42,7 +42,7 @@ class Question:
 
     @property
     def is_notable(self) -> bool:
-        return bool(self.by_server or self.clicks or self.outages or self.answer.withheld)
+        return bool(self.by_server or self.clicks or self.answer.withheld)
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,9 @@ class Account:
 
     def question_at(self, step: Step) -> Question | None:
         return next((each for each in self.questions if step is each.answer or step in each.clicks), None)
+
+    def question_open_at(self, moment: datetime) -> Question | None:
+        return next((each for each in self.questions if each.asked_at <= moment < each.answer.time), None)
 
 
 class Seat(NamedTuple):

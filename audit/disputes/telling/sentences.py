@@ -20,12 +20,12 @@ def hand_label(say: Voice, hand: HandPicture) -> str:
 
 
 def on_offer(say: Voice, step: Step) -> str:
-    offered = ", ".join(say.action(action) for action in step.offered if action not in step.withheld)
+    offered = " / ".join(say.action(action) for action in step.offered if action not in step.withheld)
     return f"{say('step.offered', actions=offered)} {withheld(say, step)}".strip()
 
 
 def withheld(say: Voice, step: Step) -> str:
-    return say("step.withheld", actions=", ".join(map(say.action, step.withheld))) if step.withheld else ""
+    return say("step.withheld", actions=" / ".join(map(say.action, step.withheld))) if step.withheld else ""
 
 
 def why_refused(say: Voice, click: Step) -> str:
