@@ -51,7 +51,7 @@ def open_case(
         due_on=_fit_due_date(operator, due_on, now),
         opened_at=now,
     )
-    dispute.rounds.set(round_ids)
+    dispute.rounds.set(Round.objects.filter(pk__in=round_ids))
     note = write_note(dispute, Note.Kind.COMPLAINT, complaint, field="complaint", actor=actor, now=now)
     body = {"rounds": sorted(map(str, round_ids))} | _assignment(dispute) | sealed(note)
     record_change(dispute, "opened", body, actor=actor, now=now)
@@ -91,7 +91,7 @@ def change_rounds(
     if dispute.adjustments.filter(round_id__in=held - wanted).exists():
         raise Refusal("round_corrected", "A round that this case refunded or voided stays in it.", field="rounds")
     if wanted != held:
-        dispute.rounds.set(wanted)
+        dispute.rounds.set(Round.objects.filter(pk__in=wanted))
         body = {"added": sorted(map(str, wanted - held)), "removed": sorted(map(str, held - wanted))}
         record_change(dispute, "rounds_changed", body, actor=actor, now=now)
 

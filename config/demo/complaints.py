@@ -28,7 +28,9 @@ def _losing_streak(operator: Operator, now: datetime) -> None:
     calm = bets.exclude(session__in=troubled)
     sittings = calm.values("session").annotate(count=Count("pk"), result=Sum(F("returned") - F("staked")))
     officer = operator.staff.filter(role=Staff.Role.COMPLIANCE, is_active=True).first()
-    if not officer or not (worst := sittings.filter(count__range=(4, 12), result__lt=0).order_by("result").first()):
+    if not officer or not (
+        worst := sittings.filter(count__gte=4, count__lte=12, result__lt=0).order_by("result").first()
+    ):
         return
     lost = list(bets.filter(session=worst["session"]))
     dispute = open_case(

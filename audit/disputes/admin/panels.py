@@ -44,7 +44,7 @@ def complaint(request: HttpRequest, dispute: Dispute) -> str:
 
 @panel(Dispute, "The decision", order=15)
 def decision(request: HttpRequest, dispute: Dispute) -> str:
-    parts = []
+    parts: list[str] = []
     if (approval := dispute.approval) and dispute.awaits_approval:
         parts.append(callout(joined(["Waits for a second person:", link(approval)], " "), "warning"))
         parts.append(words_of(dispute.notes.get(pk=approval.payload["ruling"])))
@@ -69,7 +69,7 @@ def hand(request: HttpRequest, dispute: Dispute) -> str:
     bet = max(bets, key=lambda each: (str(each.round_id) == asked, is_flagged(each)))
     rounds = list(dict.fromkeys(each.round_id for each in bets))
     place = rounds.index(bet.round_id)
-    choices = [link(bet.round, f"{bet.table}, {when(bet.round_opened_at)}")]
+    choices: list[str] = [link(bet.round, f"{bet.table}, {when(bet.round_opened_at)}")]
     if rounds[1:]:
         choices.append(f"Round {place + 1} of {len(rounds)}")
     for label, other in (("Earlier round", place - 1), ("Later round", place + 1)):

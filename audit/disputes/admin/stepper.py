@@ -2,6 +2,7 @@
 
 from typing import Any
 from urllib.parse import urlencode
+from uuid import UUID
 
 from django.http import HttpRequest
 from django.template.loader import render_to_string
@@ -89,9 +90,9 @@ def _frame(say: Voice, account: Account, step: Step, text: str) -> dict[str, Any
 
 def _device(step: Step) -> str:
     """That a refused click came from. It is in no event, so it is the database's word alone."""
-    if step.kind != "decision.refused":
+    if step.kind != "decision.refused" or not step.bet:
         return ""
-    clicks = RefusedDecision.objects.filter(bet=step.bet, arrived_at=step.time)
+    clicks = RefusedDecision.objects.filter(bet=UUID(step.bet), arrived_at=step.time)
     return clicks.values_list("device", flat=True).first() or ""
 
 

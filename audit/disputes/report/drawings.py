@@ -74,7 +74,7 @@ def clock(say: Voice, timeline: Timeline) -> Drawing:
 
 
 def _felt(say: Voice, picture: Picture, hands: Sequence[HandPicture], width: float, height: float) -> Group:
-    felt = Group(Rect(0, 0, width, height, rx=12, ry=12, fillColor=ACCENT, strokeColor=None))
+    felt = Group(_box(0, 0, width, height, ACCENT, radius=12))
     dealer = " ".join(str(each) for each in (say("table.dealer"), picture.dealer_total) if each)
     felt.add(_spread(picture.dealer, width / 2, height - 48, width - 20))
     felt.add(_text(dealer, width / 2, height - 60, white, "middle"))
@@ -98,18 +98,15 @@ def _spread(cards: Cards, middle: float, y: float, room: float) -> Group:
 
 
 def _card(card: str | None, x: float, y: float, size: tuple[int, int]) -> Group:
-    wide, high = size
-    face = Group(
-        Rect(0, 0, wide, high, rx=2, ry=2, fillColor=white if card else _BACK, strokeColor=SUBTLE, strokeWidth=0.4)
-    )
+    edge = _box(0, 0, *size, white if card else _BACK, radius=2)
+    edge.setProperties({"strokeColor": SUBTLE, "strokeWidth": 0.4})
+    face = Group(edge)
     if card:
         rank, colour = card[0].replace("T", "10"), BAD if card[1] in "HD" else INK
-        text_at, suit_at = ((13, 20, 14), (13, 10, 5.5)) if size == _LARGE else ((6.5, 3.5, 8.5), (15.5, 6.5, 3.4))
-        face.add(
-            String(*text_at[:2], rank, fontName=STRONG, fontSize=text_at[2], fillColor=colour, textAnchor="middle")
-        )
+        rank_x, rank_y, points = (13, 20, 14) if size == _LARGE else (6.5, 3.5, 8.5)
+        face.add(String(rank_x, rank_y, rank, fontName=STRONG, fontSize=points, fillColor=colour, textAnchor="middle"))
         suit = _suit(card[1], colour)
-        suit.transform = (suit_at[2], 0, 0, suit_at[2], *suit_at[:2])
+        suit.transform = (5.5, 0, 0, 5.5, 13, 10) if size == _LARGE else (3.4, 0, 0, 3.4, 15.5, 6.5)
         face.add(suit)
     face.shift(x, y)
     return face
@@ -139,8 +136,10 @@ def _mark(kind: str, x: float, y: float, scale: float) -> Rect | Circle:
     return Circle(x, y, 4.5 * scale, fillColor=_MARKS[kind], strokeColor=white, strokeWidth=0.8)
 
 
-def _box(x: float, y: float, width: float, height: float, colour: Color) -> Rect:
-    return Rect(x, y, width, height, fillColor=colour, strokeColor=None)
+def _box(x: float, y: float, width: float, height: float, colour: Color, radius: float = 0) -> Rect:
+    box = Rect(x, y, width, height, radius, radius)
+    box.setProperties({"fillColor": colour, "strokeColor": None})
+    return box
 
 
 def _text(text: str, x: float, y: float, colour: Color, anchor: Literal["start", "middle"] = "start") -> String:

@@ -1,0 +1,33 @@
+"""A ruling reaches the operator: its wallet and its webhook."""
+
+from audit.disputes import cases, rulings
+from operators.approvals.models import Approval
+from tests.rig import hands, scenes
+from tests.rig.casino import by_test
+from tests.rig.wallet import OPENING
+from tests.rig.webhooks import Receiver
+
+
+def test_a_refund_reaches_a_seamless_wallet(remote, case_on, staff):
+    player = remote.seat("anna")
+    hands.play(player, 500, hands.LOSE)
+    case = case_on(scenes.scene_of(player))
+    staff("compliance", remote).confirm(case, "refund", bets=[case.bets[0].id], amount="3", explanation="Goodwill.")
+    staff("manager", remote).press(Approval.objects.get(), "accept")
+    remote.deliver()
+    assert remote.funds("anna") == OPENING - 500 + 300
+    remote.assert_agrees()
+
+
+def test_each_ruling_is_notified_as_it_was_made(casino, streak, officer, staff):
+    with Receiver(casino) as receiver:
+        rulings.reject(dispute=streak, explanation="It was fair.", **by_test())
+        cases.reopen(dispute=streak, reason="An appeal.", **by_test())
+        officer.confirm(streak, "void", bets=[streak.bets[0].id], explanation="It was not.")
+        staff("manager").press(Approval.objects.get(), "accept")
+        sent = [each["data"] for each in receiver.take() if each["type"] == "dispute.decided"]
+    rejected, voided = sorted(sent, key=lambda data: data["status"])
+    case = {"dispute": str(streak.id), "number": 1, "player_id": "anna", "reference": None}
+    paid = {"id": str(streak.adjustments.get().id), "currency": "EUR", "amount": 200}
+    assert rejected == case | {"status": "rejected", "adjustments": []}
+    assert voided == case | {"status": "voided", "adjustments": [paid]}
