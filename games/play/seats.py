@@ -71,7 +71,8 @@ def occupancy(dealt_table_id: UUID, player_ids: set[UUID]) -> QuerySet[Any, tupl
     """(seat, player, count) for each seat that is held. All players but these are counted together, under None."""
     places = Place.objects.filter(dealt_table_id=dealt_table_id, seat__isnull=False)
     named: QuerySet[Any] = places.annotate(holder=Case(When(player_id__in=player_ids, then="player_id")))
-    return named.values_list("seat", "holder").annotate(Count("id"))
+    counted: QuerySet[Any, Any] = named.values_list("seat", "holder").annotate(Count("id"))
+    return counted
 
 
 @Prepared
