@@ -12,7 +12,7 @@ from audit.integrity.code_check import check_code
 from audit.log.keys import public_keys
 from audit.models import Checkpoint, Watch
 from audit.reports.admin.tiles import Tile, tile
-from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, may, require, staff_of
+from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, may, operator_of, require, staff_of
 from operators.admin.display import Tone, badge, facts, grid, when
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
@@ -21,9 +21,13 @@ READERS, CHECKERS = (MANAGER, COMPLIANCE, REGULATOR), (MANAGER, COMPLIANCE)
 _LATE = {Watch.Duty.NEW: timedelta(minutes=10), Watch.Duty.CODE: timedelta(hours=25)}
 
 
-def _watches() -> list[Watch]:
+def _watches(request: HttpRequest) -> list[Watch]:
+    """As this operator should see them: the watch goes on past a round that does not replay, and leaves an alert."""
     found = Watch.objects.in_bulk()
-    return [found.get(duty) or Watch(duty=duty) for duty in Watch.Duty]
+    new, *others = (found.get(duty) or Watch(duty=duty) for duty in Watch.Duty)
+    if not new.fault and operator_of(request).alerts.filter(resolved_at=None, key__startswith="replay-").exists():
+        new.fault = "A round does not replay. Its alert names it."
+    return [new, *others]
 
 
 def _state(watch: Watch) -> tuple[str, Tone]:
@@ -56,7 +60,8 @@ def integrity(request: HttpRequest) -> HttpResponse:
         return HttpResponseRedirect(request.path)
     newest = Checkpoint.objects.order_by("number").last()
     duties = [
-        (watch, badge(*_state(watch)), watch.checked_at and when(watch.checked_at), watch.fault) for watch in _watches()
+        (watch, badge(*_state(watch)), watch.checked_at and when(watch.checked_at), watch.fault)
+        for watch in _watches(request)
     ]
     log = [("Events sealed", f"{newest.size:,}"), ("Last sealed", when(newest.signed_at))] if newest else []
     return show(
@@ -77,7 +82,7 @@ def integrity(request: HttpRequest) -> HttpResponse:
 def audit_trail(request: HttpRequest) -> Tile | None:
     if not may(request, READERS):
         return None
-    watches = _watches()
+    watches = _watches(request)
     worst = next((watch for watch in watches if watch.fault), watches[0])
     word, tone = _state(worst)
     note = f"at {timezone.localtime(worst.checked_at):%H:%M}" if worst.checked_at and tone == "good" else ""

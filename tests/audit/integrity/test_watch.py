@@ -41,6 +41,7 @@ def test_a_new_round_that_does_not_replay_raises_an_alert_and_an_email(anna, riv
     [alert] = keep_watch()
     assert alert.operator_id == scene.round.operator_id and "its returned is 12345" in alert.detail
     assert keep_watch() == [alert]
+    assert "Audit trail Failed" in officer.read("/admin/")
     send_due_mail(now=timezone.now())
     [mail] = [mail for mail in mailoutbox if str(scene.round_id) in mail.subject]
     assert mail.to == [officer.staff.email]
