@@ -166,8 +166,8 @@ def test_no_cent_is_lost_or_doubled_when_calls_fail_and_processes_die(request, r
         assert "Traceback" not in site.log, site.log
 
     assert not Round.objects.filter(ended_at=None).exists()
-    assert command("replay", "--all")[1]["ok"]
-    assert command("verify_audit")[1]["ok"]
+    assert command("replay", "--all")[1]["failures"] == []
+    assert command("verify_audit")[1]["failure"] is None
     for casino, gamblers in floors.items():
         casino.assert_agrees()
         assert_every_card_was_paid_for(casino, gamblers)
