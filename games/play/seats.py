@@ -56,14 +56,15 @@ def leave(play: Play, player_id: UUID) -> None:
 
 
 def free_sat_out(play: Play, round: Round) -> None:
-    _free(play, _unused_since(play.dealt.id, round.number - play.table.sit_out_rounds), round)
+    _free(play, _unused_since(play.dealt.id, round.number - play.table.sit_out_rounds))
 
 
-def _free(play: Play, places: list[Place], round: Round | None = None) -> None:
+def _free(play: Play, places: list[Place]) -> None:
+    """A round's events run without a gap, so a seat that is freed inside one shows with its next event."""
     if places:
         Place.objects.filter(pk__in=[place.pk for place in places]).delete()
-    if freed := sorted(place.seat for place in places if place.seat):
-        play.announce("seats.freed", {"seats": freed}, round=round)
+    if (freed := sorted(place.seat for place in places if place.seat)) and not play.open_round:
+        play.announce("seats.freed", {"seats": freed})
 
 
 @Prepared
