@@ -23,7 +23,7 @@ def check_answer(method, path, status, content_type, body):
         if operation and re.fullmatch(re.sub(r"\{\w+\}", ".+", template), path.partition("?")[0]):
             answers = operation["responses"]
             described = answers.get(str(status)) or answers[f"{status // 100}XX"]
-            if status != 204:
+            if content_type.endswith("json"):
                 schema = described["content"][content_type]["schema"]
                 Draft202012Validator(schema | {"components": document["components"]}).validate(body)
             return

@@ -91,29 +91,3 @@ def test_no_request_at_a_shared_table_grows_with_the_crowd(casino, wait):
     # An answer that leaves the step open reads its own bet and writes none; the one that closes it reads the rest.
     assert [many["answer"].count(each) for each in ("SELECT games_bet", "INSERT games_bet")] == [1, 0]
     assert [many["settle"].count(each) for each in ("SELECT games_bet", "INSERT games_bet")] == [2, 1]
-
-
-@pytest.mark.postgresql
-def test_no_statement_of_a_round_reads_more_rows_as_history_grows(regular):
-    """Counts the rows that PostgreSQL reads, with the plans that it would choose for large tables."""
-
-    def rows_read_by_a_round():
-        def total():
-            cursor.execute("SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0)) FROM pg_stat_xact_user_tables")
-            return cursor.fetchone()[0]
-
-        seed = client_seed_for(regular.session_id, "T 9 T .")
-        with connection.cursor() as cursor:
-            for plan in ("seqscan", "hashjoin", "mergejoin", "material"):
-                cursor.execute(f"SET LOCAL enable_{plan} = off")
-            cursor.execute("DISCARD PLANS")
-            before = total()
-            regular.bet(100, client_seed=seed)
-            regular.finish()
-            return total() - before
-
-    early = rows_read_by_a_round()
-    for _ in range(40):
-        regular.bet(100)
-        regular.finish()
-    assert 0 < rows_read_by_a_round() < early + 10

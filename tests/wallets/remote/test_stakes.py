@@ -22,8 +22,8 @@ def test_a_round_is_one_debit_and_one_credit_that_closes_it(remote):
     assert anna.finish()["balance"] == OPENING + 200
     remote.deliver()
     assert remote.movements() == [("debit", 200, False), ("credit", 400, True)]
-    assert remote.balance("anna") == OPENING + 200
     assert {call["token"] for verb in Verb for call in remote.sent(verb)} == {"anna/EUR"}
+    assert remote.balance("anna") == OPENING + 200  # the operator asks, so this call has no token
     assert str(Debit.objects.get().round_id) == view["round"]["id"]
     remote.assert_agrees()
 
