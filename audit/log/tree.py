@@ -8,7 +8,7 @@ from audit.verifier.differences import Check, Difference
 from audit.verifier.merkle import EMPTY_ROOT, consistency_path, inclusion_path, node_hash
 
 HEIGHT = 8
-WIDTH = 2**HEIGHT
+WIDTH: int = 2**HEIGHT
 _HASH_BYTES = 32
 
 

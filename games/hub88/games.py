@@ -77,8 +77,8 @@ def round_url(
     now: datetime,
 ) -> str:
     """To Hub88 a round is one player's part in one of ours, and it has the id of their first debit in it."""
-    ids = [transaction_uuid or round]
-    ids += Delivery.objects.filter(pk__in=ids).values_list("debit_id", flat=True)
+    ids = [named] if (named := transaction_uuid or round) else []
+    ids += filter(None, Delivery.objects.filter(pk__in=ids).values_list("debit_id", flat=True))
     debits = Debit.objects.filter(operator=operator, pk__in=ids)
     debit = debits.filter(Q(player__external_id=user) if user else Q()).first()
     if not debit:
