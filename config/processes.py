@@ -34,14 +34,15 @@ def supervise(*, environment: dict[str, str], is_ready: Callable[[], bool], on_r
                 on_ready()
         return None
     finally:
-        _stop(list(children.values()))
+        _stop(children)
 
 
-def _stop(children: list[subprocess.Popen[bytes]]) -> None:
-    for child in children:
-        child.terminate()
+def _stop(children: dict[str, subprocess.Popen[bytes]]) -> None:
+    for name, child in children.items():
+        # Beat has nothing to finish, and prints a traceback if a second signal finds it exiting on Ctrl-C.
+        child.send_signal(signal.SIGKILL if name == "beat" else signal.SIGTERM)
     deadline = time.monotonic() + GRACE_SECONDS
-    for child in children:
+    for child in children.values():
         with suppress(subprocess.TimeoutExpired):
             child.wait(max(0, deadline - time.monotonic()))
         child.kill()

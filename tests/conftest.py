@@ -112,8 +112,8 @@ def browser():
     del os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"]
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def installation(request, tmp_path):
-    """An empty installation of each kind."""
-    with Installation(tmp_path, request.param) as empty:
+@pytest.fixture
+def installation(tmp_path):
+    """An empty installation, on the kind of database that the suite runs on."""
+    with Installation(tmp_path, connection.vendor) as empty:
         yield empty

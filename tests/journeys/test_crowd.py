@@ -16,7 +16,7 @@ from games.play.view import look
 from games.tasks import act_on_deadlines
 from wallets.models import Balance, Entry
 
-PLAYERS, ROUNDS, FUNDS, CONNECTIONS = 200, 20, 1_000_000, 2
+PLAYERS, FUNDS, CONNECTIONS = 200, 1_000_000, 2
 
 
 def concurrently(work, items):
@@ -31,9 +31,10 @@ def concurrently(work, items):
 
 
 @pytest.mark.postgresql
-def test_a_crowd_with_silent_players_plays_twenty_rounds_that_balance_and_replay(
-    transactional_db, casino, wait, command, settings
+def test_a_crowd_with_silent_players_plays_rounds_that_balance_and_replay(
+    transactional_db, casino, wait, command, settings, pytestconfig
 ):
+    rounds = pytestconfig.getoption("crowd_rounds")
     random, settings.IDLE_SECONDS = Random(200), 86_400
     for number in range(PLAYERS):
         casino.seat(f"p{number}", "live-shared", funds=FUNDS)
@@ -45,7 +46,7 @@ def test_a_crowd_with_silent_players_plays_twenty_rounds_that_balance_and_replay
     def answer(session, bet, action):
         decide(session=session, bet_id=UUID(bet["id"]), turn=bet["turn"], action=action, now=timezone.now())
 
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         silent = set(random.sample(sessions, PLAYERS // 5))
         concurrently(bet, [(each, random.randint(1, 3), 10 * random.randint(10, 99)) for each in sessions])
         while not (views := look(sessions=sessions, now=timezone.now()))[0]["round"]["ended_at"]:
@@ -56,12 +57,12 @@ def test_a_crowd_with_silent_players_plays_twenty_rounds_that_balance_and_replay
                 wait(15)
                 act_on_deadlines()
 
-    assert (Round.objects.count(), Bet.objects.filter(status="settled").count()) == (ROUNDS, PLAYERS * ROUNDS)
+    assert (Round.objects.count(), Bet.objects.filter(status="settled").count()) == (rounds, PLAYERS * rounds)
     assert set(Decision.objects.values_list("made_by", flat=True)) == {"player", "timeout"}
     accounts = dict(Entry.objects.values_list("account").annotate(Sum("amount")))
     results = Bet.objects.aggregate(house=Sum("staked") - Sum("returned"))
     assert (accounts["held"], accounts["house"], sum(accounts.values())) == (0, results["house"], 0)
     assert Balance.objects.aggregate(total=Sum("amount"))["total"] == PLAYERS * FUNDS - results["house"]
     code, replayed = command("replay", "--all")
-    assert (code, replayed["ok"], replayed["rounds"]) == (0, True, ROUNDS)
+    assert (code, replayed["ok"], replayed["rounds"]) == (0, True, rounds)
     assert command("verify_audit")[1]["ok"]
