@@ -1,5 +1,6 @@
 import json
 import os
+from contextlib import suppress
 from datetime import timedelta
 from io import StringIO
 
@@ -12,6 +13,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
+from games.models import Connection
 from tests.rig import servers
 from tests.rig.casino import Casino
 from tests.rig.guards import guards_lifted
@@ -32,9 +34,12 @@ def django_db_setup(django_db_setup):
     """Between tests that really commit, Django empties the tables, which the guards would refuse."""
 
     def flush(statements):
-        with guards_lifted() as cursor, transaction.atomic():
-            for table in connection.introspection.django_table_names(only_existing=True, include_views=False):
-                cursor.execute(f'DELETE FROM "{table}"')
+        tables = connection.introspection.django_table_names(only_existing=True, include_views=False)
+        with guards_lifted() as cursor:
+            for _ in range(2):  # the web server may commit a last request while the first pass is under way
+                with transaction.atomic():
+                    for table in tables:
+                        cursor.execute(f'DELETE FROM "{table}"')
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(type(connection.ops), "execute_sql_flush", staticmethod(flush))
@@ -97,7 +102,10 @@ def _web_url():
 def web(transactional_db, _web_url, settings):
     """The URL of a real web server on the test's database. No worker runs beside it."""
     settings.PUBLIC_URL = _web_url
-    return _web_url
+    yield _web_url
+    # A closed page's disconnect is written a moment later, and must not land in the next test's database.
+    with suppress(AssertionError):
+        servers.wait_for(lambda: not Connection.objects.filter(disconnected_at=None).exists(), seconds=3)
 
 
 @pytest.fixture(scope="module")

@@ -65,4 +65,4 @@ def test_a_crowd_with_silent_players_plays_rounds_that_balance_and_replay(
     assert Balance.objects.aggregate(total=Sum("amount"))["total"] == PLAYERS * FUNDS - results["house"]
     code, replayed = command("replay", "--all")
     assert (code, replayed["ok"], replayed["rounds"]) == (0, True, rounds)
-    assert command("verify_audit")[1]["ok"]
+    assert command("verify_audit")[1]["failure"] is None
