@@ -9,23 +9,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Event",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.BigIntegerField()),
-                ("operator_id", models.UUIDField()),
-                ("time", models.DateTimeField()),
-                ("kind", models.CharField(max_length=48)),
-                ("actor", models.CharField(max_length=64)),
-                (
-                    "subject",
-                    models.UUIDField(help_text="What the event is about: a round, a table, a session.", null=True),
-                ),
-                ("canonical", models.TextField()),
-                ("hash", models.CharField(max_length=64)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Sequencer",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -47,6 +30,55 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "stream",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="events.stream",
+                    ),
+                ),
+                ("number", models.BigIntegerField()),
+                ("operator_id", models.UUIDField()),
+                ("time", models.DateTimeField()),
+                ("kind", models.CharField(max_length=48)),
+                ("actor", models.CharField(max_length=64)),
+                (
+                    "subject",
+                    models.UUIDField(help_text="What the event is about: a round, a table, a session.", null=True),
+                ),
+                ("canonical", models.TextField()),
+                ("hash", models.CharField(max_length=64)),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["subject"], name="event_by_subject"),
+                    models.Index(fields=["operator_id", "time"], name="event_by_time"),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("stream", "number"), name="event_number_in_stream")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Leaf",
+            fields=[
+                ("index", models.BigIntegerField(primary_key=True, serialize=False)),
+                (
+                    "event",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="leaf", to="events.event"
+                    ),
+                ),
+                ("operator_id", models.UUIDField()),
+            ],
+            options={
+                "indexes": [models.Index(fields=["operator_id", "index"], name="leaf_by_operator")],
+            },
+        ),
+        migrations.CreateModel(
             name="Unsequenced",
             fields=[
                 (
@@ -61,40 +93,5 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddField(
-            model_name="event",
-            name="stream",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="events", to="events.stream"
-            ),
-        ),
-        migrations.CreateModel(
-            name="Leaf",
-            fields=[
-                ("index", models.BigIntegerField(primary_key=True, serialize=False)),
-                ("operator_id", models.UUIDField()),
-                (
-                    "event",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="leaf", to="events.event"
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [models.Index(fields=["operator_id", "index"], name="leaf_by_operator")],
-            },
-        ),
-        migrations.AddIndex(
-            model_name="event",
-            index=models.Index(fields=["subject"], name="event_by_subject"),
-        ),
-        migrations.AddIndex(
-            model_name="event",
-            index=models.Index(fields=["operator_id", "time"], name="event_by_time"),
-        ),
-        migrations.AddConstraint(
-            model_name="event",
-            constraint=models.UniqueConstraint(fields=("stream", "number"), name="event_number_in_stream"),
         ),
     ]

@@ -39,8 +39,62 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("currencies", models.JSONField(default=list)),
-                ("wallet", models.CharField(choices=[("transfer", "Transfer")], default="transfer", max_length=16)),
+                (
+                    "wallet",
+                    models.CharField(
+                        choices=[
+                            ("transfer", "Transfer"),
+                            ("seamless", "Seamless"),
+                            ("hub88", "Seamless, through Hub88"),
+                        ],
+                        default="transfer",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "origins",
+                    models.JSONField(
+                        default=list, help_text="The sites that may frame the page or call the player's API."
+                    ),
+                ),
+                (
+                    "revision",
+                    models.UUIDField(
+                        editable=False,
+                        help_text="New with each change of its profile, its stops or its limits for all.",
+                        null=True,
+                    ),
+                ),
                 ("created_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="OperatorKey",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="keys", to="operators.operator"
+                    ),
+                ),
+                ("label", models.CharField(max_length=100)),
+                (
+                    "hint",
+                    models.CharField(help_text="The key's first characters, to tell it from others.", max_length=12),
+                ),
+                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
+                ("scopes", models.JSONField()),
+                (
+                    "addresses",
+                    models.JSONField(default=list, help_text="The networks that it may be used from; if none, any."),
+                ),
+                ("created_at", models.DateTimeField()),
+                ("used_at", models.DateTimeField(help_text="Its latest use, to the minute.", null=True)),
+                ("ends_at", models.DateTimeField(blank=True, help_text="When the key stops working.", null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -135,30 +189,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="OperatorKey",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
-                ),
-                ("label", models.CharField(max_length=100)),
-                (
-                    "hint",
-                    models.CharField(help_text="The key's first characters, to tell it from others.", max_length=12),
-                ),
-                ("digest", models.CharField(editable=False, max_length=64, unique=True)),
-                ("scopes", models.JSONField()),
-                ("created_at", models.DateTimeField()),
-                ("ends_at", models.DateTimeField(blank=True, help_text="When the key stops working.", null=True)),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="keys", to="operators.operator"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="StoredAnswer",
             fields=[
                 (
@@ -170,10 +200,6 @@ class Migration(migrations.Migration):
                         serialize=False,
                     ),
                 ),
-                ("request_digest", models.CharField(max_length=64)),
-                ("status", models.SmallIntegerField()),
-                ("body", models.TextField()),
-                ("created_at", models.DateTimeField()),
                 (
                     "operator",
                     models.ForeignKey(
@@ -184,6 +210,10 @@ class Migration(migrations.Migration):
                         to="operators.operator",
                     ),
                 ),
+                ("request_digest", models.CharField(max_length=64)),
+                ("status", models.SmallIntegerField()),
+                ("body", models.TextField()),
+                ("created_at", models.DateTimeField()),
             ],
         ),
     ]

@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("games", "0005_back_office_indexes"),
+        ("games", "0001_initial"),
     ]
 
     operations = [
@@ -18,6 +18,12 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "rule_version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="packs", to="games.ruleversion"
+                    ),
                 ),
                 (
                     "seed",
@@ -42,12 +48,6 @@ class Migration(migrations.Migration):
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
                 ("archive", models.BinaryField(default=b"", help_text="A ZIP file.")),
                 ("sha256", models.CharField(blank=True, max_length=64, verbose_name="SHA-256 of the ZIP file")),
-                (
-                    "rule_version",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="packs", to="games.ruleversion"
-                    ),
-                ),
             ],
             options={
                 "verbose_name": "certification pack",

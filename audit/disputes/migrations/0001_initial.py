@@ -10,9 +10,9 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("approvals", "0001_initial"),
-        ("games", "0005_back_office_indexes"),
-        ("operators", "0003_origins_and_key_addresses"),
-        ("wallets", "0005_back_office_indexes"),
+        ("games", "0001_initial"),
+        ("operators", "0001_initial"),
+        ("wallets", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -24,7 +24,22 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="disputes",
+                        to="operators.operator",
+                    ),
+                ),
                 ("number", models.PositiveIntegerField(help_text="Counts the operator's cases, from 1.")),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="disputes", to="wallets.player"
+                    ),
+                ),
                 (
                     "reference",
                     models.CharField(
@@ -49,33 +64,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "due_on",
-                    models.DateField(
-                        help_text="The last day for an answer, in the operator's time zone.", verbose_name="due"
-                    ),
-                ),
-                ("opened_at", models.DateTimeField(verbose_name="opened")),
-                ("decided_at", models.DateTimeField(null=True, verbose_name="decided")),
-                ("adjustments", models.ManyToManyField(related_name="disputes", to="wallets.adjustment")),
-                (
-                    "approval",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="approvals.approval",
-                    ),
-                ),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="disputes",
-                        to="operators.operator",
-                    ),
-                ),
-                (
                     "owner",
                     models.ForeignKey(
                         null=True,
@@ -85,13 +73,33 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "player",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="disputes", to="wallets.player"
+                    "due_on",
+                    models.DateField(
+                        help_text="The last day for an answer, in the operator's time zone.", verbose_name="due"
                     ),
                 ),
+                (
+                    "approval",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="approvals.approval",
+                    ),
+                ),
+                ("opened_at", models.DateTimeField(verbose_name="opened")),
+                ("decided_at", models.DateTimeField(null=True, verbose_name="decided")),
                 ("rounds", models.ManyToManyField(related_name="disputes", to="games.round")),
+                ("adjustments", models.ManyToManyField(related_name="disputes", to="wallets.adjustment")),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("status", "open")), fields=["operator", "due_on"], name="open_dispute"
+                    )
+                ],
+                "constraints": [models.UniqueConstraint(fields=("operator", "number"), name="dispute_of_operator")],
+            },
         ),
         migrations.CreateModel(
             name="Note",
@@ -99,6 +107,12 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "dispute",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="notes", to="disputes.dispute"
+                    ),
                 ),
                 (
                     "kind",
@@ -121,13 +135,14 @@ class Migration(migrations.Migration):
                 ),
                 ("author", models.CharField(max_length=64)),
                 ("written_at", models.DateTimeField()),
-                (
-                    "dispute",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="notes", to="disputes.dispute"
-                    ),
-                ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("kind", "complaint")), fields=("dispute",), name="one_complaint"
+                    )
+                ],
+            },
         ),
         migrations.AddField(
             model_name="dispute",
@@ -135,22 +150,6 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="disputes.note"
             ),
-        ),
-        migrations.AddConstraint(
-            model_name="note",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("kind", "complaint")), fields=("dispute",), name="one_complaint"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="dispute",
-            index=models.Index(
-                condition=models.Q(("status", "open")), fields=["operator", "due_on"], name="open_dispute"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="dispute",
-            constraint=models.UniqueConstraint(fields=("operator", "number"), name="dispute_of_operator"),
         ),
         migrations.AddConstraint(
             model_name="dispute",

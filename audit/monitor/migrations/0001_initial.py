@@ -6,35 +6,33 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("games", "0004_rule_version_figures"),
-        ("operators", "0003_origins_and_key_addresses"),
+        ("games", "0001_initial"),
+        ("operators", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name="Position",
-            fields=[
-                (
-                    "operator",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="operators.operator",
-                    ),
-                ),
-                ("next_leaf", models.BigIntegerField(default=0)),
-                ("time_zone", models.CharField(help_text="That of the graded days.", max_length=64)),
-                ("checked_day", models.DateField(help_text="The last day that has had its check.", null=True)),
-            ],
-        ),
-        migrations.CreateModel(
             name="DailyCheck",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="operators.operator",
+                    ),
+                ),
                 ("day", models.DateField(verbose_name="last day")),
                 ("first_day", models.DateField()),
+                (
+                    "rule_version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="games.ruleversion"
+                    ),
+                ),
                 ("currency", models.CharField(max_length=3)),
                 (
                     "status",
@@ -62,22 +60,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("made_at", models.DateTimeField()),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="operators.operator",
-                    ),
-                ),
-                (
-                    "rule_version",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="games.ruleversion"
-                    ),
-                ),
             ],
             options={
                 "constraints": [
@@ -91,7 +73,27 @@ class Migration(migrations.Migration):
             name="GradedDay",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="operators.operator",
+                    ),
+                ),
                 ("day", models.DateField()),
+                (
+                    "rule_version",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="games.ruleversion",
+                    ),
+                ),
                 ("currency", models.CharField(max_length=3)),
                 ("rounds", models.BigIntegerField(default=0)),
                 ("decisions", models.BigIntegerField(default=0)),
@@ -104,26 +106,6 @@ class Migration(migrations.Migration):
                     "server_mistakes",
                     models.FloatField(default=0, help_text="The part that answers made for a player account for."),
                 ),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="operators.operator",
-                    ),
-                ),
-                (
-                    "rule_version",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="games.ruleversion",
-                    ),
-                ),
             ],
             options={
                 "constraints": [
@@ -132,5 +114,23 @@ class Migration(migrations.Migration):
                     )
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="Position",
+            fields=[
+                (
+                    "operator",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="operators.operator",
+                    ),
+                ),
+                ("next_leaf", models.BigIntegerField(default=0)),
+                ("time_zone", models.CharField(help_text="That of the graded days.", max_length=64)),
+                ("checked_day", models.DateField(help_text="The last day that has had its check.", null=True)),
+            ],
         ),
     ]

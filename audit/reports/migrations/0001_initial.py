@@ -1,37 +1,138 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+import events.formats
+
 
 class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("games", "0002_guards"),
-        ("operators", "0002_wallet_kinds"),
-        ("wallets", "0003_adjustments"),
+        ("events", "0001_initial"),
+        ("games", "0001_initial"),
+        ("operators", "0001_initial"),
+        ("wallets", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name="Position",
+            name="Export",
             fields=[
                 (
+                    "id",
+                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
                     "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="operators.operator"
+                    ),
+                ),
+                ("report", models.CharField(max_length=32)),
+                ("filters", models.JSONField()),
+                ("format", models.CharField(max_length=4)),
+                ("file_name", models.CharField(max_length=200)),
+                ("requested_by", models.CharField(max_length=64)),
+                ("requested_at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField(db_index=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("writing", "Writing"),
+                            ("ready", "Ready"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        max_length=8,
+                    ),
+                ),
+                ("attempt", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_index=True, help_text="When a worker may take it, or take it over.", null=True
+                    ),
+                ),
+                ("rows", models.BigIntegerField(help_text="An estimate, until it is ready.")),
+                ("rows_written", models.BigIntegerField(default=0)),
+                ("size", models.BigIntegerField(default=0, help_text="In bytes.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ExportPart",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "export",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="parts", to="reports.export"
+                    ),
+                ),
+                ("attempt", models.PositiveSmallIntegerField()),
+                ("content", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="LargeWin",
+            fields=[
+                (
+                    "bet",
                     models.OneToOneField(
+                        db_constraint=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         primary_key=True,
                         related_name="+",
                         serialize=False,
+                        to="games.bet",
+                    ),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
                         to="operators.operator",
                     ),
                 ),
-                ("next_leaf", models.BigIntegerField(default=0)),
-                ("time_zone", models.CharField(help_text="That of the summaries' days.", max_length=64)),
+                (
+                    "table",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="games.table",
+                    ),
+                ),
+                ("currency", models.CharField(max_length=3)),
+                ("threshold", models.BigIntegerField()),
+                ("won_at", models.DateTimeField()),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["operator", "won_at"], name="large_win_by_time"),
+                    models.Index(fields=["operator", "currency", "won_at"], name="large_win_by_currency"),
+                    models.Index(fields=["table", "won_at"], name="large_win_by_table"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="LeftOutPlayer",
             fields=[
+                (
+                    "operator",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="operators.operator",
+                    ),
+                ),
                 (
                     "player",
                     models.OneToOneField(
@@ -43,6 +144,12 @@ class Migration(migrations.Migration):
                         to="wallets.player",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="MoneyDay",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "operator",
                     models.ForeignKey(
@@ -53,25 +160,13 @@ class Migration(migrations.Migration):
                         to="operators.operator",
                     ),
                 ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="MoneyDay",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("day", models.DateField()),
                 ("currency", models.CharField(max_length=3)),
                 ("kind", models.CharField(max_length=16)),
-                ("to_players", models.BigIntegerField(default=0)),
-                ("to_house", models.BigIntegerField(default=0)),
                 (
-                    "operator",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="operators.operator",
+                    "to_players",
+                    models.BigIntegerField(
+                        default=0, help_text="To the balances kept here, so not to a seamless wallet."
                     ),
                 ),
             ],
@@ -85,7 +180,37 @@ class Migration(migrations.Migration):
             name="PlayDay",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="operators.operator",
+                    ),
+                ),
                 ("day", models.DateField()),
+                (
+                    "table",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="games.table",
+                    ),
+                ),
+                (
+                    "rule_version",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="games.ruleversion",
+                    ),
+                ),
                 ("currency", models.CharField(max_length=3)),
                 ("rounds", models.BigIntegerField(default=0)),
                 ("bets", models.BigIntegerField(default=0)),
@@ -105,7 +230,7 @@ class Migration(migrations.Migration):
                     "adjustments",
                     models.BigIntegerField(default=0, help_text="Voids and refunds of settled bets, made on this day."),
                 ),
-                ("adjusted", models.BigIntegerField(default=0, help_text="What they cost the house.")),
+                ("adjusted", models.BigIntegerField(default=0, help_text="What they paid to players.")),
                 (
                     "held_change",
                     models.BigIntegerField(
@@ -114,6 +239,44 @@ class Migration(migrations.Migration):
                 ),
                 ("first_opened_at", models.DateTimeField(null=True)),
                 ("last_opened_at", models.DateTimeField(null=True)),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("operator", "day", "rule_version", "currency"), name="one_play_day")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Position",
+            fields=[
+                (
+                    "operator",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="operators.operator",
+                    ),
+                ),
+                ("next_leaf", models.BigIntegerField(default=0)),
+                ("time_zone", models.CharField(help_text="That of the summaries' days.", max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SignificantEvent",
+            fields=[
+                (
+                    "event",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="events.event",
+                    ),
+                ),
                 (
                     "operator",
                     models.ForeignKey(
@@ -124,31 +287,28 @@ class Migration(migrations.Migration):
                         to="operators.operator",
                     ),
                 ),
-                (
-                    "rule_version",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="games.ruleversion",
-                    ),
-                ),
-                (
-                    "table",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="games.table",
-                    ),
-                ),
+                ("time", models.DateTimeField()),
             ],
             options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("operator", "day", "rule_version", "currency"), name="one_play_day")
-                ],
+                "indexes": [models.Index(fields=["operator", "time"], name="significant_event_by_time")],
             },
+        ),
+        migrations.CreateModel(
+            name="WinThreshold",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="operators.operator"
+                    ),
+                ),
+                ("currency", models.CharField(max_length=3)),
+                (
+                    "amount",
+                    models.BigIntegerField(help_text="Null stands for the greatest bet of each table.", null=True),
+                ),
+                ("since", models.DateTimeField()),
+            ],
         ),
     ]

@@ -8,9 +8,9 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("games", "0003_launch_details"),
-        ("operators", "0003_origins_and_key_addresses"),
-        ("wallets", "0004_player_protection"),
+        ("games", "0001_initial"),
+        ("operators", "0001_initial"),
+        ("wallets", "0001_initial"),
     ]
 
     operations = [
@@ -21,15 +21,16 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
-                ("reason", models.CharField(max_length=500)),
-                ("stopped_by", models.CharField(max_length=64)),
-                ("stopped_at", models.DateTimeField(verbose_name="stopped")),
-                ("resumed_by", models.CharField(blank=True, max_length=64)),
-                ("resumed_at", models.DateTimeField(null=True, verbose_name="resumed")),
                 (
                     "operator",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="stops", to="operators.operator"
+                    ),
+                ),
+                (
+                    "table",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="stops", to="games.table"
                     ),
                 ),
                 (
@@ -41,12 +42,11 @@ class Migration(migrations.Migration):
                         to="wallets.player",
                     ),
                 ),
-                (
-                    "table",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="stops", to="games.table"
-                    ),
-                ),
+                ("reason", models.CharField(max_length=500)),
+                ("stopped_by", models.CharField(max_length=64)),
+                ("stopped_at", models.DateTimeField(verbose_name="stopped")),
+                ("resumed_by", models.CharField(blank=True, max_length=64)),
+                ("resumed_at", models.DateTimeField(null=True, verbose_name="resumed")),
             ],
             options={
                 "constraints": [

@@ -8,8 +8,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("games", "0004_rule_version_figures"),
-        ("wallets", "0004_player_protection"),
+        ("games", "0001_initial"),
+        ("wallets", "0001_initial"),
     ]
 
     operations = [
@@ -19,6 +19,27 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="special", to="games.limitversion"
+                    ),
+                ),
+                (
+                    "table",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="special_limits", to="games.table"
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="special_limits",
+                        to="wallets.player",
+                    ),
                 ),
                 ("starts_at", models.DateTimeField()),
                 ("ends_at", models.DateTimeField(null=True)),
@@ -33,27 +54,6 @@ class Migration(migrations.Migration):
                     models.DateTimeField(help_text="When it was cancelled, or its end was announced.", null=True),
                 ),
                 ("cancelled_by", models.CharField(blank=True, max_length=64)),
-                (
-                    "player",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="special_limits",
-                        to="wallets.player",
-                    ),
-                ),
-                (
-                    "table",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="special_limits", to="games.table"
-                    ),
-                ),
-                (
-                    "version",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="special", to="games.limitversion"
-                    ),
-                ),
             ],
             options={
                 "constraints": [

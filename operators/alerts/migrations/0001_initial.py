@@ -8,27 +8,25 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("operators", "0002_wallet_kinds"),
+        ("operators", "0001_initial"),
     ]
 
     operations = [
-        migrations.CreateModel(
-            name="Mail",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("to", models.EmailField(max_length=254)),
-                ("subject", models.CharField(max_length=250)),
-                ("body", models.TextField()),
-                ("tries", models.PositiveSmallIntegerField(default=0)),
-                ("due_at", models.DateTimeField(db_index=True)),
-            ],
-        ),
         migrations.CreateModel(
             name="Alert",
             fields=[
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="alerts",
+                        to="operators.operator",
+                    ),
                 ),
                 ("key", models.CharField(help_text="Names the cause, so that it is raised only once.", max_length=200)),
                 (
@@ -46,15 +44,6 @@ class Migration(migrations.Migration):
                 ("raised_at", models.DateTimeField(verbose_name="raised")),
                 ("resolved_at", models.DateTimeField(null=True, verbose_name="resolved")),
                 ("resolved_by", models.CharField(blank=True, max_length=64)),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="alerts",
-                        to="operators.operator",
-                    ),
-                ),
             ],
             options={
                 "indexes": [models.Index(fields=["operator", "raised_at"], name="alert_by_time")],
@@ -64,5 +53,16 @@ class Migration(migrations.Migration):
                     )
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="Mail",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("to", models.EmailField(max_length=254)),
+                ("subject", models.CharField(max_length=250)),
+                ("body", models.TextField()),
+                ("tries", models.PositiveSmallIntegerField(default=0)),
+                ("due_at", models.DateTimeField(db_index=True)),
+            ],
         ),
     ]

@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("operators", "0003_origins_and_key_addresses"),
+        ("operators", "0001_initial"),
     ]
 
     operations = [
@@ -18,6 +18,15 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="approvals",
+                        to="operators.operator",
+                    ),
                 ),
                 ("kind", models.CharField(max_length=32)),
                 ("title", models.CharField(max_length=300, verbose_name="request")),
@@ -56,15 +65,6 @@ class Migration(migrations.Migration):
                 ("decided_by", models.CharField(blank=True, max_length=64)),
                 ("decided_at", models.DateTimeField(null=True, verbose_name="decided")),
                 ("note", models.CharField(blank=True, max_length=500)),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="approvals",
-                        to="operators.operator",
-                    ),
-                ),
             ],
             options={
                 "indexes": [

@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("operators", "0003_origins_and_key_addresses"),
+        ("operators", "0001_initial"),
     ]
 
     operations = [
@@ -18,6 +18,12 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="invitations", to="operators.operator"
+                    ),
                 ),
                 ("email", models.EmailField(max_length=150)),
                 (
@@ -40,12 +46,6 @@ class Migration(migrations.Migration):
                     "ends_at",
                     models.DateTimeField(
                         help_text="Moved to the moment when it is used or withdrawn.", verbose_name="works until"
-                    ),
-                ),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="invitations", to="operators.operator"
                     ),
                 ),
             ],

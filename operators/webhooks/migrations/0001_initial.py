@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("operators", "0003_origins_and_key_addresses"),
+        ("operators", "0001_initial"),
     ]
 
     operations = [
@@ -18,6 +18,12 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="webhooks", to="operators.operator"
+                    ),
                 ),
                 ("url", models.CharField(max_length=500, verbose_name="address")),
                 ("kinds", models.JSONField(help_text="With none, every kind.")),
@@ -32,12 +38,6 @@ class Migration(migrations.Migration):
                 ("failing_since", models.DateTimeField(null=True)),
                 ("last_error", models.CharField(blank=True, max_length=300)),
                 ("created_at", models.DateTimeField(verbose_name="added")),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="webhooks", to="operators.operator"
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -46,6 +46,15 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="messages",
+                        to="webhooks.webhook",
+                    ),
                 ),
                 ("kind", models.CharField(max_length=48)),
                 ("body", models.TextField(help_text="Byte for byte as it is signed and sent.")),
@@ -61,15 +70,6 @@ class Migration(migrations.Migration):
                 ("last_error", models.CharField(blank=True, max_length=300)),
                 ("queued_at", models.DateTimeField(verbose_name="queued")),
                 ("due_at", models.DateTimeField(null=True, verbose_name="next try")),
-                (
-                    "webhook",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="messages",
-                        to="webhooks.webhook",
-                    ),
-                ),
             ],
             options={
                 "indexes": [

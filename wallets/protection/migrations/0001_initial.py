@@ -8,29 +8,12 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("events", "0002_guards"),
-        ("operators", "0003_origins_and_key_addresses"),
-        ("wallets", "0004_player_protection"),
+        ("events", "0001_initial"),
+        ("operators", "0001_initial"),
+        ("wallets", "0001_initial"),
     ]
 
     operations = [
-        migrations.CreateModel(
-            name="WaitingErasure",
-            fields=[
-                (
-                    "player",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="wallets.player",
-                    ),
-                ),
-                ("asked_by", models.CharField(max_length=64)),
-                ("asked_at", models.DateTimeField()),
-            ],
-        ),
         migrations.CreateModel(
             name="Exclusion",
             fields=[
@@ -38,16 +21,6 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
-                (
-                    "source",
-                    models.CharField(
-                        choices=[("player", "Player"), ("operator", "Operator"), ("jurisdiction", "Jurisdiction")],
-                        max_length=12,
-                        verbose_name="set by",
-                    ),
-                ),
-                ("started_at", models.DateTimeField(verbose_name="from")),
-                ("ends_at", models.DateTimeField(null=True, verbose_name="until")),
                 (
                     "operator",
                     models.ForeignKey(
@@ -63,6 +36,16 @@ class Migration(migrations.Migration):
                         to="wallets.player",
                     ),
                 ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[("player", "Player"), ("operator", "Operator"), ("jurisdiction", "Jurisdiction")],
+                        max_length=12,
+                        verbose_name="set by",
+                    ),
+                ),
+                ("started_at", models.DateTimeField(verbose_name="from")),
+                ("ends_at", models.DateTimeField(null=True, verbose_name="until")),
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("player", "source"), name="exclusion_of_player")],
@@ -74,6 +57,22 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="operators.operator"
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="limits",
+                        to="wallets.player",
+                    ),
                 ),
                 (
                     "source",
@@ -106,22 +105,6 @@ class Migration(migrations.Migration):
                 ("looser_amount", models.BigIntegerField(help_text="What takes its place at `loosens_at`.", null=True)),
                 ("loosens_at", models.DateTimeField(null=True)),
                 ("changed_at", models.DateTimeField(verbose_name="changed")),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="operators.operator"
-                    ),
-                ),
-                (
-                    "player",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="limits",
-                        to="wallets.player",
-                    ),
-                ),
             ],
             options={
                 "constraints": [
@@ -149,13 +132,6 @@ class Migration(migrations.Migration):
                         to="events.stream",
                     ),
                 ),
-                ("position", models.BigIntegerField(help_text="The number of the last event that `usage` counts.")),
-                ("usage", models.TextField()),
-                (
-                    "least_bets",
-                    models.JSONField(default=dict, help_text="By currency, at the table where the player last bet."),
-                ),
-                ("review_at", models.DateTimeField(help_text="When a limit may have been reached.", null=True)),
                 (
                     "player",
                     models.ForeignKey(
@@ -165,6 +141,13 @@ class Migration(migrations.Migration):
                         to="wallets.player",
                     ),
                 ),
+                ("position", models.BigIntegerField(help_text="The number of the last event that `usage` counts.")),
+                ("usage", models.TextField()),
+                (
+                    "least_bets",
+                    models.JSONField(default=dict, help_text="By currency, at the table where the player last bet."),
+                ),
+                ("review_at", models.DateTimeField(help_text="When a limit may have been reached.", null=True)),
             ],
             options={
                 "indexes": [
@@ -180,6 +163,15 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="operators.operator",
+                    ),
                 ),
                 (
                     "jurisdiction",
@@ -238,20 +230,28 @@ class Migration(migrations.Migration):
                     "celebrates_small_returns",
                     models.BooleanField(default=True, verbose_name="a return up to the stake may be celebrated"),
                 ),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="operators.operator",
-                    ),
-                ),
             ],
             options={
                 "constraints": [
                     models.UniqueConstraint(fields=("operator", "jurisdiction"), name="profile_of_operator")
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="WaitingErasure",
+            fields=[
+                (
+                    "player",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="wallets.player",
+                    ),
+                ),
+                ("asked_by", models.CharField(max_length=64)),
+                ("asked_at", models.DateTimeField()),
+            ],
         ),
     ]

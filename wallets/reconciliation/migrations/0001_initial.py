@@ -8,7 +8,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("operators", "0003_origins_and_key_addresses"),
+        ("operators", "0001_initial"),
     ]
 
     operations = [
@@ -18,6 +18,14 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="reconciliations",
+                        to="operators.operator",
+                    ),
                 ),
                 ("file_name", models.CharField(max_length=200, verbose_name="statement")),
                 ("sha256", models.CharField(max_length=64)),
@@ -32,14 +40,6 @@ class Migration(migrations.Migration):
                 ("findings", models.JSONField(help_text="The first of each sort.")),
                 ("made_by", models.CharField(max_length=64)),
                 ("made_at", models.DateTimeField(verbose_name="compared")),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="reconciliations",
-                        to="operators.operator",
-                    ),
-                ),
             ],
         ),
     ]

@@ -9,11 +9,37 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("operators", "0003_origins_and_key_addresses"),
-        ("wallets", "0004_player_protection"),
+        ("operators", "0001_initial"),
+        ("wallets", "0001_initial"),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="KnownBalance",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="known_balances",
+                        to="wallets.player",
+                    ),
+                ),
+                ("currency", models.CharField(max_length=3)),
+                ("amount", models.BigIntegerField(default=0)),
+                (
+                    "asked_at",
+                    models.DateTimeField(help_text="When the latest call that was answered began.", null=True),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("player", "currency"), name="known_balance_in_currency")
+                ],
+            },
+        ),
         migrations.CreateModel(
             name="Wallet",
             fields=[
@@ -68,15 +94,15 @@ class Migration(migrations.Migration):
             name="WalletSession",
             fields=[
                 ("id", models.UUIDField(primary_key=True, serialize=False)),
-                ("currency", models.CharField(max_length=3)),
-                ("table", models.CharField(max_length=64)),
-                ("encrypted_token", models.TextField(blank=True)),
                 (
                     "player",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="wallet_sessions", to="wallets.player"
                     ),
                 ),
+                ("currency", models.CharField(max_length=3)),
+                ("table", models.CharField(max_length=64)),
+                ("encrypted_token", models.TextField(blank=True)),
             ],
         ),
         migrations.CreateModel(
@@ -85,6 +111,34 @@ class Migration(migrations.Migration):
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="operators.operator",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="debits",
+                        to="wallets.player",
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="remote.walletsession",
+                    ),
                 ),
                 ("currency", models.CharField(max_length=3)),
                 ("amount", models.BigIntegerField()),
@@ -114,6 +168,34 @@ class Migration(migrations.Migration):
                 ("cause", models.CharField(blank=True, help_text="Why it was not applied.", max_length=32)),
                 ("created_at", models.DateTimeField()),
                 ("expires_at", models.DateTimeField(help_text="If it is still pending then, its request has died.")),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["player", "round_id"], name="debit_by_player"),
+                    models.Index(fields=["operator", "created_at"], name="debit_by_time"),
+                    models.Index(
+                        condition=models.Q(("state", "credited"), _negated=True),
+                        fields=["operator", "state", "created_at"],
+                        name="unusual_debit",
+                    ),
+                    models.Index(condition=models.Q(("state", "pending")), fields=["expires_at"], name="pending_debit"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("state__in", ["pending", "held", "credited"])),
+                        fields=("bet_id", "stake_number"),
+                        name="stake_debited_once",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
                 (
                     "operator",
                     models.ForeignKey(
@@ -129,30 +211,21 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
-                        related_name="debits",
+                        related_name="deliveries",
                         to="wallets.player",
                     ),
                 ),
-                (
-                    "session",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="remote.walletsession",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Delivery",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
-                ),
                 ("kind", models.CharField(choices=[("credit", "Credit"), ("rollback", "Rollback")], max_length=8)),
                 ("reason", models.CharField(blank=True, help_text="Of a credit: its transfer's kind.", max_length=16)),
+                (
+                    "debit",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="deliveries",
+                        to="remote.debit",
+                    ),
+                ),
                 ("currency", models.CharField(max_length=3)),
                 ("amount", models.BigIntegerField()),
                 ("closes", models.BooleanField(default=False, verbose_name="closes the round")),
@@ -173,34 +246,6 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField()),
                 ("due_at", models.DateTimeField(verbose_name="next try")),
                 ("ended_at", models.DateTimeField(null=True)),
-                (
-                    "debit",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="deliveries",
-                        to="remote.debit",
-                    ),
-                ),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="operators.operator",
-                    ),
-                ),
-                (
-                    "player",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="deliveries",
-                        to="wallets.player",
-                    ),
-                ),
             ],
             options={
                 "verbose_name_plural": "deliveries",
@@ -210,6 +255,17 @@ class Migration(migrations.Migration):
                     ),
                     models.Index(
                         condition=models.Q(("state", "pending")), fields=["player"], name="delivery_by_player"
+                    ),
+                    models.Index(fields=["player", "created_at"], name="delivery_of_player"),
+                    models.Index(
+                        condition=models.Q(("state", "resolved")),
+                        fields=["operator", "created_at"],
+                        name="resolved_delivery",
+                    ),
+                    models.Index(
+                        condition=models.Q(("kind", "rollback")),
+                        fields=["operator", "created_at"],
+                        name="rollback_by_time",
                     ),
                     models.Index(fields=["operator", "created_at"], name="delivery_by_time"),
                 ],
@@ -222,51 +278,5 @@ class Migration(migrations.Migration):
                     models.CheckConstraint(condition=models.Q(("amount__gte", 0)), name="delivery_takes_nothing"),
                 ],
             },
-        ),
-        migrations.CreateModel(
-            name="KnownBalance",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("currency", models.CharField(max_length=3)),
-                ("amount", models.BigIntegerField(default=0)),
-                (
-                    "asked_at",
-                    models.DateTimeField(help_text="When the latest call that was answered began.", null=True),
-                ),
-                (
-                    "player",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="known_balances",
-                        to="wallets.player",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("player", "currency"), name="known_balance_in_currency")
-                ],
-            },
-        ),
-        migrations.AddIndex(
-            model_name="debit",
-            index=models.Index(fields=["player", "round_id"], name="debit_by_player"),
-        ),
-        migrations.AddIndex(
-            model_name="debit",
-            index=models.Index(fields=["operator", "created_at"], name="debit_by_time"),
-        ),
-        migrations.AddIndex(
-            model_name="debit",
-            index=models.Index(condition=models.Q(("state", "pending")), fields=["expires_at"], name="pending_debit"),
-        ),
-        migrations.AddConstraint(
-            model_name="debit",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("state__in", ["pending", "held", "credited"])),
-                fields=("bet_id", "stake_number"),
-                name="stake_debited_once",
-            ),
         ),
     ]
