@@ -7,7 +7,10 @@ from django.utils import timezone
 from audit.integrity.code_check import check_code_at_start
 from audit.integrity.watch import keep_watch
 from audit.log.sealing import seal
+from audit.replay.history import replay_part
 from audit.verifier.differences import Difference
+
+__all__ = ["replay_part", "seal_log", "stand_watch"]
 
 logger = logging.getLogger(__name__)
 

@@ -16,7 +16,7 @@ from django.utils.module_loading import import_string
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     django.setup()
-    replay_everything = import_string("audit.replay.rounds.replay_everything")  # its models need Django set up
+    replay_everything = import_string("audit.replay.history.replay_everything")  # its models need Django set up
     rates = []
     for _ in range(5):
         start = time.process_time()

@@ -90,6 +90,7 @@ INSTALLED_APPS = [
     "operators.alerts",
     "operators.api",
     "operators.approvals",
+    "operators.spread",
     "operators.staff",
     "operators.webhooks",
     "events",

@@ -11,7 +11,7 @@ from audit.integrity.verification import check_whole
 from audit.integrity.walk import BATCH, Stretch, sealed_size, walk_leaves
 from audit.log.sealing import seal
 from audit.models import Watch
-from audit.replay.rounds import replay_rounds
+from audit.replay.history import replay_rounds
 from audit.verifier.differences import Check, Difference
 from events.journal import SERVER
 from games.models import Round

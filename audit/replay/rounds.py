@@ -1,15 +1,11 @@
-"""Replaying one round, or all of them."""
+"""Replaying one round."""
 
-import gc
 import json
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
-
-from audit.database import one_moment, rows
+from audit.database import rows
 from audit.replay import comparison, records
 from audit.replay.records import EVENT_COLUMNS, Record
 from audit.verifier.chain import Event
@@ -17,14 +13,11 @@ from audit.verifier.differences import MALFORMED, PLAY, Check, Difference, malfo
 from audit.verifier.money import check_money
 from audit.verifier.reading import Reading
 from audit.verifier.shoes import Between, trace
-from events.formats import Json
 from games.models import Round, RuleVersion
 from games.seeds import UnreadableSeed, decrypt_seed
 from operators.refusals import Refusal
 
 CHECKS = (Check.CHAIN, *PLAY, Check.MONEY, Check.ROWS, Check.LEDGER)
-BATCH = 900  # within SQLite's limit on the parameters of one statement
-MOST_FAILURES_KEPT = 100
 
 
 @dataclass
@@ -115,61 +108,3 @@ def still_open(round_id: UUID) -> Refusal:
 
 def not_found(round_id: UUID) -> Refusal:
     return Refusal("round_not_found", f"There is no round {round_id}.", status=404)
-
-
-@dataclass
-class Replayed:
-    rounds: int = 0
-    skipped_open: int = 0
-    failed: int = 0
-    failures: list[Json] = field(default_factory=list)  # the first few
-
-    def add(self, replayer: Replayer, batch: Sequence[Record]) -> None:
-        for record in batch:
-            if record.round.ended_at is None:
-                self.skipped_open += 1
-                continue
-            self.rounds += 1
-            try:
-                replayer.replay(record)
-            except Difference as difference:
-                self.failed += 1
-                if len(self.failures) < MOST_FAILURES_KEPT:
-                    self.failures.append({"round": record.round.id} | difference.as_json())
-
-
-def replay_rounds(*, rounds: QuerySet[Round], on_progress: Callable[[int], None] = lambda done: None) -> Replayed:
-    """Memory holds one batch. Each batch is read at one moment, so play may go on."""
-    result, replayer = Replayed(), Replayer()
-    for batch in batches(rounds):
-        result.add(replayer, batch)
-        on_progress(len(batch))
-    return result
-
-
-def replay_everything(*, on_progress: Callable[[int], None] = lambda done: None) -> Replayed:
-    """For a process that does nothing else meanwhile: it tunes the garbage collector, which is the whole process's."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)  # by default it would search each batch, again and again, for cycles that are not there
-    try:
-        return replay_rounds(rounds=Round.objects.all(), on_progress=on_progress)
-    finally:
-        gc.set_threshold(*usual)
-
-
-def batches(rounds: QuerySet[Round]) -> Iterator[list[Record]]:
-    """Table by table, each in the order played. Both queries start from an index, wherever the last batch ended."""
-    rounds = rounds.order_by("dealt_table_id", "number")
-    rest, in_one_table = rounds, False
-    while True:
-        with one_moment():
-            batch = records.load(rest[:BATCH])
-        if batch:
-            yield batch
-            last = batch[-1].round
-        if len(batch) == BATCH:
-            rest, in_one_table = rounds.filter(dealt_table_id=UUID(last.dealt_table_id), number__gt=last.number), True
-        elif in_one_table:
-            rest, in_one_table = rounds.filter(dealt_table_id__gt=last.dealt_table_id), False
-        else:
-            return

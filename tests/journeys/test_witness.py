@@ -9,7 +9,7 @@ from audit.integrity.verification import verify_audit
 from audit.log.keys import public_keys
 from audit.log.sealing import seal
 from audit.models import Checkpoint
-from audit.replay.rounds import replay_rounds
+from audit.replay.history import replay_rounds
 from events.models import Event, Leaf, Sequencer
 from games.models import Decision, Round
 from tests.rig import scenes

@@ -58,6 +58,14 @@ class Installation(ExitStack):
         assert process.poll() is None, self.log
         return process
 
+    def share_broker(self):
+        """So that its workers get the tasks that the test's own process sends."""
+        if "REDIS_URL" in os.environ:
+            self.env["REDIS_URL"] = os.environ["REDIS_URL"]
+        for name in ("queue", "queue-control"):
+            (ours := Path(os.environ["CUTCARD_DATA_DIR"], name)).mkdir(exist_ok=True)
+            (self.folder / "var" / name).symlink_to(ours)
+
     def client(self, key):
         clients = import_module("tests.rig.clients")  # it needs Django set up, which the benchmarks do without
         return clients.OperatorClient(key, clients.OverHttp(self.url))

@@ -13,7 +13,7 @@ from audit.disputes.finding.search import flagged, is_flagged
 from audit.disputes.models import Dispute, Note
 from audit.disputes.notes import Happening, history_of
 from audit.disputes.telling.streak import streaks_of
-from audit.replay.rounds import replay_rounds
+from audit.replay.history import replay_rounds
 from operators.admin.access import may
 from operators.admin.buttons import panel
 from operators.admin.display import actor_name, badge, callout, facts, grid, joined, link, when

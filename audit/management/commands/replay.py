@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.core.management.base import CommandParser
 
-from audit.replay.rounds import replay_everything
+from audit.replay.history import replay_everything, replay_on_workers
 from audit.replay.story import replay_story
 from audit.verifier.report import story_json, story_lines
 from games.models import Round
@@ -17,20 +17,23 @@ class Command(CutcardCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("round_id", nargs="?", metavar="ROUND_ID", help="an ended round, whose story is told")
         parser.add_argument("--all", action="store_true", help="every ended round; open ones are skipped")
+        parser.add_argument("--workers", action="store_true", help="spread --all over the running Celery workers")
 
-    def run(self, *, round_id: str | None, all: bool, **_: Any) -> None:
+    def run(self, *, round_id: str | None, all: bool, workers: bool, **_: Any) -> None:
         if all == (round_id is not None):
             raise BadInput("Give either a ROUND_ID or --all.")
+        if workers and not all:
+            raise BadInput("--workers goes with --all.")
         if round_id is None:
-            self._replay_all()
+            self._replay_all(workers)
         else:
             story = replay_story(round_id=parse_round_id(round_id))
             verdict = "The replay agrees with the record." if story.ok else "The replay DIFFERS from the record."
             self.report({"ok": story.ok, "rounds": 1} | story_json(story), *story_lines(story), "", verdict)
 
-    def _replay_all(self) -> None:
+    def _replay_all(self, on_workers: bool) -> None:
         with self.progress("Replaying", Round.objects.count()) as advance:
-            result = replay_everything(on_progress=advance)
+            result = (replay_on_workers if on_workers else replay_everything)(on_progress=advance)
         lines = [
             f"round {each['round']}: {each['check']}: {each['place']}: {each['detail']}" for each in result.failures
         ]

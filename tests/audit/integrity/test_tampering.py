@@ -10,7 +10,7 @@ from django.utils import timezone
 from audit.integrity.verification import verify_audit
 from audit.log.sealing import seal
 from audit.models import Checkpoint, Tile
-from audit.replay.rounds import replay_rounds
+from audit.replay.history import replay_rounds
 from audit.replay.story import replay_story
 from events.models import Event, Leaf, Sequencer, Stream, Unsequenced
 from games.models import Bet, DealtTable, Decision, LimitVersion, RefusedDecision, Round, RuleVersion, Shoe

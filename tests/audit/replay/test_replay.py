@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from audit.integrity.verification import verify_audit
 from audit.log.sealing import seal
-from audit.replay import rounds
+from audit.replay import history
 from audit.replay.story import replay_story
 from games.engine.shuffle import shuffled
 from games.models import Round
@@ -29,7 +29,7 @@ def test_every_kind_of_round_replays_alone_and_in_batches_of_any_size(casino, wa
         code, result = command("replay", scene.round_id)
         assert (code, result["ok"], result["rounds"]) == (0, True, 1), result["checks"]
     for size in (1, 3, 250):
-        monkeypatch.setattr(rounds, "BATCH", size)
+        monkeypatch.setattr(history, "BATCH", size)
         code, result = command("replay", "--all")
         assert (code, result["rounds"], result["failures"]) == (0, Round.objects.count(), [])
     assert command("verify_audit")[0] == 0
@@ -138,7 +138,7 @@ def test_replay_and_audit_stay_good_while_play_goes_on(transactional_db, casino)
     def check():
         found = []
         while not done.is_set():
-            found += [*rounds.replay_rounds(rounds=Round.objects.all()).failures, verify_audit().difference]
+            found += [*history.replay_rounds(rounds=Round.objects.all()).failures, verify_audit().difference]
         return found
 
     assert set(map(str, at_once(play, check)[1])) == {"None"}

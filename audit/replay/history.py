@@ -1,0 +1,118 @@
+"""Replaying many rounds: in this process, or spread over the workers."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import pairwise
+from uuid import UUID
+
+from celery import shared_task
+from django.db.models import Func, QuerySet, TextField, Value
+from django.db.models.lookups import GreaterThan, LessThanOrEqual
+
+from audit.database import one_moment
+from audit.replay import records
+from audit.replay.records import Record
+from audit.replay.rounds import Replayer
+from audit.verifier.differences import Difference
+from events.formats import Json
+from games.models import Round
+from operators.spread.jobs import spread
+
+BATCH = 900  # within SQLite's limit on the parameters of one statement
+ROUNDS_IN_A_PART = 10 * BATCH
+MOST_FAILURES_KEPT = 100
+
+# Rounds are taken table by table, each in the order played. An index holds that order.
+_ORDER = ("dealt_table_id", "number")
+Key = tuple[str, int]
+Progress = Callable[[int], None]
+
+
+@dataclass
+class Replayed:
+    rounds: int = 0
+    skipped_open: int = 0
+    failed: int = 0
+    failures: list[Json] = field(default_factory=list)  # the first few
+
+    def add(self, other: "Replayed") -> None:
+        self.rounds += other.rounds
+        self.skipped_open += other.skipped_open
+        self.failed += other.failed
+        self.failures = [*self.failures, *other.failures][:MOST_FAILURES_KEPT]
+
+
+def replay_rounds(*, rounds: QuerySet[Round], on_progress: Progress = lambda done: None) -> Replayed:
+    """Memory holds one batch. Each batch is read at one moment, so play may go on."""
+    result, replayer = Replayed(), Replayer()
+    for batch in _batches(rounds):
+        result.add(_replay_batch(replayer, batch))
+        on_progress(len(batch))
+    return result
+
+
+def replay_everything(*, on_progress: Progress = lambda done: None) -> Replayed:
+    """For a process that does nothing else meanwhile: it tunes the garbage collector, which is the whole process's."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)  # by default it would search each batch, again and again, for cycles that are not there
+    try:
+        return replay_rounds(rounds=Round.objects.all(), on_progress=on_progress)
+    finally:
+        gc.set_threshold(*usual)
+
+
+def replay_on_workers(*, on_progress: Progress = lambda done: None) -> Replayed:
+    result = Replayed()
+    parts = ({"after": after, "through": through} for after, through in pairwise(_bounds()))
+    for part in (Replayed(**each) for each in spread(replay_part, parts)):
+        result.add(part)
+        on_progress(part.rounds + part.skipped_open)
+    return result
+
+
+@shared_task
+def replay_part(*, after: Key | None, through: Key | None) -> Json:
+    return asdict(replay_rounds(rounds=_between(Round.objects.all(), after, through)))
+
+
+def _replay_batch(replayer: Replayer, batch: Sequence[Record]) -> Replayed:
+    ended, failures = [record for record in batch if record.round.ended_at], []
+    for record in ended:
+        try:
+            replayer.replay(record)
+        except Difference as difference:
+            failures.append({"round": record.round.id} | difference.as_json())
+    return Replayed(len(ended), len(batch) - len(ended), len(failures), failures)
+
+
+def _batches(rounds: QuerySet[Round]) -> Iterator[list[Record]]:
+    after = None
+    while True:
+        with one_moment():
+            batch = records.load(_between(rounds, after)[:BATCH])
+        yield batch
+        if len(batch) < BATCH:
+            return
+        after = (batch[-1].round.dealt_table_id, batch[-1].round.number)
+
+
+def _bounds() -> Iterator[Key | None]:
+    """Open at both ends, so that each round is in exactly one part, whatever is played meanwhile."""
+    bound = None
+    yield bound
+    while last := _between(Round.objects.all(), bound).values_list(*_ORDER)[ROUNDS_IN_A_PART - 1 :].first():
+        yield (bound := (str(last[0]), last[1]))
+    yield None
+
+
+def _between(rounds: QuerySet[Round], after: Key | None, through: Key | None = None) -> QuerySet[Round]:
+    for compare, key in ((GreaterThan, after), (LessThanOrEqual, through)):
+        if key:
+            rounds = rounds.filter(compare(_row(*_ORDER), _row(Value(UUID(key[0])), Value(key[1]))))
+    return rounds.order_by(*_ORDER)
+
+
+def _row(*values: str | Value) -> Func:
+    """`(a, b) > (x, y)` starts from the right place in the index, which its form with OR does not."""
+    return Func(*values, function="", output_field=TextField())

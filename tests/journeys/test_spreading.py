@@ -1,0 +1,51 @@
+"""Long work on real workers."""
+
+from datetime import timedelta
+
+import pytest
+from django.core.management import CommandError
+
+from audit.replay import history
+from config.processes import COMMANDS
+from games.models import Bet
+from operators.refusals import Refusal
+from operators.spread import jobs, working
+from operators.spread.models import Part
+from tests.rig.installation import Installation
+from tests.rig.races import at_once
+from tests.rig.servers import wait_for
+
+
+def test_a_history_replays_on_workers_as_it_does_alone_though_one_never_gives_its_part_back(
+    transactional_db, casino, command, tmp_path, monkeypatch
+):
+    for name in ("anna", "boris", "carla"):
+        player = casino.seat(name)
+        for _ in range(3):
+            assert player.bet(cards="A 9 T 8").ok["round"]["status"] == "settled"
+    assert player.bet(cards="T 9 6").ok["round"]["status"] == "playing"
+    Bet.objects.filter(pk=Bet.objects.earliest("pk").pk).update(returned=1)
+    monkeypatch.setattr(history, "ROUNDS_IN_A_PART", 2)
+    monkeypatch.setattr(working, "LEASE", timedelta(seconds=1))
+
+    with Installation(tmp_path, "tests") as installation:
+
+        def lose_a_part_and_start_a_worker():
+            wait_for(working._take, what="a part")
+            installation.share_broker()
+            installation.start(COMMANDS["worker"])
+
+        (code, result), _ = at_once(lambda: command("replay", "--all", "--workers"), lose_a_part_and_start_a_worker)
+        with pytest.raises(Refusal, match="failed with TypeError"):
+            list(jobs.spread(history.replay_part, [{}]))
+
+    assert (code, result["rounds"], result["skipped_open"], result["failed"]) == (1, 9, 1, 1)
+    assert (code, result) == command("replay", "--all")
+    assert not Part.objects.exists()
+
+
+def test_with_no_worker_the_command_says_so(db, command, monkeypatch):
+    monkeypatch.setattr(jobs, "PATIENCE_SECONDS", 0.2)
+    with pytest.raises(CommandError, match="No worker took the work"):
+        command("replay", "--all", "--workers")
+    assert not Part.objects.exists()
