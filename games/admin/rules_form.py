@@ -6,7 +6,7 @@ from django import forms
 from django.utils import timezone
 
 from games.engine.cards import VALUES
-from games.engine.rules import PRESETS, Rules
+from games.engine.rules import BASIC_SPLITS, PRESETS, Rules
 from games.engine.schema import RANGES, UP_CARDS, InvalidRules, parse_rules
 from games.odds.fragments import advice_on_rules
 from games.tables.rule_proposals import old_against_new
@@ -15,7 +15,6 @@ from games.tables.wording import PRESET_NAMES, RULE_CHOICES, RULE_GROUPS, RULE_L
 from operators.admin.display import callout, grid, joined
 from operators.admin.forms import ReasonForm
 
-_USUAL_SPLITS = PRESETS["live-shared"].forced_split
 _CONFLICTS = {
     "shared_seats": "Where seats are shared, splits must be forced by the chart, or a seat must have one hand only.",
     "forced_split": "With forced splits an insured bet must be able to split, or insuring would force a fold.",
@@ -36,11 +35,12 @@ def _field(key: str) -> forms.Field:
 
 def form_values(rules: Rules) -> dict[str, Any]:
     """Where splits are free, the grid starts from basic strategy."""
-    values = rules.as_json() | {"forced_split": bool(rules.forced_split)}
-    if forced := rules.forced_split or _USUAL_SPLITS:
-        values["chart"] = [pair + up for pair, ups in forced.chart for up in ups]
-        values["fold_refund_percent"] = forced.fold_refund_percent
-    return values
+    forced = rules.forced_split or BASIC_SPLITS
+    return rules.as_json() | {
+        "forced_split": bool(rules.forced_split),
+        "chart": [pair + up for pair, ups in forced.chart for up in ups],
+        "fold_refund_percent": forced.fold_refund_percent,
+    }
 
 
 class RulesForm(ReasonForm):

@@ -1,6 +1,6 @@
 """A rule set, and the three that ship."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from math import gcd, lcm
 from typing import Any, Literal
@@ -72,86 +72,55 @@ class Rules:
         return data
 
 
-PRESETS: dict[str, Rules] = {
-    "european": Rules(
-        decks=8,
-        reshuffle="every_round",
-        penetration_percent=None,
-        dealer_hits_soft_17=False,
-        peek="ace",
-        dealer_blackjack_takes="all_bets",
-        blackjack_pays="3:2",
-        double_on="any",
-        double_after_split=True,
-        split_on="value",
-        max_hands=2,
-        resplit_aces=False,
-        hit_split_aces=True,
-        split_deal="when_active",
-        surrender="none",
-        insurance_pays="2:1",
-        even_money=True,
-        insurance_blocks_double_split=True,
-        forced_split=None,
-        seats=1,
-        shared_seats=False,
+_USUAL = Rules(
+    decks=6,
+    reshuffle="every_round",
+    penetration_percent=None,
+    dealer_hits_soft_17=False,
+    peek="ace_and_ten",
+    dealer_blackjack_takes="all_bets",
+    blackjack_pays="3:2",
+    double_on="any",
+    double_after_split=True,
+    split_on="value",
+    max_hands=2,
+    resplit_aces=False,
+    hit_split_aces=False,
+    split_deal="when_active",
+    surrender="none",
+    insurance_pays="2:1",
+    even_money=False,
+    insurance_blocks_double_split=False,
+    forced_split=None,
+    seats=7,
+    shared_seats=False,
+)
+BASIC_SPLITS = ForcedSplit(
+    chart=(
+        ("A", "23456789TA"),
+        ("2", "234567"),
+        ("3", "234567"),
+        ("4", "56"),
+        ("6", "23456"),
+        ("7", "234567"),
+        ("8", "23456789TA"),
+        ("9", "2345689"),
     ),
-    "live-shared": Rules(
-        decks=6,
+    fold_refund_percent=80,
+)
+
+PRESETS: dict[str, Rules] = {
+    "european": replace(
+        _USUAL, decks=8, peek="ace", hit_split_aces=True, even_money=True, insurance_blocks_double_split=True, seats=1
+    ),
+    "live-shared": replace(
+        _USUAL,
         reshuffle="cut_card",
         penetration_percent=50,
-        dealer_hits_soft_17=False,
-        peek="ace_and_ten",
-        dealer_blackjack_takes="all_bets",
-        blackjack_pays="3:2",
-        double_on="any",
-        double_after_split=True,
-        split_on="value",
-        max_hands=2,
-        resplit_aces=False,
-        hit_split_aces=False,
         split_deal="at_once",
-        surrender="none",
         insurance_pays="none",
-        even_money=False,
-        insurance_blocks_double_split=False,
-        forced_split=ForcedSplit(
-            chart=(
-                ("A", "23456789TA"),
-                ("2", "234567"),
-                ("3", "234567"),
-                ("4", "56"),
-                ("6", "23456"),
-                ("7", "234567"),
-                ("8", "23456789TA"),
-                ("9", "2345689"),
-            ),
-            fold_refund_percent=80,
-        ),
-        seats=7,
+        forced_split=BASIC_SPLITS,
         shared_seats=True,
     ),
-    "acite": Rules(
-        decks=6,
-        reshuffle="when_empty",
-        penetration_percent=None,
-        dealer_hits_soft_17=False,
-        peek="ace_and_ten",
-        dealer_blackjack_takes="all_bets",
-        blackjack_pays="3:2",
-        double_on="any",
-        double_after_split=True,
-        split_on="rank",
-        max_hands=2,
-        resplit_aces=False,
-        hit_split_aces=False,
-        split_deal="when_active",
-        surrender="late",
-        insurance_pays="1:1",
-        even_money=False,
-        insurance_blocks_double_split=False,
-        forced_split=None,
-        seats=7,
-        shared_seats=False,
-    ),
+    "acite": replace(_USUAL, reshuffle="when_empty", split_on="rank", surrender="late", insurance_pays="1:1"),
 }
