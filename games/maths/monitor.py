@@ -69,23 +69,21 @@ class Verdict:
     chance: float  # from 0 to 1: that an honest table gives luck this far from 0, either way
 
 
-def band(*, std_dev: float, rounds: float, false_alarm_rate: float = FALSE_ALARM_RATE) -> float:
+def band(*, std_dev: float, rounds: float) -> float:
     """How many points actual RTP may stray from theory, for results with this deviation in each of so many rounds."""
-    deviations = round(NormalDist().inv_cdf(1 - false_alarm_rate / 2), 2)  # as regulators print it: 1.96
+    deviations = round(NormalDist().inv_cdf(1 - FALSE_ALARM_RATE / 2), 2)  # as regulators print it: 1.96
     return 100 * deviations * std_dev / sqrt(rounds)
 
 
-def judge(*, sums: Sums, figures: Figures, false_alarm_rate: float = FALSE_ALARM_RATE) -> Verdict | None:
-    """None if nothing was bet. Only luck alerts, since players' mistakes say nothing about the game."""
-    return judge_together(parts=[(sums, figures)], false_alarm_rate=false_alarm_rate) if sums.amount else None
+def judge_together(*, parts: Sequence[tuple[Sums, Figures]]) -> Verdict:
+    """Play in one currency, by rule version, with something bet. Rounds are independent, so variances add.
 
-
-def judge_together(*, parts: Sequence[tuple[Sums, Figures]], false_alarm_rate: float = FALSE_ALARM_RATE) -> Verdict:
-    """Play in one currency under several rule versions, with something bet. Rounds are independent: variances add."""
+    Only luck alerts, since players' mistakes say nothing about the game.
+    """
     total = sum((sums for sums, _ in parts), Sums())
     effective_rounds = total.amount**2 / total.round_squares
     std_dev = sqrt(sum(_variance(sums, figures) for sums, figures in parts) / total.round_squares)
-    allowed = band(std_dev=std_dev, rounds=effective_rounds, false_alarm_rate=false_alarm_rate)
+    allowed = band(std_dev=std_dev, rounds=effective_rounds)
 
     theory = sum(figures.rtp * (sums.amount / total.amount) for sums, figures in parts)
     actual, mistakes = 100 * (1 + total.result / total.amount), 100 * total.mistakes / total.amount

@@ -6,11 +6,10 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from games.engine.schema import parse_rules
-from games.maths.exact.chart import strategy_chart
 from games.maths.figures import ASSUMPTIONS, RuleCost
 from games.models import RuleVersion, Table
 from games.odds import wording
-from games.odds.figures import declared_gap, floor_fault
+from games.odds.figures import chart_for, declared_gap, floor_fault
 from games.odds.fragments import advice_again, advice_on_limits, advice_on_rules
 from games.odds.studies import study_of
 from games.tables.proposals import RAISE, LimitChange
@@ -72,7 +71,7 @@ def advantage_play(request: HttpRequest, version: RuleVersion) -> str:
 
 @panel(RuleVersion, "Best play", order=30)
 def best_play(request: HttpRequest, version: RuleVersion) -> str:
-    chart = strategy_chart(rule_book(version.id).rules)
+    chart = chart_for(rule_book(version.id).rules)
     context = {"parts": wording.chart_parts(chart), "legend": wording.chart_legend(chart)}
     return render_to_string("odds/chart.html", context | {"up_cards": [face(up) for up in chart.up_cards]})
 
@@ -80,7 +79,7 @@ def best_play(request: HttpRequest, version: RuleVersion) -> str:
 @panel(RuleVersion, "What each rule costs", order=60)
 def costs(request: HttpRequest, version: RuleVersion) -> str:
     rules = rule_book(version.id).rules
-    stored = study_of(rules=rules, now=timezone.now()).rule_costs
+    stored = study_of(rules=rules, due_at=timezone.now()).rule_costs
     if stored is None:
         return callout("A worker is working this out. Load the page again in a moment.")
     rows = grid(wording.COST_HEADINGS, wording.cost_rows(rules, [RuleCost(**cost) for cost in stored]))

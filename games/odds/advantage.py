@@ -8,7 +8,8 @@ from typing import NamedTuple
 from games.engine.rules import Rules
 from games.maths.figures import Figures
 from games.maths.simulation.counting import CounterEdge, counter_edge
-from games.odds.studies import by_count_of, study_of
+from games.maths.simulation.totals import parse_totals, rounds_in
+from games.odds.studies import study_of
 from games.tables.terms import Terms
 from wallets.money import format_money
 
@@ -72,17 +73,16 @@ def spans_of(terms: Terms) -> list[Span]:
     return sorted({*standing, *widest.values()})
 
 
-def advantage_of(*, rules: Rules, figures: Figures, spans: Iterable[Span], now: datetime) -> Advantage:
-    """Quick. It asks the workers for the simulation if there is none yet."""
+def advantage_of(*, rules: Rules, figures: Figures, spans: Iterable[Span], due_at: datetime) -> Advantage:
+    """Quick. If there is no simulation yet, it asks the workers to start on one by `due_at`."""
     best_rtp = figures.rtp + figures.even_money_gain
     if rules.reshuffle == "every_round":
         return Advantage(best_rtp=best_rtp, countable=False, pending=False)
-    by_count = by_count_of(study_of(rules=rules, now=now))
+    by_count = parse_totals(study_of(rules=rules, due_at=due_at).by_count or {})
     if not by_count:
         return Advantage(best_rtp=best_rtp, countable=True, pending=True)
     counters = tuple(
         Counter(span, counter_edge(by_count, seats=rules.seats, min_bet=span.min_bet, max_bet=span.max_bet))
         for span in spans
     )
-    rounds = sum(totals.rounds for totals in by_count.values())
-    return Advantage(best_rtp=best_rtp, countable=True, pending=False, rounds=rounds, counters=counters)
+    return Advantage(best_rtp=best_rtp, countable=True, pending=False, rounds=rounds_in(by_count), counters=counters)

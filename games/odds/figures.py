@@ -1,4 +1,7 @@
-"""The figures that a rule version is stored with, and what players are told of them."""
+"""The figures that a rule version is stored with, and what players are told of them.
+
+The analysis needs NumPy, which is slow to load. Play reads stored figures, so a process loads it only when asked.
+"""
 
 from dataclasses import asdict
 from decimal import Decimal
@@ -6,8 +9,7 @@ from functools import lru_cache
 
 from events.formats import Json
 from games.engine.rules import Rules
-from games.maths.exact.analysis import analyse
-from games.maths.figures import ASSUMPTIONS, Figures
+from games.maths.figures import ASSUMPTIONS, Chart, Figures, RuleCost
 from operators.models import Operator
 from operators.refusals import Refusal
 from wallets.protection.profiles import require_least_rtp
@@ -18,7 +20,21 @@ DECLARED_TOLERANCE = 0.005  # a rule book gives two decimals
 @lru_cache(maxsize=1024)
 def figures_for(rules: Rules) -> Figures:
     """Takes up to a fifth of a second the first time, so ask before taking a lock."""
+    from games.maths.exact.analysis import analyse  # noqa: PLC0415
+
     return analyse(rules)
+
+
+def costs_for(rules: Rules) -> list[RuleCost]:
+    from games.maths.exact.analysis import rule_costs  # noqa: PLC0415
+
+    return rule_costs(rules)
+
+
+def chart_for(rules: Rules) -> Chart:
+    from games.maths.exact.chart import strategy_chart  # noqa: PLC0415
+
+    return strategy_chart(rules)
 
 
 def vetted_figures(*, operator: Operator, rules: Rules) -> Json:

@@ -1,12 +1,10 @@
 """The odds of rules and limits as HTML, whether they are saved or still on a form."""
 
-from collections.abc import Iterable
 from datetime import datetime
 
 from django.core.signing import BadSignature, Signer
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from games.engine.rules import Rules
@@ -16,6 +14,7 @@ from games.odds.advantage import Span, advantage_of, spans_of
 from games.odds.figures import figures_for
 from games.tables.proposals import LimitChange
 from games.tables.terms import terms_of
+from operators.admin.display import joined
 
 _SALT = "odds.advantage"
 
@@ -32,7 +31,7 @@ def advice_on_limits(*, change: LimitChange, now: datetime) -> SafeString:
         _advantage(terms_of(table).book.rules, spans, table.name if change.tables[1:] else "", now)
         for table in change.tables
     ]
-    return format_html_join("", "{}", ((part,) for part in parts))
+    return joined(parts, "")
 
 
 def advice_again(*, question: str, now: datetime) -> SafeString:
@@ -44,9 +43,8 @@ def advice_again(*, question: str, now: datetime) -> SafeString:
     return _advantage(parse_rules(rules), [Span(*span) for span in spans], where, now)
 
 
-def _advantage(rules: Rules, spans: Iterable[Span], where: str, now: datetime) -> SafeString:
-    spans = list(spans)
-    found = advantage_of(rules=rules, figures=figures_for(rules), spans=spans, now=now)
+def _advantage(rules: Rules, spans: list[Span], where: str, now: datetime) -> SafeString:
+    found = advantage_of(rules=rules, figures=figures_for(rules), spans=spans, due_at=now)
     question = Signer(salt=_SALT).sign_object([rules.as_json(), spans, where], compress=True)
     again = f"{reverse('admin:odds-advantage')}?question={question}"
     context = {"found": found, "seats": rules.seats, "where": where, "again": again}

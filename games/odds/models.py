@@ -9,7 +9,8 @@ class Study(models.Model):
 
     digest = models.CharField(primary_key=True, max_length=64, help_text="SHA-256 of the rules.")
     rules = models.JSONField()
-    due_at = models.DateTimeField(null=True, help_text="When a worker may start on it, or start again. Null once done.")
+    due_at = models.DateTimeField(null=True, help_text="When a worker may start on it. Null once done.")
+    taken_until = models.DateTimeField(null=True, help_text="Until then, a worker that started on it is left to it.")
     by_count = models.JSONField(null=True, help_text="Simulated sums by true count. Empty if no count is possible.")
     rule_costs = models.JSONField(null=True)
 

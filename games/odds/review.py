@@ -1,6 +1,6 @@
 """The workers' standing check of every table's odds."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import sha256
 
 from events.journal import SERVER
@@ -10,6 +10,9 @@ from games.odds.figures import floor_fault
 from games.tables.terms import Terms, terms_of
 from operators.admin.display import url_of
 from operators.alerts.raising import raise_alert, resolve_alert
+
+# Nobody waits for the studies that this asks for, so they keep out of the way of a server that is just starting.
+UNHURRIED = timedelta(minutes=5)
 
 _REMEDY = (
     "Narrow the limits, cut the shoe earlier, or shuffle for every round. "
@@ -37,11 +40,12 @@ def _review_floor(table: Table, terms: Terms, now: datetime) -> None:
 
 def _review_advantage(table: Table, terms: Terms, now: datetime) -> None:
     """The key names the rules and the warning, so an alert that staff have closed stays closed until those change."""
-    found = advantage_of(rules=terms.book.rules, figures=terms.book.figures, spans=spans_of(terms), now=now)
+    book = terms.book
+    found = advantage_of(rules=book.rules, figures=book.figures, spans=spans_of(terms), due_at=now + UNHURRIED)
     if found.pending:
         return
     operator, prefix = table.operator, f"advantage:{table.id}:"
-    key = prefix + sha256(f"{terms.book.id} {found.warnings}".encode()).hexdigest()[:16]
+    key = prefix + sha256(f"{book.id} {found.warnings}".encode()).hexdigest()[:16]
     for outdated in operator.alerts.filter(key__startswith=prefix, resolved_at=None).exclude(key=key):
         resolve_alert(operator=operator, key=outdated.key, now=now)
     if found.warnings and not operator.alerts.filter(key=key).exclude(resolved_by=SERVER).exists():

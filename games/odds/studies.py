@@ -8,51 +8,54 @@ from threading import Lock
 
 from games.engine.rules import Rules
 from games.engine.schema import parse_rules
-from games.maths.exact.analysis import rule_costs
-from games.maths.simulation.totals import Totals
+from games.maths.simulation.counting import shows_gain
+from games.maths.simulation.totals import Totals, add_up, rounds_in, totals_json
+from games.odds.figures import costs_for
 from games.odds.models import Study
 
-ROUNDS = 10_000_000
-LEASE = timedelta(minutes=2)  # after which a study whose worker died is due again
+# Only a small gain from counting, or none, takes the most rounds to tell.
+LEAST_ROUNDS, MOST_ROUNDS = 2_000_000, 10_000_000
+CLEAR_STD_ERRORS = 8
+LEASE = timedelta(minutes=2)  # after which a study whose worker died is taken again
 
 # A worker has few threads, and the tables' clocks need them too.
 _studying = Lock()
 
 
-def digest_of(rules: Rules) -> str:
-    return sha256(json.dumps(rules.as_json(), sort_keys=True).encode()).hexdigest()
+def study_of(*, rules: Rules, due_at: datetime) -> Study:
+    """Unless it is made, this asks the workers to start on it by that time."""
+    stated = rules.as_json()
+    digest = sha256(json.dumps(stated, sort_keys=True).encode()).hexdigest()
+    study, _ = Study.objects.get_or_create(digest=digest, defaults={"rules": stated, "due_at": due_at})
+    if study.due_at and study.due_at > due_at:
+        Study.objects.filter(pk=digest, due_at__gt=due_at).update(due_at=due_at)
+    return study
 
 
-def study_of(*, rules: Rules, now: datetime) -> Study:
-    """The first call for a rule set asks the workers for it."""
-    return Study.objects.get_or_create(digest=digest_of(rules), defaults={"rules": rules.as_json(), "due_at": now})[0]
-
-
-def by_count_of(study: Study) -> dict[int, Totals]:
-    return {int(count): Totals(**totals) for count, totals in (study.by_count or {}).items()}
-
-
-def make_due_study(*, now: datetime, rounds: int = ROUNDS) -> bool:
+def make_due_study(*, now: datetime, most_rounds: int = MOST_ROUNDS) -> bool:
     """Make the one that has waited longest, if any. The seed comes from the rules, so making it twice is harmless."""
     if not _studying.acquire(blocking=False):
         return False
     try:
-        due = Study.objects.filter(due_at__lte=now)
+        due = Study.objects.filter(due_at__lte=now).exclude(taken_until__gt=now)
         study = due.order_by("due_at").first()
-        if not study or not due.filter(pk=study.pk).update(due_at=now + LEASE):
+        if not study or not due.filter(pk=study.pk).update(taken_until=now + LEASE):
             return False
         rules, row = parse_rules(study.rules), Study.objects.filter(pk=study.pk)
-        # Stored first, since a manager may be waiting for it on a form.
-        row.update(by_count=_simulate(rules, rounds, seed=int(study.digest[:16], 16)))
-        row.update(rule_costs=[asdict(cost) for cost in rule_costs(rules)], due_at=None)
+        by_count = {} if rules.reshuffle == "every_round" else _simulate(rules, most_rounds, int(study.digest[:16], 16))
+        row.update(by_count=totals_json(by_count))  # stored first, since a manager may be waiting for it on a form
+        row.update(rule_costs=[asdict(cost) for cost in costs_for(rules)], due_at=None)
         return True
     finally:
         _studying.release()
 
 
-def _simulate(rules: Rules, rounds: int, *, seed: int) -> dict[int, dict[str, int]]:
-    if rules.reshuffle == "every_round":
-        return {}
-    from games.maths.simulation.run import play  # noqa: PLC0415 - it loads Numba, which no web process may
+def _simulate(rules: Rules, most_rounds: int, seed: int) -> dict[int, Totals]:
+    from games.maths.simulation.run import chunks, play_chunk  # noqa: PLC0415 - it loads Numba, which no web process may
 
-    return {count: asdict(totals) for count, totals in play(rules=rules, rounds=rounds, seed=seed, jobs=1).items()}
+    by_count: dict[int, Totals] = {}
+    for chunk in chunks(rounds=most_rounds, seed=seed):
+        by_count = add_up([by_count, play_chunk(rules, chunk)])
+        if rounds_in(by_count) >= LEAST_ROUNDS and shows_gain(by_count, std_errors=CLEAR_STD_ERRORS):
+            break
+    return by_count

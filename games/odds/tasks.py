@@ -1,6 +1,9 @@
 from celery import shared_task
 from django.utils import timezone
 
+from events.formats import Json
+from games.engine.schema import parse_rules
+from games.maths.simulation.totals import add_up, totals_json
 from games.odds.review import review_tables
 from games.odds.studies import make_due_study
 
@@ -13,3 +16,11 @@ def study_rules() -> None:
 @shared_task
 def review_odds() -> None:
     review_tables(now=timezone.now())
+
+
+@shared_task
+def play_chunks(*, rules: Json, chunks: list[list[int]]) -> Json:
+    """A part of `simulate --workers`."""
+    from games.maths.simulation.run import Chunk, play_chunk  # noqa: PLC0415 - most workers never need Numba
+
+    return totals_json(add_up(play_chunk(parse_rules(rules), Chunk(*chunk)) for chunk in chunks))

@@ -10,7 +10,8 @@ from games.engine.rules import Rules
 from games.management.commands._options import add_rules, read_rules
 from games.maths.exact.analysis import analyse, rule_costs
 from games.maths.exact.chart import strategy_chart
-from games.maths.figures import ASSUMPTIONS, CHART_LEGEND, ESTIMATED, Chart, Figures, RuleCost
+from games.maths.figures import ASSUMPTIONS, ESTIMATED, Chart, Figures, RuleCost
+from games.odds.wording import chart_legend
 from operators.command import CutcardCommand
 
 
@@ -50,14 +51,12 @@ def _figures(figures: Figures) -> Iterator[str]:
 
 def _chart(chart: Chart) -> Iterator[object]:
     table = Table("Hand", *chart.up_cards, title="Best play, by the dealer's up card")
-    used = set()
     for kind, rows in (("Hard", chart.hard), ("Soft", chart.soft), ("Pair of", chart.pairs)):
         for hand, cells in rows.items():
             table.add_row(f"{kind} {hand}", *cells)
-            used.update(cells)
         table.add_section()
     yield table
-    yield "; ".join(f"{cell} {meaning}" for cell, meaning in CHART_LEGEND.items() if cell in used)
+    yield "; ".join(f"{cell} {meaning}" for cell, meaning in chart_legend(chart).items())
 
 
 def _costs(rules: Rules, costs: list[RuleCost]) -> Table:

@@ -11,33 +11,42 @@ from games.maths.exact.analysis import analyse
 from games.maths.simulation.counting import CounterEdge, counter_edge
 from games.maths.simulation.run import play
 from games.maths.simulation.totals import Simulation, summarise
+from games.odds.spreading import play_on_workers
 from operators.command import BadInput, CutcardCommand
 
 
 class Command(CutcardCommand):
-    help = "Play many rounds with the rule set's own shoe policy and every seat taken. It needs no database."
-    needs_database = False
+    help = "Play many rounds with the rule set's own shoe policy and every seat taken. Only --workers needs a database."
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_rules(parser)
         parser.add_argument("--rounds", type=whole(1, MOST), default=10**7, metavar="N", help="1e7 by default")
         parser.add_argument("--seed", type=whole(0), default=1, metavar="N", help="the same seed gives the same result")
-        parser.add_argument("--jobs", type=whole(1, MOST_JOBS), metavar="N", help="threads; one a core by default")
+        where = parser.add_mutually_exclusive_group()
+        where.add_argument("--jobs", type=whole(1, MOST_JOBS), metavar="N", help="threads; one a core by default")
+        where.add_argument("--workers", action="store_true", help="play on the running Celery workers, not here")
         parser.add_argument("--seats", type=whole(*RANGES["seats"]), metavar="N", help="play this many seats instead")
         parser.add_argument("--fresh-shoes", action="store_true", help="a new shoe for every round, as `rtp` assumes")
         parser.add_argument(
-            "--spread", type=whole(1, MOST), metavar="N", help="also a Hi-Lo counter who may bet from 1 to N units"
+            "--bet-spread", type=whole(1, MOST), metavar="N", help="also a Hi-Lo counter who may bet from 1 to N units"
         )
 
-    def run(self, *, rules: str, rounds: int, seed: int, jobs: int | None, spread: int | None, **options: Any) -> None:
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.needs_database = options["workers"]
+        super().handle(*args, **options)
+
+    def run(self, *, rules: str, rounds: int, seed: int, bet_spread: int | None, **options: Any) -> None:
         rule_set = _changed(read_rules(rules), seats=options["seats"], fresh_shoes=options["fresh_shoes"])
         with self.progress("Playing", rounds) as advance:
-            by_count = play(rules=rule_set, rounds=rounds, seed=seed, jobs=jobs, advance=advance)
+            if options["workers"]:
+                by_count = play_on_workers(rules=rule_set, rounds=rounds, seed=seed, advance=advance)
+            else:
+                by_count = play(rules=rule_set, rounds=rounds, seed=seed, jobs=options["jobs"], advance=advance)
         simulation, exact = summarise(by_count, seats=rule_set.seats), analyse(rule_set).rtp
         result = asdict(simulation) | {"seed": seed, "exact_rtp": exact, "rules": rule_set.as_json()}
         lines = list(_simulation(rule_set, simulation, exact))
-        if spread:
-            counter = counter_edge(by_count, seats=rule_set.seats, min_bet=1, max_bet=spread)
+        if bet_spread:
+            counter = counter_edge(by_count, seats=rule_set.seats, min_bet=1, max_bet=bet_spread)
             result["counter"] = asdict(counter) | {"beats_table": counter.beats_table}
             lines += ["", *_counter(counter)]
         self.report(result, *lines)

@@ -39,10 +39,6 @@ def grade(*, rules: Rules, cards: Sequence[Card], up: Card, offered: Collection[
     return _grade_play(strategy, hand, up_value, offered, Action(chosen))
 
 
-def best_action(*, rules: Rules, cards: Sequence[Card], up: Card, offered: Collection[str]) -> Action:
-    return grade(rules=rules, cards=cards, up=up, offered=offered, chosen=next(iter(offered))).best
-
-
 def grade_round(
     *, rules: Rules, bets: Iterable[tuple[str, int, int]], cards: Iterable[Card], answers: Mapping[str, Sequence[str]]
 ) -> dict[str, list[Grade]]:

@@ -32,11 +32,10 @@ def counter_edge(by_count: Mapping[int, Totals], *, seats: int, min_bet: int, ma
     if not 0 < min_bet <= max_bet:
         raise ValueError(f"limits of {min_bet} to {max_bet} must be above 0, with the least first")
     spread = max_bet / min_bet
-    raises_at = max(by_count, key=lambda least: _from_count(by_count, least).result)
+    raises_at = _best_count(by_count)
     high = _from_count(by_count, raises_at)
     low = sum((totals for count, totals in by_count.items() if count < raises_at), Totals())
-    # Among many counts, one will show a small gain by chance.
-    pays = high.result > 3 * sqrt(high.round_squares)
+    pays = shows_gain(by_count, std_errors=3)  # among many counts, one will show a small gain by chance
     if not pays:
         low, high = low + high, Totals()
 
@@ -51,6 +50,16 @@ def counter_edge(by_count: Mapping[int, Totals], *, seats: int, min_bet: int, ma
         win_per_100_rounds=won / rounds,
         break_even_spread=max(1, -low.result / high.result) if pays else None,
     )
+
+
+def shows_gain(by_count: Mapping[int, Totals], *, std_errors: float) -> bool:
+    """Whether the rounds at high counts are won by more than so many standard errors."""
+    high = _from_count(by_count, _best_count(by_count))
+    return high.result > std_errors * sqrt(high.round_squares)
+
+
+def _best_count(by_count: Mapping[int, Totals]) -> int:
+    return max(by_count, key=lambda least: _from_count(by_count, least).result)
 
 
 def _from_count(by_count: Mapping[int, Totals], least: int) -> Totals:

@@ -4,7 +4,6 @@ A chunk depends on the rules, the seed and its number alone, so any thread or an
 """
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -15,7 +14,7 @@ import numpy as np
 from games.engine.rules import Rules
 from games.maths.exact.strategy import best_strategy
 from games.maths.simulation.table import Table
-from games.maths.simulation.totals import Simulation, Totals, summarise
+from games.maths.simulation.totals import Simulation, Totals, add_up, summarise
 
 CHUNK_ROUNDS = 500_000  # changing it changes what a seed gives
 _QUEUED_CHUNKS_PER_JOB = 64
@@ -40,13 +39,12 @@ def play(
     *, rules: Rules, rounds: int, seed: int, jobs: int | None = None, advance: Callable[[int], object] | None = None
 ) -> dict[int, Totals]:
     """The sums by true count, on `jobs` threads or every core. `advance` hears of each chunk's rounds as it ends."""
-    by_count: defaultdict[int, Totals] = defaultdict(Totals)
+    by_count: dict[int, Totals] = {}
     for chunk, played in played_chunks(rules=rules, rounds=rounds, seed=seed, jobs=jobs):
-        for count, totals in played.items():
-            by_count[count] += totals
+        by_count = add_up([by_count, played])
         if advance:
             advance(chunk.rounds)
-    return dict(sorted(by_count.items()))
+    return by_count
 
 
 def played_chunks(

@@ -1,7 +1,8 @@
 """What simulated rounds add up to. Whole numbers, so the order in which chunks are added changes nothing."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
 from math import sqrt
 
 HIGHEST_COUNT = 12  # true counts beyond it, either way, are put with it
@@ -30,6 +31,27 @@ class Simulation:
     std_error: float  # of `rtp`; taken over rounds, since the seats of a round share a dealer
     rtp_total_wagered: float  # percent of all money staked
     std_dev: float  # of one bet's result, in initial bets
+
+
+def add_up(parts: Iterable[Mapping[int, Totals]]) -> dict[int, Totals]:
+    """Each part, and the result, holds sums by true count."""
+    by_count: defaultdict[int, Totals] = defaultdict(Totals)
+    for part in parts:
+        for count, totals in part.items():
+            by_count[count] += totals
+    return dict(sorted(by_count.items()))
+
+
+def rounds_in(by_count: Mapping[int, Totals]) -> int:
+    return sum(totals.rounds for totals in by_count.values())
+
+
+def totals_json(by_count: Mapping[int, Totals]) -> dict[str, dict[str, int]]:
+    return {str(count): asdict(totals) for count, totals in by_count.items()}
+
+
+def parse_totals(data: Mapping[str, Mapping[str, int]]) -> dict[int, Totals]:
+    return dict(sorted((int(count), Totals(**totals)) for count, totals in data.items()))
 
 
 def summarise(by_count: Mapping[int, Totals], *, seats: int) -> Simulation:

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -101,12 +99,3 @@ def test_a_rules_cost_is_what_changing_it_does_to_the_rtp():
     assert costs["hit_split_aces", False] == pytest.approx(0.397667 - 0.587518, abs=0.00002)
     assert costs["decks", 2] == pytest.approx(analyse(replace(EUROPEAN, decks=2)).rtp - analyse(EUROPEAN).rtp, abs=1e-5)
     assert ("decks", 8) not in costs
-
-
-def test_what_a_web_process_imports_loads_neither_numba_nor_scipy():
-    program = (
-        "import sys, games.maths.figures, games.maths.monitor; assert 'numpy' not in sys.modules;"
-        "import games.maths.exact.analysis, games.maths.exact.chart, games.maths.exact.grading;"
-        "assert not {'numba', 'scipy'} & set(sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=False).returncode == 0

@@ -6,6 +6,7 @@ from django.core.management import CommandError, call_command
 
 from games.engine.cards import DECK
 from games.engine.shuffle import shuffled
+from operators.spread import jobs
 
 JSON_RULES = '{\n  "preset": "european",\n  "peek": "never"\n}\n'
 TOML_RULES = '# no peek\npreset = "european"\npeek = "never"\n'
@@ -69,12 +70,19 @@ def test_rules_that_cannot_be_read_are_bad_input_with_the_cause(tmp_path, conten
 
 
 def test_simulate_prints_the_same_whatever_the_jobs():
-    arguments = ("simulate", "--rules", "acite", "--rounds", "6e5", "--seed", 3, "--spread", 500)
+    arguments = ("simulate", "--rules", "acite", "--rounds", "6e5", "--seed", 3, "--bet-spread", 500)
     simulated = result(*arguments, "--jobs", 1)
     assert simulated == result(*arguments, "--jobs", 2)
     assert (simulated["rounds"], simulated["seats"]) == (600_000, 7)
     assert simulated["rtp"] == pytest.approx(simulated["exact_rtp"], abs=4 * simulated["std_error"])
     assert "1 to 500 units beats this table" in printed(*arguments)
+
+
+def test_simulate_says_so_when_no_worker_answers(db, monkeypatch):
+    monkeypatch.setattr(jobs, "PATIENCE_SECONDS", 0)
+    with pytest.raises(CommandError, match="No worker took the work") as refusal:
+        printed("simulate", "--rules", "acite", "--workers")
+    assert refusal.value.returncode == 2
 
 
 def test_simulate_can_leave_the_tables_own_shoe_and_seats():

@@ -9,7 +9,7 @@ from games.engine.round import Round
 from games.engine.rules import PRESETS
 from games.maths.exact.analysis import analyse
 from games.maths.exact.grading import grade, grade_round
-from games.maths.monitor import SettledBet, Sums, judge
+from games.maths.monitor import SettledBet, Sums, judge_together
 
 EUROPEAN, LIVE, ACITE = PRESETS["european"], PRESETS["live-shared"], PRESETS["acite"]
 
@@ -93,6 +93,6 @@ def test_a_bad_players_shortfall_is_put_down_to_mistakes_and_raises_no_alert():
             round.answer("a", next(Action(wish) for wish in wishes if wish in round.waiting["a"]))
         grades = grade_round(rules=EUROPEAN, bets=[("a", 1, 2)], cards=cards, answers={"a": bet.answers})["a"]
         sums += Sums.of_round([SettledBet(1, 2, bet.returned - bet.staked, 2 * sum(each.loss for each in grades))])
-    verdict = judge(sums=sums, figures=analyse(EUROPEAN))
+    verdict = judge_together(parts=[(sums, analyse(EUROPEAN))])
     assert verdict.actual_rtp < 50
     assert verdict.status == "within"

@@ -26,8 +26,10 @@ def test_the_real_shuffle_passes(decks, count):
     assert battery.checks[0].degrees_of_freedom == (52 * decks - 1) * 51
 
 
-@pytest.mark.parametrize("shuffle", ["any-position", "modulo-bias"])
-@pytest.mark.parametrize(("decks", "count"), [(1, 6000), (8, 4000)])
+@pytest.mark.parametrize(
+    ("shuffle", "decks", "count"),
+    [("any-position", 1, 2000), ("any-position", 8, 2000), ("modulo-bias", 1, 6000), ("modulo-bias", 8, 4000)],
+)
 def test_a_broken_shuffle_fails(shuffle, decks, count):
     assert not run_battery(decks=decks, count=count, run_seed=1, shuffle=shuffle).ok
 

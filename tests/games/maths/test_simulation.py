@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 
 import pytest
 from numpy.random import SeedSequence
@@ -12,7 +13,7 @@ from games.engine.round import Round
 from games.engine.rules import PRESETS
 from games.engine.schema import parse_rules
 from games.maths.exact.analysis import analyse
-from games.maths.exact.grading import best_action
+from games.maths.exact.grading import grade
 from games.maths.simulation.counting import counter_edge
 from games.maths.simulation.run import CHUNK_ROUNDS, chunks, play, play_chunk, simulate
 from games.maths.simulation.table import Table
@@ -42,24 +43,31 @@ def fresh(rules, seats=1):
     return replace(rules, reshuffle="every_round", penetration_percent=None, seats=seats)
 
 
-def through_the_engine(rules, ranks):
+def best_play(rules):
+    @cache
+    def best(cards, up, offered):
+        return grade(rules=rules, cards=cards, up=up, offered=offered, chosen=offered[0]).best
+
+    return lambda cards, up, offered: best(tuple(sorted(cards)), up, tuple(offered))
+
+
+def through_the_engine(rules, ranks, best):
     bets = [(str(seat), seat, 100) for seat in range(1, rules.seats + 1)]
     round = Round(rules, bets, (rank + "S" for rank in ranks))
     while round.waiting:
         bet_id, offered = next(iter(round.waiting.items()))
-        cards = round.bets[bet_id].hands[round.active_hand].cards
-        round.answer(bet_id, best_action(rules=rules, cards=cards, up=round.dealer[0], offered=offered))
+        round.answer(bet_id, best(round.bets[bet_id].hands[round.active_hand].cards, round.dealer[0], offered))
     return round
 
 
 @pytest.mark.parametrize("name", RULE_SETS)
 def test_the_engine_plays_every_round_of_the_same_shoes_alike(name):
     rules, answers = RULE_SETS[name], set()
-    table = Table(rules, SeedSequence(1))
+    table, best = Table(rules, SeedSequence(1)), best_play(rules)
     for _ in range(3000 // rules.seats):
         table.play(1)
         played = table.last_round()
-        round = through_the_engine(rules, played.ranks)
+        round = through_the_engine(rules, played.ranks, best)
         bets = round.bets.values()
         assert len(round.drawn) == len(played.ranks), played
         assert ([bet.staked for bet in bets], [bet.returned for bet in bets]) == (played.staked, played.returned), (

@@ -13,8 +13,8 @@ from games.odds.advantage import Span, advantage_of, spans_of
 from games.odds.figures import figures_for
 from games.odds.fragments import advice_on_limits, advice_on_rules
 from games.odds.models import Study
-from games.odds.review import review_tables
-from games.odds.studies import LEASE, make_due_study, study_of
+from games.odds.review import UNHURRIED, review_tables
+from games.odds.studies import LEASE, LEAST_ROUNDS, make_due_study, study_of
 from games.tables.changes import Limits, change_limits, change_rules
 from games.tables.proposals import LimitChange
 from games.tables.rule_proposals import propose_rules
@@ -78,7 +78,7 @@ def test_one_players_wider_limits_are_judged_too(casino, anna):
 
 def test_rules_that_best_play_beats_need_no_simulation(db):
     rules = parse_rules({"preset": "european", "decks": 1, "surrender": "early", "peek": "ace_and_ten"})
-    found = advantage_of(rules=rules, figures=figures_for(rules), spans=[], now=timezone.now())
+    found = advantage_of(rules=rules, figures=figures_for(rules), spans=[], due_at=timezone.now())
     assert re.fullmatch(r"Best play beats these rules without counting: it returns 100\.\d+%\.", *found.warnings)
     assert not Study.objects.exists()
 
@@ -112,18 +112,29 @@ def test_the_second_person_sees_the_edge_before_approving(casino, staff, work):
 
 def test_a_study_is_made_once_and_again_only_if_its_worker_died(db):
     now = timezone.now()
-    assert study_of(rules=ACITE, now=now) == study_of(rules=parse_rules("acite"), now=now)
-    Study.objects.update(due_at=now + LEASE)
+    assert study_of(rules=ACITE, due_at=now) == study_of(rules=parse_rules("acite"), due_at=now)
+    Study.objects.update(taken_until=now + LEASE)
     assert not make_due_study(now=now + LEASE - timedelta(seconds=1))
-    assert make_due_study(now=now + LEASE, rounds=1000)
+    assert make_due_study(now=now + LEASE, most_rounds=1000)
     assert sum(totals["rounds"] for totals in Study.objects.get().by_count.values()) == 1000
     assert not make_due_study(now=now + 9 * LEASE)
 
 
-def test_the_web_process_never_loads_numba():
+def test_a_study_waits_after_a_start_unless_somebody_looks_and_stops_once_the_gain_is_clear(casino):
+    now = timezone.now()
+    review_tables(now=now)
+    assert not make_due_study(now=now + UNHURRIED - timedelta(seconds=1))
+    advice_on_rules(table=casino.table(), rules=ACITE, now=now)
+    review_tables(now=now)
+    assert [make_due_study(now=now) for _ in range(2)] == [True, False]
+    assert f"from {LEAST_ROUNDS:,} simulated rounds" in advice_on_rules(table=casino.table(), rules=ACITE, now=now)
+
+
+def test_a_web_process_loads_neither_numba_nor_scipy_even_for_an_analysis():
     code = (
         "import sys, config.asgi; config.asgi.create_application(); import config.urls;"
-        "print(*(name in sys.modules for name in ('games.odds.admin', 'numba')))"
+        "import games.maths.exact.analysis, games.maths.exact.chart, games.maths.exact.grading;"
+        "print(*(name in sys.modules for name in ('games.odds.admin', 'numba', 'scipy')))"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert loaded.stdout.split() == ["True", "False"]
+    assert loaded.stdout.split() == ["True", "False", "False"]
