@@ -46,9 +46,10 @@ def create_table(
     """`settings` are those in SETTINGS. The table takes no bet until it has limits in some currency."""
     figures = vetted_figures(operator=operator, rules=rules)
     with transaction.atomic():
-        if operator.tables.filter(slug=slug).exists():
+        defaults = {"kind": kind, "created_at": now} | settings
+        table, is_new = Table.objects.get_or_create(operator=operator, slug=slug, defaults=defaults)
+        if not is_new:
             raise Refusal("table_exists", f"{operator.name} already has a table {slug!r}.", field="slug")
-        table = Table.objects.create(operator=operator, slug=slug, kind=kind, created_at=now, **settings)
         version = table.rule_versions.create(
             number=1, rules=rules.as_json(), figures=figures, created_by=actor, created_at=now
         )

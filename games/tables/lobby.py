@@ -22,10 +22,9 @@ def find_table(*, operator: Operator, slug: str) -> Table:
 
 def lobby(operator: Operator, *, now: datetime) -> list[Json]:
     seated: dict[UUID, list[tuple[UUID, int]]] = defaultdict(list)
-    places = Place.objects.filter(dealt_table__operator=operator).values_list("dealt_table__table", "player", "seat")
-    for table_id, player_id, seat in places:
-        if seat:
-            seated[table_id].append((player_id, seat))
+    places = Place.objects.filter(dealt_table__operator=operator, seat__isnull=False)
+    for table_id, player_id, seat in places.values_list("dealt_table__table", "player", "seat"):
+        seated[table_id].append((player_id, seat))
     return [_entry(table, seated[table.id], now) for table in operator.tables.order_by("created_at", "slug")]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from uuid import UUID
 
 from django.db import transaction
 
@@ -52,16 +51,15 @@ class LimitChange:
                     {field: f"{fault} ({table})" if self.tables[1:] else fault for field, fault in faults.items()}
                 )
             if self.is_special:
-                period = {"starts_at": max(self.starts_at or now, now), "ends_at": self.ends_at}
-                check_special(table=table, currency=self.currency, player=self.player, **period)  # type: ignore[arg-type]
+                start = max(self.starts_at or now, now)
+                check_special(
+                    table=table, currency=self.currency, player=self.player, starts_at=start, ends_at=self.ends_at
+                )
 
     def replaced(self, table: Table, now: datetime) -> LimitVersion | None:
         """Of the limits that it would take the place of, those with the lowest greatest bet."""
-        terms = terms_of(table)
-        periods = terms.specials.get((self.currency, None), []) if self.player else []
-        start = max(self.starts_at or now, now)
-        versions = [terms.limits.get(self.currency), *(p.version for p in periods if p.overlaps(start, self.ends_at))]
-        return min(filter(None, versions), key=lambda version: version.max_bet, default=None)
+        versions = _beneath(table, self.currency, bool(self.player), max(self.starts_at or now, now), self.ends_at)
+        return min(versions, key=lambda version: version.max_bet, default=None)
 
     def raises_maximum(self, now: datetime) -> bool:
         replaced = (self.replaced(table, now) for table in self.tables)
@@ -146,9 +144,8 @@ def propose_cancellation(*, special: SpecialLimit, reason: str, actor: str, now:
     """Cancelling limits that are tighter than those which come back raises a greatest bet, so that is asked for."""
     table, version = lock(special.table), special.version
     special.refresh_from_db(fields=["closed_at"])
-    terms, start = terms_of(table), max(special.starts_at, now)
-    periods = terms.specials.get((version.currency, None), []) if special.player_id else []
-    returning = [terms.limits[version.currency], *(p.version for p in periods if p.overlaps(start, special.ends_at))]
+    start = max(special.starts_at, now)
+    returning = _beneath(table, version.currency, bool(special.player_id), start, special.ends_at)
     greatest = max(each.max_bet for each in returning)
     if greatest <= version.max_bet or special.closed_at or not special.holds_at(start):
         cancel_special(special=special, reason=reason, actor=actor, now=now)
@@ -172,6 +169,16 @@ def propose_cancellation(*, special: SpecialLimit, reason: str, actor: str, now:
         actor=actor,
         now=now,
     )
+
+
+def _beneath(
+    table: Table, currency: str, for_player: bool, start: datetime, end: datetime | None
+) -> list[LimitVersion]:
+    """What would hold in this time without some limits: the standing ones, and beneath a player's, any period's."""
+    terms = terms_of(table)
+    periods = terms.specials.get((currency, None), []) if for_player else []
+    standing = [terms.limits[currency]] if currency in terms.limits else []
+    return standing + [period.version for period in periods if period.overlaps(start, end)]
 
 
 def _lock_all(tables: Sequence[Table]) -> None:
@@ -209,7 +216,7 @@ def _raise(approval: Approval, now: datetime) -> None:
 
 
 def _cancel(approval: Approval, now: datetime) -> None:
-    special = SpecialLimit.objects.get(pk=UUID(approval.payload["special"]))
+    special = SpecialLimit.objects.get(pk=approval.payload["special"])
     cancel_special(special=special, reason=approval.reason, actor=approval.requested_by, now=now)
 
 

@@ -1,8 +1,9 @@
 """The rules and limits in force. Versions never change, so each process may keep what it has read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from uuid import UUID
 
 from events.formats import Json
@@ -48,8 +49,8 @@ class Terms:
 
 
 def terms_of(table: Table) -> Terms:
-    """As of the moment when this `table` was read."""
-    return _terms(table.id, table.revision)
+    """No older than this `table`, as it was read."""
+    return _terms_by_revision(table.id)(table.revision)
 
 
 @lru_cache(maxsize=4096)
@@ -59,7 +60,12 @@ def rule_book(version_id: UUID) -> RuleBook:
 
 
 @lru_cache(maxsize=4096)
-def _terms(table_id: UUID, revision: UUID) -> Terms:
+def _terms_by_revision(table_id: UUID) -> Callable[[UUID], Terms]:
+    """Few are kept for a table: each player's own limits make a revision, and each revision holds all of those."""
+    return lru_cache(maxsize=4)(partial(_read_terms, table_id))
+
+
+def _read_terms(table_id: UUID, revision: UUID) -> Terms:
     latest_rules = RuleVersion.objects.filter(table_id=table_id).latest("number")
     versions = LimitVersion.objects.filter(table_id=table_id, special=None).order_by("currency", "number")
     specials: dict[tuple[str, UUID | None], list[SpecialLimit]] = {}

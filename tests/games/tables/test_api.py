@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from games.engine.rules import PRESETS
 from games.tables.exposure import worst_case
+from games.tables.terms import terms_of
 from operators.approvals.models import Approval
 from operators.keys import issue_key
 from tests.rig.clients import OperatorClient
@@ -48,6 +49,13 @@ def test_a_players_limits_are_listed_and_cancelled(casino, rival, anna):
     assert casino.call(*cancel).ok["status"] == "made"
     assert casino.call(*cancel).refusal == (409, "limits_ended")
     assert anna.view()["table"]["min_bet"] == 100
+
+
+def test_a_process_does_not_keep_the_terms_of_every_revision(casino):
+    first = terms_of(stale := casino.table())
+    for greatest in range(5000, 0, -1000):
+        assert change(casino, max_bet=greatest).ok["status"] == "made"
+    assert terms_of(stale) is not first
 
 
 def test_bad_changes_are_refused(casino):
