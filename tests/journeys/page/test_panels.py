@@ -89,5 +89,10 @@ def test_the_browsers_shuffle_is_the_servers_and_its_check_can_fail(casino, open
     assert verdict({"server_seed": None}) == "sealed"
     assert verdict({"commitment": "0" * 64}) == "bad"
     assert verdict({"position": 1}) == "bad"
+    assert verdict(rules=round["rules"] | {"decks": 6}) == "bad"
+    later = call("shuffle", "shuffled", round["shoes"][0]["server_seed"], round["shoes"][0])[2:6]
+    chosen = {"cards": later, "dealer": later[:2], "seats": []}  # true to the seeds, from a place that the server chose
+    assert verdict({"position": 2}, **chosen) == "bad"
+    assert verdict({"position": 2}, **chosen, rules=round["rules"] | {"reshuffle": "when_empty"}) == "good"
     assert verdict(cards=["2S", *round["cards"][1:]]) == "bad"
     assert verdict(dealer=["2S", round["dealer"][1]]) == "bad"

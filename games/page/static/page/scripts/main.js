@@ -1,10 +1,10 @@
 // Starts the page: finds its token, listens to the table, and puts up the tools.
 
-import { casinoLink, listenToCasino, tellCasino } from "./casino.js";
 import { byId, el, fill, iconButton } from "./dom.js";
 import { stopwatch, t } from "./language.js";
 import { recall, remember } from "./memory.js";
 import { notify, withdraw } from "./notices.js";
+import { listenToOperator, operatorLink, tellOperator } from "./operator.js";
 import { showEnding } from "./panels/ending.js";
 import { showHistory } from "./panels/history.js";
 import { showMenu } from "./panels/menu.js";
@@ -34,8 +34,8 @@ function sitDown(api, feed, view) {
   remember(`lobby:${location.pathname}`, view.session.lobby_url);
   fill(
     byId("tools"),
-    casinoLink("home", view.session.lobby_url, "tool"),
-    casinoLink("deposit", view.session.deposit_url, "tool"),
+    operatorLink("home", view.session.lobby_url, "tool"),
+    operatorLink("deposit", view.session.deposit_url, "tool"),
     iconButton("rules", t("rules"), () => showRules(game.view)),
     iconButton("history", t("history"), () => showHistory(api, game.view)),
     iconButton("menu", t("menu"), () => showMenu(api, feed, game.view)),
@@ -75,11 +75,11 @@ function start(token) {
     online: (online) => (online ? withdraw("offline") : notify("offline", t("notice.offline"))),
     ended(code) {
       withdraw("idle", "offline");
-      tellCasino("session.ended", { code });
+      tellOperator("session.ended", { code });
       showEnding(code, recall(`lobby:${location.pathname}`));
     },
   });
-  listenToCasino(() => feed.refresh());
+  listenToOperator(() => feed.refresh());
   feed.run();
 }
 

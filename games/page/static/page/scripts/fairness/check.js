@@ -30,8 +30,14 @@ export function checkShuffle(round) {
   }
   cards.length = Math.min(cards.length, round.cards.length);
   const inOrder = round.cards.every((card, index) => card === null || card === cards[index]);
-  findings.push({ about: "cards", holds: inOrder && tableHoldsOnly(round, cards) });
+  findings.push({ about: "cards", holds: inOrder && fitsRules(round) && tableHoldsOnly(round, cards) });
   return { verdict: findings.every((finding) => finding.holds) ? "good" : "bad", findings, cards };
+}
+
+/** A server that could choose the decks, or where in a new shoe to start, could choose the cards. @param {PastRound} round */
+function fitsRules({ shoes, rules }) {
+  const isNew = (/** @type {ShoeOfRound} */ shoe) => shoe.position === 0 && shoe.left_out.length === 0;
+  return shoes.every((shoe) => shoe.decks === rules.decks && (rules.reshuffle !== "every_round" || isNew(shoe)));
 }
 
 /** The hands that the player is shown must be made of those same cards. @param {PastRound} round @param {Card[]} cards */

@@ -12,7 +12,7 @@ const STEP_MS = 850;
 
 /** @param {import("../server/api.js").Api} api @param {PastRound} round @param {View} view */
 export function showReplay(api, round, view) {
-  const player = new Player(round, view.table.chips);
+  const playback = new Playback(round, view.table.chips);
   const { currency } = round.bets[0];
   const check = round.shoes.length > 0 && button({ class: "key" }, () => showCheck(api, round), t("check"));
   const failure = el("p", { role: "alert" });
@@ -32,14 +32,14 @@ export function showReplay(api, round, view) {
     section(t("replay.decisions"), decisions(round)),
   );
   const dialog = openPanel(t("replay"), [
-    player.element,
+    playback.element,
     el("div", { class: "row" }, check, receipt),
     failure,
     details,
     about,
   ]);
-  dialog.addEventListener("close", () => player.stop());
-  player.play();
+  dialog.addEventListener("close", () => playback.stop());
+  playback.play();
 }
 
 /** @param {import("../server/api.js").Api} api @param {string} id */
@@ -68,7 +68,7 @@ function caption({ kind, seat, card, scene }) {
   return `${who}: ${kind === "split" ? t("action.split") : cardName(card)}`;
 }
 
-class Player {
+class Playback {
   #stage = el("div", { class: "stage", id: "replay" });
   #felt = new Felt(this.#stage);
   #caption = el("p", { class: "caption", role: "status" });

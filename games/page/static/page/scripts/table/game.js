@@ -1,9 +1,9 @@
 // The game as the player holds it: what is on screen, the bet being built, and the request in flight.
 
-import { Reporter } from "../casino.js";
 import { byId, set } from "../dom.js";
 import { money, t } from "../language.js";
 import { explain, notify, withdraw } from "../notices.js";
+import { Reporter } from "../operator.js";
 import { showChart } from "../panels/chart.js";
 import { closePanels } from "../panels/panel.js";
 import { Refusal } from "../server/api.js";

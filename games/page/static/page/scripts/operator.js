@@ -11,18 +11,18 @@ const framing = location.ancestorOrigins?.[0];
 const origins = parent === window ? [] : listed.filter((origin) => !listed.includes(framing) || origin === framing);
 
 /** @param {string} type @param {object} details */
-export function tellCasino(type, details = {}) {
+export function tellOperator(type, details = {}) {
   for (const origin of new Set(origins)) parent.postMessage({ source: "cutcard", type, ...details }, origin);
 }
 
-/** @param {() => void} refresh called when the casino's page asks, as it may after a deposit */
-export function listenToCasino(refresh) {
+/** @param {() => void} refresh called when the operator's page asks, as it may after a deposit */
+export function listenToOperator(refresh) {
   addEventListener("message", ({ source, origin, data }) => {
     if (source === parent && origins.includes(origin) && data?.type === "refresh") refresh();
   });
 }
 
-/** Tells of money and rounds as the player sees them, so the casino's own balance cannot spoil the dealer's draw. */
+/** Tells of money and rounds as the player sees them, so the operator's own balance cannot spoil the dealer's draw. */
 export class Reporter {
   /** @type {number | null} */
   #balance = null;
@@ -32,13 +32,13 @@ export class Reporter {
   /** @param {View} view the first */
   constructor({ round, session, table }) {
     if (round?.ended_at) this.#started = this.#ended = round.id;
-    tellCasino("ready", { session: session.id, table: table.slug });
+    tellOperator("ready", { session: session.id, table: table.slug });
   }
 
   /** @param {number} balance @param {string} currency @param {Round | null} round @param {boolean} isAtRest */
   report(balance, currency, round, isAtRest) {
     if (round && ownBets(round).length) {
-      if (this.#started !== round.id) tellCasino("round.started", { round: round.id });
+      if (this.#started !== round.id) tellOperator("round.started", { round: round.id });
       this.#started = round.id;
     }
     // A round is also over for a player who takes their bet back.
@@ -46,11 +46,11 @@ export class Reporter {
     if (isAtRest && isOver && this.#ended !== this.#started) {
       const own = round?.id === this.#started ? round : null;
       const sums = { staked: ownSum(own, "staked"), returned: ownSum(own, "returned") };
-      tellCasino("round.ended", { round: this.#started, ...sums, currency });
+      tellOperator("round.ended", { round: this.#started, ...sums, currency });
       this.#ended = this.#started;
       if (!round?.ended_at) this.#started = this.#ended = "";
     }
-    if (balance !== this.#balance) tellCasino("balance", { balance, currency });
+    if (balance !== this.#balance) tellOperator("balance", { balance, currency });
     this.#balance = balance;
   }
 }
@@ -59,13 +59,13 @@ export class Reporter {
  * Home takes the whole window. Deposit opens beside the table, so that a hand in play is not left.
  * @param {"home" | "deposit"} name @param {string | null | undefined} address @param {"tool" | "key"} look
  */
-export function casinoLink(name, address, look) {
+export function operatorLink(name, address, look) {
   if (!address) return null;
   const attributes = { class: look, href: address, target: name === "home" ? "_top" : "_blank", rel: "noreferrer" };
   const link =
     look === "tool"
       ? el("a", { ...attributes, "aria-label": t(name), title: t(name) }, icon(name))
       : el("a", attributes, t(name));
-  link.addEventListener("click", () => tellCasino(name));
+  link.addEventListener("click", () => tellOperator(name));
   return link;
 }
