@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from games.admin.limit_forms import LimitsForm
+from games.admin.limits_form import LimitsForm
 from games.models import LimitVersion, Table
 from games.models.tables import Version
 from games.tables.models import SpecialLimit
@@ -27,6 +27,7 @@ from wallets.admin.players import RECENT
 from wallets.models import Player
 
 SETTERS = (MANAGER, COMPLIANCE)
+MOST_SPECIALS_SHOWN = 100
 _FORM: dict[str, Any] = {"roles": SETTERS, "form": LimitsForm, "template": "games/limits_form.html"}
 
 
@@ -35,9 +36,7 @@ def authors(version: Version) -> str:
     return actor_name(version.created_by) + (f", approved by {actor_name(second)}" if second else "")
 
 
-def _span(version: LimitVersion | None) -> str | None:
-    if not version:
-        return None
+def span(version: LimitVersion) -> str:
     return joined((money(amount, version.currency) for amount in (version.min_bet, version.max_bet)), " to ")
 
 
@@ -45,9 +44,10 @@ def _special_of(version: LimitVersion) -> SpecialLimit | None:
     return getattr(version, "special", None)
 
 
-def _before(version: LimitVersion) -> LimitVersion | None:
+def _span_before(version: LimitVersion) -> str | None:
     earlier = LimitVersion.objects.filter(table=version.table_id, currency=version.currency, number__lt=version.number)
-    return earlier.filter(special=None).order_by("-number").first()
+    before = earlier.filter(special=None).order_by("-number").first()
+    return span(before) if before else None
 
 
 def _scope(version: LimitVersion) -> str:
@@ -94,10 +94,10 @@ class LimitVersionAdmin(ScopedAdmin[LimitVersion]):
         return when(version.created_at)
 
     def old(self, version: LimitVersion) -> str | None:
-        return _span(_before(version))
+        return _span_before(version)
 
-    def new(self, version: LimitVersion) -> str | None:
-        return _span(version)
+    def new(self, version: LimitVersion) -> str:
+        return span(version)
 
     def applies(self, version: LimitVersion) -> str:
         return _scope(version)
@@ -128,18 +128,21 @@ def standing(request: HttpRequest, table: Table) -> str:
 
 
 def _specials(request: HttpRequest, specials: QuerySet[SpecialLimit]) -> str:
-    versions = [each.version for each in specials.filter(closed_at=None).order_by("starts_at")[:100]]
+    live = specials.filter(closed_at=None).exclude(ends_at__lte=timezone.now())
+    found = live.select_related("version__table__operator", "player").order_by("starts_at")[: MOST_SPECIALS_SHOWN + 1]
+    versions = [each.version for each in found]
     rows = [
         (
-            link(version, _span(version)),
+            link(version, span(version)),
             version.table,
             _scope(version),
             _state(version),
             link(url_of(version, "cancel"), "Cancel") if may(request, SETTERS) else "",
         )
-        for version in filter(_is_live, versions)
+        for version in versions[:MOST_SPECIALS_SHOWN]
     ]
-    return grid(("Limits", "Table", "For", "State", ""), rows)
+    more = list_url(LimitVersion) if versions[MOST_SPECIALS_SHOWN:] else ""
+    return grid(("Limits", "Table", "For", "State", ""), rows, more=more)
 
 
 @panel(Table, "Limits for a period or a player", order=15)
@@ -157,8 +160,8 @@ def history(request: HttpRequest, table: Table) -> str:
     rows = [
         (
             link(each, when(each.created_at)),
-            _span(_before(each)),
-            _span(each),
+            _span_before(each),
+            span(each),
             _scope(each),
             authors(each),
             each.reason,

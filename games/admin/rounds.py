@@ -1,4 +1,4 @@
-"""Rounds and bets, to read. Cards come from the snapshot, which holds none that lies face down."""
+"""Rounds, to read. Cards come from the snapshot, which holds none that lies face down."""
 
 from typing import Any
 
@@ -22,8 +22,8 @@ from operators.admin.display import Tone, badge, code, facts, grid, joined, link
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 from wallets.admin.money import money
-from wallets.admin.players import RECENT, named_player
-from wallets.models import Adjustment, Player, Transfer
+from wallets.admin.players import named_player
+from wallets.models import Transfer
 
 MOST_BETS_SHOWN = 50
 _TONES: dict[str, Tone] = {"settled": "plain", "void": "bad", "taken_back": "plain"}
@@ -150,97 +150,3 @@ def shoes(request: HttpRequest, round: Round) -> str:
         ),
         "",
     )
-
-
-@admin.register(Bet)
-class BetAdmin(ScopedAdmin[Bet]):
-    roles = EVERYONE
-    menu = Entry("Floor", "poker_chip", order=40)
-    list_display = ("time", "player", "table", "bet", "stakes", "paid", "state", "in_round")
-    list_filter = (("round_opened_at", DaysFilter),)
-    list_select_related = ("player", "table")
-    lookups = (
-        "player",
-        "table",
-        "currency",
-        "round",
-        "round__rule_version",
-        "session",
-        "is_test",
-        "status",
-        "ended_at",
-    )
-    fields = (*list_display, "seat", "limits", "correction", "bet_id")
-    ordering = ("-round_opened_at", "-round_id", "-number")
-    search_fields = ("id__exact", "round__exact")
-    search_help_text = "Player id, bet id or round id"
-
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if player := named_player(request, search_term):
-            return queryset.filter(player=player), False
-        return super().get_search_results(request, queryset, search_term)
-
-    def title_of(self, bet: Bet) -> str:
-        return f"{bet.player} at {bet.table}, {when(bet.placed_at)}"
-
-    def time(self, bet: Bet) -> str:
-        return when(bet.placed_at)
-
-    def bet(self, bet: Bet) -> str:
-        return money(bet.amount, bet.currency)
-
-    @admin.display(description="Staked in all")
-    def stakes(self, bet: Bet) -> str:
-        return money(bet.staked, bet.currency)
-
-    @admin.display(description="Returned")
-    def paid(self, bet: Bet) -> str:
-        return money(bet.returned, bet.currency)
-
-    def state(self, bet: Bet) -> str:
-        return status_of(bet)
-
-    @admin.display(description="Round")
-    def in_round(self, bet: Bet) -> str:
-        return link(Round(pk=bet.round_id), "Open the round")
-
-    def limits(self, bet: Bet) -> str:
-        return joined(
-            (money(each, bet.currency) for each in (bet.limit_version.min_bet, bet.limit_version.max_bet)), " to "
-        )
-
-    def correction(self, bet: Bet) -> str | None:
-        made = Adjustment.objects.filter(bet_id=bet.id).first()
-        return link(made, made.get_kind_display()) if made else None
-
-    def bet_id(self, bet: Bet) -> str:
-        return code(bet.id)
-
-
-@panel(Bet, "Decisions")
-def decisions(request: HttpRequest, bet: Bet) -> str:
-    made = [(each.made_at, each.get_action_display(), each.get_made_by_display(), "") for each in bet.decisions.all()]
-    refused = [
-        (each.arrived_at, each.get_action_display(), f"Player, on {each.device or 'an unknown device'}", each.code)
-        for each in bet.refused_decisions.all()
-    ]
-    rows = [
-        (when(time), action, by, badge(f"Refused: {refusal.replace('_', ' ')}", "warning") if refusal else "Made")
-        for time, action, by, refusal in sorted(made + refused, key=lambda each: each[0])
-    ]
-    return grid(("Time", "Decision", "By", "Result"), rows, empty="This bet made no decision.")
-
-
-@panel(Player, "Rounds", order=50)
-def recent_bets(request: HttpRequest, player: Player) -> str:
-    rows = [
-        (
-            link(Round(pk=bet.round_id), when(bet.placed_at)),
-            bet.table,
-            *(money(amount, bet.currency) for amount in (bet.amount, bet.staked, bet.returned)),
-            status_of(bet),
-        )
-        for bet in player.bets.select_related("table").order_by("-round_opened_at")[:RECENT]
-    ]
-    headings = ("Time", "Table", "Bet", "Staked in all", "Returned", "State")
-    return grid(headings, rows, empty="No round yet.", more=list_url(Bet, player=player.pk))

@@ -4,12 +4,15 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
+from django.utils import timezone
 
 from games.models import Bet, Session
-from operators.admin.access import EVERYONE
+from games.play.sessions import close_session
+from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, staff_of
 from operators.admin.base import ScopedAdmin
-from operators.admin.buttons import panel
-from operators.admin.display import badge, code, grid, link, list_url, when
+from operators.admin.buttons import button, panel
+from operators.admin.display import badge, code, facts, grid, link, list_url, when
+from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
 from wallets.admin.players import RECENT, named_player
 from wallets.models import Player
@@ -76,3 +79,29 @@ def recent_sessions(request: HttpRequest, player: Player) -> str:
     ]
     more = list_url(Session, player=player.pk)
     return grid(("Opened", "Table", "Closed", "State"), rows, empty="No session yet.", more=more)
+
+
+@panel(Session, "Launch", order=20)
+def launch_details(request: HttpRequest, session: Session) -> str:
+    details = {
+        "IP address": session.ip,
+        "Country": session.country,
+        "Regulator's session id": session.regulator_session_id,
+        "Regulator's ticket id": session.regulator_ticket_id,
+    }
+    given = [(label, value) for label, value in details.items() if value]
+    return facts(given) if given else ""
+
+
+@button(
+    Session,
+    "Close the session",
+    roles=(MANAGER, COMPLIANCE, SUPPORT),
+    form=OfficeForm,
+    shown=lambda session: not session.closed_at,
+    explain="The server finishes its open hands. The player can open another, unless you stop or exclude them.",
+    danger=True,
+)
+def close(request: HttpRequest, session: Session, data: dict[str, Any]) -> str:
+    close_session(session, end=Session.End.OPERATOR, actor=staff_of(request).actor, now=timezone.now())
+    return "The session is closed."

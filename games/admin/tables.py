@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from events.models import Event
+from games.admin.limits import span
 from games.models import Round, Session, Table
 from games.odds.figures import declared_gap
 from games.stops.orders import is_stopped
@@ -22,7 +23,6 @@ from operators.admin.buttons import button
 from operators.admin.display import badge, code, joined, link, list_url, url_of
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
-from wallets.admin.money import money
 
 _CLOCKS = ("betting_seconds", "decision_seconds", "sit_out_rounds")
 
@@ -51,10 +51,7 @@ class TableAdmin(ScopedAdmin[Table]):
 
     def limits_now(self, table: Table) -> str | None:
         terms = terms_of(table)
-        limits = (terms.limits_in(currency, now=timezone.now()) for currency in terms.limits)
-        spans = (
-            joined((money(each.min_bet, each.currency), money(each.max_bet, each.currency)), " to ") for each in limits
-        )
+        spans = (span(terms.limits_in(currency, now=timezone.now())) for currency in terms.limits)
         return joined(spans, " · ") or None
 
     @admin.display(description="RTP of the initial bet")

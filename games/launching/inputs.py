@@ -9,13 +9,13 @@ from rest_framework import serializers
 from operators.api.inputs import Text
 
 
-def is_site_address(text: str) -> bool:
+def _is_site_address(text: str) -> bool:
     """It becomes a link on the page, where any other scheme could run a script."""
     try:
         parts = urlsplit(text)
     except ValueError:
         return False
-    return parts.scheme in ("http", "https") and bool(parts.hostname) and len(text) <= 2000
+    return parts.scheme in ("http", "https") and bool(parts.hostname)
 
 
 class SiteAddress(Text):
@@ -23,7 +23,7 @@ class SiteAddress(Text):
         super().__init__(max_length=2000, required=False, **kwargs)
 
     def to_internal_value(self, data: Any) -> str:
-        if not is_site_address(address := super().to_internal_value(data).strip()):
+        if not _is_site_address(address := super().to_internal_value(data).strip()):
             raise serializers.ValidationError("Must be a whole address, such as https://casino.example/lobby.")
         return address
 

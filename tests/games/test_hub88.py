@@ -99,24 +99,24 @@ def test_the_list_has_each_table(hub):
     assert {game["game_code"] for game in games} == set(hub.operator.tables.values_list("slug", flat=True))
 
 
-@pytest.mark.parametrize(
-    ("changes", "status", "cause"),
-    [
-        ({"game_code": "poker"}, 404, "poker"),
-        ({"currency": "mBTC"}, 422, "mBTC"),
-        ({"token": ""}, 400, "token"),
-        ({"user": "a\0"}, 400, "user"),
-        ({"signature": ""}, 401, "Signature"),
-        ({"signature": "é!"}, 401, "Signature"),
-        ({"operator_id": "lido"}, 401, "operator_id"),
-        ({"operator_id": "\0"}, 401, "operator_id"),
-    ],
-)
-def test_a_refused_launch_names_its_cause_and_leaves_nothing(hub, casino, changes, status, cause):
-    answer = call("url", **LAUNCH | changes)
-    assert answer[0] == status
-    assert cause in answer[1]["error"]
-    assert not hub.operator.players.exists()
+BAD_LAUNCHES = [
+    ({"game_code": "poker"}, 404, "poker"),
+    ({"currency": "mBTC"}, 422, "mBTC"),
+    ({"token": ""}, 400, "token"),
+    ({"user": "a\0"}, 400, "user"),
+    ({"signature": ""}, 401, "Signature"),
+    ({"signature": "é!"}, 401, "Signature"),
+    ({"operator_id": "lido"}, 401, "operator_id"),
+    ({"operator_id": "\0"}, 401, "operator_id"),
+]
+
+
+def test_a_refused_launch_names_its_cause_and_leaves_nothing(hub, casino):
+    for changes, status, cause in BAD_LAUNCHES:
+        answer = call("url", **LAUNCH | changes)
+        assert answer[0] == status, changes
+        assert cause in answer[1]["error"]
+        assert not hub.operator.players.exists()
 
 
 def test_a_signature_holds_for_one_key_and_one_body(hub):

@@ -1,6 +1,5 @@
 from datetime import UTC, datetime
 
-import pytest
 import time_machine
 from django.utils import timezone
 
@@ -13,6 +12,7 @@ from operators.admin.display import list_url
 from operators.approvals.models import Approval
 from tests.rig.casino import Casino
 from tests.rig.protection import set_limit
+from tests.rig.races import at_once
 
 
 def limits(least="1", greatest="500", **more):
@@ -53,26 +53,26 @@ def test_a_raised_maximum_waits_for_a_second_person(casino, anna, manager, appro
     assert "Mara Vella, approved by Karl Ozols" in manager.read(casino.table())
 
 
-@pytest.mark.parametrize(
-    ("stated", "fault"),
-    [
-        ({"greatest": "1.000"}, "ambiguous"),
-        ({"least": "0"}, "Must be above zero"),
-        ({"least": "1.01"}, "must be a multiple of €0.02"),
-        ({"least": "600"}, "is above the greatest bet"),
-        ({"currency": "JPY", "least": "100,5"}, "more decimals than JPY"),
-        ({"currency": "USD"}, "Select a valid choice"),
-        ({"chips": "1; five"}, "is not an amount"),
-        ({"player": "nobody"}, "no player with this id"),
-        ({"starts_at": "2099-01-01T00:00"}, "A period needs an end"),
-        ({"ends_at": "2001-01-01T00:00"}, "Must be in the future"),
-        ({"reason": " "}, "is required"),
-    ],
-)
-def test_bad_limits_are_refused_by_name(casino, manager, stated, fault):
-    answer = manager.press(casino.table(), "change-limits", **limits(**stated))
-    assert fault in answer
-    assert "What will change" not in answer
+BAD_LIMITS = [
+    ({"greatest": "1.000"}, "ambiguous"),
+    ({"least": "0"}, "Must be above zero"),
+    ({"least": "1.01"}, "must be a multiple of €0.02"),
+    ({"least": "600"}, "is above the greatest bet"),
+    ({"currency": "JPY", "least": "100,5"}, "more decimals than JPY"),
+    ({"currency": "USD"}, "Select a valid choice"),
+    ({"chips": "1; five"}, "is not an amount"),
+    ({"player": "nobody"}, "no player with this id"),
+    ({"starts_at": "2099-01-01T00:00"}, "A period needs an end"),
+    ({"ends_at": "2001-01-01T00:00"}, "Must be in the future"),
+    ({"reason": " "}, "is required"),
+]
+
+
+def test_bad_limits_are_refused_by_name(casino, manager):
+    for stated, fault in BAD_LIMITS:
+        answer = manager.press(casino.table(), "change-limits", **limits(**stated))
+        assert fault in answer
+        assert "What will change" not in answer
 
 
 def test_chips_are_read_as_people_list_them(casino, anna, manager):
@@ -188,3 +188,15 @@ def test_a_new_table_takes_bets_once_its_first_limits_are_approved(casino, manag
     manager.press(casino.table("salon"), "settings", name="Salon Privé", seats_per_player=1, declared_rtp="99,6 %")
     assert casino.seat("vip", "salon").bet().ok["table"]["name"] == "Salon Privé"
     assert str(casino.table("salon").declared_rtp) == "99.600"
+
+
+def test_two_managers_who_add_one_table_at_once_make_it_once(transactional_db, casino, staff):
+    url, table = f"{list_url(Table)}do/add/", {"name": "Salon", "slug": "salon", "preset": "acite", "kind": "shared"}
+    desks = [staff("manager") for _ in range(3)]
+    answers = at_once(*(lambda desk=desk: desk.post(url, table) for desk in desks))
+    assert sorted(answer.status_code for answer in answers) == [200, 200, 302]
+
+
+def test_a_player_id_that_looks_like_a_time_stays_text_in_its_event(casino, manager):
+    casino.seat(player_id := "2026-13-45T00:00:00.000000Z")
+    assert player_id in manager.read(Event.objects.get(kind="player.created"))

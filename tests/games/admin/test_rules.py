@@ -1,5 +1,3 @@
-import pytest
-
 from games.admin.rules_form import form_values
 from games.engine.rules import PRESETS
 from games.tables.terms import terms_of
@@ -31,19 +29,19 @@ def test_the_form_starts_from_a_preset_and_its_grid_is_the_chart(casino, manager
     assert terms_of(casino.table()).book.rules.forced_split.chart == (("A", "2T"), ("8", "8"))
 
 
-@pytest.mark.parametrize(
-    ("changes", "fault"),
-    [
-        ({}, "the rules that the table has now"),
-        ({"reshuffle": "cut_card"}, "Say how much of the shoe"),
-        ({"shared_seats": True}, "splits must be forced"),
-        ({"decks": 1, "seats": 7}, "more cards than the shoe holds"),
-        ({"decks": 9}, "less than or equal to 8"),
-        ({"forced_split": True, "fold_refund_percent": None}, "Forced splits need this"),
-    ],
-)
-def test_rules_that_cannot_be_played_are_refused_in_plain_words(casino, manager, changes, fault):
-    assert fault in manager.press(casino.table(), "change-rules", **rules(**changes))
+BAD_RULES = [
+    ({}, "the rules that the table has now"),
+    ({"reshuffle": "cut_card"}, "Say how much of the shoe"),
+    ({"shared_seats": True}, "splits must be forced"),
+    ({"decks": 1, "seats": 7}, "more cards than the shoe holds"),
+    ({"decks": 9}, "less than or equal to 8"),
+    ({"forced_split": True, "fold_refund_percent": None}, "Forced splits need this"),
+]
+
+
+def test_rules_that_cannot_be_played_are_refused_in_plain_words(casino, manager):
+    for changes, fault in BAD_RULES:
+        assert fault in manager.press(casino.table(), "change-rules", **rules(**changes))
 
 
 def test_rules_are_refused_where_a_players_own_limits_would_need_rounding(casino, anna, manager):

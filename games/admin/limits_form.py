@@ -18,6 +18,8 @@ from wallets.admin.money import CurrencyForm, MoneyField, typed
 from wallets.admin.players import named_player
 from wallets.models import Player
 
+MOST_NOTES = 10
+
 
 def preview_of(change: LimitChange) -> str:
     now = timezone.now()
@@ -26,13 +28,17 @@ def preview_of(change: LimitChange) -> str:
         verdict = callout("This raises a greatest bet, so a second person must approve it.", "warning")
     else:
         verdict = callout("This needs no approval. Seated players are told, and bets already placed stand.", "good")
-    notes = [
-        callout(f"The {special} stay in place, and come before the standing ones.", "warning")
+    wider = [
+        special
         for table in ([] if change.is_special else change.tables)
         for special in terms_of(table).all_specials
         if special.version.currency == change.currency and special.version.max_bet > change.limits.max_bet
     ]
-    return joined([grid(("", "Old", "New"), change.old_against_new(now)), verdict, *notes], "")
+    notes = [f"The {special} stay in place, and come before the standing ones." for special in wider[:MOST_NOTES]]
+    if unnamed := len(wider[MOST_NOTES:]):
+        notes.append(f"So do {unnamed:,} more that allow a greater bet.")
+    warnings = [callout(note, "warning") for note in notes]
+    return joined([grid(("", "Old", "New"), change.old_against_new(now)), verdict, *warnings], "")
 
 
 class LimitsForm(CurrencyForm):
