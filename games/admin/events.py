@@ -92,7 +92,7 @@ class EventAdmin(ScopedAdmin[Event]):
         return event_words.why(event)
 
     def concerning(self, event: Event) -> str | None:
-        return event_words.concerning(event)
+        return event_words.EventWords([event]).concerning(event)
 
     @admin.display(description="Place in its chain")
     def place(self, event: Event) -> str:
@@ -105,5 +105,6 @@ class EventAdmin(ScopedAdmin[Event]):
 
 @panel(Event, "What it records")
 def content(request: HttpRequest, event: Event) -> str:
-    details = event_words.details(event)
-    return joined([facts(details) if details else "", grid(("", "Old", "New"), event_words.changes(event))], "")
+    words = event_words.EventWords([event])
+    details = words.details(event)
+    return joined([facts(details) if details else "", grid(("", "Old", "New"), words.changes(event))], "")

@@ -14,7 +14,7 @@ from audit.reports.models import SignificantEvent
 from audit.reports.selection import Selection
 from events.models import Event
 from games.admin import event_words
-from operators.admin.display import NOTHING, actor_name
+from operators.admin.display import NOTHING
 
 # The rest of a player's stream is everyday play.
 _OF_PLAYERS = ("limit.set", "exclusion.", "play.", "player.changed", "player.erased", "player.erasure_held")
@@ -52,19 +52,20 @@ class SignificantEvents(Listing):
 
     def complete(self, rows: list[Row], selection: Selection) -> None:
         events = Event.objects.in_bulk([row["pk"] for row in rows])
-        names = {actor: actor_name(actor) for actor in {row["actor"] for row in rows}}
+        words = event_words.EventWords(events.values())
         with timezone.override(selection.operator.time_zone):
             for row in rows:
-                row |= _in_words(events[row["pk"]]) | {"who": names[row["actor"]]}
+                row |= _in_words(events[row["pk"]], words)
 
 
-def _in_words(event: Event) -> Row:
+def _in_words(event: Event, words: event_words.EventWords) -> Row:
     """The words of the event's own page."""
-    changes = event_words.changes(event)
-    details = [(label, value) for label, value in event_words.details(event) if label not in ("Reason", "Note")]
+    changes = words.changes(event)
+    details = [(label, value) for label, value in words.details(event) if label not in ("Reason", "Note")]
     return {
         "what": event_words.what(event),
-        "concerning": _plain(event_words.concerning(event) or ""),
+        "who": words.actor_name(event.actor),
+        "concerning": _plain(words.concerning(event) or ""),
         "reason": event_words.why(event) or "",
         "old": _listed((label, old) for label, old, _ in changes),
         "new": _listed((label, new) for label, _, new in changes),

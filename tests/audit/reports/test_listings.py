@@ -1,5 +1,8 @@
 from base64 import urlsafe_b64encode
 
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
 from audit.reports.summaries.wins import set_thresholds
 from games.tables.changes import change_limits
 from tests.rig.casino import by_test
@@ -43,6 +46,21 @@ def test_significant_events_say_who_when_and_why_and_leave_out_play(casino, riva
     assert "Greatest bet: €500.00" in newest["old"] and "Greatest bet: €200.00" in newest["new"]
     assert {event["time"] for event in earlier} == {"2026-03-01T12:00:00.000000Z"}
     assert not {event["kind"] for event in earlier} & {"money.deposit", "session.opened", "player.created"}
+
+
+def test_more_significant_events_cost_no_more_queries(casino, anna, report):
+    set_thresholds(operator=casino.operator, amounts={"EUR": 100}, reason="Low", **by_test())
+
+    def queries_after(wins):
+        for _ in range(wins):
+            play(anna, 200, WIN)
+        newest = report("significant-events")[0]
+        assert newest["what"] == "Large win" and "Bet: anna at European Blackjack" in newest["details"]
+        with CaptureQueriesContext(connection) as queries:
+            report("significant-events")
+        return len(queries)
+
+    assert queries_after(1) == queries_after(3)
 
 
 def test_pages_of_bets_placed_in_one_instant_miss_none(casino, anna, report):
