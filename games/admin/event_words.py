@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -15,6 +16,7 @@ from events.formats import Json
 from events.models import Event
 from games.admin.cards import cards
 from games.models import Bet, Round, RuleVersion, Session, Table
+from games.play.protection import REGULATOR_IDS
 from games.tables.wording import RULE_LABELS, rule_text
 from operators.admin.access import EVERYONE
 from operators.admin.display import NOTHING, actor_name, code, joined, link, when
@@ -37,7 +39,7 @@ _MONEY = re.compile(r"amount|balance.*|m(in|ax)_bet|chips|.*staked|.*returned|en
 _LABELS = {"min_bet": "Least bet", "max_bet": "Greatest bet"} | RULE_LABELS
 ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z")
-_FREE_TEXT = ("reason", "note", "name", "reference", "client_seed", "label")
+_FREE_TEXT = ("reason", "note", "name", "reference", "client_seed", "label", "player_id", *REGULATOR_IDS)
 # Where the words of the kind itself would not tell a manager what happened.
 _TITLES = {
     "actions.limited": "Choices withheld by a limit",
@@ -165,7 +167,8 @@ class EventWords:
         if ID.fullmatch(value):
             return (key in _NAMED and self._named(_NAMED[key], UUID(value))) or code(value)
         if _TIME.fullmatch(value):
-            return when(datetime.fromisoformat(value))
+            with suppress(ValueError, OverflowError):  # an operator's own text may look like a time
+                return when(datetime.fromisoformat(value))
         if key == "staff" or key.endswith("_by"):
             return self.actor_name(value)
         return code(value) if re.fullmatch("[0-9a-f]{64}", value) else value or NOTHING

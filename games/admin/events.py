@@ -18,6 +18,7 @@ from operators.admin.menu import Entry
 from wallets.admin.players import named_player
 
 KINDS_SEARCHED = 5000
+MOST_WORDS = 10
 
 
 class AboutFilter(admin.SimpleListFilter):
@@ -70,7 +71,7 @@ class EventAdmin(ScopedAdmin[Event]):
                 queryset = queryset.filter(number__gt=newest - KINDS_SEARCHED)
                 if newest > KINDS_SEARCHED:
                     messages.info(request, f"The newest {KINDS_SEARCHED:,} were searched. Choose days for older ones.")
-            for word in term.split():
+            for word in term.split()[:MOST_WORDS]:
                 queryset = queryset.filter(kind__contains=word)
             return queryset, False
         return super().get_search_results(request, queryset, term)
