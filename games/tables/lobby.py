@@ -21,14 +21,14 @@ def find_table(*, operator: Operator, slug: str) -> Table:
 
 
 def lobby(operator: Operator, *, now: datetime) -> list[Json]:
-    seated: dict[UUID, list[tuple[UUID, int]]] = defaultdict(list)
+    seated: dict[UUID, list[tuple[UUID, int | None]]] = defaultdict(list)
     places = Place.objects.filter(dealt_table__operator=operator, seat__isnull=False)
     for table_id, player_id, seat in places.values_list("dealt_table__table", "player", "seat"):
         seated[table_id].append((player_id, seat))
     return [_entry(table, seated[table.id], now) for table in operator.tables.order_by("created_at", "slug")]
 
 
-def _entry(table: Table, seated: list[tuple[UUID, int]], now: datetime) -> Json:
+def _entry(table: Table, seated: list[tuple[UUID, int | None]], now: datetime) -> Json:
     terms = terms_of(table)
     rules = terms.book.rules
     taken = set() if rules.shared_seats else {seat for _, seat in seated}
