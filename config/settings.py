@@ -62,6 +62,7 @@ SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 METRICS_TOKEN = env.text("CUTCARD_METRICS_TOKEN")
 TRUSTED_PROXIES = env.words("CUTCARD_TRUSTED_PROXIES")  # whose X-Forwarded-For and X-Forwarded-Proto are believed
+CALLABLE_NETWORKS = env.words("CUTCARD_CALLABLE_NETWORKS")  # private ones that wallets and webhooks may be in
 WEB_THREADS = env.positive("CUTCARD_WEB_THREADS", 8)
 
 DEBUG = False  # a debug page would print seeds

@@ -1,14 +1,17 @@
+import socket
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
+from django.apps import apps
+from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from operators import vault
-from operators.outbound import MOST_ANSWER_BYTES, NoReply, check_url, new_secret, post, signature_headers
+from operators.outbound import MOST_ANSWER_BYTES, NoReply, check_url, may_call, new_secret, post, signature_headers
 from operators.refusals import Invalid
 
 
@@ -70,6 +73,53 @@ def test_production_makes_no_plain_call_even_to_an_address_stored_earlier(site, 
     with pytest.raises(NoReply, match="https"):
         call(site.url)
     assert not site.seen
+
+
+INNER = [
+    *("127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.0.1", "100.100.100.200", "224.0.0.1"),
+    *("169.254.169.254", "168.63.129.16", "192.0.0.192", "255.255.255.255"),
+    *("::1", "::", "fe80::1%eth0", "fec0::1", "fd00:ec2::254", "ff02::1"),
+    *("::ffff:10.0.0.1", "::10.0.0.1", "64:ff9b::10.0.0.1", "64:ff9b:1::1", "2002:a00:1::", "2001::1"),
+]
+PUBLIC = ["1.2.3.4", "172.32.0.1", "2a00::1", "::ffff:1.2.3.4", "64:ff9b::1.2.3.4"]
+
+
+def test_production_may_call_only_public_addresses_and_listed_networks(settings):
+    """Nothing is connected to here."""
+    assert all(map(may_call, INNER))
+    settings.PRODUCTION = True
+    assert list(filter(may_call, INNER + PUBLIC)) == PUBLIC
+    settings.CALLABLE_NETWORKS = ["10.1.0.0/16", "::1"]
+    assert list(filter(may_call, INNER)) == ["10.1.2.3", "::1"]
+    assert check_url("https://10.1.2.3/w") and check_url("https://casino.example")
+    for url in ("https://10.2.0.1/w", "https://[::ffff:10.2.0.1]"):
+        with pytest.raises(Invalid, match="url: Must be a public address"):
+            check_url(url)
+
+
+@pytest.mark.parametrize("host", ["localhost", "2130706433"])
+def test_a_name_that_leads_to_loopback_is_connected_to_only_once_that_is_listed(settings, host):
+    def hang_up():
+        with listener.accept()[0] as caller:
+            greetings.append(caller.recv(4096))
+
+    settings.PRODUCTION, greetings = True, []
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"https://{host}:{listener.getsockname()[1]}"
+        Thread(target=hang_up, daemon=True).start()
+        with pytest.raises(NoReply, match=f"^{host} is not on the public internet"):
+            call(url)
+        assert not greetings
+        settings.CALLABLE_NETWORKS = ["127.0.0.1"]
+        with pytest.raises(NoReply, match="connection failed"):
+            call(url)
+    assert host.encode() in greetings[0]  # TLS asks for the name's certificate, and not the address's
+
+
+def test_a_mistyped_network_stops_the_start(settings):
+    settings.CALLABLE_NETWORKS = ["10.0.0.1/8"]
+    with pytest.raises(ImproperlyConfigured, match=r"CUTCARD_CALLABLE_NETWORKS: .* host bits"):
+        apps.get_app_config("operators").ready()
 
 
 @pytest.mark.parametrize("url", ["https://casino.example/w", "http://127.0.0.1:9/", "http://[::1]", "http://localhost"])
