@@ -13,7 +13,6 @@ from django.shortcuts import redirect, render
 from django.template.response import SimpleTemplateResponse
 from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils import timezone
-from django_otp import DEVICE_ID_SESSION_KEY
 from unfold.settings import get_config
 
 from config.admin.theme import UNFOLD
@@ -22,7 +21,8 @@ from operators.admin.base import ScopedAdmin
 from operators.admin.menu import SECTIONS, Entry
 from operators.admin.pages import PAGES
 from operators.staff import entrance
-from operators.staff.logins import has_two_factor, note
+from operators.staff.logins import note
+from operators.staff.two_factor import GAVE_CODE, has_two_factor
 
 if TYPE_CHECKING:
     from django.contrib.admin import AdminSite
@@ -32,7 +32,7 @@ else:
 
 def _second_factor_page(request: HttpRequest) -> HttpResponse | None:
     """Where this session must go first: to give its code, or to set up a second factor."""
-    if request.session.get(DEVICE_ID_SESSION_KEY) or request.path == reverse("admin:logout"):
+    if request.session.get(GAVE_CODE) or request.path == reverse("admin:logout"):
         return None
     if has_two_factor(staff_of(request)):
         return redirect_to_login(request.get_full_path())

@@ -3,7 +3,6 @@
 from datetime import timedelta
 from typing import Any
 
-import django_otp
 from axes.handlers.proxy import AxesProxyHandler
 from django import forms
 from django.conf import settings
@@ -22,7 +21,8 @@ from operators.admin.pages import show
 from operators.models import Staff
 from operators.refusals import Refusal
 from operators.staff.invitations import accept_invitation, account_of, find_invitation, keeps_login
-from operators.staff.logins import device_that_gave, has_two_factor, note
+from operators.staff.logins import note
+from operators.staff.two_factor import GAVE_CODE, has_two_factor, spend_code
 
 _WRONG = "The login, password or code is wrong."
 _LOCKED = "This login is locked after {} failed tries. Wait {} minutes, or ask a manager to unlock it."
@@ -46,7 +46,7 @@ class LoginForm(OfficeForm):
     )
 
 
-def is_locked(request: HttpRequest, username: str) -> bool:
+def _is_locked(request: HttpRequest, username: str) -> bool:
     return bool(AxesProxyHandler.is_locked(request, {"username": username}))
 
 
@@ -55,21 +55,20 @@ def _log_in(request: HttpRequest, username: str, password: str, code: str) -> No
     known, now = account_of(username), timezone.now()
     username = known.username if known else username.lower()
     locked = _LOCKED.format(settings.AXES_FAILURE_LIMIT, settings.AXES_COOLOFF_TIME // timedelta(minutes=1))
-    if is_locked(request, username):
+    if _is_locked(request, username):
         raise Refusal("locked_out", locked)
     staff = authenticate(request, username=username, password=password)
     if isinstance(staff, Staff):
         needs_code = has_two_factor(staff)
-        device = device_that_gave(staff=staff, code=code) if needs_code and code else None
-        if device or not needs_code:
+        if not needs_code or spend_code(staff=staff, code=code, now=now):
             if not staff.is_staff or not (staff.is_superuser or staff.operators.exists()):
                 raise Refusal("no_operator", "You no longer work for any operator on this server.")
             note(staff, "login.succeeded", {"two_factor": needs_code}, now=now)
             login(request, staff)
-            django_otp.login(request, device)
+            request.session[GAVE_CODE] = needs_code
             return
         user_login_failed.send(sender=__name__, credentials={"username": username}, request=request)
-    is_last_try = is_locked(request, username)
+    is_last_try = _is_locked(request, username)
     if known:
         note(known, "login.locked" if is_last_try else "login.failed", actor=SERVER, now=now)
     raise Refusal("locked_out", locked) if is_last_try else Refusal("login_failed", _WRONG)

@@ -15,8 +15,8 @@ from operators.alerts.mail import queue_mail
 from operators.command import ACTOR
 from operators.models import Operator, Staff
 from operators.refusals import Invalid, Refusal
-from operators.staff.logins import forget_two_factor, note, unlock
-from operators.staff.models import Invitation
+from operators.staff.logins import note, unlock
+from operators.staff.models import Invitation, SecondFactor
 from operators.tokens import digest, new_token
 
 LIFETIME = timedelta(days=3)
@@ -41,7 +41,7 @@ def account_of(email: str) -> Staff | None:
 def invite(*, operator: Operator, email: str, role: str, actor: str, now: datetime) -> str:
     """Emails the link, and returns it. It replaces any earlier link for this address."""
     email, token = parse_email(email), new_token("ci")
-    operator.invitations.filter(email=email, ends_at__gt=now).update(ends_at=now)
+    end_invitations(operator=operator, email=email, now=now)
     invitation = operator.invitations.create(
         email=email, role=role, digest=digest(token), created_by=actor, created_at=now, ends_at=now + LIFETIME
     )
@@ -53,6 +53,10 @@ def invite(*, operator: Operator, email: str, role: str, actor: str, now: dateti
     )
     queue_mail(to=[email], subject=f"[{operator.name}] Your invitation to Cutcard", body=body, now=now)
     return url
+
+
+def end_invitations(*, operator: Operator, email: str, now: datetime) -> None:
+    operator.invitations.filter(email=email.lower(), ends_at__gt=now).update(ends_at=now)
 
 
 @transaction.atomic
@@ -75,18 +79,20 @@ def keeps_login(invitation: Invitation) -> Staff | None:
 
 @transaction.atomic
 def accept_invitation(*, invitation: Invitation, name: str = "", password: str = "", now: datetime) -> Staff:
+    if account := account_of(invitation.email):  # locked before the invitation, as in a change of role
+        Staff.objects.select_for_update(no_key=True).get(pk=account.pk)
     if not Invitation.objects.filter(pk=invitation.pk, ends_at=invitation.ends_at).update(ends_at=now):
         raise Refusal("invitation_used", "This invitation has been used or withdrawn.")
     if staff := keeps_login(invitation):
         if staff.role != invitation.role:
             raise Refusal("role_differs", f"A person has one role, and yours is {staff.role}. Ask to be invited in it.")
     else:
-        staff = account_of(invitation.email) or Staff(username=invitation.email, date_joined=now)
+        staff = account or Staff(username=invitation.email, date_joined=now)
         staff.email, staff.role, staff.is_staff, staff.is_active = invitation.email, invitation.role, True, True
         staff.first_name, staff.last_name = name, ""
         staff.set_password(password)
         staff.save()
-        forget_two_factor(staff)
+        SecondFactor.objects.filter(staff=staff).delete()
         unlock(staff)
     staff.operators.add(invitation.operator)
     note(staff, "staff.joined", {"role": staff.role, "invited_by": invitation.created_by}, now=now)

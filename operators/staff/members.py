@@ -12,7 +12,7 @@ from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from operators.models import Operator, Staff
 from operators.refusals import Refusal
-from operators.staff.invitations import account_of, invite, parse_email
+from operators.staff.invitations import account_of, end_invitations, invite, parse_email
 from operators.staff.logins import note, unlock
 
 KEEPERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE)
@@ -62,7 +62,7 @@ def remove_staff(*, operator: Operator, staff: Staff, reason: str, actor: str, n
     if staff.actor == actor:
         raise Refusal("own_access", "Ask a colleague to remove you, so that somebody is left.")
     body = {"staff": staff.actor, "reason": reason, "old": {"role": staff.role}, "new": {"role": None}}
-    operator.invitations.filter(email__iexact=staff.email, ends_at__gt=now).update(ends_at=now)
+    end_invitations(operator=operator, email=staff.email, now=now)
     staff.operators.remove(operator)
     record(operator.stream, "staff.removed", body, actor=actor, now=now)
 
@@ -83,6 +83,11 @@ def _invite(approval: Approval, now: datetime) -> None:
     invite(operator=approval.operator, **approval.payload, actor=approval.requested_by, now=now)
 
 
+def _standing_of_invited(payload: Json) -> object:
+    account = account_of(payload["email"])
+    return _standing({"staff": account.pk}) if account else None
+
+
 def _standing(payload: Json) -> object:
     staff = Staff.objects.select_for_update(no_key=True).get(pk=payload["staff"])
     return [staff.role, *staff.operators.order_by("pk").values_list("pk", flat=True)]
@@ -93,8 +98,9 @@ def _change_role(approval: Approval, now: datetime) -> None:
     body = {"reason": approval.reason, "old": {"role": staff.role}, "new": {"role": approval.payload["role"]}}
     staff.role = approval.payload["role"]
     staff.save(update_fields=["role"])
+    end_invitations(operator=approval.operator, email=staff.email, now=now)  # a reset link holds the old role
     note(staff, "role.changed", body, actor=approval.requested_by, now=now)
 
 
-INVITATION = register(Kind(name="invitation", approvers=KEEPERS, apply=_invite))
+INVITATION = register(Kind(name="invitation", approvers=KEEPERS, apply=_invite, basis=_standing_of_invited))
 ROLE = register(Kind(name="role", approvers=KEEPERS, apply=_change_role, basis=_standing))

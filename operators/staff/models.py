@@ -18,3 +18,15 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return f"Invitation for {self.email}"
+
+
+class SecondFactor(models.Model):
+    """The key of a person's authenticator app, and their recovery codes."""
+
+    staff = models.OneToOneField(Staff, models.CASCADE, primary_key=True, related_name="+")
+    encrypted_key = models.TextField()
+    encrypted_recovery_codes = models.TextField(help_text="Those not used yet.")
+    last_step = models.BigIntegerField(help_text="The half minute of the app's last code, so that none works twice.")
+
+    def __str__(self) -> str:
+        return f"second factor of {self.staff_id}"

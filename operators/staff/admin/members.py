@@ -19,9 +19,9 @@ from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval
 from operators.models import Staff
 from operators.staff.invitations import withdraw_invitation
-from operators.staff.logins import has_two_factor
 from operators.staff.members import KEEPERS, propose_invitation, propose_role, remove_staff, unlock_staff
 from operators.staff.models import Invitation
+from operators.staff.two_factor import has_two_factor
 
 
 def _is_locked(staff: Staff) -> bool:

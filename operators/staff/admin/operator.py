@@ -23,10 +23,14 @@ class OperatorAdmin(ScopedAdmin[Operator]):
     roles = EVERYONE
     operator_path = "pk"
     menu = Entry("Setup", "storefront", title="Operator", order=10)
-    fields = ("name", "jurisdiction", "time_zone", "offered", "wallet", "created_at")
+    fields = ("name", "jurisdiction", "zone", "offered", "wallet", "created_at")
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return redirect(url_of(operator_of(request)))
+
+    @admin.display(description="Time zone")
+    def zone(self, operator: Operator) -> str:
+        return f"{operator.time_zone} (fixed, since reports and players' limits count their days in it)"
 
     @admin.display(description="Currencies")
     def offered(self, operator: Operator) -> str:

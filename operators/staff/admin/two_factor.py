@@ -1,22 +1,23 @@
 """The page on which a person sets up their second factor."""
 
 import textwrap
-from base64 import b32encode
+from contextlib import suppress
 
-import django_otp
 import segno
 from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from operators import vault
 from operators.admin.access import EVERYONE, staff_of
 from operators.admin.forms import OfficeForm
 from operators.admin.pages import page, show
 from operators.refusals import Refusal
-from operators.staff.logins import confirm_device, has_two_factor, new_device
+from operators.staff.two_factor import GAVE_CODE, has_two_factor, new_key, set_two_factor, url_for_app
 
 TITLE, _TEMPLATE = "Two-factor login", "staff/two_factor.html"
+_OFFERED = "offered_key"
 
 
 class CodeForm(OfficeForm):
@@ -28,15 +29,23 @@ def two_factor(request: HttpRequest) -> HttpResponse:
     staff = staff_of(request)
     if has_two_factor(staff):
         return show(request, _TEMPLATE, title=TITLE)
-    device = new_device(staff)
-    form = CodeForm(request.POST if request.method == "POST" else None, request=request)
+    key, form = _offered_key(request), CodeForm(request.POST if request.method == "POST" else None, request=request)
     try:
         if form.is_valid():
-            codes = confirm_device(staff=staff, device=device, code=form.cleaned_data["code"], now=timezone.now())
-            django_otp.login(request, device)
+            codes = set_two_factor(staff=staff, key=key, code=form.cleaned_data["code"], now=timezone.now())
+            request.session[GAVE_CODE] = True
+            del request.session[_OFFERED]
             return show(request, _TEMPLATE, title=TITLE, codes=codes)
     except Refusal as refusal:
         form.refuse(refusal)
-    qr = segno.make(device.config_url).svg_data_uri(light="#fff", omitsize=True)
-    key = " ".join(textwrap.wrap(b32encode(device.bin_key).decode(), 4))
-    return show(request, _TEMPLATE, title=TITLE, form=form, qr=qr, key=key, required=settings.TWO_FACTOR_REQUIRED)
+    qr = segno.make(url_for_app(staff, key)).svg_data_uri(light="#fff", omitsize=True)
+    spaced = " ".join(textwrap.wrap(key, 4))
+    return show(request, _TEMPLATE, title=TITLE, form=form, qr=qr, key=spaced, required=settings.TWO_FACTOR_REQUIRED)
+
+
+def _offered_key(request: HttpRequest) -> str:
+    """The same when the page is loaded again, and another in any other browser, which may be a thief's."""
+    with suppress(KeyError, vault.UnreadableSecret):
+        return vault.decrypt(request.session[_OFFERED])
+    request.session[_OFFERED] = vault.encrypt(key := new_key())
+    return key

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 import events.formats
@@ -13,17 +14,34 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="SecondFactor",
+            fields=[
+                (
+                    "staff",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("encrypted_key", models.TextField()),
+                ("encrypted_recovery_codes", models.TextField(help_text="Those not used yet.")),
+                (
+                    "last_step",
+                    models.BigIntegerField(
+                        help_text="The half minute of the app's last code, so that none works twice."
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Invitation",
             fields=[
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
-                ),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="invitations", to="operators.operator"
-                    ),
                 ),
                 ("email", models.EmailField(max_length=150)),
                 (
@@ -46,6 +64,12 @@ class Migration(migrations.Migration):
                     "ends_at",
                     models.DateTimeField(
                         help_text="Moved to the moment when it is used or withdrawn.", verbose_name="works until"
+                    ),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="invitations", to="operators.operator"
                     ),
                 ),
             ],

@@ -1,3 +1,4 @@
+import socket
 from datetime import UTC, datetime, timedelta
 
 from django.utils import timezone
@@ -7,7 +8,6 @@ from operators.alerts.mail import send_due_mail
 from operators.alerts.models import Alert, Mail
 from operators.alerts.raising import raise_alert, resolve_alert
 from tests.rig.casino import Casino
-from tests.rig.servers import free_port
 
 NOON = datetime(2026, 7, 1, 12, tzinfo=UTC)
 
@@ -38,8 +38,10 @@ def test_mail_waits_for_a_server_that_is_down(casino, staff, settings, mailoutbo
     alert(casino.operator)
     working = settings.EMAIL_BACKEND
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
-    send_due_mail(now=NOON)
+    with socket.socket() as deaf:  # it holds the port, and does not listen
+        deaf.bind(("127.0.0.1", 0))
+        settings.EMAIL_HOST, settings.EMAIL_PORT = deaf.getsockname()
+        send_due_mail(now=NOON)
     settings.EMAIL_BACKEND = working
     send_due_mail(now=NOON + timedelta(seconds=59))
     assert not mailoutbox

@@ -1,16 +1,18 @@
 import re
+from base64 import b32decode
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.test import Client
 from django.utils import timezone
 from django_otp.oath import totp
-from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from events.models import Event
 from operators.admin.display import list_url, url_of
 from operators.alerts.mail import send_due_mail
 from operators.approvals.models import Approval
 from operators.models import Staff
+from operators.staff.models import SecondFactor
 from tests.rig.office import PASSWORD, words_of
 
 TABLES = "/admin/games/table/"
@@ -24,14 +26,18 @@ def log_in(username, password=PASSWORD, code="", client=None):
     return client.get(TABLES).status_code == 200 or words_of(answer)
 
 
-def app_code(staff):
-    return f"{totp(TOTPDevice.objects.get(user=staff).bin_key):06}"
+def offered_key(client):
+    return client.get("/admin/two-factor/").context["key"].replace(" ", "")
+
+
+def app_code(desk):
+    return f"{totp(b32decode(desk.key)):06}"
 
 
 def turn_on(desk):
     """Gives the recovery codes."""
-    desk.get("/admin/two-factor/")
-    return desk.post("/admin/two-factor/", {"code": app_code(desk.staff)}).context["codes"]
+    desk.key = offered_key(desk)
+    return desk.post("/admin/two-factor/", {"code": app_code(desk)}).context["codes"]
 
 
 def kinds(prefix):
@@ -74,6 +80,7 @@ def test_where_two_factor_is_required_nothing_opens_until_it_is_set_up(staff, se
     other_browser.force_login(desk.staff)
     assert desk.get(TABLES).url == "/admin/two-factor/"
     assert "not the code" in desk.press("/admin/two-factor/", code="12345x")
+    assert offered_key(desk) == offered_key(desk) != offered_key(other_browser)
     turn_on(desk)
     assert desk.get(TABLES).status_code == 200
     assert other_browser.get(TABLES).url.startswith("/admin/login/")
@@ -83,14 +90,26 @@ def test_a_login_needs_a_code_that_was_not_used_before(wait, staff):
     desk = staff("manager")
     name, spare = desk.staff.username, turn_on(desk)[0]
     assert "is wrong" in log_in(name)
-    assert "is wrong" in log_in(name, code=app_code(desk.staff))
+    assert "is wrong" in log_in(name, code=app_code(desk))
     wait(30)
-    code = app_code(desk.staff)
+    code = app_code(desk)
     assert log_in(name, code=f"{code[:3]} {code[3:]}") is True
     assert log_in(name, code=spare.upper()) is True
     for _ in range(4):
         assert "is wrong" in log_in(name, code=spare)
     assert "is locked" in log_in(name, code=spare)
+
+
+def test_a_second_factor_is_stored_only_under_the_secret_key(wait, staff, settings, command):
+    desk = staff("manager")
+    assert offered_key(desk) not in repr(Session.objects.get().get_decoded())
+    spare = turn_on(desk)[0]
+    assert not any(secret in repr(SecondFactor.objects.values().get()) for secret in (desk.key, spare))
+    settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "k" * 32, [settings.SECRET_KEY]
+    assert command("reencrypt") == (0, {"written": 2})
+    settings.SECRET_KEY_FALLBACKS = []
+    wait(30)
+    assert log_in(desk.staff.username, code=app_code(desk)) is log_in(desk.staff.username, code=spare) is True
 
 
 def test_a_login_leads_only_to_this_server(staff):
@@ -133,6 +152,21 @@ def test_a_reset_replaces_the_password_and_the_second_factor(staff, emailed_link
     Client().post(emailed_link(), NEW)
     assert lost.get(TABLES).status_code == 302
     assert log_in(lost.staff.username, NEW["password"]) is True
+
+
+def test_a_reset_brings_back_neither_an_old_role_nor_access_that_was_taken(staff, emailed_link):
+    demoted, manager, second = staff("manager").staff, staff("manager"), staff("compliance")
+    waiting = Approval.objects.filter(status="pending")
+    manager.press(demoted, "reset", reason="Lost phone")
+    second.press(waiting.get(), "accept")
+    link = emailed_link()
+    manager.press(demoted, "change-role", role="support", reason="Demoted")
+    second.press(waiting.get(), "accept")
+    assert Client().post(link, NEW).status_code == 404
+
+    manager.press(demoted, "reset", reason="Lost phone")
+    manager.press(demoted, "remove", reason="Left")
+    assert "has changed since" in second.press(waiting.get(), "accept")
 
 
 def test_one_operator_cannot_change_a_login_that_serves_another(casino, rival, staff, emailed_link):
