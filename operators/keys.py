@@ -8,6 +8,7 @@ from django.db import transaction
 
 from events.formats import Json, timestamp, timestamp_or_none
 from events.journal import record
+from events.models import Event
 from operators.addresses import is_within, parse_networks
 from operators.models import Operator, OperatorKey
 from operators.refusals import Invalid, Refusal
@@ -110,6 +111,16 @@ def require_no_stronger(caller: OperatorKey, *, scopes: Collection[str], address
     if caller.addresses and not (networks and all(is_within(each, caller.addresses) for each in networks)):
         detail = f"Must lie within those of your own key: {', '.join(caller.addresses)}."
         raise Refusal("address_not_allowed", detail, status=403, field="addresses")
+
+
+def first_issuer(operator: Operator, actor: str) -> str:
+    """Who stands behind a key, however many keys made or rotated one another since. Any other actor is itself."""
+    if actor.startswith("key:"):
+        issued = Event.objects.filter(subject__in=operator.keys.values("id"), kind="key.issued")
+        issuers = {f"key:{key_id}": issuer for key_id, issuer in issued.values_list("subject", "actor")}
+        while actor in issuers:
+            actor = issuers.pop(actor)
+    return actor
 
 
 def key_json(key: OperatorKey) -> Json:

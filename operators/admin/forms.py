@@ -8,6 +8,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 from unfold import widgets
 
+from operators.reasons import MOST_REASON_LENGTH
 from operators.refusals import Refusal
 from operators.tokens import digest
 
@@ -84,7 +85,9 @@ class OfficeForm(forms.Form):
 
 
 class ReasonForm(OfficeForm):
-    reason = forms.CharField(max_length=500, help_text="Kept in the audit trail for good, so name no player in it.")
+    reason = forms.CharField(
+        max_length=MOST_REASON_LENGTH, help_text="Kept in the audit trail for good, so name no player in it."
+    )
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)

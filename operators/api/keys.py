@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from operators import keys
 from operators.api.inputs import Input, Text, Whole, Word
-from operators.api.paging import page, page_of
+from operators.api.paging import PageQuery, page, page_of, read_cursor
 from operators.api.schema import Output
 from operators.api.views import OperatorView
 from operators.models import OperatorKey
@@ -67,11 +67,14 @@ class _OneKeyView(SetupView):
 
 
 class KeysView(SetupView):
-    @extend_schema(operation_id="listKeys", responses=page_of(Key))
+    @extend_schema(operation_id="listKeys", parameters=[PageQuery], responses=page_of(Key))
     def get(self, request: Request) -> Response:
-        """The keys that work now, on one page."""
-        working = self.operator.keys.exclude(ends_at__lte=self.now).order_by("id")
-        return Response(page(request, [keys.key_json(key) for key in working], position=None, more=False))
+        """The keys that work now, oldest first."""
+        query = PageQuery.read(request.query_params)
+        after, limit = read_cursor(query.get("cursor"), UUID) or UUID(int=0), query["limit"]
+        found = list(self.operator.keys.exclude(ends_at__lte=self.now).filter(id__gt=after).order_by("id")[: limit + 1])
+        rows = [keys.key_json(key) for key in found[:limit]]
+        return Response(page(request, rows, position=rows[-1]["id"] if rows else None, more=len(found) > limit))
 
     @extend_schema(operation_id="createKey", request=KeyRequest, responses=NewKey)
     def post(self, request: Request) -> Response:

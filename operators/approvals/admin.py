@@ -12,8 +12,7 @@ from operators.admin.buttons import Button, button, panel
 from operators.admin.display import Tone, actor_name, badge, callout, grid, link, url_of
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
-from operators.approvals.deciding import approve, staleness, turn_down, waiting_for, why_not
-from operators.approvals.kinds import KINDS
+from operators.approvals.deciding import approve, has_role, staleness, turn_down, waiting_for, why_not
 from operators.approvals.models import Approval
 
 _TONES: dict[str, Tone] = {"pending": "warning", "approved": "good", "rejected": "bad"}
@@ -49,10 +48,8 @@ class ApprovalAdmin(ScopedAdmin[Approval]):
             return False
         staff = staff_of(request)
         is_own = row.requested_by == staff.actor
-        may_decide = staff.is_superuser or staff.role in KINDS[row.kind].approvers
-        return {"accept": not why_not(row, staff), "reject": may_decide and not is_own, "withdraw": is_own}.get(
-            button.slug, True
-        )
+        offered = {"accept": not why_not(row, staff), "reject": has_role(row, staff) and not is_own, "withdraw": is_own}
+        return offered.get(button.slug, True)
 
     def state(self, approval: Approval) -> str:
         return badge(approval.get_status_display(), _TONES.get(approval.status, "plain"))

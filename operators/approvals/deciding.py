@@ -10,13 +10,14 @@ from django.db.models import QuerySet
 
 from events.formats import Json
 from events.journal import SERVER, record
-from events.models import Event
 from operators.admin.display import actor_name, public_url_of, when
 from operators.alerts.mail import queue_mail
 from operators.approvals.kinds import KINDS, Kind
 from operators.approvals.models import Approval
+from operators.keys import first_issuer
 from operators.models import Operator, Staff
-from operators.refusals import Invalid, Refusal
+from operators.reasons import parse_reason
+from operators.refusals import Refusal
 from operators.tokens import digest
 
 LIFETIME = timedelta(days=7)
@@ -45,8 +46,6 @@ def request_approval(
     now: datetime,
 ) -> Approval:
     """Nothing changes yet. Everybody else who could approve it is emailed."""
-    if not 0 < len(reason.strip()) <= 500:
-        raise Invalid({"reason": "Give a reason of 500 characters at most."})
     approval = Approval(
         operator=operator,
         kind=kind.name,
@@ -55,12 +54,13 @@ def request_approval(
         payload=payload,
         fingerprint=_hash([kind.name, payload]),
         link=link,
-        reason=reason.strip(),
+        reason=parse_reason(reason),
         requested_by=actor,
         requested_at=now,
         expires_at=min(expires_at or now + LIFETIME, now + LIFETIME),
     )
-    twin = _pending(operator).select_for_update().filter(fingerprint=approval.fingerprint).first()
+    # The asker may hold a lock that the twin's approver waits for, so it must not wait for the twin in turn.
+    twin = _pending(operator).select_for_update(skip_locked=True).filter(fingerprint=approval.fingerprint).first()
     approval.basis = _hash(kind.basis(payload))
     if twin and (why := staleness(twin, now)):
         _end(twin, Approval.Status.STALE, why, SERVER, now)
@@ -93,7 +93,7 @@ def turn_down(*, approval: Approval, staff: Staff, note: str, now: datetime) -> 
     """The asker withdraws it, or somebody who could approve it rejects it."""
     _lock_pending(approval)
     is_own = approval.requested_by == staff.actor
-    if not is_own and not _has_role(approval, staff):
+    if not is_own and not has_role(approval, staff):
         raise Refusal("not_your_approval", "Your role cannot decide this request.", status=403)
     _end(approval, Approval.Status.WITHDRAWN if is_own else Approval.Status.REJECTED, note, staff.actor, now)
 
@@ -111,12 +111,16 @@ def why_not(approval: Approval, staff: Staff) -> str:
     """Why this person may not approve it, or "" if they may."""
     if approval.requested_by == staff.actor:
         return "You asked for this, so somebody else must approve it."
-    kind, _, key_id = approval.requested_by.partition(":")
-    if kind == "key" and Event.objects.filter(subject=key_id, kind="key.issued", actor=staff.actor).exists():
+    if first_issuer(approval.operator, approval.requested_by) == staff.actor:
         return "You issued the API key that asked for this, so somebody else must approve it."
-    if not _has_role(approval, staff):
+    if not has_role(approval, staff):
         return f"It needs one of these roles: {', '.join(KINDS[approval.kind].approvers)}."
     return ""
+
+
+def has_role(approval: Approval, staff: Staff) -> bool:
+    works_here = staff.operators.filter(pk=approval.operator_id).exists
+    return staff.is_active and (staff.is_superuser or (staff.role in KINDS[approval.kind].approvers and works_here()))
 
 
 @transaction.atomic
@@ -141,11 +145,6 @@ def second_person(*, requested_by: str, made_at: datetime) -> str:
 
 def _pending(operator: Operator) -> QuerySet[Approval]:
     return operator.approvals.filter(status=Approval.Status.PENDING)
-
-
-def _has_role(approval: Approval, staff: Staff) -> bool:
-    works_here = staff.operators.filter(pk=approval.operator_id).exists
-    return staff.is_active and (staff.is_superuser or (staff.role in KINDS[approval.kind].approvers and works_here()))
 
 
 def _hash(value: object) -> str:

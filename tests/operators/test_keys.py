@@ -2,7 +2,9 @@ from django.test import Client
 
 from operators.addresses import is_within
 from operators.admin.display import list_url, url_of
+from operators.keys import issue_key
 from operators.models import OperatorKey
+from tests.rig.casino import by_test
 from tests.rig.clients import OperatorClient
 from tests.rig.protection import bodies
 
@@ -23,6 +25,25 @@ def test_a_key_opens_only_its_scopes_and_its_secret_is_shown_once(casino):
     assert reader.put_player("anna").refusal == reader.get(KEYS).refusal == (403, "scope_missing")
     listed = casino.get(KEYS).ok["results"][-1]
     assert reader.secret.startswith(listed["hint"]) and listed["used_at"] and "secret" not in listed
+
+
+def test_keys_are_listed_a_page_at_a_time(casino):
+    made = create(casino, "read").ok["id"]
+    first = casino.get(f"{KEYS}?limit=1").ok
+    second = casino.get(f"{KEYS}?limit=1&cursor={first['cursor']}").ok
+    assert (len(first["results"]), bool(first["next"])) == (1, True)
+    assert ([key["id"] for key in second["results"]], second["next"]) == ([made], None)
+
+
+def test_nobody_approves_what_is_asked_by_a_key_that_descends_from_one_they_issued(casino, staff):
+    manager = staff("manager")
+    issued = OperatorClient(
+        issue_key(operator=casino.operator, label="CRM", **by_test() | {"actor": manager.staff.actor})
+    )
+    asker = client(create(client(create(issued, "setup", "tables")), "tables"))
+    body = {"tables": ["european"], "currency": "EUR", "min_bet": 100, "max_bet": 90_000, "reason": "Busy night"}
+    assert asker.call("POST", "/v1/operator/limit-changes", body, key="k").ok["status"] == "pending"
+    assert "You issued the API key" in manager.press(casino.operator.approvals.get(), "accept")
 
 
 def test_no_key_gains_powers_through_another(casino):
