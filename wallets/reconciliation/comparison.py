@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
+from itertools import islice
 from unicodedata import normalize
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -16,6 +17,8 @@ from wallets.reconciliation.headings import plain
 from wallets.reconciliation.matching import Booked, Undone, booked, find_matches, real_transfers
 from wallets.reconciliation.statement import Line
 from wallets.remote.models import Delivery
+
+MOST_MISSING = 100_000
 
 Kind = Transfer.Kind
 CASHIER = {Kind.DEPOSIT.value, Kind.WITHDRAWAL.value}
@@ -49,6 +52,8 @@ def compare(
         raise Invalid({"file": fault})
     since = since or datetime.combine(min(times).astimezone(zone).date(), time(), zone)
     until = until or datetime.combine(max(times).astimezone(zone).date() + timedelta(days=1), time(), zone)
+    if until <= since:
+        raise Invalid({"file": "Its transfers all lie outside the period. Check the days."})
 
     # A transfer wallet's statement has deposits and withdrawals, and only some have play too.
     named = {transfer.kind for _, transfer in pairs}
@@ -82,8 +87,9 @@ class _Comparison:
                 undone[self.matches.undone[id]].append(line)
             else:
                 self._add_extra(line, "The ledger has no such transfer." if id else "The line has no id.")
+        self._is_signed = any(line.value < 0 for line in lines)
         for debit, halves in undone.items():
-            if not _cancel_out(debit, halves):
+            if not self._cancel_out(debit, halves):
                 for line in halves:
                     self._add_extra(line, "This debit was rolled back, so its lines should cancel out.", debit.currency)
 
@@ -102,7 +108,9 @@ class _Comparison:
     def missing(self, since: datetime, until: datetime, kinds: set[str]) -> list[Json]:
         """The payout of a lost stake moves nothing, so a statement may leave it out."""
         in_period = real_transfers(self.operator).filter(created_at__gte=since, created_at__lt=until, kind__in=kinds)
-        absent = [each for each in booked(in_period.exclude(amount=0)) if each.id not in self._taken]
+        unnamed = (each for each in booked(in_period.exclude(amount=0)) if each.id not in self._taken)
+        if len(absent := list(islice(unnamed, MOST_MISSING + 1))) > MOST_MISSING:
+            raise Invalid({"file": f"It lacks over {MOST_MISSING:,} of the period's transfers. Check the days."})
         waiting = Delivery.objects.filter(operator=self.operator, state=Delivery.State.PENDING)
         undelivered = set(waiting.values_list("id", flat=True))
         return [
@@ -127,6 +135,20 @@ class _Comparison:
         else:
             self._add_extra(line, f"It repeats {self._taken[candidates[0].id].place}.", candidates[0].currency)
 
+    def _cancel_out(self, debit: Undone, lines: list[Line]) -> bool:
+        """Both halves for one amount, or else a rollback of nothing, where the wallet never took the debit."""
+        if len(halves := [line for line in lines if line.value]) != 2:
+            return not halves
+        first, second = halves
+        if self._is_signed:
+            are_opposite = first.value * second.value < 0
+        else:  # alike in id and kind, they are one debit taken twice
+            are_opposite = (self._id(first), first.kind) != (self._id(second), second.kind)
+        amounts = {
+            (currency, line.amount_in(currency)) for line in halves if (currency := line.currency or debit.currency)
+        }
+        return are_opposite and len(amounts) == 1
+
     def _add_extra(self, line: Line, note: str, currency: str = "") -> None:
         self.extra.append(_finding(self._id(line), line, None, currency or self.operator.currencies[0], note))
 
@@ -146,15 +168,6 @@ def _faults(line: Line, transfer: Booked, side: int) -> Iterator[str]:
     # A spreadsheet takes 007 for the number 7.
     if line.player and normalize("NFC", line.player) not in (player, player.lstrip("0")):
         yield f"The player is {line.player}, not {transfer.player}."
-
-
-def _cancel_out(debit: Undone, lines: list[Line]) -> bool:
-    """Both halves for one amount, or else a rollback of nothing, where the wallet never took the debit."""
-    amounts = [amount for line in lines if (amount := line.amount_in(line.currency or debit.currency))]
-    if len(amounts) != 2:
-        return not amounts
-    first, second = (line for line in lines if line.value)
-    return amounts[0] == amounts[1] and first[1:] != second[1:]  # the same line twice is a debit taken twice
 
 
 def _finding(id: str, line: Line | None, transfer: Booked | None, currency: str, note: str) -> Json:

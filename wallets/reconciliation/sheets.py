@@ -16,6 +16,8 @@ from operators.refusals import Refusal
 
 MOST_BYTES = 100 * 2**20
 MOST_UNPACKED_BYTES = 10 * MOST_BYTES
+MOST_SWELLING = 30  # a workbook of ids and amounts unpacks to about ten times its size
+MOST_ROWS = 2**20  # as in Excel
 MOST_COLUMNS = 200
 ROWS_ABOVE_HEADINGS = 50
 
@@ -77,8 +79,9 @@ def _csv_rows(text: str, delimiter: str, in_one_column: bool = False) -> Iterato
 
 
 def _workbook(content: bytes) -> list[Sheet]:
+    most = min(MOST_UNPACKED_BYTES, MOST_SWELLING * max(len(content), 2**20))
     try:
-        if sum(part.file_size for part in ZipFile(BytesIO(content)).infolist()) <= MOST_UNPACKED_BYTES:
+        if sum(part.file_size for part in ZipFile(BytesIO(content)).infolist()) <= most:
             with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
                 book = load_workbook(BytesIO(content), read_only=True, data_only=True)
                 return [_sheet(each) for each in book.worksheets if each.sheet_state == "visible"]
@@ -90,8 +93,11 @@ def _workbook(content: bytes) -> list[Sheet]:
 def _sheet(worksheet: Any) -> Sheet:
     worksheet.reset_dimensions()  # some programs state the wrong size
     rows = enumerate(worksheet.iter_rows(values_only=True), 1)
-    filled = ((number, [_cell(value) for value in values[:MOST_COLUMNS]]) for number, values in rows)
-    return Sheet(worksheet.title, [(number, row) for number, row in filled if any(cell != "" for cell in row)])
+    cells = ((number, [_cell(value) for value in values[:MOST_COLUMNS]]) for number, values in islice(rows, MOST_ROWS))
+    filled = [(number, row) for number, row in cells if any(cell != "" for cell in row)]
+    if next(rows, None):
+        raise ValueError(f"a sheet has over {MOST_ROWS:,} rows")
+    return Sheet(worksheet.title, filled)
 
 
 def _cell(value: object) -> Cell:

@@ -46,7 +46,7 @@ class Line(NamedTuple):
         return int(amount)
 
 
-class _Entry(NamedTuple):
+class _Record(NamedTuple):
     """A row under its headings."""
 
     place: str
@@ -72,66 +72,66 @@ class _Entry(NamedTuple):
 def read_statement(content: bytes, hints: Hints) -> list[Line]:
     """From every visible sheet that has headings."""
     sheets = read_sheets(content, is_headings=lambda row: bool(find_columns(row, hints.columns)))
-    tables = [entries for sheet in sheets if (entries := _under_headings(sheet, hints)) is not None]
+    tables = [records for sheet in sheets if (records := _under_headings(sheet, hints)) is not None]
     if not tables:
         raise unreadable(_no_headings(sheets))
-    entries = [entry for table in tables for entry in table if not _is_remark(entry)]
-    mark = hints.decimal_mark or decimal_mark_of(cell for entry in entries for cell in entry.amounts.values())
-    return [_line(entry, mark, hints) for entry in entries]
+    records = [record for table in tables for record in table if not _is_remark(record)]
+    mark = hints.decimal_mark or decimal_mark_of(cell for record in records for cell in record.amounts.values())
+    return [_line(record, mark, hints) for record in records]
 
 
-def _under_headings(sheet: Sheet, hints: Hints) -> list[_Entry] | None:
+def _under_headings(sheet: Sheet, hints: Hints) -> list[_Record] | None:
     for index, (number, row) in enumerate(sheet.rows[:ROWS_ABOVE_HEADINGS]):
         if columns := find_columns(row, hints.columns):
             if columns.repeated:
                 raise unreadable(f"{sheet.place(number)}: two columns are named {columns.repeated!r}. Rename one.")
-            return list(_entries(sheet, index + 1, columns, hints))
+            return list(_records(sheet, index + 1, columns, hints))
     return None
 
 
-def _entries(sheet: Sheet, start: int, columns: Columns, hints: Hints) -> Iterator[_Entry]:
+def _records(sheet: Sheet, start: int, columns: Columns, hints: Hints) -> Iterator[_Record]:
     for number, row in sheet.rows[start:]:
-        entry = _Entry(sheet.place(number), row, columns)
-        has_figure = any(re.search("[0-9]", str(cell)) for cell in entry.amounts.values())
+        record = _Record(sheet.place(number), row, columns)
+        has_figure = any(re.search("[0-9]", str(cell)) for cell in record.amounts.values())
         if not has_figure and (again := find_columns(row, hints.columns)):  # a second page, or a second export
             columns = again
-        elif not sheet.name and any("\n" in str(cell) for cell in (*entry.ids.values(), *entry.amounts.values())):
-            raise unreadable(f"{entry.place}: a quotation mark is never closed.")
+        elif not sheet.name and any("\n" in str(cell) for cell in (*record.ids.values(), *record.amounts.values())):
+            raise unreadable(f"{record.place}: a quotation mark is never closed.")
         elif not sheet.name and has_figure and any(row[columns.width :]):
-            raise unreadable(f"{entry.place} has more cells than there are headings. Put quotes around 12,50.")
+            raise unreadable(f"{record.place} has more cells than there are headings. Put quotes around 12,50.")
         else:
-            yield entry
+            yield record
 
 
-def _is_remark(entry: _Entry) -> bool:
-    filled = [cell for cell in entry.row if cell != ""]
-    if not (ids := [text for text in entry.ids.values() if text]):  # a note, or a total with a label or none
-        labels = [str(cell) for cell in filled if not is_amount(cell) and cell != entry.text("currency")]
-        return not entry.amounts or not labels or any(map(_SUMMARY.match, labels))
-    is_total = not entry.text("player") and all(map(_SUMMARY.match, ids))
-    return is_total or (not entry.amounts and (len(filled) == 1 or str(filled[0]).endswith(":")))
+def _is_remark(record: _Record) -> bool:
+    filled = [cell for cell in record.row if cell != ""]
+    if not (ids := [text for text in record.ids.values() if text]):  # a note, or a total with a label or none
+        labels = [str(cell) for cell in filled if not is_amount(cell) and cell != record.text("currency")]
+        return not record.amounts or not labels or any(map(_SUMMARY.match, labels))
+    is_total = not record.text("player") and all(map(_SUMMARY.match, ids))
+    return is_total or (not record.amounts and (len(filled) == 1 or str(filled[0]).endswith(":")))
 
 
-def _line(entry: _Entry, mark: str, hints: Hints) -> Line:
+def _line(record: _Record, mark: str, hints: Hints) -> Line:
     try:
-        for text in entry.ids.values():
+        for text in record.ids.values():
             if _ROUNDED_ID.fullmatch(text):
                 raise ValueError(f"a spreadsheet has rounded the id to {text}. Export it again, with the ids as text.")
-        value, named = _amount(entry, mark, hints)
-        stated = entry.text("currency").replace("€", "EUR").replace("£", "GBP")
-        currency = parse_currency(stated) if stated else named or entry.columns.currency
+        value, named = _amount(record, mark, hints)
+        stated = record.text("currency").replace("€", "EUR").replace("£", "GBP")
+        currency = parse_currency(stated) if stated else named or record.columns.currency
         if named not in ("", currency):
             raise ValueError(f"the amount is in {named}, and the currency is {currency}.")
     except ValueError as error:
-        raise unreadable(f"{entry.place}: {error}") from None
-    in_minor_units = hints.minor_units or entry.columns.in_minor_units
-    return Line(entry.place, entry.ids, value, in_minor_units, currency, entry.text("kind"), entry.text("player"))
+        raise unreadable(f"{record.place}: {error}") from None
+    in_minor_units = hints.minor_units or record.columns.in_minor_units
+    return Line(record.place, record.ids, value, in_minor_units, currency, record.text("kind"), record.text("player"))
 
 
-def _amount(entry: _Entry, mark: str, hints: Hints) -> Amount:
+def _amount(record: _Record, mark: str, hints: Hints) -> Amount:
     is_stated = bool(hints.decimal_mark)
-    read = {role: read_amount(cell, decimal_mark=mark, is_stated=is_stated) for role, cell in entry.amounts.items()}
-    if "amount" in entry.columns.places:
+    read = {role: read_amount(cell, decimal_mark=mark, is_stated=is_stated) for role, cell in record.amounts.items()}
+    if "amount" in record.columns.places:
         if not read:
             raise ValueError("the amount is empty.")
         return read["amount"]

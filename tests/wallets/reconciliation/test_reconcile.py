@@ -8,7 +8,9 @@ from django.core.management import CommandError, call_command
 
 from operators.admin.display import list_url, url_of
 from tests.rig.protection import LOSES, WINS, bodies, play
+from wallets.reconciliation import comparison
 from wallets.reconciliation.models import Reconciliation
+from wallets.remote.models import Delivery
 from wallets.remote.sandbox.server import Mishap
 
 HEADINGS = "Id,Reference,Player,Type,Amount,Currency"
@@ -109,6 +111,26 @@ def test_a_seamless_wallet_s_own_statement_agrees_with_its_rollbacks(marina, rec
     }
     marina.deliver()
     assert findings(statement()) == findings([line for line in statement() if not line.endswith(",0")]) == {}
+
+
+def test_a_debit_that_was_taken_twice_does_not_pass_for_one_that_was_rolled_back(marina, reconcile):
+    def extra(*lines):
+        days = ("--from", "2026-03-25", "--to", "2026-03-25")
+        return len(reconcile(lines, *days, headings="id,transaction id,type,amount")[1]["extra"])
+
+    marina.next("debit", Mishap.AFTER)
+    assert marina.seat("anna").bet(300).refusal
+    debit, rollback = Delivery.objects.values_list("debit", "id").get()
+    assert extra(f"1,{debit},bet,3", f"2,{debit},rollback,3") == extra(f"1,{debit},,3", f"2,{rollback},,3") == 0
+    assert extra(f"1,{debit},bet,3", f"2,{debit},bet,3") == extra(f"1,{debit},,-3", f"2,{rollback},,-3") == 2
+
+
+def test_a_period_that_the_statement_cannot_be_for_is_refused(books, reconcile, monkeypatch):
+    with pytest.raises(CommandError, match="outside the period"):
+        reconcile(LINES, "--from", "2026-03-26")
+    monkeypatch.setattr(comparison, "MOST_MISSING", 1)
+    with pytest.raises(CommandError, match="lacks over 1 of"):
+        reconcile(LINES[:1])
 
 
 def test_people_read_a_table(books, tmp_path):

@@ -3,6 +3,7 @@
 from datetime import datetime
 from decimal import Decimal
 from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from hypothesis import given
@@ -113,3 +114,10 @@ def test_unusual_headings_can_be_named():
 def test_what_cannot_be_read_is_refused_by_line(content, fault):
     with pytest.raises(Refusal, match=fault):
         read(content)
+
+
+def test_a_small_file_cannot_unpack_into_a_huge_one():
+    with ZipFile(saved := BytesIO(workbook(March=[["Id", "Amount"]])), "a", ZIP_DEFLATED, compresslevel=1) as book:
+        book.writestr("padding", bytes(31 * 2**20))
+    with pytest.raises(Refusal, match="too large when unpacked"):
+        read(saved.getvalue())
