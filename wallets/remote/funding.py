@@ -1,7 +1,7 @@
 """Fund, then apply: how every request that may stake money is run."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import datetime
 from typing import TypeVar
 from uuid import UUID
@@ -16,7 +16,7 @@ from wallets.remote.client import ask, debit_call
 from wallets.remote.debits import give_up, open_debits
 from wallets.remote.gate import Busy, Line, gate
 from wallets.remote.models import Debit, Wallet
-from wallets.remote.outbox import deliver_if_needed
+from wallets.remote.outbox import TURNED_AWAY, deliver_if_needed
 from wallets.remote.protocols.calls import Outcome
 from wallets.stakes import Funding, Heard, Unfunded
 
@@ -77,7 +77,10 @@ class _Errand:
     def finish(self) -> None:
         unapplied = Debit.objects.filter(pk__in=[debit.id for debit in self.debits])
         if unapplied.filter(state__in=[Debit.State.PENDING, Debit.State.ROLLED_BACK]).exists():
-            give_up(self.debits, maybe_taken=self.maybe_taken, cause=self.cause or NOT_APPLIED, now=self.clock())
+            # Such a cause lets the wallet refuse the rollback, which must not hold for a debit that it has confirmed.
+            is_partly_taken = self.cause in TURNED_AWAY and len(self.maybe_taken) > 1
+            cause = NOT_APPLIED if is_partly_taken or not self.cause else self.cause
+            give_up(self.debits, maybe_taken=self.maybe_taken, cause=cause, now=self.clock())
 
     def _debit_all(self) -> None:
         player_id = self.purse.player_id
@@ -87,14 +90,14 @@ class _Errand:
         try:
             with gate.admit(wallet, for_stake=True) as line:
                 deliver_if_needed(wallet, self.purse, self.total, clock=self.clock)
-                self._call(wallet, line, self.debits)
+                self._call(wallet, line)
         except Busy:
             self.cause = BUSY
         if self.cause:
             raise self._refusal()
 
-    def _call(self, wallet: Wallet, line: Line, debits: Sequence[Debit]) -> None:
-        for debit in debits:
+    def _call(self, wallet: Wallet, line: Line) -> None:
+        for debit in self.debits:
             self.maybe_taken.add(debit.id)
             answer, self.heard = ask(wallet, debit_call(debit))
             line.note(answered=answer.outcome != Outcome.NO_ANSWER)

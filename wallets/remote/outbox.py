@@ -10,7 +10,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from events.journal import record
 from operators.models import Operator
-from operators.refusals import Invalid, Refusal
+from operators.reasons import parse_reason
+from operators.refusals import Refusal
 from wallets.remote.balances import lock_player, note_balance
 from wallets.remote.client import ask, delivery_call
 from wallets.remote.models import Delivery, KnownBalance, Wallet
@@ -21,7 +22,7 @@ LONGEST_WAIT_SECONDS = 60
 TIME_TO_RECORD = timedelta(seconds=3)
 # A wallet that does not know a debit may be about to take it, and may not remember that it was rolled back.
 DOUBT = timedelta(minutes=2)
-MOST_REASON_LENGTH = 500
+TURNED_AWAY = (Outcome.INVALID_TOKEN, Outcome.PLAYER_BLOCKED)
 
 Clock = Callable[[], datetime]
 
@@ -75,8 +76,7 @@ def retry_now(*, operator: Operator, now: datetime) -> int:
 @transaction.atomic
 def resolve_by_hand(*, delivery: Delivery, reason: str, actor: str, now: datetime) -> None:
     """Stop sending it: staff have seen to it that the wallet is right. The ledger stays as it is."""
-    if not 0 < len(reason := reason.strip()) <= MOST_REASON_LENGTH:
-        raise Invalid({"reason": f"Give a reason of {MOST_REASON_LENGTH} characters at most."})
+    reason = parse_reason(reason)
     if not undelivered().filter(pk=delivery.pk).update(state=Delivery.State.RESOLVED, ended_at=now):
         detail = "It has been delivered or resolved meanwhile. See that the wallet has it only once."
         raise Refusal("delivery_ended", detail)
@@ -107,7 +107,7 @@ def _is_accepted(delivery: Delivery, answer: Answer, now: datetime) -> bool:
         return True
     if delivery.kind != Delivery.Kind.ROLLBACK or not delivery.debit:
         return False
-    if delivery.debit.cause in (Outcome.INVALID_TOKEN, Outcome.PLAYER_BLOCKED):
+    if delivery.debit.cause in TURNED_AWAY:
         # The wallet refused the debit in so many words, and now finds nothing to undo.
         return answer.outcome in (Outcome.UNKNOWN_DEBIT, delivery.debit.cause)
     return answer.outcome == Outcome.UNKNOWN_DEBIT and now >= delivery.created_at + DOUBT

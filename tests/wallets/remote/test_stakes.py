@@ -72,16 +72,14 @@ def test_a_bet_whose_debit_is_in_doubt_is_refused_and_rolled_back(remote, mishap
     remote.assert_agrees()
 
 
-@pytest.mark.parametrize(
-    "answer",
-    [(200, b"OK"), (200, b"[]"), (200, b'{"id":"other","status":"RS_OK","balance":5}'), (302, b""), (200, b"\0\xff")],
-)
-def test_only_a_clear_yes_to_this_very_call_pays_for_a_stake(remote, answer):
-    remote.next(Verb.DEBIT, answer)
-    assert remote.seat("anna").bet(200).refusal == (503, "wallet_unavailable")
-    remote.next(Verb.ROLLBACK, answer)
-    remote.deliver()
-    assert Delivery.objects.get().state == "pending"
+def test_only_a_clear_yes_to_this_very_call_pays_for_a_stake(remote, wait):
+    anna, for_another = remote.seat("anna"), b'{"id":"other","status":"RS_OK","balance":5}'
+    for answer in [(200, b"OK"), (200, b"[]"), (200, for_another), (302, b""), (200, b"\0\xff")]:
+        remote.next(Verb.DEBIT, answer)
+        assert anna.bet(200).refusal == (503, "wallet_unavailable")
+        remote.next(Verb.ROLLBACK, answer)
+        remote.deliver()
+    assert list(Delivery.objects.values_list("state", "tries")) == [("pending", 1)] * 5
 
 
 def test_a_failed_double_leaves_the_hand_playable_and_is_on_record(remote):
@@ -105,6 +103,20 @@ def test_bets_on_several_seats_are_all_placed_or_all_given_back(marina, second):
     assert len(marina.sent(Verb.DEBIT)) == 2
     assert not Bet.objects.exists()
     marina.deliver()
+    marina.assert_agrees()
+
+
+@pytest.mark.parametrize("code", ["player_blocked", "invalid_token"])
+def test_a_stake_that_was_taken_is_owed_back_although_the_next_one_was_turned_away(marina, wait, code):
+    refusal = (409, b'{"code":"%s"}' % code.encode())
+    marina.add_table("two", {"preset": "european", "seats": 2}, seats_per_player=2)
+    marina.next(Verb.DEBIT, None, refusal)
+    marina.next(Verb.ROLLBACK, refusal, refusal)
+    assert marina.seat("anna", "two").bet(200, seats=[1, 2]).refusal[0] == 409
+    for _ in range(3):
+        marina.deliver()
+        wait(60)
+    assert marina.funds("anna") == OPENING
     marina.assert_agrees()
 
 
