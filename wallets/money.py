@@ -31,7 +31,8 @@ def _pattern(currency: str, locale: str) -> str:
 
 def parse_money(text: str, currency: str) -> int:
     """Read major units as people type them (`12,50`, `€ 1 200`, `1,200.50`). What reads two ways is refused."""
-    number = text.upper().replace(currency, "").replace(get_currency_symbol(currency, "en").upper(), "").strip()
+    name = f"(?:{currency}|{re.escape(get_currency_symbol(currency, 'en').upper())})"
+    number = re.sub(f"(?<![0-9]){name}|{name}(?![0-9])", "", text.upper()).strip()  # so that 12€50 is never 1250
     sign = -1 if number.startswith(("-", "−")) else 1
     number = re.sub(r"[\s'’]+", " ", re.sub(r"^[-+−]", "", number).strip())
     if match := re.fullmatch(r"([1-9][0-9]{0,2})[.,]([0-9]{3})", number):

@@ -1,6 +1,6 @@
 """Excluding a player. It starts at once, can only be lengthened, and a player's own is never lifted."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 
@@ -14,6 +14,7 @@ from wallets.protection.policy import require_real
 from wallets.protection.revisions import revise_player
 
 MOST_DAYS = 3650
+LIFETIME = timedelta(days=150 * 365)
 
 
 @transaction.atomic
@@ -23,6 +24,8 @@ def exclude(
     """With no `until`, it has no end. If this source excludes the player for as long already, nothing changes."""
     if until and until <= now:
         raise Invalid({"until": "Must be in the future."})
+    if until and until - now > LIFETIME:  # 9999-12-31 stands for no end, and some time zones cannot show it
+        until = None
     require_real(player)
     revise_player(player)
     held = player.exclusions.filter(source=source).first()

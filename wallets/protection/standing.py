@@ -10,7 +10,7 @@ from operators.refusals import Refusal
 from wallets.money import format_money
 from wallets.protection.models import Limit, Source
 from wallets.protection.policy import Policy
-from wallets.protection.usage import SECOND, Usage, Visit, moment_of
+from wallets.protection.usage import SECOND, OpenSession, Usage, moment_of
 
 SESSION_CAP = "session"  # a kind of limit that only a profile sets
 MONEY_KINDS = (Limit.Kind.STAKE, Limit.Kind.LOSS, SESSION_CAP)
@@ -111,15 +111,15 @@ class Standing:
     def __init__(self, policy: Policy, usage: Usage | None, *, session_id: UUID, currency: str, now: datetime) -> None:
         self.policy, self.usage, self.now = policy, usage, now
         self.gauges: list[Gauge] = []
-        self.visit: Visit | None = None
+        self.session: OpenSession | None = None
         if usage:
             self.gauges = [each for each in gauges_of(policy, usage, now) if each.limit.currency in ("", currency)]
-            self.visit = usage.visits.get(str(session_id)) or Visit(checked_at=usage.at, lapses_at=usage.at)
+            self.session = usage.sessions.get(str(session_id)) or OpenSession(checked_at=usage.at, lapses_at=usage.at)
             if (cap := policy.session_cap) is not None:
                 # The cap has no rate of exchange, so it leaves nothing in any other currency.
                 cap = cap if currency == policy.profile.session_cap_currency else 0
                 limit = Limit(source=Source.JURISDICTION, kind=SESSION_CAP, currency=currency, amount=cap)
-                self.gauges.append(Gauge(limit, cap, -self.visit.net))
+                self.gauges.append(Gauge(limit, cap, -self.session.net))
 
     @property
     def most_stake(self) -> int | None:
@@ -154,7 +154,7 @@ class Standing:
             "most_stake": self.most_stake,
             "next_round_at": timestamp_or_none(self._next_round_at()),
             "reality_check": check and {"seconds": check[0], "due_at": timestamp(check[1])},
-            "net": self.visit.net if self.visit else None,
+            "net": self.session.net if self.session else None,
             "display": {
                 "net_position": profile.shows_net_position,
                 "elapsed_time": profile.shows_elapsed_time,
@@ -174,9 +174,9 @@ class Standing:
     def _reality_check(self) -> tuple[int, datetime] | None:
         """Its interval in seconds, and when it is due."""
         seconds = min((gauge.amount for gauge in self._of_kind(Limit.Kind.REALITY_CHECK)), default=None)
-        if not seconds or not self.visit:
+        if not seconds or not self.session:
             return None
-        return seconds, moment_of(self.visit.checked_at) + timedelta(seconds=seconds)
+        return seconds, moment_of(self.session.checked_at) + timedelta(seconds=seconds)
 
     def _next_round_at(self) -> datetime | None:
         if not self.usage or not (seconds := self.policy.profile.round_seconds):

@@ -76,9 +76,7 @@ class Tally:
 
 
 @dataclass
-class Visit:
-    """One open session."""
-
+class OpenSession:
     checked_at: int  # its opening, or its last reality check
     lapses_at: int
     net: int = 0
@@ -90,7 +88,7 @@ class Usage:
     idle_seconds: int
     at: int = 0
     tallies: dict[str, Tally] = field(default_factory=lambda: {name: Tally() for name in ("day", "week", "month")})
-    visits: dict[str, Visit] = field(default_factory=dict)
+    sessions: dict[str, OpenSession] = field(default_factory=dict)
     open_stakes: dict[str, tuple[str, int]] = field(default_factory=dict)  # the session and time of each
     last_round: str = ""
     last_round_at: int = 0
@@ -102,13 +100,13 @@ class Usage:
     def load(cls, text: str) -> "Usage":
         stored = json.loads(text)
         stored["tallies"] = {period: Tally(**tally) for period, tally in stored["tallies"].items()}
-        stored["visits"] = {session: Visit(**visit) for session, visit in stored["visits"].items()}
+        stored["sessions"] = {session: OpenSession(**each) for session, each in stored["sessions"].items()}
         return cls(**stored)
 
     @property
     def running_until(self) -> int:
         """Time counts while any session is open, and once however many are. A late reaper does not add to it."""
-        return max((visit.lapses_at for visit in self.visits.values()), default=0)
+        return max((each.lapses_at for each in self.sessions.values()), default=0)
 
     def advance(self, to: datetime) -> None:
         """Never backwards: a request that arrived before midnight, and waited, counts in the day that has begun."""
@@ -129,9 +127,9 @@ class Usage:
             case "session.opened":
                 self._keep_alive(event.subject)
             case "session.closed":
-                self.visits.pop(event.subject, None)
-            case "reality_check.acknowledged" if event.subject in self.visits:
-                self.visits[event.subject].checked_at = self.at
+                self.sessions.pop(event.subject, None)
+            case "reality_check.acknowledged" if event.subject in self.sessions:
+                self.sessions[event.subject].checked_at = self.at
             case "limit.reached":
                 self.tallies[event.body["period"]].reached.append(limit_key(event.body))
 
@@ -154,13 +152,13 @@ class Usage:
                 tally.staked[currency] -= amount
             else:
                 tally.returned[currency] = tally.returned.get(currency, 0) + amount
-        if session in self.visits:
-            self.visits[session].net += amount
+        if session in self.sessions:
+            self.sessions[session].net += amount
 
-    def _keep_alive(self, session: str) -> Visit:
-        visit = self.visits.setdefault(session, Visit(checked_at=self.at, lapses_at=0))
-        visit.lapses_at = self.at + self.idle_seconds * SECOND
-        return visit
+    def _keep_alive(self, session: str) -> OpenSession:
+        alive = self.sessions.setdefault(session, OpenSession(checked_at=self.at, lapses_at=0))
+        alive.lapses_at = self.at + self.idle_seconds * SECOND
+        return alive
 
 
 def _stake_key(event: Happening) -> str:

@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from events.formats import timestamp
 from games.play.timers import act_on_all_deadlines
+from operators.models import Operator
 from tests.rig.clients import PlayerClient
 from tests.rig.protection import ELEVEN, WINS, exclude, set_limit, set_own_limit
 
@@ -65,6 +66,13 @@ def test_the_operator_s_exclusion_is_lifted_after_a_day(casino, anna, wait):
         assert new_session(casino).refusal == EXCLUDED
         wait(seconds)
     assert casino.open_session("anna").bet().ok
+
+
+def test_the_last_day_of_the_calendar_means_no_end(casino, staff):
+    Operator.objects.update(time_zone="Europe/Rome")
+    casino.put_player("anna")
+    assert exclude(casino, "anna", "9999-12-31T23:59:59Z").ok["exclusion"]["until"] is None
+    assert "with no end" in staff("support").read(casino.operator.players.get())
 
 
 def test_a_fun_session_has_no_limit_and_does_not_pretend_to_take_one(casino):

@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from operators.onboarding import create_operator
 from operators.refusals import Refusal
 from tests.rig.casino import Casino, by_test
 from tests.rig.protection import ELEVEN, LOSES, WINS, bodies, play
@@ -16,7 +17,7 @@ def edit(casino, **settings):
 
 @pytest.mark.parametrize(("jurisdiction", "least"), [("generic", 75), ("malta", 85), ("italy", 90)])
 def test_each_profile_has_its_least_rtp(db, jurisdiction, least):
-    operator = Casino("Lido", ["EUR"], jurisdiction=jurisdiction).operator
+    operator = create_operator(name="Lido", currencies=["EUR"], jurisdiction=jurisdiction, **by_test())
     require_least_rtp(operator=operator, rtp=least)
     with pytest.raises(Refusal, match=f"{least}.00% at least"):
         require_least_rtp(operator=operator, rtp=least - 0.001)
