@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django.contrib import admin
+from django.db.models import Model
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.template.response import TemplateResponse
 
 from operators.admin.access import Roles, require
+from operators.admin.display import url_of
 from operators.admin.menu import Entry
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
@@ -45,3 +47,10 @@ def page(route: str, *, name: str, roles: Roles, title: str = "", menu: Entry | 
 def show(request: HttpRequest, template: str, *, title: str, **context: Any) -> TemplateResponse:
     """The template extends `office/page.html`. `trail`, a list of (title, URL), goes before the title."""
     return TemplateResponse(request, template, admin.site.each_context(request) | {"title": title} | context)
+
+
+def show_secret(request: HttpRequest, row: Model, *, title: str, secret: str) -> TemplateResponse:
+    """In this answer alone: a message would put it in a cookie."""
+    return show(
+        request, "operators/secret.html", title=title, trail=[(row, url_of(row))], secret=secret, back=url_of(row)
+    )

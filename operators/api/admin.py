@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Model
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils import timezone
@@ -14,10 +13,10 @@ from operators import keys
 from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, operator_of, staff_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button, panel
-from operators.admin.display import badge, code, grid, list_url, url_of, when
+from operators.admin.display import badge, code, grid, when
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
-from operators.admin.pages import show
+from operators.admin.pages import show_secret
 from operators.models import Operator, OperatorKey
 from operators.origins import set_origins
 
@@ -62,12 +61,6 @@ class OriginsForm(OfficeForm):
 
     def prepare(self) -> None:
         self.fields["origins"].initial = self.row.origins
-
-
-def show_secret(request: HttpRequest, row: Model, *, title: str, secret: str) -> HttpResponseBase:
-    """In this answer alone: a message would put it in a cookie."""
-    trail = [(admin.site.get_model_admin(type(row)).list_title, list_url(type(row)))]  # type: ignore[attr-defined]
-    return show(request, "api/secret.html", title=title, trail=trail, secret=secret, back=url_of(row))
 
 
 def _works(key: OperatorKey) -> bool:

@@ -13,7 +13,8 @@ from operators.admin.buttons import button, panel
 from operators.admin.display import Tone, badge, code, grid, list_url, when
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
-from operators.api.admin import READERS, RotationForm, show_secret
+from operators.admin.pages import show_secret
+from operators.api.admin import READERS, RotationForm
 from operators.webhooks import subscriptions
 from operators.webhooks.kinds import KINDS
 from operators.webhooks.models import Message, Webhook

@@ -16,7 +16,7 @@ from operators.admin.display import actor_name, url_of, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval
-from operators.approvals.deciding import request_approval, second_person
+from operators.approvals.deciding import Change, request_approval, second_person
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from wallets.adjustments import adjust_balance
@@ -24,6 +24,7 @@ from wallets.admin.money import CurrencyForm, MoneyField, money
 from wallets.models import Adjustment, Player
 from wallets.money import format_money
 from wallets.players import balances_of
+from wallets.remote.mirror import check_adjustment
 
 
 @admin.register(Adjustment)
@@ -78,12 +79,17 @@ class AdjustmentForm(CurrencyForm):
 def adjust(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpResponse:
     currency, adds = data["currency"], data["direction"] == "add"
     amount, shown = data["amount"] if adds else -data["amount"], format_money(data["amount"], currency)
-    balance = balances_of(player).get(currency, 0)
+    if player.wallet == Player.Wallet.SEAMLESS:
+        check_adjustment(Adjustment(operator=player.operator, amount=amount))
+        change = Change("Credit to the operator's wallet", "", shown)
+    else:
+        balance = balances_of(player).get(currency, 0)
+        change = Change("Balance when asked", format_money(balance, currency), format_money(balance + amount, currency))
     approval = request_approval(
         kind=ADJUSTMENT,
         operator=player.operator,
         title=f"Add {shown} to the balance of {player}" if adds else f"Take {shown} from the balance of {player}",
-        changes=[("Balance when asked", format_money(balance, currency), format_money(balance + amount, currency))],
+        changes=[change],
         payload={"player": str(player.id), "currency": currency, "amount": amount},
         reason=data["reason"],
         link=url_of(player),

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from operators.admin.access import EVERYONE, operator_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.base import Row, ScopedAdmin
 from operators.admin.buttons import panel
 from operators.admin.display import badge, grid, joined, link, list_url, when
 from operators.admin.menu import Entry
@@ -22,8 +22,20 @@ def named_player(request: HttpRequest, term: str) -> Player | None:
     return operator_of(request).players.filter(external_id=term.replace("\0", "").strip()).first()
 
 
+class ByPlayerAdmin(ScopedAdmin[Row]):
+    """A search for a player's id gives that player's rows, by an index."""
+
+    player_path = "player"
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if player := named_player(request, search_term):
+            return queryset.filter(**{self.player_path: player.pk}), False
+        return super().get_search_results(request, queryset, search_term)
+
+
 @admin.register(Player)
-class PlayerAdmin(ScopedAdmin[Player]):
+class PlayerAdmin(ByPlayerAdmin[Player]):
+    player_path = "pk"
     roles = EVERYONE
     menu = Entry("Players", "person", order=10)
     list_display = ("external_id", "name", "country", "balance", "account", "created")
@@ -34,25 +46,15 @@ class PlayerAdmin(ScopedAdmin[Player]):
     search_help_text = "A whole player id, name or email"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
-        return (
-            super()
-            .get_queryset(request)
-            .exclude(wallet=Player.Wallet.FUN)
-            .prefetch_related("balances", "known_balances")
-        )
-
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if player := named_player(request, search_term):
-            return queryset.filter(pk=player.pk), False
-        return super().get_search_results(request, queryset, search_term)
+        return super().get_queryset(request).exclude(wallet=Player.Wallet.FUN).prefetch_related("balances")
 
     def title_of(self, player: Player) -> str:
         return f"{player.name} ({player})" if player.name else str(player)
 
     def balance(self, player: Player) -> str | None:
-        """For a seamless wallet, its last answer."""
-        rows: Any = player.known_balances if player.wallet == Player.Wallet.SEAMLESS else player.balances
-        balances = sorted(rows.all(), key=lambda each: each.currency)
+        if player.wallet == Player.Wallet.SEAMLESS:
+            return "In the operator's wallet"
+        balances = sorted(player.balances.all(), key=lambda each: each.currency)
         return joined(money(each.amount, each.currency) for each in balances) or None
 
     def account(self, player: Player) -> str:
@@ -60,6 +62,13 @@ class PlayerAdmin(ScopedAdmin[Player]):
 
     def created(self, player: Player) -> str:
         return when(player.created_at)
+
+
+@panel(Player, "The wallet's balance, as last heard", order=55)
+def last_heard(request: HttpRequest, player: Player) -> str:
+    heard = player.known_balances.exclude(asked_at=None).order_by("currency")
+    rows = [(when(each.asked_at), money(each.amount, each.currency)) for each in heard]
+    return grid(("Asked", "Balance, with Cutcard's transfers since"), rows)
 
 
 @panel(Player, "Statement", order=60)

@@ -45,6 +45,7 @@ def match_debits(stakes: list[Stake], funding: Funding, *, field: str) -> tuple[
 
 
 def check_adjustment(adjustment: Adjustment) -> None:
+    """Refuse one that a seamless wallet cannot be sent."""
     if adjustment.amount < 0:
         detail = "This player's money is with the operator, so only the operator can take from it."
         raise Refusal("wallet_is_seamless", detail, field="amount")

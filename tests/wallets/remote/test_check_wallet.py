@@ -20,14 +20,23 @@ def test_the_sandbox_passes_every_case_and_the_player_is_no_richer_or_poorer(rem
     assert remote.funds("cutcard-check") == OPENING
 
 
-def test_each_fault_fails_by_its_name_and_no_other(remote, command):
+def assert_fails_by(faults, casino, command):
+    casino.book.faults, player = set(faults), f"player-{faults[0]}"
+    code, report = command("check_wallet", "marina", "--player", player)
+    assert (code, report["ok"], set(results(report, False))) == (1, False, set(faults))
+    for last in (case["exchanges"][-1] for case in report["cases"] if case["ok"] is False):
+        assert player in last["request"] and last["answer"].startswith("HTTP")
+
+
+def test_each_fault_fails_by_its_name_and_no_other(marina, command):
     for fault in Case:
-        remote.book.faults = {fault}
-        code, report = command("check_wallet", "marina", "--player", fault.value)
-        assert (code, report["ok"], results(report, False)) == (1, False, [fault])
-        [failure] = [case for case in report["cases"] if case["case"] == fault]
-        assert fault.value in failure["exchanges"][-1]["request"]
-        assert failure["exchanges"][-1]["answer"].startswith("HTTP")
+        assert_fails_by([fault], marina, command)
+
+
+def test_each_fault_is_found_through_hub88_too(remote_casino, command):
+    hub = remote_casino("hub88")
+    for first in (0, 1):
+        assert_fails_by(list(Case)[first::2], hub, command)
 
 
 def test_people_see_a_table_and_the_calls_of_each_failure(marina):

@@ -8,6 +8,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from events.models import Event
 from operators.models import Operator
+from operators.onboarding import create_operator
 from operators.refusals import Refusal
 from tests.rig.casino import Casino, by_test
 from tests.rig.wallet import hub88_key
@@ -83,8 +84,9 @@ def test_a_wallet_token_is_not_stored_in_the_clear(marina):
     ],
 )
 def test_bad_settings_are_refused_by_field(db, wallet, changes, field):
+    operator = create_operator(name="Marina", currencies=["EUR"], wallet=wallet, **by_test())
     with pytest.raises(Refusal, match=f"^{field}: "):
-        configure_wallet(operator=Casino("Marina", wallet=wallet).operator, **{"url": URL} | changes, **by_test())
+        configure_wallet(operator=operator, **{"url": URL} | changes, **by_test())
     assert not Wallet.objects.exists()
 
 

@@ -135,3 +135,13 @@ def test_a_manual_adjustment_only_gives_and_never_through_hub88(remote):
         adjust_balance(amount=5, **details, **by_test())
         remote.deliver()
         assert remote.funds("anna") == OPENING + 5
+
+
+def test_staff_are_never_shown_a_balance_that_the_wallet_did_not_give(marina, staff):
+    anna, player, finance = marina.seat("anna"), Player.objects.get(), staff("finance", marina)
+    assert "Balance In the operator's wallet" in (page := finance.read(player)) and "€" not in page
+    gift = {"currency": "EUR", "amount": "5", "reason": "Goodwill"}
+    assert "only the operator can take" in finance.press(player, "adjust", direction="take", **gift)
+    assert "Credit to the operator's wallet" in finance.press(player, "adjust", direction="add", **gift)
+    anna.view()
+    assert "as last heard" in (page := finance.read(player)) and "€1,000.00" in page

@@ -8,12 +8,11 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, operator_of, staff_of
-from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button, panel
 from operators.admin.display import grid, joined, link, when
 from operators.admin.menu import Entry
 from wallets.admin.money import CurrencyForm, MoneyField, money
-from wallets.admin.players import named_player
+from wallets.admin.players import ByPlayerAdmin
 from wallets.models import Player
 from wallets.protection.limits import MOST_SECONDS, gauges_now, set_limit
 from wallets.protection.models import Limit, Period, Source
@@ -85,7 +84,7 @@ def _set(request: HttpRequest, player: Player | None, data: dict[str, Any]) -> s
 
 
 @admin.register(Limit)
-class LimitAdmin(ScopedAdmin[Limit]):
+class LimitAdmin(ByPlayerAdmin[Limit]):
     roles = EVERYONE
     menu = Entry("Players", "speed", title="Player limits", order=30)
     list_display = ("what", "whom", "source", "in_force", "loosens_to", "changed_at")
@@ -94,11 +93,6 @@ class LimitAdmin(ScopedAdmin[Limit]):
     ordering = ("-changed_at",)
     search_fields = ("id__exact",)
     search_help_text = "Player id"
-
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if player := named_player(request, search_term):
-            return queryset.filter(player=player), False
-        return super().get_search_results(request, queryset, search_term)
 
     @admin.display(description="Limit")
     def what(self, limit: Limit) -> str:

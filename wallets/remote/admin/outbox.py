@@ -7,13 +7,12 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from operators.admin.access import EVERYONE, FINANCE, MANAGER, SUPPORT, operator_of, staff_of
-from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button
 from operators.admin.display import Tone, badge, link, when
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
 from wallets.admin.money import money
-from wallets.admin.players import named_player
+from wallets.admin.players import ByPlayerAdmin
 from wallets.remote import outbox
 from wallets.remote.models import Debit, Delivery
 
@@ -25,16 +24,11 @@ def failing_deliveries(request: HttpRequest) -> int:
     return outbox.undelivered().filter(operator=operator_of(request)).exclude(last_error="").count()
 
 
-class MovementAdmin(ScopedAdmin[Row]):
+class MovementAdmin(ByPlayerAdmin[Row]):
     roles = EVERYONE
     list_select_related = ("player",)
     ordering = ("-created_at",)
-    search_help_text = "Player id or transaction id"
-
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if player := named_player(request, search_term):
-            return queryset.filter(player=player), False
-        return super().get_search_results(request, queryset, search_term)
+    search_help_text = "Player id, or the id of the call"
 
     def time(self, row: Row) -> str:
         return when(row.created_at)

@@ -15,7 +15,7 @@ from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, staff_of
 from operators.admin.buttons import button, panel
 from operators.admin.display import badge, facts, link, list_url, url_of
 from operators.admin.forms import ReasonForm
-from operators.admin.pages import show
+from operators.admin.pages import show_secret
 from operators.approvals.admin import sent_for_approval
 from operators.approvals.deciding import request_approval
 from operators.approvals.kinds import Kind, register
@@ -108,8 +108,8 @@ def wallet_settings(request: HttpRequest, operator: Operator, data: dict[str, An
             **asked,
         )
         return sent_for_approval(request, approval)
-    shown = configuration.configure_wallet(now=timezone.now(), **asked, **data)
-    return _show_secret(request, operator, shown["wallet_secret"]) if "wallet_secret" in shown else "Saved."
+    secret = configuration.configure_wallet(now=timezone.now(), **asked, **data).get("wallet_secret")
+    return show_secret(request, operator, title="The wallet's secret", secret=secret) if secret else "Saved."
 
 
 @button(
@@ -121,7 +121,7 @@ def wallet_settings(request: HttpRequest, operator: Operator, data: dict[str, An
 )
 def replace_wallet_secret(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> HttpResponseBase:
     secret = configuration.replace_secret(operator=operator, actor=staff_of(request).actor, now=timezone.now(), **data)
-    return _show_secret(request, operator, secret)
+    return show_secret(request, operator, title="The wallet's new secret", secret=secret)
 
 
 @button(
@@ -135,10 +135,6 @@ def replace_wallet_secret(request: HttpRequest, operator: Operator, data: dict[s
 def drop_old_wallet_secret(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
     configuration.drop_old_secret(operator=operator, actor=staff_of(request).actor, now=timezone.now(), **data)
     return "Calls are now signed with the new secret alone."
-
-
-def _show_secret(request: HttpRequest, operator: Operator, secret: str) -> HttpResponseBase:
-    return show(request, "remote/secret.html", title="Wallet secret", secret=_copyable(secret), back=link(operator))
 
 
 def _copyable(text: str) -> str:
