@@ -11,7 +11,6 @@ from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Lock
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.db import transaction
@@ -29,9 +28,6 @@ logger = logging.getLogger(__name__)
 MOST_ATTEMPTS = 3
 LEASE = timedelta(minutes=15)  # after which the work is stopped, or its worker is taken for dead
 _SOURCE = Path(__file__).resolve().parents[2]
-
-# A worker has few threads, and the tables' clocks need them too.
-_making = Lock()
 
 
 @transaction.atomic
@@ -55,13 +51,8 @@ def export_pack(*, pack: Pack, actor: str, now: datetime) -> bytes:
 
 def make_due_pack(*, now: datetime, options: Sequence[str] = ()) -> None:
     """Make the one that has waited longest, if any. `options` go to `certify`."""
-    if not _making.acquire(blocking=False):
-        return
-    try:
-        if pack := Pack.objects.filter(due_at__lte=now).order_by("due_at").first():
-            _attempt(pack, options, now)
-    finally:
-        _making.release()
+    if pack := Pack.objects.filter(due_at__lte=now).order_by("due_at").first():
+        _attempt(pack, options, now)
 
 
 def _attempt(pack: Pack, options: Sequence[str], now: datetime) -> None:

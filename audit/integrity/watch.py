@@ -13,6 +13,7 @@ from audit.log.sealing import seal
 from audit.models import Watch
 from audit.replay.history import replay_rounds
 from audit.verifier.differences import Check, Difference
+from audit.workers import one_at_a_time
 from events.journal import SERVER
 from games.models import Round
 from games.stops.orders import stop_for_failed_integrity
@@ -25,6 +26,7 @@ MOST_LEAVES = {Duty.NEW: 100 * BATCH, Duty.PATROL: 10 * BATCH}  # in one run
 DAILY = timedelta(days=1)
 
 
+@one_at_a_time
 def keep_watch(*, now: datetime) -> None:
     new, patrol, code = (Watch.objects.get_or_create(duty=duty)[0] for duty in (Duty.NEW, Duty.PATROL, Duty.CODE))
     if _is_due(code, now):

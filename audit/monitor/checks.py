@@ -11,6 +11,7 @@ from audit.monitor.standings import standings
 from audit.reports.days import day_of
 from audit.reports.selection import Selection
 from audit.reports.summaries.follow import catch_up
+from audit.workers import for_each_operator
 from operators.admin.display import url_of
 from operators.alerts.raising import raise_alert, resolve_alert
 from operators.models import Operator
@@ -23,8 +24,7 @@ _ALERT = "rtp-luck:"
 
 
 def check_all(*, now: datetime) -> None:
-    for operator in Operator.objects.all():
-        check_rtp(operator=operator, now=now)
+    for_each_operator(lambda operator: check_rtp(operator=operator, now=now), doing="check the RTP")
 
 
 def check_rtp(*, operator: Operator, now: datetime) -> None:

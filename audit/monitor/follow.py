@@ -11,6 +11,7 @@ from audit.monitor.grades import GradedRound, graded_rounds
 from audit.monitor.models import GradedDay, Position
 from audit.reports import models as reports
 from audit.reports.days import day_of
+from audit.workers import for_each_operator
 from events.models import Leaf
 from games.models import Bet
 from operators.alerts.raising import raise_alert
@@ -26,8 +27,7 @@ class _Day(NamedTuple):
 
 
 def grade_all(*, now: datetime) -> None:
-    for operator in Operator.objects.all():
-        grade_rounds(operator=operator, now=now)
+    for_each_operator(lambda operator: grade_rounds(operator=operator, now=now), doing="grade the rounds")
 
 
 def grade_rounds(*, operator: Operator, most_batches: int = 20, now: datetime) -> bool:

@@ -1,12 +1,11 @@
 """Follows the leaves, which have no gap, so that each event is counted once however late it commits."""
 
-import logging
 from collections import defaultdict
 from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db import InterfaceError, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 
 from audit.reports.kinds.significant import is_significant
@@ -14,12 +13,11 @@ from audit.reports.models import LeftOutPlayer, MoneyDay, PlayDay, Position, Sig
 from audit.reports.summaries import money, play
 from audit.reports.summaries.sheet import Sheet
 from audit.reports.summaries.wins import note_large_wins
+from audit.workers import for_each_operator
 from events.models import Event, Leaf, Unsequenced
 from events.sequencer import BATCH, sequence
 from operators.models import Operator
 from operators.refusals import Refusal
-
-logger = logging.getLogger(__name__)
 
 # What a reader does itself before it answers, in batches. More is waiting only if the worker has been down.
 READER_BATCHES = 20
@@ -36,14 +34,8 @@ class _Step(NamedTuple):
 
 
 def summarise_all() -> None:
-    """The worker's part. One operator's backlog or fault holds up no other's summaries for long."""
-    for operator in Operator.objects.all():
-        try:
-            summarise(operator=operator)
-        except InterfaceError:
-            raise
-        except Exception:
-            logger.exception("Could not summarise the events of %s", operator.slug)
+    """The worker's part."""
+    for_each_operator(lambda operator: summarise(operator=operator), doing="summarise the events")
 
 
 def summarise_everything() -> None:
