@@ -17,7 +17,7 @@ from games.models import Bet
 from operators.alerts.raising import raise_alert
 from operators.models import Operator
 
-BATCH = 2000  # leaves, which is some 200 rounds
+BATCH = 2000  # of the operator's own leaves, which is some 200 rounds
 
 
 class _Day(NamedTuple):
@@ -40,10 +40,16 @@ def grade_rounds(*, operator: Operator, most_batches: int = 20, now: datetime) -
         first = position.next_leaf if position.time_zone == operator.time_zone else 0
         if first >= summed.next_leaf:
             break
-        end = min(first + BATCH, summed.next_leaf)
+        end = _end_of_batch(operator, first, summed.next_leaf)
         # Graded before the transaction starts, since on SQLite that holds up every bet.
         position = _store(operator, position, end, _graded(operator, first, end), now)
     return position.time_zone == operator.time_zone and position.next_leaf >= summed.next_leaf
+
+
+def _end_of_batch(operator: Operator, first: int, stop: int) -> int:
+    """Other operators' leaves cost nothing, or a new one would wait while the whole log before it is passed over."""
+    own = Leaf.objects.filter(operator_id=operator.id, index__gte=first, index__lt=stop).order_by("index")
+    return next(iter(own.values_list("index", flat=True)[BATCH : BATCH + 1]), stop)
 
 
 def _graded(operator: Operator, first: int, end: int) -> list[GradedRound]:

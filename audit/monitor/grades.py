@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from audit.verifier.differences import MALFORMED
 from games.engine.round import IllegalAction, OutOfCards
 from games.engine.rules import Rules
 from games.engine.snapshot import Snapshot
@@ -59,8 +60,6 @@ class GradedRound:
 
 def graded_rounds(bets: QuerySet[Bet]) -> Iterator[GradedRound]:
     """Those of these bets that are settled, a rule version at a time."""
-    if bets.query.is_sliced:
-        bets = Bet.objects.filter(pk__in=bets.values("pk"))
     settled = bets.filter(status=Bet.Status.SETTLED).order_by()
     round_ids = [pk for _, pk in sorted(settled.values_list("round__rule_version", "round").distinct())]
     for start in range(0, len(round_ids), _ROUNDS_AT_ONCE):
@@ -83,14 +82,14 @@ def _by_currency(round: Round, bets: list[Bet]) -> Iterator[GradedRound]:
 
 def _grade_groups(rules: Rules, snapshot: Snapshot) -> dict[tuple[int | str, ...], list[Grade]]:
     """By seat and answers. Bets alike in both are graded alike, so a crowd costs no more than one bet of each kind."""
-    groups = {str(number): group for number, group in enumerate(snapshot["groups"])}
     try:
+        groups = {str(number): group for number, group in enumerate(snapshot["groups"])}
         grades = grade_round(
             rules=rules,
             bets=[(name, group["seat"], rules.step) for name, group in groups.items()],
             cards=[card for card in snapshot["cards"] if card],
             answers={name: group["answers"] for name, group in groups.items()},
         )
-    except (ValueError, LookupError, IllegalAction, OutOfCards):
+    except (*MALFORMED, IllegalAction, OutOfCards):
         return {}
     return {(group["seat"], *group["answers"]): grades[name] for name, group in groups.items()}

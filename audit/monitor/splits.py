@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import datetime
 
 from django.db.models import QuerySet
 
@@ -10,7 +9,6 @@ from audit.monitor.grades import graded_rounds
 from games.maths.figures import Figures
 from games.maths.monitor import Sums, Verdict, judge_together
 from games.models import Bet
-from wallets.models import Player
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,54 +16,39 @@ class Split:
     """Minor units of one currency, from the player's side, insurance apart: result = expected - mistakes + luck."""
 
     rounds: int
-    initial_bets: int
     result: int
     expected: int  # with best play
     mistakes: int
     luck: int
     server_mistakes: int  # the part of `mistakes` that answers made for the player account for
     insurance_result: int
-    decisions: int
-    wrong_decisions: int
-    ungraded: int  # bets whose round's record breaks its rules; they count as played without a mistake
     verdict: Verdict
-
-
-def split_for_player(*, player: Player, start: datetime, end: datetime) -> dict[str, Split]:
-    """Of the rounds that opened from `start` until just before `end`."""
-    return split_of_bets(player.bets.filter(round_opened_at__gte=start, round_opened_at__lt=end))
 
 
 def split_of_bets(bets: QuerySet[Bet]) -> dict[str, Split]:
     """By currency. Bets that are not settled are skipped."""
     sums: dict[str, dict[Figures, Sums]] = defaultdict(lambda: defaultdict(Sums))
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    insurance = Counter[str]()
     by_server: dict[str, float] = defaultdict(float)
     for each in graded_rounds(bets):
         sums[each.currency][each.book.figures] += Sums.of_round(graded.settled for graded in each.bets)
         for graded in each.bets:
             by_server[each.currency] += graded.server_mistakes
-            counts[each.currency].update(
-                insurance_result=graded.insurance_result,
-                decisions=len(graded.bet.made),
-                wrong_decisions=graded.wrong_decisions,
-                ungraded=int(graded.grades is None),
-            )
-    return {currency: _split(sums[currency], counts[currency], by_server[currency]) for currency in sorted(sums)}
+            insurance[each.currency] += graded.insurance_result
+    return {currency: _split(sums[currency], insurance[currency], by_server[currency]) for currency in sorted(sums)}
 
 
-def _split(parts: dict[Figures, Sums], counts: Counter[str], server_mistakes: float) -> Split:
+def _split(parts: dict[Figures, Sums], insurance_result: int, server_mistakes: float) -> Split:
     total = sum(parts.values(), Sums())
     verdict = judge_together(parts=[(sums, figures) for figures, sums in parts.items()])
     expected, mistakes = round(total.amount * (verdict.theoretical_rtp / 100 - 1)), round(total.mistakes)
     return Split(
         rounds=total.rounds,
-        initial_bets=total.amount,
         result=total.result,
         expected=expected,
         mistakes=mistakes,
         luck=total.result - expected + mistakes,
         server_mistakes=round(server_mistakes),
+        insurance_result=insurance_result,
         verdict=verdict,
-        **counts,
     )

@@ -10,6 +10,7 @@ from django.db.models import Sum
 from audit.monitor.models import GradedDay
 from audit.reports.kinds.base import period_start
 from audit.reports.kinds.performance import parts_of
+from audit.reports.rtp import sums_of
 from audit.reports.selection import Selection
 from games.maths.monitor import Sums, Verdict, judge_together
 from games.models import RuleVersion
@@ -39,9 +40,7 @@ def standings(selection: Selection) -> Iterator[Standing]:
             continue
         version = versions[part["rule_version_id"]]
         graded = grades.get((start, version.id, group.currency), dict.fromkeys(_GRADES, 0))
-        result = part["returned"] - part["insurance_returned"] - part["staked"] + part["insurance_staked"]
-        squares = part["round_squares"], part["seat_squares"]
-        sums = Sums(part["rounds"], part["initial_bets"], *squares, result, graded["mistakes"])
+        sums = replace(sums_of(part), mistakes=graded["mistakes"])
         yield Standing(
             start=start,
             version=version,

@@ -18,7 +18,7 @@ def rtp_of(parts: Sequence[Part]) -> dict[str, Any]:
     played = [part for part in parts if part["rounds"]]
     if not played:
         return dict.fromkeys(_KEYS)
-    versions = [(_sums(part), rule_book(part["rule_version_id"]).figures) for part in played]
+    versions = [(sums_of(part), rule_book(part["rule_version_id"]).figures) for part in played]
     verdict = judge_together(parts=versions)
     initial = sum(sums.amount for sums, _ in versions)
     staked = sum(part["staked"] - part["insurance_staked"] for part in played)
@@ -33,6 +33,6 @@ def rtp_of(parts: Sequence[Part]) -> dict[str, Any]:
     }
 
 
-def _sums(part: Part) -> Sums:
+def sums_of(part: Part) -> Sums:
     result = (part["returned"] - part["insurance_returned"]) - (part["staked"] - part["insurance_staked"])
     return Sums(part["rounds"], part["initial_bets"], part["round_squares"], part["seat_squares"], result)

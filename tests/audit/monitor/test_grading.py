@@ -1,23 +1,24 @@
 import random
-from datetime import timedelta
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from audit.monitor import follow, report
 from audit.monitor.follow import grade_rounds
 from audit.monitor.models import GradedDay
-from audit.monitor.splits import split_for_player, split_of_bets
+from audit.monitor.splits import split_of_bets
 from audit.reports.summaries.follow import summarise_everything
+from events.journal import Journal, StreamKey
 from games.engine.rules import PRESETS
 from games.engine.schema import parse_rules
 from games.maths.exact.grading import grade, grade_round
-from games.models import Bet, Round
+from games.models import Round
 from games.play.records import bets_in
 from games.play.timers import act_on_all_deadlines
 from games.tables.changes import change_rules
 from operators.models import Operator
-from tests.rig.casino import by_test
+from tests.rig.casino import Casino, by_test
 from tests.rig.hands import WIN, play
 from tests.rig.races import at_once
 from wallets.models import Player
@@ -95,6 +96,20 @@ def test_a_backlog_gives_no_split_until_it_is_graded(casino, anna, monitor, monk
     assert monitor()[0]["wrong_decisions"] == 1
 
 
+def test_a_new_operator_does_not_wait_while_the_log_before_it_is_passed_over(rival, monkeypatch):
+    with transaction.atomic():
+        journal = Journal(timezone.now())
+        for _ in range(200):
+            journal.add(StreamKey("test/busy", rival.operator.id), "test", {}, actor="server")
+        journal.write()
+    newcomer = Casino("Newcomer", ["EUR"])
+    play(newcomer.seat("anna"))
+    summarise_everything()
+    monkeypatch.setattr(follow, "BATCH", 50)
+    assert grade_rounds(operator=newcomer.operator, most_batches=1, now=timezone.now())
+    assert GradedDay.objects.get().rounds == 1
+
+
 def test_a_new_time_zone_moves_the_grades_with_their_days(casino, anna, monitor):
     play(anna, cards=STANDS_ON_11)
     [before] = monitor("&period=day")
@@ -107,10 +122,10 @@ def test_a_record_that_breaks_its_rules_alerts_and_holds_nothing_up(casino, anna
     play(anna, cards=WIN)
     round = Round.objects.get()
     Round.objects.update(snapshot=round.snapshot | {"cards": round.snapshot["cards"][:2]})
+    Round.objects.filter(pk=play(anna, cards=WIN)["round"]["id"]).update(snapshot={})
     play(anna, cards=STANDS_ON_11)
-    assert [(row["rounds"], row["wrong_decisions"]) for row in monitor()] == [(2, 1)]
+    assert [(row["rounds"], row["wrong_decisions"]) for row in monitor()] == [(3, 1)]
     assert str(round.id) in casino.operator.alerts.get(key="round-ungraded").detail
-    assert split_of_bets(Bet.objects.all())["EUR"].ungraded == 1
 
 
 @pytest.mark.django_db(transaction=True)
@@ -134,10 +149,7 @@ def test_a_players_result_splits_to_the_cent_across_rule_versions(casino, anna, 
     anna.finish()
 
     player = Player.objects.get(bets__amount=3000)
-    split = split_for_player(player=player, start=start, end=start + timedelta(days=1))["EUR"]
-    assert (split.rounds, split.initial_bets, split.decisions, split.wrong_decisions) == (2, 4000, 3, 2)
-    assert (split.insurance_result, split.mistakes) == (-1500, round(1000 * loss))
+    split = split_of_bets(player.bets.filter(round_opened_at__gte=start))["EUR"]
+    assert (split.rounds, split.insurance_result, split.mistakes) == (2, -1500, round(1000 * loss))
     assert split.expected == round(-1000 * 0.003977 - 3000 * 0.017557)
     assert split.result == split.expected - split.mistakes + split.luck == anna.view()["balance"] - funds + 1500
-    assert split_of_bets(player.bets.order_by("-amount")[:2]) == {"EUR": split}
-    assert split_for_player(player=player, start=start + timedelta(seconds=1), end=start + timedelta(days=1)) == {}
