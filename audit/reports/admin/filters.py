@@ -20,8 +20,6 @@ LABELS = {
     "period": "A row for",
     "by": "Split by",
 }
-# Where a visit with no filters starts.
-_AT_FIRST = {"period": "day", "by": "table"}
 
 
 class Control(NamedTuple):
@@ -41,8 +39,7 @@ def stated_in(query: QueryDict, report: Report, operator: Operator, now: datetim
     """A form sends its empty fields too, and the rule version that it had before "All tables" was chosen."""
     names = ("from", "to", *report.filters)
     if not any(name in query for name in names):
-        first = {"from": str(day_of(now, operator) - timedelta(days=29))}
-        return first | {name: value for name, value in _AT_FIRST.items() if name in names}
+        return {"from": str(day_of(now, operator) - timedelta(days=29))} | report.at_first
     stated = {name: value for name in names if (value := query.get(name, "").strip())}
     if "table" not in stated:
         stated.pop("rule_version", None)

@@ -37,7 +37,7 @@ def write_report(
             yield iter([NO_ACTIVITY])
 
     about = [
-        ("Report", f"{report.title}. {report.about} Test accounts are left out."),
+        ("Report", f"{report.title}. {report.about} {report.left_out}"),
         ("Operator", selection.operator.name),
         ("Time zone", selection.operator.time_zone),
         *((name.replace("_", " ").capitalize(), str(value)) for name, value in selection.stated().items()),

@@ -62,6 +62,8 @@ class Report(ABC):
     columns: ClassVar[tuple[Column, ...]]
     brief: ClassVar[tuple[str, ...]]  # the keys of the columns that a screen has room for
     filters: ClassVar[tuple[str, ...]]  # beside `from` and `to`
+    at_first: ClassVar[dict[str, str]] = {}  # the filters with which its page opens
+    left_out: ClassVar[str] = "Test accounts are left out, and currencies are never added together."
 
     def select(self, *, operator: Operator, filters: Mapping[str, Any], now: datetime) -> Selection:
         if others := [name for name in filters if name not in ("from", "to", *self.filters)]:

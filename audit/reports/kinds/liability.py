@@ -31,6 +31,7 @@ class Liability(Summary):
     icon = "account_balance"
     about = "What is owed to players at the end of each period, and how their balances moved in it."
     filters = ("currency", "period")
+    at_first = {"period": "day"}
     columns = (
         FROM,
         TO,

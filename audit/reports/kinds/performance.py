@@ -35,6 +35,7 @@ class Performance(Summary):
     icon = "monitoring"
     about = "Rounds, stakes, wins, revenue and RTP. A round counts on the day when it ends."
     filters = ("currency", "table", "rule_version", "period", "by")
+    at_first = {"period": "day", "by": "table"}
     brief = (
         *("from", "table_name", "rule_version", "rounds", "staked", "returned", "revenue"),
         *("rtp_total_wagered", "rtp", "theoretical_rtp", "band", "standing"),

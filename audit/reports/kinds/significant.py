@@ -30,6 +30,7 @@ class SignificantEvents(Listing):
     icon = "flag"
     about = "Logins, changes of rules, limits, roles and keys, adjustments, voids, large wins, stops and exports."
     filters = ()
+    left_out = "Everyday play is left out."
     columns = (
         Column("time", "Time", Type.MOMENT),
         Column("kind", "Event code", Type.TEXT),

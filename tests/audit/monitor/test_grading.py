@@ -43,7 +43,8 @@ def test_actual_less_theory_is_luck_less_mistakes(anna, monitor, staff):
     assert row["rtp"] == pytest.approx(99.6023 - row["mistakes"] + row["luck"], abs=1e-3)
     assert (row["standing"], row["chance"]) == ("too_few_rounds", None)
     assert monitor() == [row]
-    assert f"{row['mistakes']:.2f}%" in staff("finance").read("/admin/reports/rtp-monitor/")
+    page = staff("finance").read("/admin/reports/rtp-monitor/")
+    assert "31 Jan – 1 Mar 2026 European Blackjack 1 EUR 2" in page and f"{row['mistakes']:.2f}%" in page
 
 
 def test_test_accounts_open_rounds_and_rivals_are_left_out(casino, rival, anna, monitor):
