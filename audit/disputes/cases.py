@@ -7,9 +7,10 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from audit.disputes.deadlines import tell_owner, today_at, withdraw_reminder
+from audit.disputes.deadlines import tell_owner, withdraw_reminder
 from audit.disputes.models import Dispute, Note
 from audit.disputes.notes import record_change, sealed, write_note
+from audit.reports.days import day_of
 from events.formats import Json
 from games.models import Round, Session, Shoe
 from games.play.interventions import retire_shoe
@@ -180,7 +181,7 @@ def _fit_owner(operator: Operator, owner: Staff | None) -> Staff | None:
 
 
 def _fit_due_date(operator: Operator, due_on: date | None, now: datetime) -> date:
-    today = today_at(operator, now)
+    today = day_of(now, operator)
     if due_on and not today <= due_on <= today + MOST_TIME_TO_ANSWER:
         raise Invalid({"due_on": f"Must be from today, {today}, to a year from now."})
     return due_on or today + TIME_TO_ANSWER

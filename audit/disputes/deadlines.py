@@ -1,23 +1,19 @@
 """Making sure that somebody knows of a case, and of its due date."""
 
-from datetime import date, datetime, timedelta
-from zoneinfo import ZoneInfo
+from datetime import datetime, timedelta
 
 from django.db import transaction
 
 from audit.disputes.models import Dispute
+from audit.reports.days import day_of
 from operators.admin.display import public_url_of, url_of
 from operators.alerts.mail import mail_staff, queue_mail
 from operators.alerts.raising import raise_alert, resolve_alert
-from operators.models import Operator, Staff
-
-
-def today_at(operator: Operator, now: datetime) -> date:
-    return now.astimezone(ZoneInfo(operator.time_zone)).date()
+from operators.models import Staff
 
 
 def is_overdue(dispute: Dispute, now: datetime) -> bool:
-    return dispute.is_open and dispute.due_on < today_at(dispute.operator, now)
+    return dispute.is_open and dispute.due_on < day_of(now, dispute.operator)
 
 
 def tell_owner(dispute: Dispute, *, actor: str, now: datetime) -> None:

@@ -69,7 +69,6 @@ class Narrator:
             time=datetime.fromisoformat(event.time),
             kind=event.kind,
             by=event.actor,
-            place=f"{event.stream} #{event.number}",
             table=self.table,
             bet=bet.id if bet else None,
             bet_number=bet.number if bet else None,

@@ -42,7 +42,6 @@ class Step:
     time: datetime
     kind: str  # the event's, or `bet.ended` for what one bet got back
     by: str
-    place: str
     table: Picture
     bet: str | None = None
     bet_number: int | None = None  # in the order placed, from 1

@@ -9,8 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from audit.disputes.deadlines import is_overdue, today_at
+from audit.disputes.deadlines import is_overdue
 from audit.disputes.models import Dispute
+from audit.reports.days import day_of
 from operators.admin.access import EVERYONE, operator_of, staff_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.display import Tone, actor_name, badge, joined, when
@@ -45,7 +46,7 @@ class QueueFilter(admin.SimpleListFilter):
         conditions: dict[str | None, dict[str, object]] = {
             "mine": {"owner": staff_of(request)},
             "unowned": {"owner": None},
-            "overdue": {"due_on__lt": today_at(operator_of(request), timezone.now())},
+            "overdue": {"due_on__lt": day_of(timezone.now(), operator_of(request))},
         }
         condition = conditions.get(self.value())
         return queryset.filter(status=Dispute.Status.OPEN, **condition) if condition else queryset

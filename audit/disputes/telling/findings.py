@@ -13,7 +13,6 @@ from games.models import Round
 class Finding(NamedTuple):
     tone: Literal["good", "warning", "bad"]
     text: str
-    question: Question | None = None
 
 
 def findings_of(say: Voice, account: Account) -> list[Finding]:
@@ -22,7 +21,7 @@ def findings_of(say: Voice, account: Account) -> list[Finding]:
     found = [Finding("bad", say("finding.failed", check=check_title(say, check))) for check in failed]
     for question in account.questions:
         if question.is_notable:
-            found.append(Finding("warning", " ".join(filter(None, _about(say, question))), question))
+            found.append(Finding("warning", " ".join(filter(None, _about(say, question)))))
     for step in account.steps:
         if step.kind == "decision.refused" and not account.question_at(step):
             found.append(Finding("warning", " ".join(filter(None, _click(say, step, account.round)))))

@@ -1,7 +1,4 @@
 import json
-import os
-from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +10,9 @@ from audit.evidence.bundles import ended_round
 from audit.evidence.exports import export_archive, export_round
 from audit.evidence.periods import read_period
 from audit.management.commands.replay import parse_round_id
+from audit.management.options import operator_named, written_whole
 from games.tables.lobby import find_table
 from operators.command import ACTOR, BadInput, CutcardCommand
-from operators.models import Operator
 from wallets.players import find_player
 
 
@@ -48,7 +45,8 @@ class Command(CutcardCommand):
         round = ended_round(parse_round_id(round_id))
         player = find_player(operator=round.operator, external_id=player_id) if player_id else None
         raw = export_round(round_id=round.id, player=player, actor=ACTOR, now=timezone.now())
-        _write(out, [raw])
+        with written_whole(out) as file:
+            file.write(raw)
         bundle, lines = json.loads(raw), [f"Wrote {out}. Check it with: cutcard-verify {out} --key KEY"]
         if not bundle["summary"]:
             lines.append("This round does NOT replay; the verifier will name the difference.")
@@ -59,7 +57,7 @@ class Command(CutcardCommand):
         self.report({"ok": bool(bundle["summary"]), "file": str(out), "complete": complete}, *lines)
 
     def _archive(self, player_id: str | None, out: Path, options: dict[str, Any]) -> None:
-        operator = _operator(options["operator"])
+        operator = operator_named(options["operator"])
         selection = Selection(
             operator=operator,
             player=find_player(operator=operator, external_id=player_id) if player_id else None,
@@ -67,31 +65,9 @@ class Command(CutcardCommand):
             **read_period(options["first"], options["last"], operator),
         )
         rounds = selection.rounds.filter(ended_at__isnull=False).count()
-        with self.progress("Exporting", rounds) as advance:
-            _write(out, export_archive(selection=selection, actor=ACTOR, now=timezone.now(), on_progress=advance).parts)
+        with written_whole(out) as file, self.progress("Exporting", rounds) as advance:
+            file.writelines(
+                export_archive(selection=selection, actor=ACTOR, now=timezone.now(), on_progress=advance).parts
+            )
         line = f"Wrote {out} (rounds: {rounds:,}). Check it with: cutcard-verify {out} --key KEY"
         self.report({"ok": True, "file": str(out), "rounds": rounds}, line)
-
-
-def _operator(slug: str | None) -> Operator:
-    found = list(Operator.objects.filter(slug=slug.strip().lower()) if slug else Operator.objects.all()[:2])
-    if len(found) != 1:
-        known = ", ".join(Operator.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
-        raise BadInput(f"--operator: name one of the operators ({known}).")
-    return found[0]
-
-
-def _write(path: Path, parts: Iterable[bytes]) -> None:
-    """The file appears whole or not at all. A device or a pipe is written to, never replaced."""
-    draft = path if path.exists() and not path.is_file() else path.with_name(f"{path.name}.{os.getpid()}.part")
-    try:
-        with draft.open("wb") as file:
-            file.writelines(parts)
-        if draft != path:
-            draft.replace(path)
-    except OSError as error:
-        raise BadInput(f"--out: {path}: {error.strerror}") from None
-    finally:
-        if draft != path:
-            with suppress(OSError):
-                draft.unlink()

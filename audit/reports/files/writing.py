@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import IO
 from uuid import UUID
 
+from django.db import transaction
+
 from audit.reports.files.cells import Cell, cells, headings
 from audit.reports.files.formats import FORMATS, Grid
 from audit.reports.kinds.base import NO_ACTIVITY, Report
@@ -47,6 +49,7 @@ def write_report(
     return written
 
 
+@transaction.atomic
 def record_export(
     *, report: Report, selection: Selection, format: str, id: UUID | None = None, actor: str, now: datetime
 ) -> None:

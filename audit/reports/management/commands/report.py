@@ -2,10 +2,10 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.db import transaction
 from django.utils import timezone
 from rich.table import Table
 
+from audit.management.options import operator_named, written_whole
 from audit.reports.api.outputs import range_json, row_json
 from audit.reports.files.formats import FORMATS
 from audit.reports.files.writing import record_export, write_report
@@ -15,7 +15,6 @@ from audit.reports.selection import GROUPS, PERIODS, Filters, Selection
 from audit.reports.summaries.follow import summarise_everything
 from audit.reports.wording import brief_columns, days_in_words, shown
 from operators.command import ACTOR, BadInput, CutcardCommand
-from operators.models import Operator
 
 MOST_PRINTED = 1000
 
@@ -37,7 +36,7 @@ class Command(CutcardCommand):
 
     def run(self, *, name: str, operator: str | None, out: Path | None, **options: Any) -> None:
         filters = Filters.read({key: options[key] for key in Filters().get_fields() if options[key] is not None})
-        selection = REPORTS[name].select(operator=_find_operator(operator), filters=filters, now=timezone.now())
+        selection = REPORTS[name].select(operator=operator_named(operator), filters=filters, now=timezone.now())
         with self.progress("Catching up", None):
             summarise_everything()
         if out:
@@ -66,26 +65,9 @@ class Command(CutcardCommand):
         format, now = out.suffix.lower().removeprefix("."), timezone.now()
         if format not in FORMATS:
             raise BadInput(f"--out: {out} must end in {' or '.join(f'.{each}' for each in FORMATS)}")
-        unfinished = out.with_name(f"{out.name}.part")
-        try:
-            with unfinished.open("wb") as file, self.progress("Writing", report.size(selection)) as advance:
-                rows = write_report(
-                    report=report, selection=selection, format=format, file=file, on_progress=advance, now=now
-                )
-            with transaction.atomic():
-                record_export(report=report, selection=selection, format=format, actor=ACTOR, now=now)
-                unfinished.replace(out)
-        except OSError as error:
-            raise BadInput(f"--out: {out}: {error.strerror}") from None
-        finally:
-            if unfinished.is_file():
-                unfinished.unlink()
+        with written_whole(out) as file, self.progress("Writing", report.size(selection)) as advance:
+            rows = write_report(
+                report=report, selection=selection, format=format, file=file, on_progress=advance, now=now
+            )
+            record_export(report=report, selection=selection, format=format, actor=ACTOR, now=now)
         self.report(range_json(selection) | {"file": str(out), "rows": rows}, f"Wrote {out} (rows: {rows:,}).")
-
-
-def _find_operator(slug: str | None) -> Operator:
-    operators = Operator.objects.order_by("slug")
-    found = list(operators.filter(slug__iexact=slug.strip()) if slug else operators)
-    if len(found) != 1:
-        raise BadInput(f"--operator: name one of {', '.join(each.slug for each in operators) or 'none yet'}")
-    return found[0]
