@@ -168,6 +168,10 @@ def _other_queries(selection: Selection) -> Iterable[QuerySet[Event]]:
     yield of_tables.filter(kind="table.created")
     yield of_players.filter(kind="player.created")
     yield of_tables.filter(in_time, kind__in=["rules.changed", "limits.changed"])
+    specials = of_tables.filter(in_time, kind__in=["limits.scheduled", "limits.cancelled"])
+    if player:  # not those that were set for another player
+        specials = specials.filter(Q(canonical__contains='"player":null') | Q(canonical__contains=str(player.id)))
+    yield specials
     for events in (of_operator, of_players):
         yield events.filter(in_time, kind="limit.set")
     if player or not table:

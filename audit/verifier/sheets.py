@@ -30,6 +30,7 @@ COLUMNS = {
     "limit_changes.csv": ("time", "kind", "stream", "subject", "by", "currency", "old", "new", "reason"),
     "names.csv": ("kind", "id", "name"),
 }
+_WHICH_LIMIT = ("kind", "period", "source", "player", "starts_at", "ends_at")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠'")
 
 
@@ -74,6 +75,7 @@ class Sheets:
             self._write["names.csv"](line(("table", event.subject, body["slug"])))
         else:
             new = body.get("new") or {name: body[name] for name in body.keys() - {"old", "reason", "currency"}}
+            new = new | {name: body[name] for name in _WHICH_LIMIT if body.get(name)}
             values = (json.dumps(each, sort_keys=True) if each else "" for each in (body.get("old"), new))
             about = (event.time, event.kind, event.stream, event.subject, event.actor, body.get("currency"))
             self._write["limit_changes.csv"](line((*about, *values, body.get("reason"))))

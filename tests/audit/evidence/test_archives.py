@@ -10,10 +10,12 @@ from django.utils import timezone
 
 from audit.evidence import archives
 from audit.evidence.bundles import signed
-from games.tables.changes import change_limits
+from games.tables.changes import Limits, change_limits
+from games.tables.specials import set_special
 from tests.rig import scenes
 from tests.rig.casino import by_test
 from tests.rig.evidence import verify
+from tests.rig.protection import set_limit
 
 
 def members(path):
@@ -70,6 +72,24 @@ def test_a_player_a_table_or_a_period_gives_one_archive_that_verifies(
     assert (export("--to", yesterday), export("--from", yesterday)) == ((0, 3), (0, later))
     assert export("--from", "2001-01-01", "--to", "2001-01-01T10:00+02:00") == (0, 0)
     assert export() == (0, 3 + later) and b"rival" not in b"".join(members(out).values())
+
+
+def test_an_archive_says_which_limits_were_set_and_none_of_another_players(casino, anna, command, tmp_path):
+    assert casino.put_player("vip").ok and set_limit(casino, "anna", "loss", 5000, period="week").ok
+    for name, most in (("anna", 1000), ("vip", 900_000)):
+        player, limits = casino.operator.players.get(external_id=name), Limits(100, most, ())
+        set_special(table=casino.table(), currency="EUR", limits=limits, player=player, reason=name, **by_test())
+
+    def changes(*selection):
+        assert command("export_evidence", *selection, "--out", out := tmp_path / "archive.zip")[0] == 0
+        assert verify(out)[0] == 0
+        rows = (row for row in sheet(out, "limit_changes.csv") if row["kind"] in ("limits.scheduled", "limit.set"))
+        return [json.loads(row["new"]) for row in rows]
+
+    own_table_limit, loss_limit = changes("--player", "anna")
+    assert own_table_limit["player"] == str(casino.operator.players.get(external_id="anna").id)
+    assert (loss_limit["kind"], loss_limit["period"], loss_limit["amount"]) == ("loss", "week", 5000)
+    assert [each["max_bet"] for each in changes("--table", "european")] == [1000, 900_000]
 
 
 def test_a_changed_archive_fails_even_when_it_is_signed_again(anna, command, tmp_path):
