@@ -1,6 +1,7 @@
 """From a complaint to its rounds, and from those to a case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from typing import Any
 from urllib.parse import urlencode
@@ -14,6 +15,7 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 
 from audit.disputes.admin.bets import marks_of, result_of
+from audit.disputes.admin.cases import open_cases
 from audit.disputes.admin.stepper import replay_url
 from audit.disputes.cases import HANDLERS
 from audit.disputes.finding import search
@@ -32,6 +34,14 @@ TITLE = "Find a round"
 AMOUNT_ALONE = timedelta(days=30)  # how far back it is sought, with no player and no time
 
 
+@contextmanager
+def _as_fault() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise forms.ValidationError(str(error)) from None
+
+
 class ComplaintForm(OfficeForm):
     player = forms.CharField(required=False, max_length=254, help_text="Their id, email or name.")
     when = forms.CharField(required=False, max_length=100, help_text="In words: last night around eleven.")
@@ -41,23 +51,17 @@ class ComplaintForm(OfficeForm):
 
     def clean_player(self) -> list[Player]:
         words = self.cleaned_data["player"]
-        players = search.players_called(operator_of(self.request), words) if words else []
-        if words and not players:
-            raise forms.ValidationError(f"No player has “{words}” as their id, email or name.")
-        return players
+        with _as_fault():
+            return search.players_called(operator_of(self.request), words) if words else []
 
     def clean_amount(self) -> dict[str, int] | None:
         text = self.cleaned_data["amount"]
-        try:
+        with _as_fault():
             return search.read_amount(text, operator_of(self.request).currencies) if text else None
-        except ValueError as error:
-            raise forms.ValidationError(str(error)) from None
 
     def clean_round(self) -> tuple[UUID, UUID] | None:
-        try:
+        with _as_fault():
             return search.read_id(self.cleaned_data["round"]) if self.cleaned_data["round"] else None
-        except ValueError as error:
-            raise forms.ValidationError(str(error)) from None
 
     def clean_written(self) -> date:
         written: date = self.cleaned_data["written"] or timezone.localdate()
@@ -86,8 +90,7 @@ def finder_url(**fields: object) -> str:
 
 def case_named(request: HttpRequest, number: str) -> Dispute | None:
     """The open case that rounds are being found for."""
-    cases = operator_of(request).disputes.filter(status=Dispute.Status.OPEN)
-    return cases.filter(number=number).first() if number.isdecimal() and len(number) < 10 else None
+    return open_cases(request).filter(number=number).first() if number.isdecimal() and len(number) < 10 else None
 
 
 @page("complaints/", name="find_round", title=TITLE, roles=EVERYONE, menu=Entry("Compliance", "search", order=1))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Prefetch
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -16,6 +17,7 @@ from audit.disputes.api.outputs import dispute_json
 from audit.disputes.models import Dispute
 from audit.disputes.report.export import export_report, report_response
 from events.formats import Json
+from games.models import Round
 from operators.api.paging import page, page_of, read_cursor
 from operators.api.schema import IDEMPOTENCY_KEY
 from operators.api.views import OperatorView
@@ -58,7 +60,8 @@ class DisputesView(CaseView):
         query = inputs.DisputeQuery.read(request.query_params)
         before, limit = read_cursor(query.pop("cursor", None), int), query.pop("limit")
         disputes = self.operator.disputes.filter(**query, **({} if before is None else {"number__lt": before}))
-        disputes = disputes.select_related("player", "owner").prefetch_related("notes", "rounds", "adjustments")
+        rounds = Prefetch("rounds", Round.objects.only("opened_at"))  # a page can hold 100,000
+        disputes = disputes.select_related("player", "owner").prefetch_related("notes", rounds, "adjustments")
         found = list(disputes.order_by("-number")[: limit + 1])
         position = str(found[:limit][-1].number) if found else None
         results = [dispute_json(each) for each in found[:limit]]

@@ -29,15 +29,19 @@ class Found(NamedTuple):
 
 
 def players_called(operator: Operator, words: str) -> list[Player]:
-    """By id or email, in any case, or else by a part of the name."""
+    """By id or email, in any case, or else by a part of the name. Raises a ValueError for none, or too many."""
     for condition in (
         Q(external_id=words),
         Q(external_id__iexact=words) | Q(email__iexact=words),
         Q(*(Q(name__icontains=word) for word in words.split())),
     ):
-        if players := list(operator.players.filter(condition).order_by("external_id")[:MOST_NAMESAKES]):
+        if players := list(operator.players.filter(condition).order_by("external_id")[: MOST_NAMESAKES + 1]):
+            if len(players) > MOST_NAMESAKES:
+                raise ValueError(
+                    f"Over {MOST_NAMESAKES} players fit “{words}”. Give the whole name, an email or an id."
+                )
             return players
-    return []
+    raise ValueError(f"No player has “{words}” as their id, email or name.")
 
 
 def read_id(text: str) -> tuple[UUID, UUID]:

@@ -23,8 +23,8 @@ class Report(NamedTuple):
 
 
 def export_report(*, dispute: Dispute, language: str, actor: str, now: datetime) -> Report:
-    quoted = (dispute.complaint, dispute.ruling)
-    if any(each.is_altered and each.note in quoted for each in history_of(dispute)):
+    recorded = {each.note for each in history_of(dispute) if not each.is_altered}
+    if dispute.complaint not in recorded or (dispute.ruling and dispute.ruling not in recorded):
         raise Refusal("dispute_altered", "The complaint or the explanation is no longer what the audit trail recorded.")
     operator, exhibits = dispute.operator, gather(dispute, now)
     say = Voice(language, operator.time_zone)

@@ -46,6 +46,12 @@ def test_words_changed_in_the_database_show_and_stop_the_pdf(case, officer):
     assert "no longer what the audit trail recorded" in officer.press(case, "pdf", language="en")
 
 
+def test_a_ruling_that_no_event_records_stops_the_pdf(case, officer):
+    forged = case.notes.create(kind=Note.Kind.RULING, text="No.", author="command", written_at=timezone.now())
+    Dispute.objects.update(status="rejected", ruling=forged, decided_at=forged.written_at)
+    assert "no longer what the audit trail recorded" in officer.press(case, "pdf", language="en")
+
+
 def test_erasure_waits_for_the_case_and_then_takes_its_words(case, officer, read_pdf):
     assert erase_player(player=case.player, **by_test()) == ["dispute"]
     rulings.reject(dispute=case, explanation="Sorry, Anna Rossi.", **by_test())

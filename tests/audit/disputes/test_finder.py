@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 import pytest
 import time_machine
 
+from audit.disputes.finding import search
 from audit.disputes.models import Dispute
 from games.models import Bet
 from operators.models import Operator
@@ -63,6 +64,14 @@ def test_what_cannot_be_searched_is_said_beside_its_field(officer):
         "when=yesterday&written=0001-01-01": "between the year 2000 and today",
     }.items():
         assert fault in officer.read(f"/admin/complaints/?{query}")
+
+
+def test_a_name_that_too_many_share_is_refused_and_not_searched_in_part(casino, officer, monkeypatch):
+    monkeypatch.setattr(search, "MOST_NAMESAKES", 1)
+    for name in ("Anna Rossi", "Anna Bianchi"):
+        assert casino.put_player(name[5:], name=name).ok
+    assert "Over 1 players fit “anna”" in officer.read("/admin/complaints/?player=anna")
+    assert "No bet fits" in officer.read("/admin/complaints/?player=anna+rossi")
 
 
 def test_ticked_rounds_open_a_case_and_more_can_join_it(night, staff):
