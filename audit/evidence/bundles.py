@@ -75,8 +75,13 @@ def build_bundle(*, round_id: UUID, player_id: UUID | None, now: datetime) -> by
     round = ended_round(round_id)
     if player_id and not round.bets.filter(player_id=player_id).exists():
         raise Refusal("player_not_in_round", "This player had no bet in this round.", status=404, field="player_id")
+    return bundle_file(round, player_id, Prover(now))
+
+
+def bundle_file(round: Round, player_id: UUID | None, prover: Prover) -> bytes:
+    """Of a round that had ended when the prover was made."""
     personal = personal_events(round, player_id) if player_id else Event.objects.none()
-    bundle, _ = assemble(round, personal, Prover(now))
+    bundle, _ = assemble(round, personal, prover)
     return json.dumps(bundle, indent=1, ensure_ascii=False).encode() + b"\n"
 
 

@@ -5,12 +5,20 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from audit.disputes.models import Dispute
-from audit.disputes.telling.account import Account, account_of
-from audit.evidence.bundles import build_bundle
+from audit.disputes.telling.account import Account, account_from, account_of
+from audit.evidence.bundles import Prover, bundle_file
 from audit.log.keys import public_keys
+from audit.replay.history import replay_rounds
+from audit.replay.rounds import CHECKS, still_open
 from audit.verifier.bundle import Finding, verify_bundle
-from audit.verifier.differences import Verdict
+from audit.verifier.differences import Verdict, verdicts
 from audit.verifier.files import load
+from events.models import Event
+from games.models import Round
+from operators.refusals import Refusal
+
+# A PDF is made while its reader waits. This is enough for the most rounds that a case holds, at a full table of seven.
+MOST_EVENTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -25,13 +33,36 @@ class Exhibit:
 
 
 def gather(dispute: Dispute, now: datetime) -> list[Exhibit]:
-    """In the order played. Refuses an open round."""
+    """In the order played, and under one checkpoint. Refuses an open round."""
+    rounds, player_id = _rounds_of(dispute), dispute.player_id
+    prover, all_replay = Prover(now), not replay_rounds(rounds=dispute.rounds.all()).failed
     exhibits = []
-    for round in dispute.rounds.select_related("table").order_by("opened_at", "pk"):
-        bundle = build_bundle(round_id=round.id, player_id=dispute.player_id, now=now)
-        account = account_of(round=round, player_id=dispute.player_id)
-        exhibits.append(Exhibit(account, bundle, verify_bundle(load(bundle), public_keys())))
+    for round in rounds:
+        bundle = bundle_file(round, player_id, prover)
+        verified = verify_bundle(load(bundle), public_keys())
+        if verified.story and all_replay:  # it is the story that a replay of this round alone would tell, far slower
+            story = replace(verified.story, checks=verdicts(CHECKS, None))
+            account = account_from(story, round=round, player_id=player_id)
+        else:
+            account = account_of(round=round, player_id=player_id)
+        exhibits.append(Exhibit(account, bundle, verified))
     return exhibits
+
+
+def _rounds_of(dispute: Dispute) -> list[Round]:
+    rounds = list(dispute.rounds.select_related("table", "shoe", "second_shoe").order_by("opened_at", "pk"))
+    for round in rounds:
+        if round.is_open:
+            raise still_open(round.id)
+    streams = {f"table/{round.dealt_table_id}" for round in rounds}
+    events = Event.objects.filter(subject__in=[round.id for round in rounds], stream_id__in=streams).count()
+    if events > MOST_EVENTS and rounds[1:]:
+        detail = (
+            f"So many played in these rounds that their tables recorded {events:,} events, and a PDF holds "
+            f"{MOST_EVENTS:,}. Divide the rounds among several cases, or send the player's evidence archive."
+        )
+        raise Refusal("dispute_too_large", detail)
+    return rounds
 
 
 def checks_of(exhibits: Sequence[Exhibit]) -> list[Verdict]:

@@ -71,7 +71,10 @@ class Seat(NamedTuple):
 
 def account_of(*, round: Round, player_id: UUID) -> Account:
     """Refuses an open round."""
-    story = replay_story(round_id=round.id, player_id=player_id)
+    return account_from(replay_story(round_id=round.id, player_id=player_id), round=round, player_id=player_id)
+
+
+def account_from(story: Story, *, round: Round, player_id: UUID) -> Account:
     others = {step.bet for step in story.steps if step.bet and not step.mine}
     is_crowded = len(others) > MOST_OTHER_BETS_TOLD
     steps = tuple(step for step in story.steps if not (is_crowded and step.bet in others))

@@ -1,16 +1,21 @@
 import hashlib
 
 import pytest
+from django.utils import timezone
 
 from audit.disputes import rulings
+from audit.disputes.cases import change_rounds
 from audit.disputes.notes import history_of
+from audit.disputes.report import evidence
 from audit.disputes.report.export import export_report
+from audit.disputes.telling.account import account_of
 from audit.log.keys import public_keys
 from audit.verifier.bundle import verify_bundle
 from audit.verifier.files import load
+from games.models import Decision
 from tests.rig import scenes
 from tests.rig.casino import by_test
-from tests.rig.guards import guards_lifted
+from tests.rig.forgery import change
 
 
 @pytest.fixture
@@ -50,6 +55,8 @@ def test_every_kind_of_round_is_told_on_the_page_and_on_paper(casino, wait, case
     page, paper = officer.read(case), paper_of(case, "lv")
     assert "The round opens." in page and "Passed The rules give each result" in page and "Failed" not in page
     assert outcomes(paper) == ["good"] and "Nav izturēta" not in paper.text and "bruno" not in paper.text
+    [exhibit] = evidence.gather(case, timezone.now())
+    assert exhibit.account == account_of(round=case.rounds.get(), player_id=case.player_id)
 
 
 def test_a_streak_has_every_bundle_and_no_note_and_its_hash_is_recorded(streak, officer, read_pdf):
@@ -60,8 +67,16 @@ def test_a_streak_has_every_bundle_and_no_note_and_its_hash_is_recorded(streak, 
     assert history_of(streak)[-1].event.body["sha256"] == hashlib.sha256(content).hexdigest()
 
 
-def test_a_record_that_was_tampered_with_fails_on_the_page_and_on_paper(transactional_db, late, officer, paper_of):
-    with guards_lifted() as cursor:
-        cursor.execute("UPDATE games_decision SET made_by = 'player'")
+def test_rounds_that_are_too_crowded_for_one_pdf_are_refused_but_never_one_alone(
+    streak, officer, paper_of, monkeypatch
+):
+    monkeypatch.setattr(evidence, "MOST_EVENTS", 5)
+    assert "Divide the rounds among several cases" in officer.press(streak, "pdf", language="en")
+    change_rounds(dispute=streak, remove=[bet.round_id for bet in streak.bets[1:]], **by_test())
+    assert outcomes(paper_of(streak)) == ["good"]
+
+
+def test_a_record_that_was_tampered_with_fails_on_the_page_and_on_paper(late, officer, paper_of):
+    change(Decision.objects.all(), made_by="player")
     assert "Failed The stored round, bets and decisions match the events" in officer.read(late)
     assert "A check failed, so this record cannot be relied on" in paper_of(late).text
