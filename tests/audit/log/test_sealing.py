@@ -1,13 +1,16 @@
 import json
+import multiprocessing
 import os
 import shutil
 import subprocess
+from itertools import count
 from pathlib import Path
+from signal import SIGKILL
 from threading import Event as Signal
 from uuid import uuid4
 
 import pytest
-from django.db import IntegrityError, OperationalError, connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from hypothesis import given
@@ -32,10 +35,10 @@ NEW_KEY = "a new key, of more than thirty-two characters"
 _OPERATOR = uuid4()
 
 
-def write(count=1, stream="test/a"):
+def write(events=1, stream="test/a"):
     with transaction.atomic():
         journal, key = Journal(timezone.now()), StreamKey(stream, _OPERATOR)
-        for _ in range(count):
+        for _ in range(events):
             journal.add(key, "test", {"words": "čau"}, actor="server")
         journal.write()
 
@@ -139,28 +142,33 @@ def test_sealers_at_once_never_fork_the_log(transactional_db):
     assert_one_log()
 
 
-def test_a_sealer_that_dies_at_any_statement_leaves_one_log(transactional_db):
-    """Its connection is closed under it, which is all that the database sees of a killed process."""
+def seal_and_die(statements):
+    left = count(statements - 1, -1)
+
+    def die(execute, *statement):
+        result = execute(*statement)
+        if not next(left):
+            os.kill(os.getpid(), SIGKILL)
+        return result
+
+    with connection.execute_wrapper(die):
+        seal()
+
+
+def test_a_sealer_that_is_killed_after_any_statement_leaves_one_log(transactional_db):
+    """Each is a real process: a fork, which costs far less than starting Django again."""
     write(250)
     seal()
-    for last_statement in range(1, 200):
+    for statements in range(1, 100):
         write(2)
-        left = iter(range(last_statement, -1000, -1))
-
-        def die(execute, sql, parameters, many, context, left=left):
-            if not next(left):
-                connection.connection.close()
-                raise OperationalError("killed")
-            return execute(sql, parameters, many, context)
-
-        try:
-            with connection.execute_wrapper(die):
-                seal()
+        connection.close()  # or the two would share it
+        sealer = multiprocessing.get_context("fork").Process(target=seal_and_die, args=[statements], daemon=True)
+        sealer.start()
+        sealer.join(60)
+        if sealer.exitcode != -SIGKILL:
             break
-        except Exception:
-            connection.close()
-        seal()
-    assert 10 < last_statement < 199
+        assert seal().size == Event.objects.count()
+    assert sealer.exitcode == 0 and statements > 10
     assert_one_log()
 
 
