@@ -102,14 +102,17 @@ def test_compliance_asks_for_a_pack_and_a_regulator_downloads_it(casino, rival, 
     assert regulator.post(url_of(version, "make-pack")).status_code == 403
 
 
-def test_a_pack_that_cannot_be_made_is_tried_again_and_then_given_up(casino, staff, caplog):
+def test_a_pack_that_cannot_be_made_is_tried_again_and_then_given_up(casino, staff, caplog, monkeypatch, tmp_path):
+    """Its process dies as it starts, with the exit code of a failed check."""
+    (tmp_path / "sitecustomize.py").write_text("import os; os.write(2, b'Out of memory'); os._exit(1)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     manager, now = staff("manager"), timezone.now()
     manager.press(casino.table().rule_versions.get(), "make-pack")
     Pack.objects.update(attempts=MOST_ATTEMPTS - 1, due_at=now + LEASE)  # as a worker that died has left it
     make_due_pack(now=now + LEASE / 2)
     assert Pack.objects.get().attempts == MOST_ATTEMPTS - 1
     for _ in range(2):
-        make_due_pack(now=now + LEASE, options=["--rounds", "0"])
-    assert "--rounds: 0 is less than" in caplog.text
+        make_due_pack(now=now + LEASE)
+    assert "Out of memory" in caplog.text
     assert "Could not be made" in manager.read(Pack.objects.get())
     assert "waiting for a worker" in manager.press(casino.table().rule_versions.get(), "make-pack")

@@ -81,7 +81,8 @@ def test_an_archive_says_which_limits_were_set_and_none_of_another_players(casin
         set_special(table=casino.table(), currency="EUR", limits=limits, player=player, reason=name, **by_test())
 
     def changes(*selection):
-        assert command("export_evidence", *selection, "--out", out := tmp_path / "archive.zip")[0] == 0
+        out = tmp_path / "archive.zip"
+        assert command("export_evidence", *selection, "--out", out)[0] == 0
         assert verify(out)[0] == 0
         rows = (row for row in sheet(out, "limit_changes.csv") if row["kind"] in ("limits.scheduled", "limit.set"))
         return [json.loads(row["new"]) for row in rows]
