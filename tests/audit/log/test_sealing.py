@@ -51,7 +51,7 @@ def root_of(leaves):
     """RFC 6962's definition, word for word."""
     if len(leaves) == 1:
         return leaves[0]
-    left = max(2**power for power in range(32) if 2**power < len(leaves))
+    left = next(2**power for power in count() if 2 * 2**power >= len(leaves))
     return merkle.node_hash(root_of(leaves[:left]), root_of(leaves[left:]))
 
 

@@ -1,4 +1,5 @@
-"""Bundles of rounds played just now. `test_frozen.py` attacks those that earlier versions wrote."""
+"""Bundles of rounds played just now. `test_frozen.py` attacks those that earlier versions wrote, and
+`disputes/test_report.py` verifies a new one of every kind of round."""
 
 import json
 
@@ -17,14 +18,12 @@ from tests.rig.forgery import change, rewrite, undone
 from wallets.models import Player
 
 
-def test_every_kind_of_round_verifies(casino, wait, command, tmp_path):
-    for play in scenes.SCENES:
-        scene, out = scenes.retired(play(casino, wait)), tmp_path / "bundle.json"
-        player = Player.objects.get(pk=scene.player_id).external_id
-        assert command("export_evidence", scene.round_id, "--player", player, "--out", out)[0] == 0
-        code, result = verify(out)
-        assert (code, result["outcome"], result["round"]) == (0, "good", str(scene.round_id)), (play, result["failure"])
-    assert Event.objects.filter(kind="evidence.exported").count() == len(scenes.SCENES)
+def test_the_command_writes_a_players_bundle_that_verifies(casino, wait, command, tmp_path):
+    scene, out = scenes.split(casino, wait), tmp_path / "bundle.json"
+    assert command("export_evidence", scene.round_id, "--player", "splitter", "--out", out)[0] == 0
+    code, result = verify(out)
+    assert (code, result["outcome"], result["round"]) == (0, "good", str(scene.round_id)), result["failure"]
+    assert Event.objects.get(kind="evidence.exported").body["player"] == str(scene.player_id)
 
 
 def test_a_live_shoe_keeps_its_seed_and_is_incomplete_until_it_is_retired(casino, wait, tmp_path):

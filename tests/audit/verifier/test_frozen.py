@@ -4,8 +4,10 @@ import json
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import cache
 
 import pytest
+import rfc8785
 
 from audit.evidence.bundles import signed
 from audit.verifier.bundle import verify_bundle, verify_receipt
@@ -18,6 +20,13 @@ from tests.rig.scenes import SCENES
 KEY = FROZEN / "key.txt"
 KEYS = read_keys([str(KEY)])
 BUNDLES = [*(f"{scene.__name__}.json" for scene in SCENES), "seamless.json"]
+
+
+@pytest.fixture
+def canonical_once(monkeypatch):
+    """A forgery changes one value, and writing all the other events in canonical form again would take most time."""
+    dumps = cache(lambda text, dumps=rfc8785.dumps: dumps(json.loads(text)))
+    monkeypatch.setattr(rfc8785, "dumps", lambda value: dumps(json.dumps(value)))
 
 
 def frozen(name):
@@ -67,7 +76,7 @@ def test_it_still_verifies(name):
 
 
 @pytest.mark.parametrize("name", ["split.json", "timed_out.json", "shared_seat.json", "voided.json", "receipt.json"])
-def test_every_changed_value_and_removed_item_is_rejected_by_name(name):
+def test_every_changed_value_and_removed_item_is_rejected_by_name(name, canonical_once):
     document, count = frozen(name), 0
     for path in forgeries(document):
         place = rejection(verify_receipt if name == "receipt.json" else verify_bundle, document)
@@ -79,7 +88,7 @@ def test_every_changed_value_and_removed_item_is_rejected_by_name(name):
 
 
 @pytest.mark.parametrize("name", BUNDLES)
-def test_even_the_signing_key_cannot_change_a_summary_or_leave_out_what_decides_a_round(name, settings):
+def test_even_the_signing_key_cannot_change_a_summary_or_leave_out_what_decides_a_round(name, settings, canonical_once):
     """What only the signature protects is what the docs say: events that move no stake, such as a late click."""
     settings.LOG_KEYS = [SECRET]
     bundle = frozen(name)
