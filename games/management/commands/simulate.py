@@ -2,6 +2,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+import django
+from django.apps import apps
 from django.core.management.base import CommandParser
 
 from games.engine.rules import Rules
@@ -11,7 +13,6 @@ from games.maths.exact.analysis import analyse
 from games.maths.simulation.counting import CounterEdge, counter_edge
 from games.maths.simulation.run import play
 from games.maths.simulation.totals import Simulation, summarise
-from games.odds.spreading import play_on_workers
 from operators.command import BadInput, CutcardCommand
 
 
@@ -33,12 +34,16 @@ class Command(CutcardCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.needs_database = options["workers"]
+        if self.needs_database and not apps.ready:  # `config.cli` starts this command without them
+            django.setup()
         super().handle(*args, **options)
 
     def run(self, *, rules: str, rounds: int, seed: int, bet_spread: int | None, **options: Any) -> None:
         rule_set = _changed(read_rules(rules), seats=options["seats"], fresh_shoes=options["fresh_shoes"])
         with self.progress("Playing", rounds) as advance:
             if options["workers"]:
+                from games.odds.spreading import play_on_workers  # noqa: PLC0415 - it needs Django's apps
+
                 by_count = play_on_workers(rules=rule_set, rounds=rounds, seed=seed, advance=advance)
             else:
                 by_count = play(rules=rule_set, rounds=rounds, seed=seed, jobs=options["jobs"], advance=advance)

@@ -19,9 +19,11 @@ class Migration(migrations.Migration):
                 ("rules", models.JSONField()),
                 (
                     "due_at",
-                    models.DateTimeField(
-                        help_text="When a worker may start on it, or start again. Null once done.", null=True
-                    ),
+                    models.DateTimeField(help_text="When a worker may start on it. Null once done.", null=True),
+                ),
+                (
+                    "taken_until",
+                    models.DateTimeField(help_text="Until then, a worker that started on it is left to it.", null=True),
                 ),
                 (
                     "by_count",

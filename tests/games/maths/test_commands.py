@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from io import StringIO
 
 import pytest
@@ -20,6 +22,12 @@ def printed(*arguments):
 
 def result(*arguments):
     return json.loads(printed(*arguments, "--json"))
+
+
+def test_the_commands_that_start_without_djangos_apps_load_no_model():
+    program = "from config.cli import *; [load_command_class('games', name) for name in WITHOUT_APPS]"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
 
 
 def test_rtp_gives_both_denominators_and_says_what_is_estimated():

@@ -17,7 +17,9 @@ from games.maths.exact.grading import grade
 from games.maths.simulation.counting import counter_edge
 from games.maths.simulation.run import CHUNK_ROUNDS, chunks, play, play_chunk, simulate
 from games.maths.simulation.table import Table
-from games.maths.simulation.totals import Totals, summarise
+from games.maths.simulation.totals import Totals, add_up, parse_totals, summarise
+from games.odds import spreading
+from games.odds.tasks import play_chunks
 
 EUROPEAN, LIVE, ACITE = PRESETS["european"], PRESETS["live-shared"], PRESETS["acite"]
 HI_LO = dict.fromkeys("23456", 1) | dict.fromkeys("789", 0) | dict.fromkeys("TJQKA", -1)
@@ -129,6 +131,14 @@ def test_a_seed_gives_one_result_however_the_chunks_are_shared_out():
     apart = [sum(play_chunk(rules, chunk).values(), Totals()) for chunk in chunks(rounds=rounds, seed=5)]
     assert apart[0] != apart[1]
     assert summarise(dict(enumerate(reversed(apart))), seats=1) == alone
+
+
+def test_the_workers_parts_add_up_to_the_run_where_each_holds_several_chunks(monkeypatch):
+    monkeypatch.setattr(spreading, "LEAST_PARTS", 1)
+    rounds = 2 * CHUNK_ROUNDS + 7
+    parts = list(spreading._parts(EUROPEAN, rounds, 5))
+    assert [len(part["chunks"]) for part in parts] == [2, 1]
+    assert add_up(parse_totals(play_chunks(**part)) for part in parts) == play(rules=EUROPEAN, rounds=rounds, seed=5)
 
 
 @pytest.mark.parametrize("bad", [{"rounds": 0}, {"seed": -1}, {"jobs": 0}], ids=str)
