@@ -14,7 +14,7 @@ from operators.refusals import Invalid
 from wallets.models import Transfer
 from wallets.money import format_money
 from wallets.reconciliation.headings import plain
-from wallets.reconciliation.matching import Booked, Undone, booked, find_matches, real_transfers
+from wallets.reconciliation.matching import Booked, Namesakes, Undone, booked, find_matches, real_transfers
 from wallets.reconciliation.statement import Line
 from wallets.remote.models import Delivery
 
@@ -79,6 +79,7 @@ class _Comparison:
         self.pairs: list[tuple[Line, Booked]] = []
         self.extra: list[Json] = []
         self._taken: dict[UUID, Line] = {}
+        self._namesakes = {id: Namesakes(found) for id, found in self.matches.booked.items() if found[1:]}
         undone: dict[Undone, list[Line]] = defaultdict(list)
         for line in lines:
             if (id := self._id(line)) in self.matches.booked:
@@ -128,7 +129,9 @@ class _Comparison:
         return line.ids.get(self.matches.heading, "")
 
     def _pair(self, line: Line, candidates: list[Booked]) -> None:
-        if free := [each for each in candidates if each.id not in self._taken]:
+        namesakes = self._namesakes.get(self._id(line))
+        likeliest = namesakes.likeliest(line, taken=self._taken) if namesakes else candidates
+        if free := [each for each in likeliest if each.id not in self._taken]:
             transfer = min(free, key=lambda each: len(list(_faults(line, each, 0)))) if free[1:] else free[0]
             self._taken[transfer.id] = line
             self.pairs.append((line, transfer))

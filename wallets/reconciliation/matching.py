@@ -1,19 +1,23 @@
 """Finding what the ledger knows under a statement's ids."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import defaultdict, deque
+from collections.abc import Collection, Container, Iterator
 from datetime import datetime
+from itertools import islice, product
 from typing import Any, NamedTuple
+from unicodedata import normalize
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
 from operators.models import Operator
 from wallets.models import Player, Transfer
+from wallets.money import major_units
 from wallets.reconciliation.statement import Line
 from wallets.remote.models import Delivery
 
 IDS_AT_ONCE = 400  # within SQLite's limit on the parameters of one statement
+MOST_COMPARED = 10  # transfers, with one line
 
 
 class Booked(NamedTuple):
@@ -40,6 +44,27 @@ class Matches(NamedTuple):
     heading: str  # of the column that holds the ids
     booked: dict[str, list[Booked]]  # a reference is the operator's own, and need not be unique
     undone: dict[str, Undone]
+
+
+class Namesakes:
+    """Transfers with one reference, such as a bonus to thousands of players. No line is compared with them all."""
+
+    def __init__(self, transfers: list[Booked]) -> None:
+        self._alike: dict[tuple[object, object], deque[Booked]] = defaultdict(deque)
+        for each in transfers:
+            amounts = (True, abs(each.change)), (False, major_units(abs(each.change), each.currency)), None
+            for key in product((_player_key(each.player), None), amounts):
+                self._alike[key].append(each)
+
+    def likeliest(self, line: Line, *, taken: Container[UUID]) -> list[Booked]:
+        """A few with the line's player and amount, or else with one of those, or else any. The first is not taken."""
+        for key in product((_player_key(line.player), None), ((line.in_minor_units, abs(line.value)), None)):
+            alike = self._alike.get(key, deque())
+            while alike and alike[0].id in taken:
+                alike.popleft()
+            if alike:
+                return list(islice(alike, MOST_COMPARED))
+        return []
 
 
 def real_transfers(operator: Operator) -> QuerySet[Transfer]:
@@ -80,6 +105,10 @@ def _by_column(operator: Operator, heading: str, ids: set[str]) -> Matches:
                 for text in (*uuids.get(undone.debit, ()), *uuids.get(undone.rollback, ())):
                     matches.undone[text] = undone
     return matches
+
+
+def _player_key(player_id: str) -> str:
+    return normalize("NFC", player_id.strip()).lstrip("0")  # a spreadsheet takes 007 for the number 7
 
 
 def _named(texts: list[str], uuids: Collection[UUID]) -> Q:

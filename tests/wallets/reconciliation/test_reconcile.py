@@ -85,6 +85,10 @@ def test_a_reference_that_was_used_twice_is_matched_by_its_player(casino, reconc
     for player, amount in [("anna", 100), ("boris", 200)]:
         assert casino.put_player(player).ok and casino.deposit(player, amount, reference="bonus").ok
     assert reconcile(["bonus,boris,2", "bonus,anna,1"], headings="ref,player,amount")[0] == 0
+    assert reconcile(["bonus,200", "bonus,100"], "--minor-units", headings="ref,amount")[0] == 0
+    found = notes(reconcile(["bonus,boris,3", "bonus,anna,1", "bonus,anna,1"], headings="ref,player,amount")[1])
+    assert found["different"] == {"bonus": "The amount is €3.00, not €2.00."}
+    assert (found["extra"], found["missing"]) == ({"bonus": "It repeats line 3."}, {})
 
 
 def test_another_operator_s_transfers_are_unknown(books, rival, reconcile):
