@@ -1,5 +1,6 @@
 import json
 from io import StringIO
+from uuid import uuid4
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -21,7 +22,7 @@ def test_the_sandbox_passes_every_case_and_the_player_is_no_richer_or_poorer(rem
 
 
 def assert_fails_by(faults, casino, command):
-    casino.book.faults, player = set(faults), f"player-{faults[0]}"
+    casino.book.faults, player = set(faults), f"player-{uuid4()}"
     code, report = command("check_wallet", "marina", "--player", player)
     assert (code, report["ok"], set(results(report, False))) == (1, False, set(faults))
     for last in (case["exchanges"][-1] for case in report["cases"] if case["ok"] is False):
@@ -29,8 +30,10 @@ def assert_fails_by(faults, casino, command):
 
 
 def test_each_fault_fails_by_its_name_and_no_other(marina, command):
-    for fault in Case:
-        assert_fails_by([fault], marina, command)
+    """Each fault is in two groups, which have no other in common. So every other trial is seen to hold beside it."""
+    for step in (3, 4):
+        for first in range(step):
+            assert_fails_by(list(Case)[first::step], marina, command)
 
 
 def test_each_fault_is_found_through_hub88_too(remote_casino, command):

@@ -20,7 +20,7 @@ from wallets.remote.protocols.calls import Verb
 from wallets.remote.sender import wake_senders
 
 pytestmark = pytest.mark.django_db(transaction=True)
-ELEVEN = "5 7 6"
+ELEVEN = "5 789 6"
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from wallets.remote.models import Debit, Delivery
 from wallets.remote.protocols.calls import Verb
 from wallets.remote.sandbox.server import Mishap
 
-WINS, ELEVEN = "T 7 T T", "5 7 6"
+WINS, ELEVEN = "T 789 T T", "5 789 6"
 
 
 def test_a_round_is_one_debit_and_one_credit_that_closes_it(remote):
@@ -45,7 +45,7 @@ def test_hub88_counts_in_hundred_thousandths_of_the_major_unit(remote_casino, cu
 
 def test_each_stake_has_its_own_debit_and_one_credit_of_zero_if_it_lost(remote):
     anna = remote.seat("anna")
-    assert anna.bet(200, cards="5 T 6 T9 23").ok
+    assert anna.bet(200, cards="56 T 4 T9 23").ok
     assert anna.decide("double").ok["round"]["status"] == "settled"
     remote.deliver()
     assert remote.movements() == [("debit", 200, False)] * 2 + [("credit", 0, False), ("credit", 0, True)]
