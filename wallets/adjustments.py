@@ -7,12 +7,11 @@ from django.db import transaction
 
 from events.formats import new_id
 from events.journal import Journal
+from operators.reasons import parse_reason
 from operators.refusals import Invalid, Refusal
 from wallets.ledger import Ledger, Purse, open_purse
 from wallets.models import Adjustment, Player, Transfer
 from wallets.money import MOST_AMOUNT, format_money
-
-MOST_REASON_LENGTH = 500
 
 
 @transaction.atomic
@@ -63,9 +62,7 @@ def correct_bet(
 
 
 def _make(adjustment: Adjustment, player: Player, reason: str, actor: str, now: datetime) -> Adjustment:
-    adjustment.reason = reason.strip()
-    if not 0 < len(adjustment.reason) <= MOST_REASON_LENGTH or "\0" in reason:
-        raise Invalid({"reason": f"Give a reason of {MOST_REASON_LENGTH} characters at most."})
+    adjustment.reason = parse_reason(reason)
     purse, journal = Purse(player.id, adjustment.currency), Journal(now)
     ledger = Ledger(journal)
     ledger.lock([purse])
