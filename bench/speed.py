@@ -128,12 +128,19 @@ async def run(installation: Installation, options: argparse.Namespace) -> dict[s
             "SELECT sum(pg_total_relation_size(relid)) / (SELECT count(*) FROM games_round) FROM pg_stat_user_tables"
         )
         ((result["bytes_a_round"],),) = database.execute(f"{sizes} WHERE relname <> 'floor_row'").fetchall()
-    script = "from bench.floor.ledgers import measure; measure()"
-    ledgers = json.loads(installation.command("shell", "--no-imports", "-v0", "-c", script).stdout)
-    say(
-        f"(c) transfers a second on one connection: {ledgers['cutcard']:.0f}, and django-hordak {ledgers['hordak']:.0f}"
-    )
-    return result | {"ledger_vs_hordak": ledgers["cutcard"] / ledgers["hordak"]}
+    return result | measure_ledgers(installation, options.processes)
+
+
+def measure_ledgers(installation: Installation, processes: int) -> dict[str, float]:
+    script = f"from bench.floor.ledgers import measure; measure(processes={processes})"
+    rates = json.loads(installation.command("shell", "--no-imports", "-v0", "-c", script).stdout)
+    say("(c) transfers a second")
+    ratios = {}
+    for kind, key in (("rounds", "ledger_vs_hordak"), ("deposits", "lone_transfer_vs_hordak")):
+        ours, theirs = rates[f"cutcard {kind}"], rates[f"hordak {kind}"]
+        say(f"  as {kind:9} {ours:6.0f}, and django-hordak {theirs:4.0f}")
+        ratios[key] = ours / theirs
+    return ratios
 
 
 def main() -> None:

@@ -1,9 +1,10 @@
 """A keep-alive HTTP client for loopback that costs little, since the load shares its cores with the server."""
 
 import asyncio
-import json
 import re
 from typing import Any
+
+import orjson
 
 
 class Wire:
@@ -13,7 +14,7 @@ class Wire:
 
     async def call(self, method: str, path: str, secret: str, body: object = None, key: str = "") -> tuple[int, Any]:
         """Raises ConnectionError where no whole answer came. The request may have been carried out all the same."""
-        content = b"" if body is None else json.dumps(body).encode()
+        content = b"" if body is None else orjson.dumps(body)
         head = (
             f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {secret}\r\n"
             f"Idempotency-Key: {key}\r\nContent-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n"
@@ -28,7 +29,7 @@ class Wire:
         except (OSError, asyncio.IncompleteReadError) as error:
             self.close()
             raise ConnectionError from error
-        return int(headers[9:12]), json.loads(answer or "null")
+        return int(headers[9:12]), orjson.loads(answer or "null")
 
     async def ok(self, method: str, path: str, secret: str, body: object = None, key: str = "") -> Any:
         status, answer = await self.call(method, path, secret, body, key)

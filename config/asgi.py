@@ -1,6 +1,7 @@
 """The web process. Django runs on a fixed pool of threads, each with its own database connection, behind an event
 loop that holds the push streams."""
 
+import gc
 import os
 from typing import Any
 
@@ -8,23 +9,22 @@ from a2wsgi import WSGIMiddleware
 from asgiref.typing import ASGI3Application, ASGIReceiveCallable, ASGISendCallable, Scope
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
 from django.utils.module_loading import import_string
-
-MOST_BUFFERED_BYTES = 64 * 1024 + 1  # one more than the API takes, so that it sees what is too large
 
 
 class WholeBodies:
     """Reads an API request's body before Django does. A slow client then holds no thread, and a chunked body, which
     Django would take for an empty one, gets its length."""
 
-    def __init__(self, application: ASGI3Application) -> None:
-        self._application = application
+    def __init__(self, application: ASGI3Application, most_bytes: int) -> None:
+        self._application, self._most_bytes = application, most_bytes
 
     async def __call__(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         if scope["type"] != "http" or not scope["path"].startswith("/v1/"):
             return await self._application(scope, receive, send)
         body, more = b"", True
-        while more and len(body) < MOST_BUFFERED_BYTES:
+        while more and len(body) <= self._most_bytes:  # so that the API sees what is too large
             message = await receive()
             if message["type"] != "http.request":
                 return None
@@ -42,6 +42,10 @@ def create_application() -> ASGI3Application:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     wsgi: Any = get_wsgi_application()
     threads: Any = WSGIMiddleware(wsgi, workers=settings.WEB_THREADS)
-    # By name, since models cannot be imported before Django is set up.
-    application: ASGI3Application = import_string("games.push.streams.Streams")(WholeBodies(threads))
+    # By name, since these cannot be imported before Django is set up.
+    whole_bodies = WholeBodies(threads, import_string("operators.api.parser.MOST_BYTES"))
+    application: ASGI3Application = import_string("games.push.streams.Streams")(whole_bodies)
+    get_resolver().resolve("/healthz")  # or the first request would wait for every view to be imported
+    gc.freeze()  # what is loaded by now lives as long as the process, so the collector need not search it again
+    gc.set_threshold(20_000)  # and a request leaves few cycles behind
     return application

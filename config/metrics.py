@@ -18,7 +18,8 @@ from prometheus_client.registry import Collector
 
 from audit.models import Checkpoint
 from events.models import Leaf, Unsequenced
-from games.models import Round, Session, Shoe
+from games.models import Round, Shoe
+from games.play.sessions import idle_sessions
 from wallets.remote.models import Delivery
 
 LATENCY = Histogram("cutcard_request_seconds", "Time to answer a request.", ["method", "route", "status"])
@@ -50,7 +51,7 @@ def _backlogs(now: datetime) -> Iterator[Metric]:
 
     overdue = GaugeMetricFamily("cutcard_overdue_deadlines", "Expired, and not yet acted on.", labels=["kind"])
     overdue.add_metric(["round"], Round.objects.filter(deadline__lte=now).count())
-    overdue.add_metric(["session"], Session.objects.filter(closed_at=None, idle_at__lte=now).count())
+    overdue.add_metric(["session"], idle_sessions(now).count())
     overdue.add_metric(["shoe"], Shoe.objects.filter(idle_at__lte=now).count())
     yield overdue
 

@@ -103,9 +103,6 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "axes",
-    "django_otp",
-    "django_otp.plugins.otp_static",
-    "django_otp.plugins.otp_totp",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -151,7 +148,6 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 TWO_FACTOR_REQUIRED = PRODUCTION
-OTP_TOTP_ISSUER = "Cutcard"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=30)
 AXES_LOCKOUT_PARAMETERS = ["username"]  # behind a proxy, all staff share one address
@@ -217,7 +213,8 @@ if _database_url := env.text("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.parse(_database_url)}
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 3,
-        "options": f"-c lock_timeout={LOCK_TIMEOUT_SECONDS}s",
+        # The default cost suits spinning disks, and has the planner scan small tables that play changes all the time.
+        "options": f"-c lock_timeout={LOCK_TIMEOUT_SECONDS}s -c random_page_cost=1.1",
         **DATABASES["default"].get("OPTIONS", {}),
     }
 else:

@@ -6,10 +6,10 @@ from config import health, metrics
 from config.demo.lobby import front_page
 
 urlpatterns = [
+    path("v1/", include("games.api.urls")),  # routes are tried in order, and these are the busiest
     path("v1/", include("audit.api.urls")),
     path("v1/", include("audit.disputes.api.urls")),
     path("v1/", include("audit.reports.api.urls")),
-    path("v1/", include("games.api.urls")),
     path("v1/", include("wallets.api.urls")),
     path("v1/", include("operators.api.urls")),
     path("", include("games.launching.urls")),

@@ -9,9 +9,10 @@
 
 CREATE ROLE cutcard_owner LOGIN PASSWORD :'owner_password';
 CREATE ROLE cutcard_app LOGIN PASSWORD :'app_password';
--- The lock timeout is on the role so that it holds behind PgBouncer.
--- The others free the locks of a machine that has vanished.
+-- These two are on the role so that they hold behind PgBouncer.
 ALTER ROLE cutcard_app SET lock_timeout = '10s';
+ALTER ROLE cutcard_app SET random_page_cost = 1.1;
+-- These free the locks of a machine that has vanished.
 ALTER ROLE cutcard_app SET tcp_user_timeout = '30s';
 ALTER ROLE cutcard_app SET tcp_keepalives_idle = '15s';
 ALTER ROLE cutcard_app SET tcp_keepalives_interval = '5s';

@@ -1,12 +1,33 @@
 """Ids, times and JSON, as events and the API write them."""
 
+import json
 import os
+import re
 import time
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
+import orjson
+import rfc8785
+
 Json = dict[str, Any]
+
+_ENUMS_AS_KEYS = orjson.OPT_NON_STR_KEYS
+_FRACTION = re.compile(r"[.e][-+]?\d+[,\]}]")
+
+
+def to_json(content: Json) -> str:
+    try:
+        return orjson.dumps(content, option=_ENUMS_AS_KEYS).decode()
+    except orjson.JSONEncodeError:  # an error may quote text that UTF-8 cannot hold
+        return json.dumps(content, separators=(",", ":"))
+
+
+def canonical(content: Json) -> str:
+    """RFC 8785. orjson is many times quicker, and differs only in fractions and in the order of keys beyond ASCII."""
+    text = orjson.dumps(content, option=_ENUMS_AS_KEYS | orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER).decode()
+    return text if text.isascii() and not _FRACTION.search(text) else rfc8785.dumps(content).decode()
 
 
 def new_id() -> UUID:

@@ -4,17 +4,17 @@ import hashlib
 import secrets
 from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
-import rfc8785
 from django.db.models import QuerySet
 
-from events.formats import Json, timestamp
+from events.formats import Json, canonical, timestamp
 from events.models import Event, Stream
-from events.statements import Prepared, insert
+from events.statements import Prepared, Statement, inserts, send
 
 SERVER = "server"
+SALT_BYTES = 16
 
 
 class StreamKey(NamedTuple):
@@ -22,23 +22,25 @@ class StreamKey(NamedTuple):
     operator_id: UUID
 
 
-def link_hash(canonical: str) -> str:
-    return hashlib.sha256(canonical.encode()).hexdigest()
+def link_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 class Journal:
     """Collects the events of one transaction and writes them together.
 
-    Writing locks the streams. They come last in the lock order, so write once every other lock is held. Outside a
-    transaction it is refused: an event commits together with the change that it records.
+    Streams come last in the lock order: players' streams, then the operator's. Writing locks those that are not locked
+    yet. Outside a transaction it is refused: an event commits together with the change that it records.
     """
 
-    def __init__(self, now: datetime) -> None:
+    def __init__(self, now: datetime, *, own: Stream | None = None) -> None:
+        """`own` is a stream that the caller has read under a lock which all of its writers take."""
         self.now = now
         self._pending: list[tuple[Event, Json]] = []
+        self._locked = {own.name: own} if own else {}
 
     def add(self, stream: StreamKey, kind: str, body: Json, *, actor: str, subject: UUID | None = None) -> Event:
-        """The event gets its id, number and hash in `write`. A body holds ids, never a name or an address."""
+        """The event gets its id, number and hash as it is written. A body holds ids, never a name or an address."""
         event = Event(
             stream_id=stream.name,
             operator_id=stream.operator_id,
@@ -54,14 +56,26 @@ class Journal:
         """What this transaction has added and no query can see yet, each with its body."""
         return list(self._pending)
 
+    def lock(self, names: set[str], *, after: Statement[Any]) -> None:
+        """Send the statement that takes the locks before these, and lock these streams in the same round trip."""
+        send(after, streams := _lock_streams.statement(names))
+        self._locked |= {stream.name: stream for stream in streams.result}
+
+    def statements(self) -> list[Statement[None]]:
+        """Link the events to their chains. The caller must send what this returns."""
+        events, self._pending = self._pending, []
+        unlocked = {
+            StreamKey(each.stream_id, each.operator_id) for each, _ in events if each.stream_id not in self._locked
+        }
+        if unlocked:
+            self._locked |= _lock(unlocked)
+        salts, time = secrets.token_bytes(SALT_BYTES * len(events)).hex(" ", SALT_BYTES).split(), timestamp(self.now)
+        for (event, body), salt in zip(events, salts, strict=True):
+            _link(event, body, self._locked[event.stream_id], time, salt)
+        return inserts([event for event, _ in events])
+
     def write(self) -> None:
-        if not self._pending:
-            return
-        streams = _lock({StreamKey(event.stream_id, event.operator_id) for event, _ in self._pending})
-        for event, body in self._pending:
-            _link(event, body, streams[event.stream_id])
-        insert([event for event, _ in self._pending])
-        self._pending.clear()
+        send(*self.statements())
 
 
 def record(
@@ -81,32 +95,32 @@ def open_streams(keys: Collection[StreamKey]) -> None:
 
 def _lock(keys: Collection[StreamKey]) -> dict[str, Stream]:
     names = {key.name for key in keys}
-    streams = {stream.name: stream for stream in _locked_streams(names)}
+    streams = {stream.name: stream for stream in _lock_streams(names)}
     if len(streams) < len(names):
         open_streams([key for key in keys if key.name not in streams])
-        streams = {stream.name: stream for stream in _locked_streams(names)}
+        streams = {stream.name: stream for stream in _lock_streams(names)}
     return streams
 
 
 @Prepared
-def _locked_streams(names: set[str]) -> QuerySet[Stream]:
-    return Stream.objects.select_for_update(no_key=True).filter(name__in=names).order_by("name")
+def _lock_streams(names: set[str]) -> QuerySet[Stream]:
+    return Stream.objects.select_for_update(no_key=True).filter(name__in=names).order_by("-name")
 
 
-def _link(event: Event, body: Json, stream: Stream) -> None:
+def _link(event: Event, body: Json, stream: Stream, time: str, salt: str) -> None:
     event.number = stream.length + 1
     content: Json = {
         "stream": stream.name,
         "number": event.number,
-        "time": timestamp(event.time),
+        "time": time,
         "kind": event.kind,
         "actor": event.actor,
         "subject": str(event.subject) if event.subject else None,
         "body": body,
         # A proof shows the hashes of its neighbours. The salt stops anyone from guessing what they hold.
-        "salt": secrets.token_hex(16),
+        "salt": salt,
         "previous": stream.head,
     }
-    event.canonical = rfc8785.dumps(content).decode()
+    event.canonical = canonical(content)
     event.hash = link_hash(event.canonical)
     stream.length, stream.head = event.number, event.hash

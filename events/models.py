@@ -3,6 +3,8 @@ from typing import Any
 
 from django.db import models
 
+from events.statements import BusyModel
+
 GENESIS = "0" * 64
 
 
@@ -18,10 +20,11 @@ class Stream(models.Model):
         return self.name
 
 
-class Event(models.Model):
+class Event(BusyModel):
     """`canonical` is the event, byte for byte as it was hashed. The other columns repeat parts of it, for queries."""
 
-    stream = models.ForeignKey(Stream, models.PROTECT, related_name="events", db_index=False)
+    # The trigger that moves the stream's head also finds that it exists.
+    stream = models.ForeignKey(Stream, models.PROTECT, related_name="events", db_index=False, db_constraint=False)
     number = models.BigIntegerField()
     operator_id = models.UUIDField()
     time = models.DateTimeField()

@@ -3,20 +3,22 @@
 import json
 from collections.abc import Callable
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
-from events.formats import Json
-from events.statements import Prepared, insert
+from events.formats import Json, to_json
+from events.statements import Prepared, inserts, send
 from operators.models import StoredAnswer
 from operators.refusals import Refusal
 from operators.tokens import digest
 
-# Work calls this with its answer, inside the transaction that makes its change.
-Remember = Callable[[Json], None]
+
+class Remember(Protocol):
+    def __call__(self, answer: Json, write: Callable[..., None] = send, /) -> None:
+        """Work calls this inside the transaction that makes its change. `write` gets the statement that stores it."""
 
 
 class Answer(NamedTuple):
@@ -25,7 +27,7 @@ class Answer(NamedTuple):
     repeated: bool
 
 
-def forget(answer: Json) -> None:
+def forget(answer: Json, write: Callable[..., None] = send) -> None:
     """The `Remember` of a caller that never repeats itself."""
 
 
@@ -37,7 +39,7 @@ def once(
     Twins that race both run. The answer's primary key lets one commit, and the other rolls back whole and reads it.
     """
     mine = StoredAnswer(
-        id=digest(json.dumps([str(operator_id), scope, key])),
+        id=UUID(digest(json.dumps([str(operator_id), scope, key]))[:32]),
         operator_id=operator_id,
         request_digest=digest(json.dumps(request, sort_keys=True)),
         created_at=now,
@@ -54,18 +56,17 @@ def once(
 
 
 def _run(work: Callable[[Remember], object], mine: StoredAnswer) -> None:
-    def store(status: int, body: Json) -> None:
-        mine.status, mine.body = status, json.dumps(body, separators=(",", ":"))
-        insert([mine])
+    def store(body: Json, write: Callable[..., None] = send, status: int = 200) -> None:
+        mine.status, mine.body = status, to_json(body)
+        write(*inserts([mine]))
 
     try:
-        work(lambda body: store(200, body))
+        work(store)
     except Refusal as refusal:
-        # These say nothing about the request itself, which may succeed when it is sent again.
-        if refusal.status in (401, 429) or refusal.status >= 500 or refusal.code == "in_progress":
+        if refusal.may_pass:
             raise
         with transaction.atomic():
-            store(refusal.status, refusal.as_problem())
+            store(refusal.as_problem(), status=refusal.status)
 
 
 def _first_answer(mine: StoredAnswer) -> Answer | None:
@@ -78,5 +79,5 @@ def _first_answer(mine: StoredAnswer) -> Answer | None:
 
 
 @Prepared
-def _stored(answer_id: str) -> QuerySet[StoredAnswer]:
+def _stored(answer_id: UUID) -> QuerySet[StoredAnswer]:
     return StoredAnswer.objects.filter(pk=answer_id)

@@ -6,6 +6,7 @@ from django.db import models
 
 from events.formats import new_id
 from events.journal import StreamKey
+from events.statements import BusyModel
 from operators.refusals import Refusal
 
 
@@ -86,10 +87,10 @@ class OperatorKey(models.Model):
         return self.ends_at is not None and self.ends_at <= now
 
 
-class StoredAnswer(models.Model):
+class StoredAnswer(BusyModel):
     """The first answer to an idempotency key."""
 
-    id = models.CharField(primary_key=True, max_length=64, help_text="A hash of the caller, the route and the key.")
+    id = models.UUIDField(primary_key=True, help_text="A hash of the caller, the route and the key.")
     operator = busy_reference(Operator)
     request_digest = models.CharField(max_length=64)
     status = models.SmallIntegerField()
@@ -97,7 +98,7 @@ class StoredAnswer(models.Model):
     created_at = models.DateTimeField()
 
     def __str__(self) -> str:
-        return self.id
+        return str(self.id)
 
 
 class Staff(AbstractUser):

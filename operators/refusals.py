@@ -16,6 +16,11 @@ class Refusal(Exception):
         self.detail = f"{field}: {detail}" if field else detail
         super().__init__(self.detail)
 
+    @property
+    def may_pass(self) -> bool:
+        """Whether it says nothing of the request itself, which may succeed when it is sent again."""
+        return self.status in (401, 429) or self.status >= 500
+
     def as_problem(self) -> Json:
         return {
             "type": "about:blank",
@@ -25,6 +30,13 @@ class Refusal(Exception):
             "detail": self.detail,
             "errors": [{"field": field, "detail": detail} for field, detail in self.fields.items()],
         }
+
+
+class InProgress(Refusal):
+    may_pass = True
+
+    def __init__(self, detail: str) -> None:
+        super().__init__("in_progress", detail)
 
 
 class Invalid(Refusal):

@@ -85,6 +85,5 @@ def _make(adjustment: Adjustment, player: Player, reason: str, actor: str, now: 
     }
     journal.add(player.operator.stream, "adjustment.made", body, actor=actor, subject=adjustment.id)
     adjustment.save(force_insert=True)
-    journal.write()
     ledger.write()
     return adjustment

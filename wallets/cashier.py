@@ -32,8 +32,7 @@ def move_funds(
     ledger = Ledger(journal)
     ledger.lock([purse])
     transfer = _MOVES[kind](ledger, purse, amount, reference=reference, actor=actor)
-    journal.write()
-    ledger.write()
     answer = transfer_json(transfer, player)
-    remember(answer)
+    remember(answer, ledger.queue)
+    ledger.write(last=True)
     return answer

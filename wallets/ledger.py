@@ -5,15 +5,16 @@ what is known of the wallet's.
 """
 
 from collections.abc import Collection, Mapping
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from events.formats import Json
 from events.journal import SERVER, Journal
-from events.statements import Prepared, insert
+from events.statements import Prepared, Statement, Unsaved, inserts, send
 from operators.refusals import Refusal
-from wallets.models import Adjustment, Balance, Entry, Player, Transfer
+from wallets.models import Adjustment, Balance, Entry, Player, Transfer, stream_name
 from wallets.money import MOST_AMOUNT, format_money
 from wallets.remote import mirror
 from wallets.stakes import Funding, Purse, Stake
@@ -29,7 +30,7 @@ def open_purse(purse: Purse) -> None:
 
 
 class Ledger:
-    """The money of one transaction: lock the players, move it, then write the journal and the ledger, in that order."""
+    """The money of one transaction: lock the players, move it, then write."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
@@ -37,14 +38,17 @@ class Ledger:
         self._debit_ids: dict[Stake, UUID] = {}
         self._transfers: list[Transfer] = []
         self._entries: list[Entry] = []
+        self._others: list[Statement[Any]] = []
 
     def lock(self, purses: Collection[Purse]) -> None:
-        """Lock these players by id, and read their balances. One call must name them all, or the order is lost."""
+        """Lock these players by id, then their streams. One call must name them all, or the order is lost."""
         if self._locked.keys() >= set(purses):
             return
         if self._locked:
             raise RuntimeError("Players must be locked in one step.")
-        self._locked = {Purse(row.player_id, row.currency): row for row in _lock(*_parts(purses))}
+        players = _lock.statement(*_parts(purses))
+        self._journal.lock({stream_name(purse.player_id) for purse in purses}, after=players)
+        self._locked = {Purse(row.player_id, row.currency): row for row in players.result}
         seamless = [purse for purse, row in self._locked.items() if _is_seamless(row)]
         for purse, amount in mirror.known_balances(seamless).items():
             self._locked[purse].amount = amount
@@ -110,17 +114,25 @@ class Ledger:
         links = {"id": adjustment.id, "round_id": adjustment.round_id, "bet_id": adjustment.bet_id}
         return self._move(Kind.ADJUSTMENT, purse, legs, adjustment.actor, **links)
 
-    def write(self) -> None:
+    def queue(self, *statements: Statement[Any]) -> None:
+        """For other writes of this transaction, which then share the round trip of `write`."""
+        self._others += statements
+
+    def write(self, *, last: bool = False) -> None:
+        """Writes the journal too. `last` says that the atomic block does nothing more, which saves a round trip."""
+        players = {row.player_id for row in self._locked.values() if _is_seamless(row)}
+        seamless = [transfer for transfer in self._transfers if transfer.player_id in players]
+        send(
+            *self._others,
+            *self._journal.statements(),
+            *inserts(self._entries),  # the database checks a transfer's entries when its row arrives
+            *inserts(self._transfers, unsaved=Unsaved("event", ("stream_id", "number"))),
+            last=last and not seamless,
+        )
         for transfer in self._transfers:
             transfer.event_id = transfer.event.pk
-        # The database checks a transfer's entries when its row arrives, so they go first.
-        insert(self._entries)
-        insert(self._transfers)
-        seamless = {row.player_id for row in self._locked.values() if _is_seamless(row)}
-        mirror.write(
-            [transfer for transfer in self._transfers if transfer.player_id in seamless], now=self._journal.now
-        )
-        self._entries, self._transfers = [], []
+        mirror.write(seamless, now=self._journal.now)
+        self._others, self._entries, self._transfers = [], [], []
 
     def _require_transfer_wallet(self, purse: Purse) -> None:
         if _is_seamless(self._locked[purse]):
@@ -187,6 +199,7 @@ def _parts(purses: Collection[Purse]) -> tuple[set[UUID], set[str]]:
 def _lock(player_ids: set[UUID], currencies: set[str]) -> QuerySet[Balance]:
     # Both rows are locked, the player first, so that both are read afresh after any wait.
     rows = Balance.objects.filter(player_id__in=player_ids, currency__in=currencies).select_related("player")
+    rows = rows.defer(*(f"player__{name}" for name in Player.UNUSED_IN_PLAY))
     return rows.select_for_update(of=("player", "self"), no_key=True).order_by("player_id", "currency")
 
 

@@ -2,15 +2,21 @@ from uuid import UUID
 
 from django.db import models
 from django.db.models.functions import Upper
+from django.db.models.lookups import Exact
 
 from events.formats import new_id
 from events.journal import StreamKey
 from events.models import Event
+from events.statements import BusyModel
 from operators.models import Operator, busy_reference
 
 
+def stream_name(player_id: UUID) -> str:
+    return f"player/{player_id}"
+
+
 def player_stream(player_id: UUID, operator_id: UUID) -> StreamKey:
-    return StreamKey(f"player/{player_id}", operator_id)
+    return StreamKey(stream_name(player_id), operator_id)
 
 
 class Player(models.Model):
@@ -18,6 +24,8 @@ class Player(models.Model):
         TRANSFER = "transfer"
         SEAMLESS = "seamless"
         FUN = "fun", "Fun money"
+
+    UNUSED_IN_PLAY = ("external_id", "name", "email", "country", "created_at")
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="players", db_index=False)
@@ -66,7 +74,7 @@ class Balance(models.Model):
         return f"{self.player_id} {self.currency}"
 
 
-class Transfer(models.Model):
+class Transfer(BusyModel):
     """One movement of money for one player: entries that sum to zero."""
 
     class Kind(models.TextChoices):
@@ -79,7 +87,7 @@ class Transfer(models.Model):
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = busy_reference(Operator)
-    player = models.ForeignKey(Player, models.PROTECT, related_name="transfers", db_index=False)
+    player = models.ForeignKey(Player, models.PROTECT, related_name="transfers", db_index=False, db_constraint=False)
     kind = models.CharField(max_length=16, choices=Kind)
     currency = models.CharField(max_length=3)
     amount = models.BigIntegerField(help_text="What the player's balance gained; negative where it fell.")
@@ -94,12 +102,7 @@ class Transfer(models.Model):
     class Meta:
         constraints = (
             models.UniqueConstraint(
-                fields=["bet_id", "stake_number"], condition=models.Q(kind="stake"), name="stake_held_once"
-            ),
-            models.UniqueConstraint(
-                fields=["bet_id", "stake_number"],
-                condition=models.Q(kind__in=["payout", "refund"]),
-                name="stake_released_once",
+                "bet_id", "stake_number", Exact(models.F("kind"), "stake"), name="stake_held_once_and_released_once"
             ),
         )
         indexes = (
@@ -118,7 +121,7 @@ class Transfer(models.Model):
         return f"{self.get_kind_display()} {self.id}"
 
 
-class Entry(models.Model):
+class Entry(BusyModel):
     class Account(models.TextChoices):
         PLAYER = "player", "Player's balance"
         HELD = "held", "Stakes in play"
@@ -126,7 +129,8 @@ class Entry(models.Model):
         CLEARING = "clearing", "Operator's clearing"
         ADJUSTMENTS = "adjustments"
 
-    transfer = models.ForeignKey(Transfer, models.PROTECT, related_name="entries")
+    pk = models.CompositePrimaryKey("transfer_id", "account")
+    transfer = models.ForeignKey(Transfer, models.PROTECT, related_name="entries", db_index=False)
     operator = busy_reference(Operator)
     player = busy_reference(Player, help_text="Whose transfer it is, whichever account this entry is in.")
     account = models.CharField(max_length=16, choices=Account)
@@ -139,7 +143,7 @@ class Entry(models.Model):
         constraints = (models.CheckConstraint(condition=~models.Q(amount=0), name="entry_moves_money"),)
 
     def __str__(self) -> str:
-        return f"entry {self.pk}"
+        return f"{self.account} entry of transfer {self.transfer_id}"
 
 
 class Adjustment(models.Model):

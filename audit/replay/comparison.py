@@ -1,8 +1,9 @@
 """The stored rows are a cache of the events. This compares them with a reading, column by column."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+import orjson
 
 from audit.database import Row
 from audit.replay import records
@@ -41,7 +42,7 @@ def compare_round(record: Record, reading: Reading, version: tuple[int, Any] | N
     compare_row(Check.ROWS, place, _ROUND_COLUMNS, found, expected)
     seats = (bet.seat for bet in reading.bets.values() if bet.status != "taken_back")
     snapshot = take_snapshot(reading.played) if reading.played else before_the_deal(seats)
-    if (stored := json.loads(row.snapshot)) != snapshot:
+    if (stored := orjson.loads(row.snapshot)) != snapshot:
         parts = [key for key, part in snapshot.items() if not isinstance(stored, dict) or stored.get(key) != part]
         raise Difference(Check.ROWS, place, f"its snapshot is not what the replay gives, in {', '.join(parts)}")
     _compare_shoes(record, reading)

@@ -1,18 +1,19 @@
 """An event as it was hashed, and the links between events."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
+import orjson
+
 from audit.verifier.differences import Check, Difference
 
 GENESIS = "0" * 64
 _FIELDS = ("stream", "number", "time", "kind", "actor", "subject", "body", "salt", "previous")
-_decode, _values = json.JSONDecoder().raw_decode, itemgetter(*_FIELDS)
+_values = itemgetter(*_FIELDS)
 
 
 @dataclass(slots=True)
@@ -33,10 +34,10 @@ class Event:
 
     @classmethod
     def parse(cls, canonical: str) -> "Event":
-        content, end = _decode(canonical)
-        if end != len(canonical) or len(content) != len(_FIELDS):
+        content = orjson.loads(raw := canonical.encode())
+        if len(content) != len(_FIELDS):
             raise ValueError("it holds more or less than an event")
-        return cls(hashlib.sha256(canonical.encode()).hexdigest(), *_values(content))
+        return cls(hashlib.sha256(raw).hexdigest(), *_values(content))
 
 
 def check_unbroken(events: Sequence[Event]) -> None:

@@ -3,12 +3,13 @@
 The server's replay and the verifier both read rounds here, so they cannot disagree about what a record means.
 """
 
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any
+
+import orjson
 
 from audit.verifier import shoes
 from audit.verifier.chain import Event, check_unbroken
@@ -90,7 +91,7 @@ class Reading:
 
     def _open(self, event: Event) -> None:
         same(Check.CHAIN, event, "the engine version", event.body["engine_version"], ENGINE_VERSION)
-        self.rules = _rules(json.dumps(event.body["rules"]))
+        self.rules = _rules(orjson.dumps(event.body["rules"]))
         self._watch(event)
 
     def _take_bets(self) -> None:
@@ -260,5 +261,5 @@ def _give_back(bet: Bet, status: str, event: Event) -> None:
 
 
 @lru_cache(maxsize=256)
-def _rules(text: str) -> Rules:
-    return parse_rules(json.loads(text))
+def _rules(text: bytes) -> Rules:
+    return parse_rules(orjson.loads(text))

@@ -1,51 +1,132 @@
-"""Two-legged transfers, each in a durable transaction of its own, through both ledgers by turns. Prints JSON."""
+"""The same two-legged transfers, in the same durable transactions, through both ledgers by turns. Prints JSON.
+
+They are made as the server would make them, by its number of processes and threads. Cutcard's ledger also locks each
+player, keeps the balance and writes a chained event for each transfer; hordak is asked for none of that.
+"""
 
 import json
+import multiprocessing
 import sys
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from decimal import Decimal
+from itertools import islice
+from multiprocessing.synchronize import Barrier
 
-from django.db import transaction
+from django.conf import settings
+from django.db import connection, transaction
 from django.utils import timezone
 from hordak.models import Account
 from moneyed import Money
 
+from events.formats import new_id
 from events.journal import Journal
-from wallets.ledger import Ledger, Purse
-from wallets.models import Balance
+from operators.models import Operator
+from wallets.cashier import move_funds
+from wallets.ledger import Kind, Ledger, Purse, Stake
+from wallets.players import save_player
 
-TURNS, TRANSFERS_A_TURN = 10, 100
+SEATS = 7
+TURNS, TRANSACTIONS_A_TURN = 8, 3 * (SEATS + 1)
 
-
-def cutcard() -> Callable[[], None]:
-    """Beside its two entries, each transfer also locks the player, keeps the balance and writes a chained event."""
-    purse = Purse(*Balance.objects.values_list("player_id", "currency")[0])
-
-    @transaction.atomic
-    def transfer() -> None:
-        journal = Journal(timezone.now())
-        ledger = Ledger(journal)
-        ledger.lock([purse])
-        ledger.deposit(purse, 100, reference="", actor="command")
-        journal.write()
-        ledger.write()
-
-    return transfer
+# Work does one transaction at a time, without end, and yields how many transfers each made.
+Work = Iterator[int]
 
 
-def hordak() -> Callable[[], None]:
-    source, target = (Account.objects.create(name=name, type="LI", currencies=["EUR"]) for name in ("from", "to"))
-    return lambda: source.transfer_to(target, Money(Decimal(1), "EUR"))
+class Cutcard:
+    def __init__(self) -> None:
+        operator, by = Operator.objects.get(wallet="transfer"), {"actor": "command", "now": timezone.now()}
+        players = [save_player(operator=operator, external_id=str(new_id()), details={}, **by) for _ in range(SEATS)]
+        for player in players:
+            move_funds(player=player, kind=Kind.DEPOSIT, amount=10**9, currency="EUR", **by)
+        self.purses = [Purse(player.id, "EUR") for player in players]
+
+    def rounds(self) -> Work:
+        """A full table: each stake is held in a transaction of its own, and one settles them all."""
+        while round_id := new_id():
+            stakes = [Stake(purse, round_id, new_id(), 0, 100) for purse in self.purses]
+            for stake in stakes:
+                with self._ledger([stake.purse]) as ledger:
+                    ledger.hold(stake, actor="command")
+                yield 1
+            with self._ledger(self.purses) as ledger:
+                for stake in stakes:
+                    ledger.pay(stake, 0)
+            yield SEATS
+
+    def deposits(self) -> Work:
+        while True:
+            with self._ledger(self.purses[:1]) as ledger:
+                ledger.deposit(self.purses[0], 100, reference="", actor="command")
+            yield 1
+
+    @contextmanager
+    def _ledger(self, purses: list[Purse]) -> Iterator[Ledger]:
+        with transaction.atomic():
+            ledger = Ledger(Journal(timezone.now()))
+            ledger.lock(purses)
+            yield ledger
+            ledger.write(last=True)
 
 
-def measure() -> None:
-    ledgers = {"cutcard": cutcard(), "hordak": hordak()}
-    seconds = dict.fromkeys(ledgers, 0.0)
-    for _ in range(TURNS):
-        for name, transfer in ledgers.items():
-            started = time.perf_counter()
-            for _ in range(TRANSFERS_A_TURN):
-                transfer()
-            seconds[name] += time.perf_counter() - started
-    sys.stdout.write(json.dumps({name: TURNS * TRANSFERS_A_TURN / spent for name, spent in seconds.items()}))
+class Hordak:
+    def __init__(self) -> None:
+        self.held, self.house, *self.players = (
+            Account.objects.create(name=str(number), type="LI", currencies=["EUR"]) for number in range(2 + SEATS)
+        )
+        self.amount = Money(Decimal(1), "EUR")
+
+    def rounds(self) -> Work:
+        while True:
+            for player in self.players:
+                player.transfer_to(self.held, self.amount)
+                yield 1
+            with transaction.atomic():
+                for _ in self.players:
+                    self.held.transfer_to(self.house, self.amount)
+            yield SEATS
+
+    def deposits(self) -> Work:
+        while True:
+            self.house.transfer_to(self.players[0], self.amount)
+            yield 1
+
+
+def _works() -> dict[str, Work]:
+    ledgers = {"cutcard": Cutcard(), "hordak": Hordak()}
+    return {
+        f"{name} {kind}": getattr(each, kind)() for kind in ("rounds", "deposits") for name, each in ledgers.items()
+    }
+
+
+def _take_turns(works: dict[str, Work], together: Barrier) -> dict[str, float]:
+    """The transfers that this thread made of each work, for each second that all threads were at it."""
+    made, seconds = Counter[str](), dict.fromkeys(works, 0.0)
+    for turn in range(TURNS + 1):
+        for name, work in works.items():
+            started, transfers = time.monotonic(), sum(islice(work, TRANSACTIONS_A_TURN))
+            together.wait(120)
+            if turn:  # the first warms up
+                made[name] += transfers
+                seconds[name] += time.monotonic() - started
+    return {name: made[name] / seconds[name] for name in works}
+
+
+def _process(share: list[dict[str, Work]], together: Barrier, report: Callable[[dict[str, float]], None]) -> None:
+    with ThreadPoolExecutor(len(share)) as threads:
+        for rates in threads.map(_take_turns, share, [together] * len(share)):
+            report(rates)
+
+
+def measure(*, processes: int) -> None:
+    shares = [[_works() for _ in range(settings.WEB_THREADS)] for _ in range(processes)]
+    connection.close()
+    fork, threads = multiprocessing.get_context("fork"), processes * settings.WEB_THREADS
+    together, reports = fork.Barrier(threads), fork.Queue()
+    for share in shares:
+        fork.Process(target=_process, args=(share, together, reports.put)).start()
+    rates = [reports.get(timeout=300) for _ in range(threads)]
+    sys.stdout.write(json.dumps({name: sum(each[name] for each in rates) for name in rates[0]}))

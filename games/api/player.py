@@ -11,7 +11,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from events.formats import Json
+from events.formats import Json, to_json
 from games.api import inputs, outputs
 from games.api.paging import page_of_rounds
 from games.launching import cors
@@ -25,6 +25,7 @@ from games.play.view import look
 from games.push.frames import EVENT_SCHEMA, HANDOVER, frame
 from operators.api.paging import page_of
 from operators.api.rates import count_request
+from operators.api.responses import json_response
 from operators.api.schema import IDEMPOTENCY_KEY
 from operators.api.views import CutcardView
 from operators.idempotency import Remember
@@ -100,11 +101,11 @@ class DecisionsView(PlayerView):
     needs_open_session = False  # a click that comes after the session closed is refused, but recorded
 
     @extend_schema(operation_id="decide", request=inputs.NewDecision, responses=outputs.TableView)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> HttpResponse:
         """Give one answer. The same `turn` and action again is harmless; any other stale turn is refused."""
         body = inputs.NewDecision.read(request.data)
         device = device_of(request.META.get("HTTP_USER_AGENT", ""))
-        return Response(decide(session=self.session, device=device, now=self.now, **body))
+        return json_response(to_json(decide(session=self.session, device=device, now=self.now, **body)), 200)
 
 
 class SessionView(PlayerView):

@@ -4,6 +4,17 @@ from games.api import operator, player, protection
 from games.tables import api as limits
 
 urlpatterns = [
+    path("play/bets", player.BetsView.as_view()),
+    path("play/decisions", player.DecisionsView.as_view()),
+    path("play/table", player.TableView.as_view()),
+    path("play/stream", player.StreamView.as_view()),
+    path("play/bets/<uuid:id>", player.BetView.as_view()),
+    path("play/session", player.SessionView.as_view()),
+    path("play/limits", protection.LimitsView.as_view()),
+    path("play/exclusion", protection.ExclusionView.as_view()),
+    path("play/reality-check", protection.RealityCheckView.as_view()),
+    path("play/rounds", player.RoundsView.as_view()),
+    path("play/rounds/<uuid:id>", player.RoundView.as_view()),
     path("operator/tables", operator.TablesView.as_view()),
     path("operator/tables/<slug:slug>/limits", limits.TableLimitsView.as_view()),
     path("operator/limit-changes", limits.LimitChangesView.as_view()),
@@ -14,15 +25,4 @@ urlpatterns = [
     path("operator/rounds", operator.RoundsView.as_view()),
     path("operator/rounds/<uuid:id>", operator.RoundView.as_view()),
     path("", include("games.hub88.urls")),
-    path("play/table", player.TableView.as_view()),
-    path("play/stream", player.StreamView.as_view()),
-    path("play/bets", player.BetsView.as_view()),
-    path("play/bets/<uuid:id>", player.BetView.as_view()),
-    path("play/decisions", player.DecisionsView.as_view()),
-    path("play/session", player.SessionView.as_view()),
-    path("play/limits", protection.LimitsView.as_view()),
-    path("play/exclusion", protection.ExclusionView.as_view()),
-    path("play/reality-check", protection.RealityCheckView.as_view()),
-    path("play/rounds", player.RoundsView.as_view()),
-    path("play/rounds/<uuid:id>", player.RoundView.as_view()),
 ]

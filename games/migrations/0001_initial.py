@@ -327,6 +327,10 @@ class Migration(migrations.Migration):
                 ("page_digest", models.CharField(editable=False, max_length=64, unique=True)),
                 ("opened_at", models.DateTimeField()),
                 ("idle_at", models.DateTimeField(help_text="When it closes, unless a bet or a decision comes first.")),
+                (
+                    "idle_minute",
+                    models.DateTimeField(editable=False, help_text="The start of the minute of `idle_at`."),
+                ),
                 ("closed_at", models.DateTimeField(null=True)),
                 (
                     "end",
@@ -344,7 +348,7 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(
-                        condition=models.Q(("closed_at", None)), fields=["idle_at"], name="open_session_by_idle"
+                        condition=models.Q(("closed_at", None)), fields=["idle_minute"], name="open_session_by_idle"
                     ),
                     models.Index(
                         condition=models.Q(("closed_at", None)), fields=["player", "dealt_table"], name="open_session"

@@ -2,6 +2,7 @@ from django.db import models
 
 from events.formats import new_id
 from events.journal import StreamKey
+from events.statements import BusyModel
 from games.engine.bets import Action
 from games.models.sessions import Session
 from games.models.shoes import DealtTable, Shoe
@@ -13,7 +14,7 @@ from wallets.models import Player, player_stream
 ACTIONS = [(action.value, action.replace("_", " ").capitalize()) for action in Action]
 
 
-class Round(models.Model):
+class Round(BusyModel):
     """With its bets and decisions, the record from which the engine gives everything else."""
 
     class Status(models.TextChoices):
@@ -69,7 +70,7 @@ class Round(models.Model):
         return position - self.shoe.size if self.shoe and self.second_shoe else position
 
 
-class Bet(models.Model):
+class Bet(BusyModel):
     class Status(models.TextChoices):
         OPEN = "open"
         SETTLED = "settled"
@@ -129,7 +130,7 @@ class Bet(models.Model):
         return player_stream(self.player_id, self.operator_id)
 
 
-class Decision(models.Model):
+class Decision(BusyModel):
     """Never changed or deleted: the database refuses. Within a round, ids run in the order of the decisions."""
 
     class By(models.TextChoices):

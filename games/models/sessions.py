@@ -1,3 +1,6 @@
+from datetime import datetime, timedelta
+
+from django.conf import settings
 from django.db import models
 
 from events.formats import new_id
@@ -41,12 +44,14 @@ class Session(models.Model):
     page_digest = models.CharField(max_length=64, unique=True, editable=False)
     opened_at = models.DateTimeField()
     idle_at = models.DateTimeField(help_text="When it closes, unless a bet or a decision comes first.")
+    # An index on a column that every decision moves would make each of them write to all of this table's indexes.
+    idle_minute = models.DateTimeField(editable=False, help_text="The start of the minute of `idle_at`.")
     closed_at = models.DateTimeField(null=True)
     end = models.CharField(max_length=16, choices=End, blank=True)
 
     class Meta:
         indexes = (
-            models.Index(fields=["idle_at"], condition=models.Q(closed_at=None), name="open_session_by_idle"),
+            models.Index(fields=["idle_minute"], condition=models.Q(closed_at=None), name="open_session_by_idle"),
             models.Index(fields=["player", "dealt_table"], condition=models.Q(closed_at=None), name="open_session"),
             models.Index(fields=["player", "opened_at"], name="session_by_player"),
             models.Index(fields=["reference"], condition=~models.Q(reference=""), name="session_by_reference"),
@@ -54,6 +59,10 @@ class Session(models.Model):
 
     def __str__(self) -> str:
         return f"session {self.id}"
+
+    def stay_open_from(self, now: datetime) -> None:
+        self.idle_at = now + timedelta(seconds=settings.IDLE_SECONDS)
+        self.idle_minute = self.idle_at.replace(second=0, microsecond=0)
 
     @property
     def actor(self) -> str:

@@ -3,6 +3,7 @@ from django.db import models
 from events.formats import new_id
 from events.journal import StreamKey
 from events.models import Stream
+from events.statements import BusyModel
 from games.engine.cards import DECK
 from games.models.tables import RuleVersion, Table
 from operators.models import Operator, busy_reference
@@ -36,7 +37,7 @@ class DealtTable(models.Model):
         return StreamKey(f"table/{self.id}", self.operator_id)
 
 
-class Shoe(models.Model):
+class Shoe(BusyModel):
     """A shoe that has started. Its cards are stored nowhere: they follow from the seeds."""
 
     class End(models.TextChoices):

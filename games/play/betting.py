@@ -12,7 +12,7 @@ from games.models import Bet, Decision, LimitVersion, Round, Session
 from games.play import funds, protection, seats, steps
 from games.play.clock import at_table
 from games.play.endings import end_round, ending_body, give_back
-from games.play.sessions import keep_alive
+from games.play.sessions import keep_alive, require_open
 from games.play.shoes import hold_shoe
 from games.play.state import Play
 from games.play.view import table_view
@@ -41,8 +41,9 @@ def place_bets(
     by_id = {new_id(): bet for bet in bets}
 
     def attempt(funding: Funding) -> Json:
-        with at_table(session.dealt_table_id, now=funding.now) as play:
-            keep_alive(session, play.now)
+        with at_table(session.dealt_table_id, now=funding.now, session=session) as play:
+            require_open(session)
+            keep_alive(play, session)
             round = play.open_round or _open_round(play)
             limits = play.terms.limits_in(session.currency, player_id=session.player_id, now=funding.now)
             _check_moment(play, round, commitment)
@@ -62,7 +63,7 @@ def place_bets(
             if deals:
                 steps.deal(play, round)
             view = table_view(play, session)
-            remember(view)
+            remember(view, play.ledger.queue)
         return view
 
     return funded(attempt, session_id=session.id, now=now)
@@ -105,7 +106,7 @@ def _open_round(play: Play) -> Round:
         "number": round.number,
         "engine_version": ENGINE_VERSION,
         "rule_version": book.number,
-        "rules": book.rules.as_json(),
+        "rules": book.as_json["rules"],
         "deadline": timestamp_or_none(round.deadline),
     }
     play.announce("round.opened", body, round=round)

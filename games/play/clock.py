@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from games.models import Decision, Round, Shoe
+from games.models import Decision, Round, Session, Shoe
 from games.play import steps
 from games.play.records import standing
 from games.play.shoes import retire
@@ -16,15 +16,15 @@ from operators import tracing
 
 
 @contextmanager
-def at_table(dealt_table_id: UUID, *, now: datetime) -> Iterator[Play]:
-    """Lock the table, and commit what the block changes.
+def at_table(dealt_table_id: UUID, *, now: datetime, session: Session | None = None) -> Iterator[Play]:
+    """Lock the table, and commit what the block changes. The session learns if it was closed during the wait.
 
     An expired deadline is dealt with in a transaction of its own, which stands even if the block then refuses. The next
     clock starts at `now`, so an outage costs a player one step at most, and this loop ends.
     """
     while True:
         with transaction.atomic():
-            play = Play.lock(dealt_table_id, now)
+            play = Play.lock(dealt_table_id, now, session)
             _trace(play)
             overdue = _act_on_deadline(play)
             if not overdue:

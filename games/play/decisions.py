@@ -23,7 +23,7 @@ def decide(*, session: Session, bet_id: UUID, turn: int, action: str, device: st
     """Apply one answer. Repeating one is harmless. The session may be closed: its click is still recorded."""
 
     def attempt(funding: Funding) -> Json:
-        with at_table(session.dealt_table_id, now=funding.now) as play:
+        with at_table(session.dealt_table_id, now=funding.now, session=session) as play:
             bet = _find_bet(play, session, bet_id)
             try:
                 require_open(session)
@@ -72,7 +72,7 @@ def _admit(play: Play, session: Session, bet: Bet, turn: int, action: str, fundi
     protection.require_action(play, session, bet, action)
     if stake := funds.next_stake(bet, action):
         play.ledger.require_funded([stake], funding, field="action")
-    keep_alive(session, play.now)
+    keep_alive(play, session)
     return round
 
 

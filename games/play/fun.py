@@ -28,6 +28,5 @@ def fun_player(*, table: Table, currency: str, actor: str, now: datetime) -> Pla
     ledger = Ledger(journal)
     ledger.lock([purse])
     ledger.deposit(purse, limits.min_bet * MINIMUM_BETS, reference="", actor=actor)
-    journal.write()
     ledger.write()
     return player

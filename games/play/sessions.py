@@ -1,15 +1,15 @@
 """Opening, finding and closing sessions. A session changes only under its dealt table's lock."""
 
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from events.journal import SERVER, open_streams, record
-from events.statements import Prepared, execute
+from events.statements import Prepared, Statement
 from games.models import DealtTable, Decision, Round, Session, Table
 from games.play import protection, seats, steps
 from games.play.clock import at_table
@@ -59,7 +59,7 @@ def open_session(
     token, launch_code = new_token(TOKEN), new_token(LAUNCH_CODE)
     with at_table(dealt.id, now=now) as play:
         protection.admit_session(play, player, currency, launch or {})
-        session = Session.objects.create(
+        session = Session(
             operator_id=player.operator_id,
             player=player,
             table=table,
@@ -70,9 +70,10 @@ def open_session(
             token_digest=digest(token),
             page_digest=digest(launch_code),
             opened_at=now,
-            idle_at=now + timedelta(seconds=settings.IDLE_SECONDS),
             **launch or {},
         )
+        session.stay_open_from(now)
+        session.save(force_insert=True)
         attach_session(player=player, session_id=session.id, currency=currency, table=table.slug, token=wallet_token)
         if table.is_shared:
             seats.arrive(play, player.id)
@@ -93,8 +94,8 @@ def redeem_launch_code(*, code: str, now: datetime) -> str:
 
 def find_session(*, token: str, now: datetime) -> Session:
     """The token's session, open or not. One that has gone idle is closed first."""
-    found = _by_digest(digest(token))
-    if not found or token.startswith(f"{LAUNCH_CODE}_"):
+    found = (_by_page_token if token.startswith(f"{PAGE_TOKEN}_") else _by_token)(digest(token))
+    if not found:
         raise Refusal("invalid_token", "This is not a session token of this server.", status=401)
     session = found[0]
     if not session.closed_at and session.idle_at <= now:
@@ -103,26 +104,39 @@ def find_session(*, token: str, now: datetime) -> Session:
 
 
 @Prepared
-def _by_digest(token_digest: str) -> QuerySet[Session]:
-    either = Q(token_digest=token_digest) | Q(page_digest=token_digest)
-    return Session.objects.filter(either).select_related("player", "operator")
+def _by_token(token_digest: str) -> QuerySet[Session]:
+    return _for_play(Session.objects.filter(token_digest=token_digest))
+
+
+@Prepared
+def _by_page_token(token_digest: str) -> QuerySet[Session]:
+    return _for_play(Session.objects.filter(page_digest=token_digest))
+
+
+def _for_play(sessions: QuerySet[Session]) -> QuerySet[Session]:
+    return sessions.select_related("player", "operator").defer(
+        *("reference", "ip", "country", "token_digest", "page_digest", "idle_minute"),
+        *(f"player__{name}" for name in Player.UNUSED_IN_PLAY),
+        *(f"operator__{name}" for name in ("slug", "name", "currencies", "created_at")),
+    )
 
 
 def require_open(session: Session) -> None:
     if session.end == Session.End.IDLE:
         detail = "The session closed after too long without a bet or a decision. Open a new one."
         raise Refusal("session_expired", detail, status=401)
-    if session.closed_at:
+    if session.end:
         raise Refusal("session_closed", f"The session was closed by the {session.end}. Open a new one.", status=401)
 
 
-def keep_alive(session: Session, now: datetime) -> None:
-    """Refuses if the session was closed while this request waited for the table."""
-    idle_at = now + timedelta(seconds=settings.IDLE_SECONDS)
-    if not execute("UPDATE games_session SET idle_at = %s WHERE id = %s AND closed_at IS NULL", idle_at, session.id):
-        _reread(session)
-        require_open(session)
-    session.idle_at = idle_at
+def keep_alive(play: Play, session: Session) -> None:
+    session.stay_open_from(play.now)
+    sql = "UPDATE games_session SET idle_at = %s, idle_minute = %s WHERE id = %s"
+    play.ledger.queue(Statement(sql, (session.idle_at, session.idle_minute, session.id), list))
+
+
+def idle_sessions(now: datetime) -> QuerySet[Session]:
+    return Session.objects.filter(closed_at=None, idle_minute__lte=now, idle_at__lte=now)
 
 
 def close_session(session: Session, *, end: Session.End, actor: str, now: datetime) -> None:
@@ -153,7 +167,7 @@ def _finish_hands(play: Play, session: Session) -> None:
     """Answer whatever the player is asked now. At a shared table, the clock answers what they are asked later."""
     round = play.open_round
     if round and round.status != Round.Status.BETTING and (bets := play.bets_of(session.player_id)):
-        play.lock_players(of_every_bet=True)
+        play.lock_players(session.purse, of_every_bet=True)
         while steps.answer_for(play, round, bets, by=Decision.By.REAPER):
             pass
 
@@ -161,7 +175,7 @@ def _finish_hands(play: Play, session: Session) -> None:
 def _leave(play: Play, session: Session) -> None:
     seats.leave(play, session.player_id)
     if (round := play.open_round) and round.status == Round.Status.BETTING and seats.everyone_has_bet(play, round):
-        play.lock_players(of_every_bet=True)
+        play.lock_players(session.purse, of_every_bet=True)
         steps.deal(play, round)
 
 

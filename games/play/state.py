@@ -2,15 +2,16 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, QuerySet, Subquery
 
 from events.formats import Json
 from events.journal import SERVER, Journal
-from events.statements import Prepared, insert
+from events.statements import Prepared, inserts, send
 from games.engine.rules import Rules
-from games.models import Bet, DealtTable, Decision, Round, Shoe
+from games.models import Bet, DealtTable, Decision, Round, Session, Shoe
 from games.play.records import bets_in, standing
 from games.tables.terms import RuleBook, rule_book, terms_of
 from wallets.ledger import Ledger, Purse
@@ -31,7 +32,7 @@ class Play:
         self.table = dealt.table
         self.terms = terms_of(dealt.table)
         self.now = now
-        self.journal = Journal(now)
+        self.journal = Journal(now, own=dealt.chain)
         self.ledger = Ledger(self.journal)
         self.meters = Meters(dealt.table.operator, self.journal)
         self.version = dealt.chain.length  # everything that a viewer can see changes with an event at the table
@@ -41,10 +42,12 @@ class Play:
         self._decisions: list[Decision] = []
 
     @classmethod
-    def lock(cls, dealt_table_id: UUID, now: datetime) -> "Play":
+    def lock(cls, dealt_table_id: UUID, now: datetime, session: Session | None) -> "Play":
         # Two statements: rows that are joined to a locked one are not read afresh after a wait for the lock.
-        _lock(dealt_table_id)
-        (dealt,) = _read(dealt_table_id)
+        send(_lock.statement(dealt_table_id), read := _read.statement(dealt_table_id, session and session.id))
+        (dealt,) = read.result
+        if session:
+            session.end = dealt.session_end
         if (round := dealt.round) and round.shoe_id:
             # The latest shoe is one of the round's, and must be one object, since both may change it.
             setattr(round, "second_shoe" if round.second_shoe_id else "shoe", dealt.shoe)
@@ -119,12 +122,11 @@ class Play:
         self.version += 1
 
     def save(self) -> None:
-        """One statement for each kind of row, however many rows there are."""
+        """The end of the transaction. One statement for each kind of row, however many rows there are."""
         for model, rows in self._changed.items():
-            insert(rows.values(), or_update=_CHANGING[model])
-        insert(self._decisions)
-        self.journal.write()
-        self.ledger.write()
+            self.ledger.queue(*inserts(rows.values(), or_update=_CHANGING[model]))
+        self.ledger.queue(*inserts(self._decisions))
+        self.ledger.write(last=True)
 
     def _keep(self, bets: list[Bet]) -> None:
         for bet in bets:
@@ -137,7 +139,11 @@ def _lock(dealt_table_id: UUID) -> QuerySet[DealtTable, tuple[UUID]]:
 
 
 @Prepared
-def _read(dealt_table_id: UUID) -> QuerySet[DealtTable]:
-    return DealtTable.objects.filter(pk=dealt_table_id).select_related(
-        "table__operator", "chain", "shoe", "round__shoe"
+def _read(dealt_table_id: UUID, session_id: UUID | None) -> QuerySet[Any]:
+    tables = DealtTable.objects.filter(pk=dealt_table_id)
+    session_end = Subquery(Session.objects.filter(pk=session_id).values("end"))
+    joined = tables.select_related("table__operator", "chain", "shoe", "round").annotate(session_end=session_end)
+    return joined.defer(
+        *("table__declared_rtp", "table__created_at"),
+        *(f"table__operator__{name}" for name in ("slug", "name", "currencies", "origins", "created_at")),
     )

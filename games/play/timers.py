@@ -7,9 +7,9 @@ from datetime import datetime
 
 from django.db import InterfaceError
 
-from games.models import Round, Session, Shoe
+from games.models import Round, Shoe
 from games.play.clock import catch_up
-from games.play.sessions import close_if_idle
+from games.play.sessions import close_if_idle, idle_sessions
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def act_on_all_deadlines(*, clock: Callable[[], datetime]) -> None:
         for dealt_table_id in due.values_list("dealt_table_id", flat=True)[:MOST_AT_ONCE]:
             with _alone(f"dealt table {dealt_table_id}"):
                 catch_up(dealt_table_id, now=clock())
-    idle = Session.objects.filter(closed_at=None, idle_at__lte=clock()).select_related("player").order_by("idle_at")
+    idle = idle_sessions(clock()).select_related("player").order_by("idle_at")
     for session in idle[:MOST_AT_ONCE]:
         with _alone(str(session)):
             close_if_idle(session, now=clock())

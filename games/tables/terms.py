@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from uuid import UUID
 
 from events.formats import Json
@@ -24,6 +24,11 @@ class RuleBook:
     number: int
     rules: Rules
     figures: Figures
+
+    @cached_property
+    def as_json(self) -> Json:
+        """It is shared, so do not change it."""
+        return {"rule_version": self.number, "rules": self.rules.as_json(), "rtp": rtp_json(self.figures)}
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,5 @@ def table_json(table: Table, book: RuleBook) -> Json:
         "betting_seconds": table.betting_seconds if table.is_shared else None,
         "decision_seconds": table.decision_seconds if table.is_shared else None,
         "sit_out_rounds": table.sit_out_rounds if table.is_shared else None,
-        "rule_version": book.number,
-        "rules": book.rules.as_json(),
-        "rtp": rtp_json(book.figures),
+        **book.as_json,
     }

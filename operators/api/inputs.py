@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -24,10 +25,16 @@ class Input(serializers.Serializer[Any]):
     def read(cls, data: object) -> Json:
         if not isinstance(data, Mapping):
             raise Invalid({"body": "Must be a JSON object."})
-        serializer = cls(data=dict(data.items()))
-        if not serializer.is_valid():
-            raise Invalid(dict(_faults("", serializer.errors)))
-        return dict(serializer.validated_data)
+        try:
+            return dict(_shared(cls).run_validation(dict(data.items())))
+        except serializers.ValidationError as error:
+            raise Invalid(dict(_faults("", error.detail))) from None
+
+
+@cache
+def _shared(kind: type[Input]) -> Input:
+    """Making a serializer copies all of its fields. Validating changes nothing in it, so one serves every request."""
+    return kind()
 
 
 def _faults(path: str, errors: Any) -> Iterator[tuple[str, str]]:

@@ -1,36 +1,65 @@
-"""Rate limits, counted in Redis where there is one, so that they hold across processes."""
+"""Rate limits, counted in Redis where there is one, so that they hold across processes.
+
+A caller who is far from the limit is counted in this process, and reported every so many requests. The nearer the
+limit, the more often, and at last each time.
+"""
 
 import logging
 import time
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from threading import Lock
+from typing import cast
 
 from django.conf import settings
 from limits import parse
-from limits.storage import MemoryStorage, storage_from_string
-from limits.strategies import FixedWindowRateLimiter
+from limits.storage import MemoryStorage, Storage, storage_from_string
 from redis import RedisError
 from rest_framework.exceptions import Throttled
 
 logger = logging.getLogger(__name__)
 _parse_rate = cache(parse)
 
+SHARES = 256  # of what is left of a limit, a process lets one such part go unreported
 
-@cache
-def _limiter(redis_url: str) -> FixedWindowRateLimiter:
-    if not redis_url:
-        return FixedWindowRateLimiter(MemoryStorage())
-    url = redis_url.replace("unix://", "redis+unix://", 1)
-    return FixedWindowRateLimiter(storage_from_string(url, socket_timeout=0.25, socket_connect_timeout=0.25))
+
+@dataclass
+class _Tab:
+    unreported: int = 0
+    allowance: int = 0
+    lock: Lock = field(default_factory=Lock)
 
 
 def count_request(*, caller: str, rate: str) -> None:
-    limiter, limit = _limiter(settings.REDIS_URL), _parse_rate(rate)
-    try:
-        if limiter.hit(limit, caller):
+    tab = _tab(caller, rate)
+    with tab.lock:
+        tab.unreported += 1
+        if tab.unreported <= tab.allowance:
             return
-        wait = limiter.get_window_stats(limit, caller).reset_time - time.time()
+        requests, tab.unreported, tab.allowance = tab.unreported, 0, 0
+    storage, limit = _storage(settings.REDIS_URL), _parse_rate(rate)
+    key = limit.key_for(caller)
+    try:
+        left = limit.amount - storage.incr(key, limit.get_expiry(), requests)
+        if left >= 0:
+            tab.allowance = left // SHARES
+            return
+        wait = storage.get_expiry(key) - time.time()
     except RedisError as error:
         # Redis holds nothing that cannot be lost, so losing it must not stop play.
         logger.warning("Rate limits are off while Redis does not answer: %s", error)
         return
     raise Throttled(wait, f"Over the limit of {rate}.")
+
+
+@lru_cache(maxsize=65_536)
+def _tab(caller: str, rate: str) -> _Tab:
+    return _Tab()
+
+
+@cache
+def _storage(redis_url: str) -> Storage:
+    if not redis_url:
+        return MemoryStorage()
+    url = redis_url.replace("unix://", "redis+unix://", 1)
+    return cast(Storage, storage_from_string(url, socket_timeout=0.25, socket_connect_timeout=0.25))

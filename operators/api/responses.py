@@ -1,9 +1,8 @@
 """JSON that is already written, as an HTTP answer."""
 
-import json
-
 from django.http import HttpResponse
 
+from events.formats import to_json
 from operators.refusals import Refusal
 
 PROBLEM_TYPE = "application/problem+json"
@@ -14,7 +13,7 @@ def json_response(body: str, status: int) -> HttpResponse:
 
 
 def problem_response(refusal: Refusal) -> HttpResponse:
-    response = json_response(json.dumps(refusal.as_problem(), separators=(",", ":")), refusal.status)
+    response = json_response(to_json(refusal.as_problem()), refusal.status)
     if refusal.status == 401:
         response["WWW-Authenticate"] = "Bearer"
     return response

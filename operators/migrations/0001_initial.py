@@ -193,11 +193,8 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.CharField(
-                        help_text="A hash of the caller, the route and the key.",
-                        max_length=64,
-                        primary_key=True,
-                        serialize=False,
+                    models.UUIDField(
+                        help_text="A hash of the caller, the route and the key.", primary_key=True, serialize=False
                     ),
                 ),
                 (

@@ -122,7 +122,6 @@ def contents():
     """Every row but those of logins, and those that are worked out from others when a page needs them."""
     aside = (
         "django_",
-        "otp_",
         "reports_",
         "odds_",
         "monitor_",

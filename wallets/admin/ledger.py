@@ -67,5 +67,7 @@ class TransferAdmin(ScopedAdmin[Transfer]):
 
 @panel(Transfer, "Entries")
 def entries(request: HttpRequest, transfer: Transfer) -> str:
-    rows = [(each.get_account_display(), money(each.amount, each.currency)) for each in transfer.entries.order_by("pk")]
+    rows = [
+        (each.get_account_display(), money(each.amount, each.currency)) for each in transfer.entries.order_by("amount")
+    ]
     return grid(("Account", "Amount"), rows)

@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.db.models.functions.text
+import django.db.models.lookups
 from django.db import migrations, models
 
 import events.formats
@@ -165,6 +166,7 @@ class Migration(migrations.Migration):
                 (
                     "player",
                     models.ForeignKey(
+                        db_constraint=False,
                         db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="transfers",
@@ -224,24 +226,30 @@ class Migration(migrations.Migration):
                 ],
                 "constraints": [
                     models.UniqueConstraint(
-                        condition=models.Q(("kind", "stake")), fields=("bet_id", "stake_number"), name="stake_held_once"
-                    ),
-                    models.UniqueConstraint(
-                        condition=models.Q(("kind__in", ["payout", "refund"])),
-                        fields=("bet_id", "stake_number"),
-                        name="stake_released_once",
-                    ),
+                        models.F("bet_id"),
+                        models.F("stake_number"),
+                        django.db.models.lookups.Exact(models.F("kind"), "stake"),
+                        name="stake_held_once_and_released_once",
+                    )
                 ],
             },
         ),
         migrations.CreateModel(
             name="Entry",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "transfer_id", "account", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
                 (
                     "transfer",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="entries", to="wallets.transfer"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="entries",
+                        to="wallets.transfer",
                     ),
                 ),
                 (

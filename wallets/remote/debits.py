@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db import transaction
 
 from events.journal import SERVER, Journal
-from operators.refusals import Refusal
+from operators.refusals import InProgress
 from wallets.models import player_stream
 from wallets.remote.balances import lock_player
 from wallets.remote.models import Debit, Delivery, Wallet, WalletSession
@@ -30,7 +30,7 @@ def open_debits(*, wallet: Wallet, stakes: Sequence[Stake], session_id: UUID, no
     pending = [debit for debit in earlier if debit.state == Debit.State.PENDING]
     taken = Debit.objects.filter(bet_id=stakes[0].bet_id, stake_number=stakes[0].number)
     if any(debit.expires_at > now for debit in pending) or taken.filter(state__in=_APPLIED).exists():
-        raise Refusal("in_progress", "Another stake of yours is on its way to the wallet. Send this again shortly.")
+        raise InProgress("Another stake of yours is on its way to the wallet. Send this again shortly.")
     held = [debit for debit in earlier if debit not in pending and debit.currency == purse.currency]
     end_debits(pending, Debit.State.ROLLED_BACK, EXPIRED, now=now)
 

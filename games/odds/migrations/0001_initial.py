@@ -17,10 +17,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("rules", models.JSONField()),
-                (
-                    "due_at",
-                    models.DateTimeField(help_text="When a worker may start on it. Null once done.", null=True),
-                ),
+                ("due_at", models.DateTimeField(help_text="When a worker may start on it. Null once done.", null=True)),
                 (
                     "taken_until",
                     models.DateTimeField(help_text="Until then, a worker that started on it is left to it.", null=True),

@@ -10,38 +10,22 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("operators", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
-        migrations.CreateModel(
-            name="SecondFactor",
-            fields=[
-                (
-                    "staff",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                ("encrypted_key", models.TextField()),
-                ("encrypted_recovery_codes", models.TextField(help_text="Those not used yet.")),
-                (
-                    "last_step",
-                    models.BigIntegerField(
-                        help_text="The half minute of the app's last code, so that none works twice."
-                    ),
-                ),
-            ],
-        ),
         migrations.CreateModel(
             name="Invitation",
             fields=[
                 (
                     "id",
                     models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                ),
+                (
+                    "operator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="invitations", to="operators.operator"
+                    ),
                 ),
                 ("email", models.EmailField(max_length=150)),
                 (
@@ -66,10 +50,27 @@ class Migration(migrations.Migration):
                         help_text="Moved to the moment when it is used or withdrawn.", verbose_name="works until"
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SecondFactor",
+            fields=[
                 (
-                    "operator",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="invitations", to="operators.operator"
+                    "staff",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("encrypted_key", models.TextField()),
+                ("encrypted_recovery_codes", models.TextField(help_text="Those not used yet.")),
+                (
+                    "last_step",
+                    models.BigIntegerField(
+                        help_text="The half minute of the app's last code, so that none works twice."
                     ),
                 ),
             ],

@@ -1,9 +1,15 @@
 -- Entries come first, in one statement, and their transfer's row closes them. The deferred foreign key makes sure
 -- that the row follows.
 CREATE FUNCTION wallets_check_entries() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    total numeric;
 BEGIN
-    IF EXISTS (SELECT FROM added GROUP BY transfer_id, currency HAVING sum(amount) <> 0) THEN
+    SELECT sum(amount) INTO total FROM added GROUP BY transfer_id, currency
+    HAVING sum(amount) <> 0 OR (SELECT true FROM wallets_transfer WHERE id = transfer_id);
+    IF total <> 0 THEN
         RAISE integrity_constraint_violation USING MESSAGE = 'the entries of a transfer must sum to zero';
+    ELSIF FOUND THEN
+        RAISE integrity_constraint_violation USING MESSAGE = 'a transfer takes no more entries';
     END IF;
     RETURN NULL;
 END $$;
@@ -13,21 +19,15 @@ FOR EACH STATEMENT EXECUTE FUNCTION wallets_check_entries();
 
 CREATE FUNCTION wallets_apply_entry() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    IF EXISTS (SELECT FROM wallets_transfer WHERE id = NEW.transfer_id) THEN
-        RAISE integrity_constraint_violation USING MESSAGE = 'a transfer takes no more entries';
-    END IF;
-    IF NEW.account = 'player' THEN
-        UPDATE wallets_balance SET amount = amount + NEW.amount
-        WHERE player_id = NEW.player_id AND currency = NEW.currency;
-        IF NOT FOUND THEN
-            RAISE integrity_constraint_violation USING MESSAGE = 'the player has no balance in this currency';
-        END IF;
+    UPDATE wallets_balance SET amount = amount + NEW.amount WHERE player_id = NEW.player_id AND currency = NEW.currency;
+    IF NOT FOUND THEN
+        RAISE integrity_constraint_violation USING MESSAGE = 'the player has no balance in this currency';
     END IF;
     RETURN NULL;
 END $$;
 
 CREATE TRIGGER wallets_apply_entry AFTER INSERT ON wallets_entry
-FOR EACH ROW EXECUTE FUNCTION wallets_apply_entry();
+FOR EACH ROW WHEN (NEW.account = 'player') EXECUTE FUNCTION wallets_apply_entry();
 
 CREATE FUNCTION wallets_close_transfer() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

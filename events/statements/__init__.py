@@ -1,0 +1,12 @@
+"""SQL that is built once and sent in few round trips, for the statements that every bet runs.
+
+The ORM takes several times longer to build a query, and PostgreSQL to plan it, than the query takes to run. These are
+still written as querysets and models, on one path for both databases. Only their sending differs.
+"""
+
+from events.statements.queries import Prepared
+from events.statements.rows import BusyModel
+from events.statements.sending import Statement, send
+from events.statements.writes import Unsaved, insert, inserts
+
+__all__ = ["BusyModel", "Prepared", "Statement", "Unsaved", "insert", "inserts", "send"]
