@@ -1,16 +1,17 @@
-"""Reading the database as an audit must: one moment at a time, with values written as events write them."""
+"""Reading the database as an audit must: one moment at a time, and as text."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
-from django.db.models import Func, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import Expression, Func, QuerySet
 
 Row = tuple[Any, ...]
+
+_IS_SQLITE = connection.vendor == "sqlite"
 
 
 @contextmanager
@@ -20,37 +21,16 @@ def one_moment() -> Iterator[None]:
         yield
         return
     with connection.cursor() as cursor:
-        is_postgresql = connection.vendor == "postgresql"
-        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if is_postgresql else "BEGIN DEFERRED")
+        cursor.execute("BEGIN DEFERRED" if _IS_SQLITE else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         try:
             yield
         finally:
             cursor.execute("ROLLBACK")
 
 
-def rows(query: QuerySet[Any], *names: str) -> list[Row]:
-    """Like `values_list`, with ids, times and JSON as text. Making objects of them would cost more than a replay."""
-    return _fetch(query, _columns(query, names))
-
-
-def rows_by_id(query: QuerySet[Any], key: str, *names: str) -> dict[str, list[Row]]:
-    """`rows`, grouped by a column that holds an id."""
-    groups = defaultdict(list)
-    for row in _fetch(query, [Cast(key, models.TextField()), *_columns(query, names)]):
-        groups[row[0]].append(row[1:])
-    if connection.vendor == "postgresql":
-        return dict(groups)
-    return {f"{id[:8]}-{id[8:12]}-{id[12:16]}-{id[16:20]}-{id[20:]}": group for id, group in groups.items()}
-
-
-def _columns(query: QuerySet[Any], names: Sequence[str]) -> list[Func]:
-    resolved = query.all().query
-    return [_as_text(name, resolved.resolve_ref(name).output_field) for name in names]
-
-
-def _fetch(query: QuerySet[Any], columns: Sequence[Func]) -> list[Row]:
+def rows(query: QuerySet[Any], *columns: str | Expression) -> list[Row]:
     try:
-        sql, parameters = query.values_list(*columns).query.sql_with_params()
+        sql, parameters = as_text(query, *columns).query.sql_with_params()
     except EmptyResultSet:
         return []
     with connection.cursor() as cursor:
@@ -58,21 +38,42 @@ def _fetch(query: QuerySet[Any], columns: Sequence[Func]) -> list[Row]:
         return list(cursor.fetchall())
 
 
+def as_text(query: QuerySet[Any], *columns: str | Expression) -> QuerySet[Any, Row]:
+    """Like `values_list`, with ids, times and JSON as text. Making objects of them would cost more than a replay."""
+    field_of = query.all().query.resolve_ref
+    return query.values_list(
+        *(_as_text(each, field_of(each).output_field) if isinstance(each, str) else each for each in columns)
+    )
+
+
+def stored_id(id: str | None) -> str | None:
+    """An id from an event, as `rows` gives it."""
+    return id.replace("-", "") if _IS_SQLITE and id else id
+
+
+def stored_time(time: str | None) -> str | None:
+    """A time from an event, as `rows` gives it."""
+    return time.replace("T", " ")[: -8 if time.endswith(".000000Z") else -1] if _IS_SQLITE and time else time
+
+
+def usual_id(stored: str) -> str:
+    return f"{stored[:8]}-{stored[8:12]}-{stored[12:16]}-{stored[16:20]}-{stored[20:]}" if _IS_SQLITE else stored
+
+
+def grouped(found: Iterable[Row]) -> defaultdict[Any, list[Row]]:
+    """By their first column, which is left out."""
+    groups = defaultdict(list)
+    for row in found:
+        groups[row[0]].append(row[1:])
+    return groups
+
+
 def _as_text(name: str, field: Any) -> Func:
-    field = getattr(field, "target_field", field)
-    template = _TEMPLATES[connection.vendor].get(type(field), "%(expressions)s")
+    kind = type(getattr(field, "target_field", field))
+    if kind is models.DateTimeField and not _IS_SQLITE:
+        template = """to_char(%(expressions)s AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')"""
+    elif kind in (models.DateTimeField, models.UUIDField, models.JSONField):
+        template = "CAST(%(expressions)s AS text)"
+    else:
+        template = "%(expressions)s"
     return Func(name, template=template, output_field=models.TextField())
-
-
-_DASHED = " || '-' || ".join(f"substr(%(expressions)s, {part})" for part in ("1, 8", "9, 4", "13, 4", "17, 4", "21"))
-_TEMPLATES: dict[str, dict[type, str]] = {
-    "postgresql": {
-        models.UUIDField: "%(expressions)s::text",
-        models.JSONField: "%(expressions)s::text",
-        models.DateTimeField: """to_char(%(expressions)s AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')""",
-    },
-    "sqlite": {
-        models.UUIDField: _DASHED,
-        models.DateTimeField: "substr(replace(%(expressions)s, ' ', 'T') || '.000000', 1, 26) || 'Z'",
-    },
-}

@@ -1,16 +1,16 @@
 """The web process. Django runs on a fixed pool of threads, each with its own database connection, behind an event
 loop that holds the push streams."""
 
-import gc
-import os
 from typing import Any
 
 from a2wsgi import WSGIMiddleware
 from asgiref.typing import ASGI3Application, ASGIReceiveCallable, ASGISendCallable, Scope
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
+from django.core.handlers.wsgi import WSGIHandler
 from django.urls import get_resolver
 from django.utils.module_loading import import_string
+
+from config.startup import load_django
 
 
 class WholeBodies:
@@ -39,13 +39,11 @@ class WholeBodies:
 
 
 def create_application() -> ASGI3Application:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    wsgi: Any = get_wsgi_application()
+    load_django()
+    wsgi: Any = WSGIHandler()
     threads: Any = WSGIMiddleware(wsgi, workers=settings.WEB_THREADS)
     # By name, since these cannot be imported before Django is set up.
     whole_bodies = WholeBodies(threads, import_string("operators.api.parser.MOST_BYTES"))
     application: ASGI3Application = import_string("games.push.streams.Streams")(whole_bodies)
     get_resolver().resolve("/healthz")  # or the first request would wait for every view to be imported
-    gc.freeze()  # what is loaded by now lives as long as the process, so the collector need not search it again
-    gc.set_threshold(20_000)  # and a request leaves few cycles behind
     return application

@@ -4,11 +4,17 @@ import os
 from typing import Any
 
 from celery import Celery
-from celery.signals import task_prerun
+from celery.signals import import_modules, task_prerun
+from django.db import close_old_connections
 
+from config.startup import load_django
 from operators import tracing
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they would load every view; `migrate` runs them
+
+# Before the application is made, so that this comes before Celery's own set-up of Django.
+import_modules.connect(lambda **_: load_django(), weak=False)
 
 app = Celery("cutcard")
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -16,5 +22,6 @@ app.autodiscover_tasks()
 
 
 @task_prerun.connect
-def trace_task(task: Any, **_: object) -> None:
+def begin_task(task: Any, **_: object) -> None:
     tracing.start(task=task.name)
+    close_old_connections()  # only a broken one: each thread keeps its connection from task to task

@@ -7,19 +7,24 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, load_command_class
 from django.utils.module_loading import import_string
 
+from config.startup import load_django
+
 # These commands of `games` use no model, and answer in half the time if Django's apps are never loaded.
 WITHOUT_APPS = frozenset({"battery", "deal", "export_random", "rtp", "shuffle", "simulate"})
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    without_apps = WITHOUT_APPS.intersection(sys.argv[1:2])
     try:
         # Django would hide a refused setting behind "unknown command".
         import_string("config.settings.SECRET_KEY")
+        if not without_apps:
+            load_django()
     except ImproperlyConfigured as error:
         sys.stderr.write(f"Cutcard cannot start: {error}\n")
         sys.exit(2)
-    if WITHOUT_APPS.intersection(sys.argv[1:2]):
+    if without_apps:
         load_command_class("games", sys.argv[1]).run_from_argv(sys.argv)
     else:
         execute_from_command_line(sys.argv)

@@ -4,6 +4,7 @@
 x-environment: &environment
   CUTCARD_PUBLIC_URL: ${CUTCARD_PUBLIC_URL:?set it to the origin that players and operators use}
   CUTCARD_TRUSTED_PROXIES: ${CUTCARD_TRUSTED_PROXIES:-}
+  CUTCARD_CALLABLE_NETWORKS: ${CUTCARD_CALLABLE_NETWORKS:-}
   CUTCARD_SMTP_HOST: ${CUTCARD_SMTP_HOST:-}
   REDIS_URL: redis://redis:6379/0
   DATABASE_URL_FILE: /run/secrets/app_database_url

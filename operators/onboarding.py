@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cache
 from zoneinfo import available_timezones
 
 from django.db import transaction
@@ -62,10 +63,14 @@ def offer_currency(*, operator: Operator, currency: str, actor: str, now: dateti
 
 
 def _time_zone(stated: str) -> str:
-    for zone in available_timezones():
-        if zone.lower() == stated.strip().lower():
-            return zone
+    if zone := _zones().get(stated.strip().lower()):
+        return zone
     raise Invalid({"time_zone": f"{stated!r} is not an IANA time zone, such as Europe/Rome."})
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in available_timezones()}
 
 
 def _currencies(stated: Sequence[str]) -> list[str]:

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from contextlib import suppress
@@ -6,7 +7,9 @@ from io import StringIO
 
 import pytest
 import time_machine
+from django.apps import apps
 from django.core.management import call_command
+from django.core.management.commands import flush as flush_command
 from django.db import connection, transaction
 from django.utils import timezone
 from hypothesis import HealthCheck
@@ -28,23 +31,31 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 
+MADE_BY_MIGRATE = {"auth_permission", "django_content_type"}
+
 
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_setup):
     """Between tests that really commit, Django empties the tables, which the guards would refuse."""
 
     def flush(statements):
-        tables = connection.introspection.django_table_names(only_existing=True, include_views=False)
         with guards_lifted() as cursor:
-            for _ in range(2):  # the web server may commit a last request while the first pass is under way
+            # The web server may commit a last request while a pass is under way.
+            while filled := cursor.execute(which_are_filled).fetchall():
                 with transaction.atomic():
-                    for table in tables:
+                    for (table,) in filled:
                         cursor.execute(f'DELETE FROM "{table}"')
 
+    tables = {model._meta.db_table for model in apps.get_models(include_auto_created=True)} - MADE_BY_MIGRATE
+    which_are_filled = " UNION ALL ".join(f"SELECT '{name}' WHERE EXISTS (SELECT 1 FROM {name})" for name in tables)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(type(connection.ops), "execute_sql_flush", staticmethod(flush))
+        patch.setattr(flush_command, "sql_flush", lambda *arguments, **options: ["ours"])
+        patch.setattr(flush_command, "emit_post_migrate_signal", lambda *arguments: None)
         # The web server's threads keep their connections, so the database cannot be dropped. Its server is thrown away.
         type(connection.creation)._destroy_test_db = lambda *arguments: None
+        gc.freeze()
+        gc.set_threshold(20_000)
         yield
 
 

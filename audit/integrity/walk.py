@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from audit import models
-from audit.database import one_moment, rows
+from audit.database import one_moment, rows, stored_id, stored_time, usual_id
 from audit.integrity.sums import check_transfers
 from audit.log.keys import public_keys
 from audit.log.tree import Tree
@@ -93,7 +93,7 @@ def _check_events(query: QuerySet[Event], passed: Stretch) -> None:
     for row in rows(linked, *EVENT_COLUMNS, *_COPIED_COLUMNS, "before", "stream__operator_id"):
         event = events[row[0]] = parse(row[:5])
         copied, (previous, operator) = row[5:10], row[10:]
-        expected = (event.time, event.kind, event.actor, event.subject, operator)
+        expected = (stored_time(event.time), event.kind, event.actor, stored_id(event.subject), operator)
         compare_row(Check.CHAIN, str(event), _COPIED_COLUMNS, copied, expected)
         if event.previous != (previous if event.number > 1 else chain.GENESIS):
             fault = "its hash is not the one that the next event links to" if previous else "this event is missing"
@@ -101,7 +101,7 @@ def _check_events(query: QuerySet[Event], passed: Stretch) -> None:
         if event.kind == "shoe.committed" and event.number > 1 and not event.subject:
             raise Difference(Check.SHOE, event, "it replaces a pending commitment, which only a shoe's start may do")
     opened = {str(event.subject): event for event in events.values() if event.kind in ("round.opened", *ENDINGS)}
-    stored: dict[str, str | None] = dict(rows(Round.objects.filter(pk__in=list(opened)), "id", "ended_at"))
+    stored = {usual_id(id): ended for id, ended in rows(Round.objects.filter(pk__in=list(opened)), "id", "ended_at")}
     for key, event in opened.items():
         if key not in stored or (event.kind in ENDINGS and not stored[key]):
             raise Difference(Check.ROWS, f"round {key}", f"it is missing or open, though {event} records it")

@@ -10,7 +10,7 @@ from audit.verifier.differences import MALFORMED
 from games.engine.round import IllegalAction, OutOfCards
 from games.engine.rules import Rules
 from games.engine.snapshot import Snapshot
-from games.maths.exact.grading import Grade, grade_round
+from games.maths.figures import Grade
 from games.maths.monitor import SettledBet
 from games.models import Bet, Decision, Round
 from games.play.records import with_decisions
@@ -82,6 +82,8 @@ def _by_currency(round: Round, bets: list[Bet]) -> Iterator[GradedRound]:
 
 def _grade_groups(rules: Rules, snapshot: Snapshot) -> dict[tuple[int | str, ...], list[Grade]]:
     """By seat and answers. Bets alike in both are graded alike, so a crowd costs no more than one bet of each kind."""
+    from games.maths.exact.grading import grade_round  # noqa: PLC0415 (it loads NumPy, which most processes never use)
+
     try:
         groups = {str(number): group for number, group in enumerate(snapshot["groups"])}
         grades = grade_round(

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from audit.database import Row
+from audit.database import Row, stored_id, stored_time, usual_id
 from audit.replay import records
 from audit.replay.records import Record
 from audit.verifier.chain import Event
@@ -28,15 +28,15 @@ def compare_row(check: Check, place: str, columns: Sequence[str], found: Row, ex
 
 def compare_round(record: Record, reading: Reading, version: tuple[int, Any] | None) -> None:
     """`version` is the number and the rules of the rule version that the round's row points to."""
-    row, opened, ending, place = record.round, reading.events[0], reading.ending, f"round {record.round.id}"
+    row, opened, ending, place = record.round, reading.events[0], reading.ending, f"round {reading.ending.subject}"
     found = (
         *(row.table_id, row.number, row.engine_version, row.position, row.bets_placed, row.status, row.opened_at),
         *(row.ended_at, *(version or (None, None)), len(record.shoes)),
     )
     expected = (
-        *(opened.body["table"], opened.body["number"], opened.body["engine_version"]),
+        *(stored_id(opened.body["table"]), opened.body["number"], opened.body["engine_version"]),
         *(reading.shoes[0].position if reading.shoes else 0, len(reading.bets)),
-        *("settled" if ending.kind == "round.settled" else "void", opened.time, ending.time),
+        *("settled" if ending.kind == "round.settled" else "void", stored_time(opened.time), stored_time(ending.time)),
         *(opened.body["rule_version"], opened.body["rules"], len(reading.shoes)),
     )
     compare_row(Check.ROWS, place, _ROUND_COLUMNS, found, expected)
@@ -50,7 +50,7 @@ def compare_round(record: Record, reading: Reading, version: tuple[int, Any] | N
 
 def _compare_shoes(record: Record, reading: Reading) -> None:
     for row, shoe in zip(record.shoes, reading.shoes, strict=True):
-        place = f"shoe {row.id}"
+        place = f"shoe {usual_id(row.id)}"
         found: Row = (row.commitment, row.client_seed, row.decks, row.rule_version_id)
         expected: Row = (shoe.commitment, shoe.client_seed, reading.rules.decks, record.round.rule_version_id)
         compare_row(Check.ROWS, place, ("commitment", "client seed", "decks", "rule version"), found, expected)
@@ -59,30 +59,37 @@ def _compare_shoes(record: Record, reading: Reading) -> None:
         if retired := reading.retired.get(shoe.commitment):
             found, expected = (
                 (row.dealt, row.end, row.retired_at),
-                (retired.body["dealt"], retired.body["end"], retired.time),
+                (retired.body["dealt"], retired.body["end"], stored_time(retired.time)),
             )
             compare_row(Check.ROWS, place, ("count of cards dealt", "end", "time of retirement"), found, expected)
 
 
 def compare_bets(record: Record, reading: Reading, owners: Mapping[str, str]) -> None:
-    place = f"round {record.round.id}"
+    place = f"round {reading.ending.subject}"
     same(Check.ROWS, place, "the number of its bets", len(record.bets), len(reading.bets))
     for row, bet in zip(record.bets, reading.bets.values(), strict=True):
         body, limits = bet.placed.body, bet.placed.body["limits"]
         expected: Row = (
-            *(bet.id, owners[bet.id].removeprefix("player/"), record.round.operator_id, record.round.table_id),
+            *(stored_id(bet.id), stored_id(owners[bet.id].removeprefix("player/"))),
+            *(record.round.operator_id, record.round.table_id),
             *(bet.number, bet.seat, bet.amount, bet.currency, body["client_seed"], bet.status),
             *(sum(bet.stakes.values()), sum(bet.returns.values()), *_insurance(reading, bet)),
-            *(record.round.opened_at, bet.placed.time, bet.ended and bet.ended.time),
+            *(record.round.opened_at, stored_time(bet.placed.time), bet.ended and stored_time(bet.ended.time)),
             *(limits["version"], limits["min_bet"], limits["max_bet"]),
         )
-        compare_row(Check.ROWS, f"bet {row[0]}", records.BET_COLUMNS, row, expected)
+        compare_row(Check.ROWS, f"bet {bet.id}", records.BET_COLUMNS, row, expected)
     made = [event for event in reading.events if event.kind == "decision.made"]
     same(Check.ROWS, place, "the number of its decisions", len(record.decisions), len(made))
     for row, event in zip(record.decisions, made, strict=True):
         body = event.body
-        expected = (body["bet"], body["turn"], body["action"], event.actor, body["deadline"], event.time)
-        compare_row(Check.ROWS, f"decision {row[1]} of bet {row[0]}", records.DECISION_COLUMNS, row, expected)
+        expected = (stored_id(body["bet"]), body["turn"], body["action"], event.actor, *_times(event))
+        compare_row(
+            Check.ROWS, f"decision {body['turn']} of bet {body['bet']}", records.DECISION_COLUMNS, row, expected
+        )
+
+
+def _times(answer: Event) -> Row:
+    return stored_time(answer.body["deadline"]), stored_time(answer.time)
 
 
 def _insurance(reading: Reading, bet: Bet) -> tuple[int, int]:
@@ -93,14 +100,16 @@ def _insurance(reading: Reading, bet: Bet) -> tuple[int, int]:
 
 def compare_clicks(record: Record, personal: Sequence[Event]) -> None:
     refused = {event.body["click"]: event for event in personal if event.kind == "decision.refused"}
-    same(Check.ROWS, f"round {record.round.id}", "the number of its refused clicks", len(record.clicks), len(refused))
+    if not refused and not record.clicks:
+        return
+    same(Check.ROWS, f"round {record.id}", "the number of its refused clicks", len(record.clicks), len(refused))
     for row, (key, event) in zip(sorted(record.clicks), sorted(refused.items()), strict=True):
         body = event.body
-        expected = (key, body["bet"], body["turn"], body["action"], body["code"], body["deadline"], event.time)
-        compare_row(Check.ROWS, f"refused click {row[0]}", records.CLICK_COLUMNS, row, expected)
+        expected = (stored_id(key), stored_id(body["bet"]), body["turn"], body["action"], body["code"], *_times(event))
+        compare_row(Check.ROWS, f"refused click {key}", records.CLICK_COLUMNS, row, expected)
 
 
-def compare_transfers(events: Mapping[int, Event], transfers: Sequence[Row], entries: Mapping[str, list[Row]]) -> None:
+def compare_transfers(events: Mapping[int, Event], transfers: Sequence[Row], entries: Mapping[int, list[Row]]) -> None:
     """Each money event among `events` (by id) has one of these transfers, and each of them has one event."""
     unmatched = {row[1]: row for row in transfers}
     for event_id, event in events.items():
@@ -109,20 +118,21 @@ def compare_transfers(events: Mapping[int, Event], transfers: Sequence[Row], ent
         if not (row := unmatched.pop(event_id, None)):
             raise Difference(Check.LEDGER, event, "its transfer is missing from the ledger")
         try:
-            _compare_transfer(row, entries.get(row[0], []), event_id, event)
+            _compare_transfer(row, entries.get(event_id, []), event_id, event)
         except MALFORMED as error:
             raise malformed(Check.LEDGER, event, error) from error
     for row in unmatched.values():
-        raise Difference(Check.LEDGER, f"transfer {row[0]}", "it has no event")
+        raise Difference(Check.LEDGER, f"transfer {usual_id(row[0])}", "it has no event")
 
 
 def _compare_transfer(row: Row, entries: list[Row], event_id: int, event: Event) -> None:
-    body, player, place = event.body, event.stream.removeprefix("player/"), f"transfer {row[0]}"
+    body, player = event.body, stored_id(event.stream.removeprefix("player/"))
+    place = f"transfer {body['transfer']}"
     expected = (
-        *(body["transfer"], event_id, player, event.kind.removeprefix("money."), body["currency"], body["amount"]),
-        *(body["balance_after"], body.get("reference", ""), event.subject, body.get("bet"), body.get("stake")),
-        event.time,
+        *(stored_id(body["transfer"]), event_id, player, event.kind.removeprefix("money."), body["currency"]),
+        *(body["amount"], body["balance_after"], body.get("reference", ""), stored_id(event.subject)),
+        *(stored_id(body.get("bet")), body.get("stake"), stored_time(event.time)),
     )
     compare_row(Check.LEDGER, place, records.TRANSFER_COLUMNS, row, expected)
-    legs = [(account, amount, body["currency"], player) for account, amount in body["entries"].items()]
-    same(Check.LEDGER, place, "its list of entries", sorted(entries), legs)
+    legs = {account: amount if is_own else "of another player or currency" for account, amount, is_own in entries}
+    same(Check.LEDGER, place, "its list of entries", legs, body["entries"])

@@ -19,8 +19,8 @@ from events.formats import Json
 from games.models import Round
 from operators.spread.jobs import spread
 
-BATCH = 900  # within SQLite's limit on the parameters of one statement
-ROUNDS_IN_A_PART = 10 * BATCH
+BATCH = 300  # small enough to stay in the processor's cache
+ROUNDS_IN_A_PART = 10_000
 MOST_FAILURES_KEPT = 100
 
 # Rounds are taken table by table, each in the order played. An index holds that order.
@@ -82,7 +82,7 @@ def _replay_batch(replayer: Replayer, batch: Sequence[Record]) -> Replayed:
         try:
             replayer.replay(record)
         except Difference as difference:
-            failures.append({"round": record.round.id} | difference.as_json())
+            failures.append({"round": record.id} | difference.as_json())
     return Replayed(len(ended), len(batch) - len(ended), len(failures), failures)
 
 

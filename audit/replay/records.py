@@ -1,18 +1,19 @@
 """Everything that is stored about some rounds, in a few queries however many they are."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.lookups import Exact
 
-from audit.database import Row, rows, rows_by_id
+from audit.database import Row, as_text, grouped, usual_id
 from audit.verifier import chain
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed
 from audit.verifier.narrator import SESSION_KINDS
 from audit.verifier.shoes import ENDINGS
 from events.models import Event
+from events.statements import Prepared, send
 from games.models import Bet, Decision, RefusedDecision, Round, Session, Shoe
 from wallets.models import Entry, Transfer
 
@@ -60,60 +61,81 @@ TRANSFER_COLUMNS = (
     *("bet_id", "stake_number", "created_at"),
 )
 EVENT_COLUMNS = ("id", "stream_id", "number", "hash", "canonical")
+ENTRY_COLUMNS = (
+    *("transfer__event_id", "account", "amount"),
+    Exact(F("player_id"), F("transfer__player_id")) & Exact(F("currency"), F("transfer__currency")),
+)
 
 
-@dataclass(slots=True)
-class Record:
+class Record(NamedTuple):
     round: RoundRow
-    shoes: list[ShoeRow] = field(default_factory=list)
-    events: list[Row] = field(default_factory=list)
-    earlier: list[Row] = field(default_factory=list)  # read ahead for a table's first round, where it is one event
-    bets: list[Row] = field(default_factory=list)
-    decisions: list[Row] = field(default_factory=list)
-    clicks: list[Row] = field(default_factory=list)
-    transfers: list[Row] = field(default_factory=list)
-    entries: dict[str, list[Row]] = field(default_factory=dict)  # by transfer; it may hold other rounds' too
+    shoes: list[ShoeRow]
+    entries: Mapping[int, list[Row]]  # by their transfer's event; it may hold other rounds' too
+    events: list[Row]
+    earlier: list[Row]  # read ahead for a table's first round, where it is one event
+    bets: list[Row]
+    decisions: list[Row]
+    clicks: list[Row]
+    transfers: list[Row]
 
     @property
     def stream(self) -> str:
-        return f"table/{self.round.dealt_table_id}"
+        return f"table/{usual_id(self.round.dealt_table_id)}"
+
+    @property
+    def id(self) -> str:
+        return usual_id(self.round.id)
 
 
 def load(rounds: QuerySet[Round]) -> list[Record]:
     """Call it inside `one_moment`."""
-    records = {row[0]: Record(RoundRow(*row)) for row in rows(rounds, *RoundRow._fields)}
-    if not records:
+    ids = [row[0] for row in as_text(rounds, "pk")]
+    if not ids:
         return []
-    ids = rounds.values("pk")
-    for name, query, key, columns in (
-        ("events", Event.objects.all(), "subject", EVENT_COLUMNS),
-        ("bets", Bet.objects.order_by("number"), "round_id", BET_COLUMNS),
-        ("decisions", Decision.objects.order_by("pk"), "bet__round_id", DECISION_COLUMNS),
-        ("clicks", RefusedDecision.objects.all(), "bet__round_id", CLICK_COLUMNS),
-        ("transfers", Transfer.objects.all(), "round_id", TRANSFER_COLUMNS),
-    ):
-        for round_id, group in rows_by_id(query.filter(**{f"{key}__in": ids}), key, *columns).items():
-            setattr(records[round_id], name, group)
-    firsts = {record.stream: record for record in records.values() if record.round.number == 1}
-    for row in rows(Event.objects.filter(stream_id__in=list(firsts), number=1), *EVENT_COLUMNS):
-        firsts[row[1]].earlier = [row]
-    entries = entries_by_transfer(Entry.objects.filter(transfer__round_id__in=ids))
-    used = Shoe.objects.filter(pk__in=rounds.values("shoe_id"))
-    seconds = [record.round.second_shoe_id for record in records.values() if record.round.second_shoe_id]
-    shoes = {
-        row[0]: ShoeRow(*row)
-        for query in (used, *([Shoe.objects.filter(pk__in=seconds)] if seconds else []))
-        for row in rows(query, *ShoeRow._fields)
-    }
-    for record in records.values():
-        record.events.sort()
-        record.entries = entries
-        record.shoes = [shoes[key] for key in (record.round.shoe_id, record.round.second_shoe_id) if key in shoes]
-    return list(records.values())
+    statements = [query.statement(set(ids)) for query in (_entries, _shoes, _ROUNDS, *_LISTS)]
+    send(*statements)
+    entries, shoe_rows, round_rows, *lists = (grouped(statement.result) for statement in statements)
+    records = []
+    for each in ids:
+        round = RoundRow._make(round_rows[each][0])
+        used = [shoe for shoe in (round.shoe_id, round.second_shoe_id) if shoe in shoe_rows]
+        shoes = [ShoeRow(shoe, *shoe_rows[shoe][0]) for shoe in used if shoe]
+        records.append(Record(round, shoes, entries, *[found[each] for found in lists]))
+        records[-1].events.sort()
+    return records
 
 
-def entries_by_transfer(entries: QuerySet[Entry]) -> dict[str, list[Row]]:
-    return rows_by_id(entries, "transfer_id", "account", "amount", "currency", "player_id")
+def _of_rounds(query: QuerySet[Any], link: str, columns: Sequence[str]) -> Prepared[Row]:
+    """Each row starts with the id of its round."""
+    return Prepared(lambda ids: as_text(query.filter(**{f"{link}__in": ids}), link, *columns))
+
+
+_CHAIN = "dealt_table__chain__events"
+_ROUNDS = _of_rounds(Round.objects.all(), "pk", RoundRow._fields)
+_LISTS = (  # in the order of a Record
+    _of_rounds(Event.objects.all(), "subject", EVENT_COLUMNS),
+    _of_rounds(
+        Round.objects.filter(number=1, **{f"{_CHAIN}__number": 1}),
+        "pk",
+        [f"{_CHAIN}__{name}" for name in EVENT_COLUMNS],
+    ),
+    _of_rounds(Bet.objects.order_by("number"), "round_id", BET_COLUMNS),
+    _of_rounds(Decision.objects.order_by("pk"), "bet__round_id", DECISION_COLUMNS),
+    _of_rounds(RefusedDecision.objects.all(), "bet__round_id", CLICK_COLUMNS),
+    _of_rounds(Transfer.objects.all(), "round_id", TRANSFER_COLUMNS),
+)
+
+
+@Prepared
+def _entries(ids: set[str]) -> QuerySet[Any, Row]:
+    return as_text(Entry.objects.filter(transfer__round_id__in=ids), *ENTRY_COLUMNS)
+
+
+@Prepared
+def _shoes(ids: set[str]) -> QuerySet[Any, Row]:
+    rounds = Round.objects.filter(pk__in=ids)
+    used = rounds.values("shoe_id").union(rounds.values("second_shoe_id"))
+    return as_text(Shoe.objects.filter(pk__in=used), *ShoeRow._fields)
 
 
 def parse(row: Row) -> chain.Event:
@@ -134,7 +156,7 @@ def parse_all(events: Iterable[Row]) -> list[chain.Event]:
 
 def earlier_events(round: Round | RoundRow, opened: int) -> QuerySet[Event]:
     """What `shoes.trace` needs for the round whose first event has the number `opened`."""
-    before = Event.objects.filter(stream_id=f"table/{round.dealt_table_id}", number__lt=opened)
+    before = Event.objects.filter(stream_id=f"table/{UUID(str(round.dealt_table_id))}", number__lt=opened)
     if not round.shoe_id:
         return before.none()
 

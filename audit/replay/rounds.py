@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from audit.database import rows
+from audit.database import rows, usual_id
 from audit.replay import comparison, records
 from audit.replay.records import EVENT_COLUMNS, Record
 from audit.verifier.chain import Event
@@ -52,27 +52,27 @@ class Replayer:
             elif row[1].startswith("player/"):
                 personal[row[0]] = records.parse(row)
         if not table:
-            raise Difference(Check.CHAIN, f"round {record.round.id}", "all of its table's events are missing")
+            raise Difference(Check.CHAIN, f"round {record.id}", "all of its table's events are missing")
         seeds = self._decrypt(record)
         return Parts(Reading(table, self._before(record, table[0]), seeds), personal, seeds)
 
     def compare(self, record: Record, parts: Parts) -> None:
         reading, personal = parts.reading, list(parts.personal.values())
         if not reading.cards_proved:
-            raise Difference(Check.SHOE, f"round {record.round.id}", "no stored shoe has the commitment of its events")
+            raise Difference(Check.SHOE, f"round {record.id}", "no stored shoe has the commitment of its events")
         owners = check_money(reading, personal, reading.bets)
         try:
             comparison.compare_round(record, reading, self._version(record.round.rule_version_id))
             comparison.compare_bets(record, reading, owners)
             comparison.compare_clicks(record, personal)
         except MALFORMED as error:
-            raise malformed(Check.ROWS, f"round {record.round.id}", error) from error
+            raise malformed(Check.ROWS, f"round {record.id}", error) from error
         comparison.compare_transfers(parts.personal, record.transfers, record.entries)
         if reading.played:
-            self._last = (record.stream, record.round.number, reading.after)
+            self._last = (record.round.dealt_table_id, record.round.number, reading.after)
 
     def _before(self, record: Record, opened: Event) -> Between:
-        if self._last and self._last[:2] == (record.stream, record.round.number - 1):
+        if self._last and self._last[:2] == (record.round.dealt_table_id, record.round.number - 1):
             return self._last[2]
         earlier = record.earlier or rows(records.earlier_events(record.round, opened.number), *EVENT_COLUMNS)
         return trace(records.parse_all(earlier))
@@ -83,7 +83,7 @@ class Replayer:
             try:
                 self._seeds[shoe.encrypted_seed] = known.get(shoe.encrypted_seed) or decrypt_seed(shoe.encrypted_seed)
             except UnreadableSeed as error:
-                raise Difference(Check.SHOE, f"shoe {shoe.id}", str(error)) from None
+                raise Difference(Check.SHOE, f"shoe {usual_id(shoe.id)}", str(error)) from None
         return {shoe.commitment: self._seeds[shoe.encrypted_seed] for shoe in record.shoes}
 
     def _version(self, key: str) -> tuple[int, Any] | None:

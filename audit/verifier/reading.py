@@ -3,8 +3,8 @@
 The server's replay and the verifier both read rounds here, so they cannot disagree about what a record means.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -22,6 +22,8 @@ from games.engine.cards import Card
 from games.engine.rules import Rules
 from games.engine.schema import parse_rules
 from games.engine.shuffle import commit, shuffled
+
+Cards = Generator[Card, None, None]
 
 
 @dataclass(slots=True)
@@ -124,8 +126,9 @@ class Reading:
         self.shoes.append(shoe)
         standing = [(bet.id, bet.seat, bet.amount) for bet in self.bets.values() if not bet.ended]
         self._watch(dealt)
+        cards = self._cards(shoe)
         try:
-            played = self.played = engine.Round(self.rules, standing, self._cards(shoe))
+            played = self.played = engine.Round(self.rules, standing, cards)
             self._show(played)
             while self._comes("decision.made"):
                 self._decide(played, self._take(Check.DECISIONS, "decision.made"))
@@ -134,15 +137,16 @@ class Reading:
             raise Difference(Check.BETS, dealt, str(error)) from None
         except engine.OutOfCards:
             raise Difference(Check.CARDS, self.events[self._next - 1], "it needs a card that was not shown") from None
+        cards.close()  # it refers to this reading, and such a cycle is slow to free
 
     def _start_shoe(self, left_out: Sequence[Card]) -> Shoe:
         started, rules = self._take(Check.SHOE, "shoe.started"), self.events[0].body["rules"]
         client_seeds = [bet.placed.body["client_seed"] for bet in self.bets.values()]
         shoe = shoes.start(started, pending=self._pending, client_seeds=client_seeds, rules=rules)
         self._pending = self._take(Check.SHOE, "shoe.committed").body["commitment"]
-        return replace(shoe, left_out=tuple(left_out)) if left_out else shoe
+        return shoe._replace(left_out=tuple(left_out)) if left_out else shoe
 
-    def _cards(self, shoe: Shoe) -> Iterator[Card]:
+    def _cards(self, shoe: Shoe) -> Cards:
         client_seeds = {shoe.commitment: shoe.client_seed}
         for event in self.events[self._next :]:
             if event.kind == "shoe.started":
@@ -156,7 +160,7 @@ class Reading:
             return (card for _, card in sorted(shown))
         return self._deal(shoe, *client_seeds.items())
 
-    def _deal(self, shoe: Shoe, first: tuple[str, str], second: tuple[str, str] | None = None) -> Iterator[Card]:
+    def _deal(self, shoe: Shoe, first: tuple[str, str], second: tuple[str, str] | None = None) -> Cards:
         """`first` and `second` are a commitment and a client seed."""
 
         def order(commitment: str, client_seed: str, left_out: Sequence[Card]) -> Iterator[Card]:

@@ -1,9 +1,8 @@
 """Where a table's shoe stood when a round opened, from the few earlier events that decide it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from audit.verifier.chain import Event, check_in_order, check_unbroken
 from audit.verifier.differences import Check, Difference, same, well_formed
@@ -13,8 +12,7 @@ from games.engine.shuffle import SHUFFLE_VERSION, join_client_seeds
 ENDINGS = ("round.settled", "round.voided")
 
 
-@dataclass(frozen=True, slots=True)
-class Shoe:
+class Shoe(NamedTuple):
     commitment: str
     client_seed: str
     rules: dict[str, Any]
@@ -26,13 +24,12 @@ class Shoe:
         return int(self.rules["decks"]) * len(DECK) - len(self.left_out)
 
 
-@dataclass(frozen=True, slots=True)
-class Between:
+class Between(NamedTuple):
     """A table between two rounds."""
 
     pending: str | None = None  # the commitment of the next shoe to start
     shoe: Shoe | None = None
-    rest: Iterator[Card] | None = field(default=None, repr=False)  # of that shoe: saves shuffling from the top again
+    rest: Iterator[Card] | None = None  # of that shoe: saves shuffling from the top again
 
 
 def start(event: Event, *, pending: str | None, client_seeds: Sequence[str], rules: dict[str, Any]) -> Shoe:
@@ -64,7 +61,7 @@ def trace(earlier: Sequence[Event]) -> Between:
             expected = ("round.dealt", "round.settled", dealt.subject)
             same(Check.SHOE, dealt, "an earlier round", (dealt.kind, ending.kind, ending.subject), expected)
             check_deal(dealt, shoe)
-            shoe = replace(shoe, position=shoe.position + ending.body["cards_dealt"])
+            shoe = shoe._replace(position=shoe.position + ending.body["cards_dealt"])
         return Between(pending, shoe)
 
 
@@ -90,6 +87,6 @@ def _first_round(commitment: str, events: list[Event]) -> tuple[str, Shoe]:
     else:  # inside the round, so it lacks the cards that the shoe before it had put on the table
         shown = sorted(pair for event in events if event.kind == "cards.shown" for pair in event.body["cards"])
         on_table = only("shoe.retired").body["dealt"] - dealt.body["position"]
-        shoe = replace(shoe, left_out=tuple(card for _, card in shown[:on_table]))
+        shoe = shoe._replace(left_out=tuple(card for _, card in shown[:on_table]))
     position = ending.body["cards_dealt"] - len(shoe.left_out)
-    return only("shoe.committed").body["commitment"], replace(shoe, position=position)
+    return only("shoe.committed").body["commitment"], shoe._replace(position=position)

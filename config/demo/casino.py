@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.utils.crypto import salted_hmac
 
@@ -41,8 +42,9 @@ def open_demo(*, now: datetime) -> Operator:
         table = create_preset_table(operator=operator, preset=preset, actor=ACTOR, now=opened)
         change_limits(table=table, currency="EUR", min_bet=100, max_bet=50_000, actor=ACTOR, now=opened)
     set_thresholds(operator=operator, amounts={"EUR": 3_500}, reason="The demo plays small", actor=ACTOR, now=opened)
+    password = make_password(_password())
     for role in _STAFF:
-        Staff.objects.create_user(role.value, password=_password(), role=role, is_staff=True).operators.add(operator)
+        Staff.objects.create(username=role.value, password=password, role=role, is_staff=True).operators.add(operator)
     return operator
 
 

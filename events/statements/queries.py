@@ -78,6 +78,8 @@ class _Query:
         self._annotations: dict[str, int] = compiler.annotation_col_map
 
     def read(self, rows: list[Row]) -> list[Any]:
+        if not self._shape and not self._converters:
+            return rows
         found: list[Any] = []
         for row in map(list, rows):
             for index, convert, column in self._converters:

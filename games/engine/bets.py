@@ -44,13 +44,13 @@ def share(amount: int, percent: int) -> int:
 
 def cost_of(action: str, amount: int) -> int:
     """The stake that an action adds to a bet of this amount."""
-    return share(amount, _STAKE_PERCENT.get(action, 0))
+    return share(amount, _STAKE_PERCENT[action]) if action in _STAKE_PERCENT else 0
 
 
 def stakes_of(amount: int, answers: Iterable[str]) -> dict[int, int]:
     """What a bet with these answers has put at risk, by stake number."""
-    costs = [amount, *(cost_of(action, amount) for action in answers)]
-    return {number: cost for number, cost in enumerate(costs) if cost}
+    added = {number: cost_of(action, amount) for number, action in enumerate(answers, 1) if action in _STAKE_PERCENT}
+    return {0: amount} | added
 
 
 @dataclass(slots=True)

@@ -1,6 +1,7 @@
 """Cards, written as rank and suit (`AS`, `TD`), and what they add up to."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 Card = str
@@ -21,7 +22,11 @@ class Total(NamedTuple):
 
 def total(cards: Sequence[Card]) -> Total:
     """One ace counts 11 where that does not pass 21."""
-    points = [POINTS[card] for card in cards]
+    return _total(*map(POINTS.__getitem__, cards))
+
+
+@lru_cache(maxsize=16_384)
+def _total(*points: int) -> Total:
     hard = sum(points)
     if hard <= 11 and 1 in points:
         return Total(hard + 10, True)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from games.engine.bets import Action
+
 # Figures that `docs/rtp.md` derives with an approximation. All others are exact for the stated strategy.
 ESTIMATED = ("std_dev", "seat_covariance")
 
@@ -53,3 +55,12 @@ class RuleCost:
     key: str
     value: str | int | bool | None
     rtp_change: float  # points of the initial bet; above 0 is better for the player
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grade:
+    """Losses are in initial bets. One is below 0 only for even money where a blackjack pays less than 3:2."""
+
+    best: Action
+    loss: float
+    insurance_loss: float = 0.0  # on the insurance stake itself, which reports keep apart

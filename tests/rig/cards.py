@@ -3,8 +3,8 @@ the seed key could: read the pending seed, and try client seeds until one gives 
 
 from itertools import count
 
-from games.engine.cards import value_of
-from games.engine.shuffle import join_client_seeds, shuffled
+from games.engine.cards import DECK, value_of
+from games.engine.shuffle import join_client_seeds, random_words, shuffled
 from games.models import Session
 from games.seeds import decrypt_seed
 from games.tables.terms import terms_of
@@ -24,4 +24,18 @@ def client_seed_for(session_id, values, *, sent_before=()):
         shoe = shuffled(decks=decks, server_seed=server_seed, client_seed=join_client_seeds([*sent_before, attempt]))
         return all(word == "." or value_of(card) in word for word, card in zip(wanted, shoe, strict=False))
 
-    return next(filter(deals_them, map(str, count())))
+    return next(filter(deals_them, _likely(server_seed, decks, wanted, sent_before)))
+
+
+def _likely(server_seed, decks, wanted, sent_before):
+    """A quick sieve for the first eight cards, which takes no account of swaps and of rejected words."""
+    size = decks * len(DECK)
+    fits = [[word == "." or value_of(card) in word for card in DECK * decks][at:] for at, word in enumerate(wanted[:8])]
+    before = join_client_seeds([*sent_before, "x"])[:-1]
+    for attempt in map(str, count()):
+        words = random_words(server_seed, before + attempt)
+        for at, fit in enumerate(fits):
+            if not fit[next(words) % (size - at)]:
+                break
+        else:
+            yield attempt

@@ -1,11 +1,16 @@
 """An operator with tables, built through the functions that the admin and `setup` call."""
 
+from copy import copy
+
 from django.utils import timezone
 
+from events.models import Event, Stream
 from games.engine.rules import PRESETS
 from games.engine.schema import parse_rules
+from games.models import LimitVersion, RuleVersion
 from games.tables.changes import change_limits, create_preset_table, create_table
 from operators.keys import issue_key
+from operators.models import Operator
 from operators.onboarding import create_operator
 from tests.rig.clients import OperatorClient
 
@@ -14,14 +19,34 @@ def by_test():
     return {"actor": "command", "now": timezone.now()}
 
 
+_built = {}  # most tests start with the same two, and copying their rows in takes a tenth as long as building them
+
+
+def _rows_of(operator):
+    versions = (list(model.objects.filter(table__operator=operator)) for model in (RuleVersion, LimitVersion))
+    stream = Stream(name=operator.stream.name, operator_id=operator.id)
+    events = list(Event.objects.filter(operator_id=operator.id).order_by("pk"))
+    for event in events:
+        event.pk = None
+    return [[Operator.objects.get(pk=operator.pk)], list(operator.tables.all()), *versions, [stream], events]
+
+
 class Casino(OperatorClient):
     """The operator's API client, with a table for each preset that takes 100 to 50,000 minor units."""
 
     def __init__(self, name, currencies=("EUR", "JPY", "KWD"), **options):
-        self.operator = create_operator(name=name, currencies=currencies, **options, **by_test())
+        is_usual = name in ("Lido", "Rival") and not options
+        if is_usual and (rows := _built.get((name, *currencies))):
+            for each in rows:
+                type(each[0]).objects.bulk_create(map(copy, each))
+            self.operator = Operator.objects.get(name=name)
+        else:
+            self.operator = create_operator(name=name, currencies=currencies, **options, **by_test())
+            for preset in PRESETS:
+                self._open(create_preset_table(operator=self.operator, preset=preset, **by_test()))
+            if is_usual:
+                _built[name, *currencies] = _rows_of(self.operator)
         super().__init__(issue_key(operator=self.operator, label="Tests", **by_test()))
-        for preset in PRESETS:
-            self._open(create_preset_table(operator=self.operator, preset=preset, **by_test()))
 
     def table(self, slug="european"):
         return self.operator.tables.get(slug=slug)

@@ -1,12 +1,14 @@
 """An operator and a player, as the API sees them. They work alike in process and over a real socket."""
 
 import json
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import quote
 from uuid import uuid4
 
 import httpx
 from django.test import Client
+from django.test.client import ClientHandler
 
 from tests.rig.cards import client_seed_for
 from tests.rig.contract import check_answer
@@ -29,10 +31,19 @@ class Answer(NamedTuple):
         return self.status, self.body["code"]
 
 
+@cache
+def _handler():
+    handler = ClientHandler(enforce_csrf_checks=False)
+    handler.load_middleware()
+    return handler
+
+
 class InProcess:
     def send(self, method, path, content, headers):
         content_type = headers.pop("Content-Type")
-        return Client().generic(method, path, content, content_type, headers=headers)
+        client = Client()
+        client.handler = _handler()
+        return client.generic(method, path, content, content_type, headers=headers)
 
 
 class OverHttp:

@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from drf_spectacular.generators import SchemaGenerator
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 
 
 @cache
@@ -16,14 +16,26 @@ def _document():
     return document
 
 
+@cache
+def _routes(method):
+    paths = _document()["paths"]
+    templates = sorted((each for each in paths if method in paths[each]), key=len, reverse=True)
+    return {re.compile(re.sub(r"\{\w+\}", ".+", template)): template for template in templates}
+
+
+@cache
+def _validator(template, method, status, content_type):
+    answers = _document()["paths"][template][method]["responses"]
+    described = answers.get(str(status)) or answers[f"{status // 100}XX"]
+    if not content_type.endswith("json"):
+        return None
+    schema = described["content"][content_type]["schema"]
+    return Draft202012Validator(schema | {"components": _document()["components"]})
+
+
 def check_answer(method, path, status, content_type, body):
-    document = _document()
-    for template in sorted(document["paths"], key=len, reverse=True):
-        operation = document["paths"][template].get(method.lower())
-        if operation and re.fullmatch(re.sub(r"\{\w+\}", ".+", template), path.partition("?")[0]):
-            answers = operation["responses"]
-            described = answers.get(str(status)) or answers[f"{status // 100}XX"]
-            if content_type.endswith("json"):
-                schema = described["content"][content_type]["schema"]
-                Draft202012Validator(schema | {"components": document["components"]}).validate(body)
+    for route, template in _routes(method.lower()).items():
+        if route.fullmatch(path.partition("?")[0]):
+            if validator := _validator(template, method.lower(), status, content_type):
+                validator.validate(body)
             return

@@ -94,7 +94,12 @@ def postgresql_server(*, durable=False):
         subprocess.run(initdb, check=True, capture_output=True, **options)
         command = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-N", "200"]
         url = f"postgresql://cutcard@127.0.0.1:{port}/postgres"
-        server = Server(url, command if durable else [*command, "-F"], lambda: _accepts(url), **options)
+        server = Server(
+            url,
+            command if durable else [*command, "-F", "-c", "synchronous_commit=off"],
+            lambda: _accepts(url),
+            **options,
+        )
         with server.running(stop=signal.SIGQUIT):
             yield server
 

@@ -10,8 +10,6 @@ from itertools import islice, product
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
-from openpyxl import load_workbook
-
 from operators.refusals import Refusal
 
 MOST_BYTES = 100 * 2**20
@@ -79,6 +77,8 @@ def _csv_rows(text: str, delimiter: str, in_one_column: bool = False) -> Iterato
 
 
 def _workbook(content: bytes) -> list[Sheet]:
+    from openpyxl import load_workbook  # noqa: PLC0415 (slow to load, and seldom used)
+
     most = min(MOST_UNPACKED_BYTES, MOST_SWELLING * max(len(content), 2**20))
     try:
         if sum(part.file_size for part in ZipFile(BytesIO(content)).infolist()) <= most:

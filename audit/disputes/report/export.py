@@ -11,9 +11,7 @@ from django.utils.http import content_disposition_header
 from audit.disputes.models import Dispute
 from audit.disputes.notes import history_of, record_change
 from audit.disputes.report.evidence import gather
-from audit.disputes.report.sections import sections
 from audit.disputes.telling.voice import Voice
-from audit.pdf.document import render
 from operators.refusals import Refusal
 
 
@@ -23,6 +21,10 @@ class Report(NamedTuple):
 
 
 def export_report(*, dispute: Dispute, language: str, actor: str, now: datetime) -> Report:
+    # The PDF libraries are slow to load, and most processes never use them.
+    from audit.disputes.report.sections import sections  # noqa: PLC0415
+    from audit.pdf.document import render  # noqa: PLC0415
+
     recorded = {each.note for each in history_of(dispute) if not each.is_altered}
     if dispute.complaint not in recorded or (dispute.ruling and dispute.ruling not in recorded):
         raise Refusal("dispute_altered", "The complaint or the explanation is no longer what the audit trail recorded.")

@@ -8,8 +8,6 @@ from itertools import chain, count, islice
 from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
 
-from xlsxwriter import Workbook
-
 from audit.reports.files.cells import Cell
 
 SHEET_ROWS = 1_048_575  # the most that a sheet holds under its headings
@@ -38,6 +36,8 @@ def _no_formula(cell: Cell) -> Cell:
 
 
 def write_xlsx(file: IO[bytes], grid: Grid) -> None:
+    from xlsxwriter import Workbook  # noqa: PLC0415 (slow to load, and seldom used)
+
     with TemporaryDirectory() as folder:
         book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         bold, styled = book.add_format({"bold": True}), cache(lambda code: book.add_format({"num_format": code}))

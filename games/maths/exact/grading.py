@@ -5,7 +5,6 @@ Only the hand and the up card are considered: a card counter's departures are gr
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from games.engine.bets import Action
 from games.engine.cards import VALUES, Card, value_of
@@ -14,15 +13,7 @@ from games.engine.rules import ODDS_PERCENT, Rules
 from games.maths.exact.hands import BUST, NATURAL, PAIRS, row_of
 from games.maths.exact.moves import PLAYS, Move, Stage
 from games.maths.exact.strategy import Strategy, best_strategy, even_money_gain
-
-
-@dataclass(frozen=True, kw_only=True)
-class Grade:
-    """Losses are in initial bets. One is below 0 only for even money where a blackjack pays less than 3:2."""
-
-    best: Action
-    loss: float
-    insurance_loss: float = 0.0  # on the insurance stake itself, which reports keep apart
+from games.maths.figures import Grade
 
 
 def grade(*, rules: Rules, cards: Sequence[Card], up: Card, offered: Collection[str], chosen: str) -> Grade:

@@ -10,9 +10,10 @@ from django.test.utils import CaptureQueriesContext
 from tests.rig.cards import client_seed_for
 
 READ = ["SELECT games_session", "SELECT games_dealttable", "SELECT games_dealttable", "SELECT games_bet"]
-ANSWER = [*READ, "SELECT wallets_balance", "UPDATE games_session"]
-BET = [READ[0], "SELECT operators_storedanswer", *READ[1:3], "UPDATE games_session", "SELECT wallets_balance"]
-EVENTS = ["SELECT events_stream", "INSERT events_event"]
+LOCKS = ["SELECT wallets_balance", "SELECT events_stream"]
+ANSWER = [*READ, *LOCKS, "UPDATE games_session"]
+BET = [READ[0], "SELECT operators_storedanswer", *READ[1:3], *LOCKS, "UPDATE games_session"]
+EVENTS = ["INSERT events_event"]
 MONEY = ["INSERT wallets_entry", "INSERT wallets_transfer"]
 ROWS = ["INSERT games_shoe", "INSERT games_round", "INSERT games_bet"]
 

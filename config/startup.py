@@ -1,0 +1,21 @@
+"""What every process does first."""
+
+import gc
+import os
+
+import django
+from django.apps import apps
+
+
+def load_django() -> None:
+    """What this loads lives as long as the process, so the garbage collector is kept from searching it."""
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    if apps.ready:
+        return
+    gc.disable()
+    try:
+        django.setup()
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)  # a request or a task leaves few cycles behind
+        gc.enable()
