@@ -569,6 +569,7 @@ class Migration(migrations.Migration):
                         condition=models.Q(("deadline__isnull", False)), fields=["deadline"], name="round_by_deadline"
                     ),
                     models.Index(fields=["operator", "opened_at"], name="round_by_time"),
+                    models.Index(fields=["table", "opened_at"], name="round_by_table"),
                     models.Index(
                         condition=models.Q(("status", "void")), fields=["operator", "opened_at"], name="void_round"
                     ),

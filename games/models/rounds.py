@@ -49,6 +49,7 @@ class Round(BusyModel):
         indexes = (
             models.Index(fields=["deadline"], condition=models.Q(deadline__isnull=False), name="round_by_deadline"),
             models.Index(fields=["operator", "opened_at"], name="round_by_time"),
+            models.Index(fields=["table", "opened_at"], name="round_by_table"),
             models.Index(fields=["operator", "opened_at"], condition=models.Q(status="void"), name="void_round"),
         )
 
