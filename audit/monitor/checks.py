@@ -11,10 +11,10 @@ from audit.monitor.standings import standings
 from audit.reports.days import day_of
 from audit.reports.selection import Selection
 from audit.reports.summaries.follow import catch_up
-from audit.workers import for_each_operator
 from operators.admin.display import url_of
 from operators.alerts.raising import raise_alert, resolve_alert
 from operators.models import Operator
+from operators.workers import for_each_operator
 
 WINDOW_DAYS = 30
 CRITICAL_CHANCE = 0.001

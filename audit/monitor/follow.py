@@ -11,11 +11,11 @@ from audit.monitor.grades import GradedRound, graded_rounds
 from audit.monitor.models import GradedDay, Position
 from audit.reports import models as reports
 from audit.reports.days import day_of
-from audit.workers import for_each_operator
 from events.models import Leaf
 from games.models import Bet
 from operators.alerts.raising import raise_alert
 from operators.models import Operator
+from operators.workers import for_each_operator
 
 BATCH = 2000  # of the operator's own leaves, which is some 200 rounds
 

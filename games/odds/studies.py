@@ -4,7 +4,6 @@ import json
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from hashlib import sha256
-from threading import Lock
 
 from games.engine.rules import Rules
 from games.engine.schema import parse_rules
@@ -17,9 +16,6 @@ from games.odds.models import Study
 LEAST_ROUNDS, MOST_ROUNDS = 2_000_000, 10_000_000
 CLEAR_STD_ERRORS = 8
 LEASE = timedelta(minutes=2)  # after which a study whose worker died is taken again
-
-# A worker has few threads, and the tables' clocks need them too.
-_studying = Lock()
 
 
 def study_of(*, rules: Rules, due_at: datetime) -> Study:
@@ -34,20 +30,15 @@ def study_of(*, rules: Rules, due_at: datetime) -> Study:
 
 def make_due_study(*, now: datetime, most_rounds: int = MOST_ROUNDS) -> bool:
     """Make the one that has waited longest, if any. The seed comes from the rules, so making it twice is harmless."""
-    if not _studying.acquire(blocking=False):
+    due = Study.objects.filter(due_at__lte=now).exclude(taken_until__gt=now)
+    study = due.order_by("due_at").first()
+    if not study or not due.filter(pk=study.pk).update(taken_until=now + LEASE):
         return False
-    try:
-        due = Study.objects.filter(due_at__lte=now).exclude(taken_until__gt=now)
-        study = due.order_by("due_at").first()
-        if not study or not due.filter(pk=study.pk).update(taken_until=now + LEASE):
-            return False
-        rules, row = parse_rules(study.rules), Study.objects.filter(pk=study.pk)
-        by_count = {} if rules.reshuffle == "every_round" else _simulate(rules, most_rounds, int(study.digest[:16], 16))
-        row.update(by_count=totals_json(by_count))  # stored first, since a manager may be waiting for it on a form
-        row.update(rule_costs=[asdict(cost) for cost in costs_for(rules)], due_at=None)
-        return True
-    finally:
-        _studying.release()
+    rules, row = parse_rules(study.rules), Study.objects.filter(pk=study.pk)
+    by_count = {} if rules.reshuffle == "every_round" else _simulate(rules, most_rounds, int(study.digest[:16], 16))
+    row.update(by_count=totals_json(by_count))  # stored first, since a manager may be waiting for it on a form
+    row.update(rule_costs=[asdict(cost) for cost in costs_for(rules)], due_at=None)
+    return True
 
 
 def _simulate(rules: Rules, most_rounds: int, seed: int) -> dict[int, Totals]:

@@ -6,9 +6,11 @@ from games.engine.schema import parse_rules
 from games.maths.simulation.totals import add_up, totals_json
 from games.odds.review import review_tables
 from games.odds.studies import make_due_study
+from operators.workers import one_at_a_time
 
 
 @shared_task
+@one_at_a_time
 def study_rules() -> None:
     make_due_study(now=timezone.now())
 

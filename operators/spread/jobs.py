@@ -19,7 +19,8 @@ from operators.spread.working import LEASE, untaken
 
 MOST_PARTS_OUT = 256
 PATIENCE_SECONDS = 30.0
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.2
+MOST_CALLS_A_POLL = 4  # a busy worker drops a call, and an idle one may get the next
 
 
 def spread(work: "Task[..., Any]", parts: Iterable[Json]) -> Iterator[Any]:
@@ -49,7 +50,7 @@ def spread(work: "Task[..., Any]", parts: Iterable[Json]) -> Iterator[Any]:
             elif time.monotonic() - heard_at > PATIENCE_SECONDS:
                 detail = f"No worker took the work in {PATIENCE_SECONDS:g} s. Start one on this database and broker."
                 raise Refusal("no_worker", detail)
-            if untaken(now).filter(job=job).exists():
+            for _ in untaken(now).filter(job=job).values("pk")[:MOST_CALLS_A_POLL]:
                 _call_a_worker()
             time.sleep(POLL_SECONDS)
     finally:

@@ -1,10 +1,11 @@
 from celery import shared_task
 
 from operators.spread.working import LEASE, do_one_part
+from operators.workers import one_at_a_time
 
 
 @shared_task(expires=LEASE.total_seconds())
+@one_at_a_time
 def do_parts() -> None:
-    """One part at a time, so that a worker that is told to stop need not finish the job."""
-    if do_one_part():
-        do_parts.delay()
+    """One part for each task, so that a worker that is told to stop need not finish the job."""
+    do_one_part()

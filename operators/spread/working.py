@@ -3,7 +3,6 @@
 import logging
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import datetime, timedelta
-from threading import Lock
 
 from celery import current_app
 from django.db import connection
@@ -16,7 +15,6 @@ from operators.spread.models import Part
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=20)
-_one_at_a_time = Lock()  # a process computes on one core, and its other threads must stay free for the clocks
 
 
 def untaken(now: datetime) -> QuerySet[Part]:
@@ -24,22 +22,15 @@ def untaken(now: datetime) -> QuerySet[Part]:
     return Part.objects.filter(is_free, outcome__isnull=True, wanted_until__gt=now)
 
 
-def do_one_part() -> bool:
-    """Returns whether it did one."""
-    if not _one_at_a_time.acquire(blocking=False):
-        return False
-    try:
-        if not (part := _take()):
-            return False
-        row = Part.objects.filter(pk=part.pk)
-        with ThreadPoolExecutor(1) as thread:
-            running = thread.submit(_outcome, part)
-            while wait([running], LEASE.total_seconds() / 4).not_done:
-                row.update(taken_until=timezone.now() + LEASE)
-        row.update(outcome=running.result())
-        return True
-    finally:
-        _one_at_a_time.release()
+def do_one_part() -> None:
+    if not (part := _take()):
+        return
+    row = Part.objects.filter(pk=part.pk)
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(_outcome, part)
+        while wait([running], LEASE.total_seconds() / 4).not_done:
+            row.update(taken_until=timezone.now() + LEASE)
+    row.update(outcome=running.result())
 
 
 def _take() -> Part | None:

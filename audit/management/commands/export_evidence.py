@@ -10,9 +10,9 @@ from audit.evidence.bundles import ended_round
 from audit.evidence.exports import export_archive, export_round
 from audit.evidence.periods import read_period
 from audit.management.commands.replay import parse_round_id
-from audit.management.options import operator_named, written_whole
 from games.tables.lobby import find_table
 from operators.command import ACTOR, BadInput, CutcardCommand
+from operators.command_options import operator_named, written_whole
 from wallets.players import find_player
 
 

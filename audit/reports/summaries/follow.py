@@ -13,11 +13,11 @@ from audit.reports.models import LeftOutPlayer, MoneyDay, PlayDay, Position, Sig
 from audit.reports.summaries import money, play
 from audit.reports.summaries.sheet import Sheet
 from audit.reports.summaries.wins import note_large_wins
-from audit.workers import for_each_operator
 from events.models import Event, Leaf, Unsequenced
 from events.sequencer import BATCH, sequence
 from operators.models import Operator
 from operators.refusals import Refusal
+from operators.workers import for_each_operator
 
 # What a reader does itself before it answers, in batches. More is waiting only if the worker has been down.
 READER_BATCHES = 20

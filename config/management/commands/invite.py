@@ -4,7 +4,8 @@ from django.core.management.base import CommandParser
 from django.utils import timezone
 
 from operators.command import ACTOR, BadInput, CutcardCommand
-from operators.models import Operator, Staff
+from operators.command_options import operator_named
+from operators.models import Staff
 from operators.staff.invitations import account_of, invite
 
 
@@ -17,9 +18,7 @@ class Command(CutcardCommand):
         parser.add_argument("--role", type=str.lower, choices=Staff.Role.values, help="by default the one they have")
 
     def run(self, *, email: str, operator: str, role: str | None, **options: Any) -> None:
-        if not (found := Operator.objects.filter(slug=operator.strip().lower()).first()):
-            known = ", ".join(Operator.objects.order_by("slug").values_list("slug", flat=True))
-            raise BadInput(f"--operator: {operator!r} is none of {known or 'the operators, as there is none yet'}")
+        found = operator_named(operator)
         account = account_of(email.strip())
         if not (role := role or (account.role if account else None)):
             raise BadInput("--role: a new person needs one")

@@ -5,7 +5,6 @@ from django.core.management.base import CommandParser
 from django.utils import timezone
 from rich.table import Table
 
-from audit.management.options import operator_named, written_whole
 from audit.reports.api.outputs import range_json, row_json
 from audit.reports.files.formats import FORMATS
 from audit.reports.files.writing import record_export, write_report
@@ -15,6 +14,7 @@ from audit.reports.selection import GROUPS, PERIODS, Filters, Selection
 from audit.reports.summaries.follow import summarise_everything
 from audit.reports.wording import brief_columns, days_in_words, shown
 from operators.command import ACTOR, BadInput, CutcardCommand
+from operators.command_options import operator_named, written_whole
 
 MOST_PRINTED = 1000
 

@@ -10,7 +10,7 @@ from rich.table import Table
 
 from events.formats import Json
 from operators.command import ACTOR, BadInput, CutcardCommand
-from operators.models import Operator
+from operators.command_options import operator_named
 from wallets.money import format_money
 from wallets.reconciliation.headings import NAMES
 from wallets.reconciliation.reconciling import SORTS, Result, reconcile
@@ -48,7 +48,7 @@ class Command(CutcardCommand):
             result = reconcile(
                 content=content,
                 file_name=Path(file).name,
-                operator=find_operator(operator) if operator else None,
+                operator=operator_named(operator) if operator else None,
                 first_day=options["from"],
                 last_day=options["to"],
                 time_zone="UTC" if options["utc"] else "",
@@ -57,12 +57,6 @@ class Command(CutcardCommand):
                 now=timezone.now(),
             )
         self.report(result.whole, *_for_people(result))
-
-
-def find_operator(slug: str) -> Operator:
-    if not (operator := Operator.objects.filter(slug__iexact=slug.strip()).first()):
-        raise BadInput(f"--operator: name one of {', '.join(Operator.objects.values_list('slug', flat=True))}")
-    return operator
 
 
 def _for_people(result: Result) -> list[object]:

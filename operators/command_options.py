@@ -1,4 +1,4 @@
-"""`--operator` and `--out`, for the commands that export."""
+"""`--operator` and `--out`, which several commands share."""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-from audit.workers import for_each_operator, one_at_a_time
+from operators.workers import for_each_operator, one_at_a_time
 
 
 def test_work_that_is_still_running_is_not_started_again():
