@@ -6,10 +6,8 @@ from django.core.management.base import CommandParser
 from django.utils import timezone
 
 from audit.log.sealing import seal
-from config.demo.casino import FIRST_ROUNDS, demo_exists, open_demo, ways_in
-from config.demo.complaints import open_demo_cases
-from config.demo.history import play_history
-from config.demo.seamless import open_seamless_demo
+from config.demo.casino import FIRST_ROUNDS, demo_exists, ways_in
+from config.demo.opening import prepare_demo
 from operators.command import ACTOR, BadInput, CutcardCommand
 from operators.keys import issue_key
 
@@ -31,13 +29,11 @@ class Command(CutcardCommand):
         call_command("migrate", verbosity=0)
         if rounds is None:
             rounds = 0 if demo_exists() else FIRST_ROUNDS
-        operator = open_demo(now=timezone.now())
         with self.progress("Playing", rounds) as advance:
-            play_history(operator=operator, rounds=rounds, now=timezone.now(), on_progress=advance)
-        open_demo_cases(operator=operator, now=timezone.now())
-        key = issue_key(operator=operator, label="Demo", actor=ACTOR, now=timezone.now())
-        seamless = open_seamless_demo(beside=operator, now=timezone.now())
-        seamless_key = issue_key(operator=seamless, label="Demo", actor=ACTOR, now=timezone.now())
+            operator, seamless = prepare_demo(rounds=rounds, on_progress=advance)
+        key, seamless_key = (
+            issue_key(operator=each, label="Demo", actor=ACTOR, now=timezone.now()) for each in (operator, seamless)
+        )
         seal(now=timezone.now())
         result, lines = ways_in()
         self.report(

@@ -10,9 +10,9 @@ from django.db import connection
 from django.utils import timezone
 
 import config
-from config.demo.casino import FIRST_ROUNDS, demo_exists, open_demo, ways_in
-from config.demo.history import play_history
-from config.demo.seamless import follow_port, open_seamless_demo
+from config.demo.casino import FIRST_ROUNDS, demo_exists, ways_in
+from config.demo.opening import prepare_demo
+from config.demo.seamless import follow_port
 from config.processes import supervise
 from operators.command import BadInput, CutcardCommand
 
@@ -25,12 +25,10 @@ class Command(CutcardCommand):
         if _is_listening():
             raise BadInput(f"PORT: something already listens on {settings.HOST}:{settings.PORT}. Try another PORT.")
         call_command("migrate", verbosity=0)
-        if not settings.PRODUCTION and not demo_exists():
-            demo = open_demo(now=timezone.now())
-            with self.progress("Playing the demo's first month", FIRST_ROUNDS) as advance:
-                play_history(operator=demo, rounds=FIRST_ROUNDS, now=timezone.now(), on_progress=advance)
         if not settings.PRODUCTION:
-            open_seamless_demo(beside=open_demo(now=timezone.now()), now=timezone.now())
+            rounds = 0 if demo_exists() else FIRST_ROUNDS
+            with self.progress("Playing the demo's first month", rounds) as advance:
+                prepare_demo(rounds=rounds, on_progress=advance)
             follow_port(now=timezone.now())
         connection.close()
 

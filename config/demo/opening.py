@@ -1,0 +1,26 @@
+"""All of the demo, in the order in which it is made."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from config.demo.casino import open_demo
+from config.demo.complaints import open_demo_cases
+from config.demo.history import play_history
+from config.demo.seamless import open_seamless_demo
+from operators.models import Operator
+
+
+class Demo(NamedTuple):
+    operator: Operator
+    seamless: Operator
+
+
+def prepare_demo(*, rounds: int, on_progress: Callable[[int], None]) -> Demo:
+    """Make what is missing, and play this many more rounds."""
+    operator = open_demo(now=timezone.now())
+    if rounds:
+        play_history(operator=operator, rounds=rounds, now=timezone.now(), on_progress=on_progress)
+        open_demo_cases(operator=operator, now=timezone.now())
+    return Demo(operator, open_seamless_demo(beside=operator, now=timezone.now()))
