@@ -18,6 +18,7 @@ _CHECK_IT = "Anyone can check the file with cutcard-verify and the public key on
 
 
 class BundleForm(OfficeForm):
+    submit_label = "Download"
     player = forms.ModelChoiceField(
         Player.objects.none(),
         required=False,
@@ -49,6 +50,7 @@ def evidence_bundle(request: HttpRequest, round: Round, data: dict[str, Any]) ->
 
 
 class ArchiveForm(OfficeForm):
+    submit_label = "Download"
     player_id = forms.CharField(required=False, max_length=128, help_text="Leave it empty for every player.")
     table = forms.ModelChoiceField(Table.objects.order_by("name"), required=False, empty_label="Every table")
     first = forms.DateField(required=False, label="First day")

@@ -12,7 +12,7 @@ from games.admin import event_words
 from operators.admin.access import EVERYONE, operator_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import panel
-from operators.admin.display import actor_name, code, facts, grid, joined, when
+from operators.admin.display import code, facts, grid, joined, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 from wallets.admin.players import named_player
@@ -76,6 +76,14 @@ class EventAdmin(ScopedAdmin[Event]):
             return queryset, False
         return super().get_search_results(request, queryset, term)
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """The names on a page are looked up together."""
+        listed = super().get_changelist_instance(request)
+        words = event_words.EventWords(listed.result_list)
+        for event in listed.result_list:
+            event.words = words
+        return listed
+
     def title_of(self, event: Event) -> str:
         return self.what(event)
 
@@ -87,13 +95,13 @@ class EventAdmin(ScopedAdmin[Event]):
         return event_words.what(event)
 
     def who(self, event: Event) -> str:
-        return actor_name(event.actor)
+        return _words_for(event).actor_name(event.actor)
 
     def why(self, event: Event) -> str | None:
         return event_words.why(event)
 
     def concerning(self, event: Event) -> str | None:
-        return event_words.EventWords([event]).concerning(event)
+        return _words_for(event).concerning(event)
 
     @admin.display(description="Place in its chain")
     def place(self, event: Event) -> str:
@@ -104,8 +112,12 @@ class EventAdmin(ScopedAdmin[Event]):
         return code(event.hash)
 
 
+def _words_for(event: Event) -> event_words.EventWords:
+    return getattr(event, "words", None) or event_words.EventWords([event])
+
+
 @panel(Event, "What it records")
 def content(request: HttpRequest, event: Event) -> str:
-    words = event_words.EventWords([event])
+    words = _words_for(event)
     details = words.details(event)
     return joined([facts(details) if details else "", grid(("", "Old", "New"), words.changes(event))], "")

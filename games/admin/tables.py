@@ -109,6 +109,7 @@ def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
 
 
 class SettingsForm(OfficeForm):
+    submit_label = "Save"
     name = forms.CharField(max_length=100)
     seats_per_player = forms.IntegerField(label="Seats that one player may take", min_value=1, max_value=7)
     betting_seconds = forms.IntegerField(label="Seconds to place bets", min_value=3, max_value=120)

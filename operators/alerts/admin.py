@@ -34,7 +34,7 @@ class AlertAdmin(ScopedAdmin[Alert]):
     menu = Entry("", "notifications", order=30, badge=open_alerts)
     list_display = ("title", "state", "raised_at", "resolved_at")
     list_filter = (StateFilter, "severity")
-    fields = ("state", "detail", "where", "raised_at", "resolved_at", "closed_by")
+    fields = ("detail", "state", "where", "raised_at", "resolved_at", "closed_by")
     ordering = ("-raised_at",)
     search_fields = ("title",)
 

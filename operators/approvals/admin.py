@@ -95,7 +95,14 @@ def reject(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> st
     return "Rejected. Nothing has changed."
 
 
-@button(Approval, "Withdraw", roles=_DECIDERS, form=OfficeForm, shown=lambda approval: approval.is_pending)
+@button(
+    Approval,
+    "Withdraw",
+    roles=_DECIDERS,
+    form=OfficeForm,
+    shown=lambda approval: approval.is_pending,
+    explain="Nothing changes, and it can be asked for again.",
+)
 def withdraw(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> str:
     turn_down(approval=approval, staff=staff_of(request), note="", now=timezone.now())
     return "Withdrawn. Nothing has changed."

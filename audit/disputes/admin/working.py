@@ -70,6 +70,7 @@ def note(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
 
 
 class AssignmentForm(OfficeForm):
+    submit_label = "Save"
     owner = forms.Field()  # `prepare` gives it its choices
     due_on = forms.DateField(label="Answer due on")
 

@@ -24,6 +24,8 @@ def _label(name: str) -> str:
 
 
 class ProfileForm(ReasonForm):
+    submit_label = "Save"
+
     def prepare(self) -> None:
         profile = profile_of(self.row)
         currencies = list(dict.fromkeys([profile.session_cap_currency, *self.row.currencies]))
