@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
-from django.db.models import Expression, Func, QuerySet
+from django.db.models import Expression, Func, Q, QuerySet
 
 Row = tuple[Any, ...]
 
@@ -28,7 +28,7 @@ def one_moment() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def rows(query: QuerySet[Any], *columns: str | Expression) -> list[Row]:
+def rows(query: QuerySet[Any], *columns: str | Expression | Q) -> list[Row]:
     try:
         sql, parameters = as_text(query, *columns).query.sql_with_params()
     except EmptyResultSet:
@@ -38,7 +38,7 @@ def rows(query: QuerySet[Any], *columns: str | Expression) -> list[Row]:
         return list(cursor.fetchall())
 
 
-def as_text(query: QuerySet[Any], *columns: str | Expression) -> QuerySet[Any, Row]:
+def as_text(query: QuerySet[Any], *columns: str | Expression | Q) -> QuerySet[Any, Row]:
     """Like `values_list`, with ids, times and JSON as text. Making objects of them would cost more than a replay."""
     field_of = query.all().query.resolve_ref
     return query.values_list(

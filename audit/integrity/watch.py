@@ -13,11 +13,11 @@ from audit.log.sealing import seal
 from audit.models import Watch
 from audit.replay.history import replay_rounds
 from audit.verifier.differences import Check, Difference
-from audit.workers import one_at_a_time
 from events.journal import SERVER
 from games.models import Round
 from games.stops.orders import stop_for_failed_integrity
 from operators.alerts.raising import raise_alert, resolve_alert
+from operators.workers import one_at_a_time
 
 logger = logging.getLogger(__name__)
 Duty = Watch.Duty

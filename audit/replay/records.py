@@ -177,7 +177,7 @@ def earlier_events(round: Round | RoundRow, opened: int) -> QuerySet[Event]:
     return before.filter(wanted, number__gte=committed.number).order_by("number")
 
 
-def session_events(round: Round | RoundRow, player_id: UUID | None) -> QuerySet[Event]:
+def session_events(round: Round, player_id: UUID | None) -> QuerySet[Event]:
     """What befell the players' sessions at this table while the round was open."""
     players: Any = [player_id] if player_id else Bet.objects.filter(round_id=round.id).values("player_id")
     sessions = Session.objects.filter(

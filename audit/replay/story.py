@@ -10,6 +10,7 @@ from audit.replay.rounds import CHECKS, Replayer, ended_record
 from audit.verifier.differences import Difference, verdicts
 from audit.verifier.narrator import Narrator
 from audit.verifier.story import Story
+from games.models import Round
 
 
 def replay_story(*, round_id: UUID, player_id: UUID | None = None) -> Story:
@@ -25,7 +26,8 @@ def replay_story(*, round_id: UUID, player_id: UUID | None = None) -> Story:
             told = [
                 event for event in parts.personal.values() if not player_id or event.stream == f"player/{player_id}"
             ]
-            told += records.parse_all(rows(records.session_events(record.round, player_id), *EVENT_COLUMNS))
+            of_sessions = records.session_events(Round.objects.get(pk=round_id), player_id)
+            told += records.parse_all(rows(of_sessions, *EVENT_COLUMNS))
             narrator = Narrator(parts.reading, told)
             parts.reading.read(narrator.watch)
             replayer.compare(record, parts)

@@ -139,7 +139,7 @@ def _lock(dealt_table_id: UUID) -> QuerySet[DealtTable, tuple[UUID]]:
 
 
 @Prepared
-def _read(dealt_table_id: UUID, session_id: UUID | None) -> QuerySet[Any]:
+def _read(dealt_table_id: UUID, session_id: Any) -> QuerySet[Any]:
     tables = DealtTable.objects.filter(pk=dealt_table_id)
     session_end = Subquery(Session.objects.filter(pk=session_id).values("end"))
     joined = tables.select_related("table__operator", "chain", "shoe", "round").annotate(session_end=session_end)
