@@ -1,0 +1,56 @@
+"""Adds this version's two databases, if they are missing: `python -m tests.frozen.freeze`. It never replaces one."""
+
+import json
+import lzma
+import sqlite3
+import subprocess
+import tempfile
+import tomllib
+from contextlib import closing
+from pathlib import Path
+
+from tests.rig.installation import ROOT, Installation
+from tests.rig.servers import need
+
+FROZEN = Path(__file__).parent
+SETTINGS = {"CUTCARD_ALLOWED_HOSTS": "testserver"} | dict.fromkeys(
+    ["CUTCARD_SECRET_KEY", "CUTCARD_SEED_KEYS", "CUTCARD_LOG_KEYS"],
+    "the-key-of-the-frozen-databases-which-is-no-secret",
+)
+
+
+def inside(site, function, *arguments):
+    """Call a function of `tests.frozen.inside` in one of the installation's processes."""
+    script = f"import json, tests.frozen.inside as it; print(json.dumps(it.{function}(*{arguments!r})))"
+    return json.loads(site.command("shell", "--no-imports", "-c", script).stdout)
+
+
+def dump(site):
+    if url := site.env.get("DATABASE_URL"):
+        return subprocess.run([need("pg_dump"), "--no-owner", url], check=True, capture_output=True).stdout
+    with closing(sqlite3.connect(site.folder / "var/cutcard.sqlite3")) as database:
+        database.execute("VACUUM INTO ?", [str(site.folder / "whole")])
+    return (site.folder / "whole").read_bytes()
+
+
+def restore(site, content):
+    if url := site.env.get("DATABASE_URL"):
+        subprocess.run([need("psql"), "-v", "ON_ERROR_STOP=1", url], input=content, check=True, capture_output=True)
+    else:
+        (site.folder / "var").mkdir()
+        (site.folder / "var/cutcard.sqlite3").write_bytes(content)
+
+
+def main():
+    release = FROZEN / tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    release.mkdir(exist_ok=True)
+    for vendor in ("sqlite", "postgresql"):
+        if not (release / f"{vendor}.xz").exists():
+            with tempfile.TemporaryDirectory() as folder, Installation(Path(folder), vendor, **SETTINGS) as site:
+                facts = inside(site, "fill")
+                (release / f"{vendor}.json").write_text(json.dumps(facts, indent=1) + "\n")
+                (release / f"{vendor}.xz").write_bytes(lzma.compress(dump(site)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""What runs on a frozen database itself: as it is made, and as a later version opens it."""
+
+import json
+from datetime import datetime, timedelta
+from io import StringIO
+
+import time_machine
+from django.core.management import call_command
+from django.db import connection
+from django.utils import timezone
+
+from audit.log.sealing import seal
+from tests.rig.clients import OperatorClient, PlayerClient
+
+
+def run(*arguments):
+    call_command(*arguments, "--json", stdout=(output := StringIO()))
+    return json.loads(output.getvalue())
+
+
+def rows():
+    with connection.cursor() as cursor:
+        tables = (name for name in connection.introspection.table_names() if not name.startswith(("django_", "auth_")))
+        counts = {name: cursor.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables}
+    return {name: count for name, count in counts.items() if count}
+
+
+def fill():
+    """The demo, with its disputes, and a player with a limit who is in the middle of a hand."""
+    casino = OperatorClient(run("demo", "--rounds", 40)["operator_key"])
+    anna = casino.seat("anna")
+    assert anna.call("POST", "/v1/play/limits", {"kind": "loss", "period": "day", "amount": 5000}).ok
+    view = anna.bet(1000, cards="T 9 T T", key="frozen").ok
+    seal(now=timezone.now())
+    return {
+        "at": timezone.now().isoformat(),
+        "operator_key": casino.secret,
+        "session": {"token": anna.secret, "id": anna.session_id, "launch_url": ""},
+        "open_round": view["round"]["id"],
+        "audit_key": run("audit_key")["key"],
+        "rows": rows(),
+    }
+
+
+def reopen(facts, bundle):
+    call_command("migrate", verbosity=0)
+    found = {"rows": rows(), "replay": run("replay", "--all"), "audit": run("verify_audit")}
+    with time_machine.travel(datetime.fromisoformat(facts["at"]) + timedelta(seconds=5)):
+        anna = PlayerClient("anna", facts["session"], None)
+        view = anna.finish()
+        run("export_evidence", facts["open_round"], "--out", bundle)
+    balance = OperatorClient(facts["operator_key"]).balance("anna")
+    return found | {"view": view, "balance": balance, "replay_after": run("replay", "--all")}
