@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: run install test lint lint-page bench soak
+.PHONY: run install test drills lint lint-page bench soak
 
 run: install
 	@exec $(BIN)/python manage.py run
@@ -9,7 +10,10 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(PYTEST) -m "not drill" $(ARGS)
+
+drills: .venv/installed-dev
+	$(PYTEST) -m drill $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

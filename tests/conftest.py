@@ -121,7 +121,7 @@ def web(transactional_db, _web_url, settings):
 
 @pytest.fixture(scope="module")
 def browser():
-    program = servers.need("chromium")
+    program = servers.find_program("chromium-headless-shell") or servers.need("chromium")  # the first is quicker
     # Playwright runs an event loop on this thread, which Django would take for async code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
     with sync_playwright() as playwright:

@@ -163,6 +163,7 @@ def test_every_registered_model_is_scoped():
     assert {Table, Round, Bet, Session, Transfer, Event, Staff} <= set(admin.site._registry)
 
 
+@pytest.mark.drill
 def test_not_even_a_superuser_sees_a_secret_or_changes_a_row_by_looking(zed, secrets):
     desk = Desk("manager", is_superuser=True)
     general, own = addresses(zed.operator)
@@ -189,6 +190,7 @@ def test_not_even_a_superuser_sees_a_secret_or_changes_a_row_by_looking(zed, sec
     assert contents() == before
 
 
+@pytest.mark.drill
 def test_another_operators_staff_and_strangers_reach_nothing(zed, rival):
     desk = Desk("manager", rival.operator)
     others, (general, own) = [Desk(role, rival.operator) for role in ("compliance", "finance")], addresses(zed.operator)
@@ -216,6 +218,7 @@ def test_another_operators_staff_and_strangers_reach_nothing(zed, rival):
     assert contents() == before
 
 
+@pytest.mark.drill
 def test_each_role_presses_only_its_own_buttons(zed):
     desks = {role: Desk(role, zed.operator) for role in Staff.Role.values}
     before, opened = contents(), defaultdict(set)

@@ -62,6 +62,7 @@ def test_metrics_show_what_a_stopped_worker_has_left_undone(wait, casino, anna, 
         samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
         return {(sample.name.removeprefix("cutcard_"), *sample.labels.values()): sample.value for sample in samples}
 
+    seal_log()
     assert anna.bet(100).ok
     wait(1500)
     behind = scrape()

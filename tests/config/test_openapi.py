@@ -33,6 +33,7 @@ def schema():
         yield schemathesis.openapi.from_wsgi("/v1/schema", get_wsgi_application())
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize(("path", "method"), ROUTES)
 def test_no_request_gets_a_500_or_an_answer_that_departs_from_the_document(db, schema, casino, anna, path, method):
     round = anna.bet(100, cards="T 9 T .").ok["round"]

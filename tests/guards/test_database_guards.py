@@ -35,7 +35,7 @@ def test_history_cannot_be_updated_deleted_or_truncated(anna):
     anna.decide("stand")
     sequence()
     for model in (Entry, Transfer, Event, Leaf, Decision, RuleVersion, LimitVersion):
-        table, key, before = model._meta.db_table, model._meta.pk.column, model.objects.count()
+        table, key, before = model._meta.db_table, model._meta.concrete_fields[0].column, model.objects.count()
         wipe = (
             f"TRUNCATE {table} CASCADE"
             if connection.vendor == "postgresql"
@@ -71,7 +71,7 @@ def test_a_wrong_transfer_is_refused_whole(casino, anna, legs, options, cause):
 
 def test_a_committed_transfer_takes_no_more_entries(anna):
     with pytest.raises(IntegrityError, match="no more entries"):
-        write_transfer({"house": -5, "player": 5}, transfer_id=Transfer.objects.get().id, with_row=False)
+        write_transfer({"house": -5, "held": 5}, transfer_id=Transfer.objects.get().id, with_row=False)
 
 
 def test_a_stake_cannot_be_paid_twice(anna):

@@ -30,6 +30,7 @@ def concurrently(work, items):
         list(pool.map(run, [items[start::CONNECTIONS] for start in range(CONNECTIONS)]))
 
 
+@pytest.mark.drill
 @pytest.mark.postgresql
 def test_a_crowd_with_silent_players_plays_rounds_that_balance_and_replay(
     transactional_db, casino, wait, command, settings, pytestconfig

@@ -25,6 +25,7 @@ WAYS_PAST_A_GUARD = (
 )
 
 
+@pytest.mark.drill
 @pytest.mark.postgresql
 def test_the_compose_files_services_deal_a_hand_that_survives_a_restore(tmp_path):
     with Deployment(tmp_path) as live:

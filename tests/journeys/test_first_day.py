@@ -16,6 +16,7 @@ def send_form(client, url, **fields):
     return client.post(url, data=fields | {"csrfmiddlewaretoken": client.cookies["csrftoken"]})
 
 
+@pytest.mark.drill
 @pytest.mark.postgresql
 def test_an_operator_goes_from_an_empty_database_to_a_settled_hand(tmp_path):
     with Installation(tmp_path, "postgresql", CUTCARD_MODE="production") as server:

@@ -33,6 +33,7 @@ def is_gone(group):
     return False
 
 
+@pytest.mark.drill
 def test_make_run_serves_the_demo_and_the_readmes_lines_play_a_hand(installation, clone):
     need("curl")
     embedded = "DATABASE_URL" not in installation.env

@@ -32,7 +32,7 @@ def press_stand_on_a_slow_line(casino, browser, clock):
     """The click leaves the browser in time, and reaches the server 1.4 seconds after the clock has run out."""
     casino.add_table("evening", "acite", kind="shared", decision_seconds=15)
     player = casino.seat("giulia", "evening", language="it")
-    assert player.bet(1000, cards="23 T 23 T 23456").ok
+    assert player.bet(1000, cards="2 T 34 T 23456").ok
     tab, held = Tab(browser).launch(player), []
     wait_for(Connection.objects.exists, what="the page to listen")
     tab.page.route("**/v1/play/decisions", lambda route: held.append(route), times=1)
@@ -119,7 +119,8 @@ def test_from_i_pressed_stand_to_a_refund_and_a_pdf(casino, staff, web, browser,
     with page.expect_download() as download:
         press(page, "Download")
     assert download.value.suggested_filename == "lido-case-1-it.pdf"
-    pdf = PdfReader(download.value.path())
+    download.value.save_as(tmp_path / "case.pdf")
+    pdf = PdfReader(tmp_path / "case.pdf")
     text = " ".join(pdf.pages[0].extract_text().split())
     for words in (
         "accolto con un rimborso",

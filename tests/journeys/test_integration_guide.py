@@ -14,7 +14,7 @@ from tests.rig.installation import ROOT, Installation
 from tests.rig.servers import free_port, is_listening, wait_for
 from wallets.remote.models import Delivery
 
-pytestmark = [pytest.mark.postgresql, pytest.mark.django_db(transaction=True)]
+pytestmark = [pytest.mark.drill, pytest.mark.postgresql, pytest.mark.django_db(transaction=True)]
 
 
 def test_the_guide_leads_from_nothing_to_a_settled_round_with_each_kind_of_wallet(tmp_path):

@@ -13,7 +13,7 @@ import pytest
 from tests.rig.installation import ROOT, Installation
 from tests.rig.servers import need
 
-pytestmark = pytest.mark.postgresql  # it runs on SQLite of its own, so once is enough
+pytestmark = [pytest.mark.drill, pytest.mark.postgresql]  # it runs on SQLite of its own, so once is enough
 
 
 def run(*command, **options):

@@ -6,6 +6,7 @@ import pytest
 from bench.soak import Casino, faults, soak
 
 
+@pytest.mark.drill
 @pytest.mark.postgresql
 def test_nothing_acknowledged_is_lost_or_doubled_when_each_part_is_killed(tmp_path):
     with Casino(tmp_path) as casino, ThreadPoolExecutor() as thread:  # a browser may hold this thread's event loop

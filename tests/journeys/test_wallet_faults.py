@@ -26,7 +26,7 @@ from wallets.remote.outbox import undelivered
 from wallets.remote.protocols.calls import Verb
 from wallets.remote.sandbox.server import Mishap
 
-pytestmark = [pytest.mark.postgresql, pytest.mark.django_db(transaction=True)]
+pytestmark = [pytest.mark.drill, pytest.mark.postgresql, pytest.mark.django_db(transaction=True)]
 
 MISHAPS = [mishap for mishap in Mishap if mishap != Mishap.HANG]
 ROUNDS_BETWEEN_KILLS = 200

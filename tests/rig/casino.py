@@ -1,13 +1,14 @@
 """An operator with tables, built through the functions that the admin and `setup` call."""
 
 from copy import copy
+from uuid import uuid4
 
 from django.utils import timezone
 
 from events.models import Event, Stream
 from games.engine.rules import PRESETS
 from games.engine.schema import parse_rules
-from games.models import LimitVersion, RuleVersion
+from games.models import LimitVersion, RuleVersion, Table
 from games.tables.changes import change_limits, create_preset_table, create_table
 from operators.keys import issue_key
 from operators.models import Operator
@@ -20,6 +21,14 @@ def by_test():
 
 
 _built = {}  # most tests start with the same two, and copying their rows in takes a tenth as long as building them
+
+
+def _unused(row):
+    """With a new revision, so that nothing that this process has kept from another test serves for it."""
+    row = copy(row)
+    if isinstance(row, Table):
+        row.revision = uuid4()
+    return row
 
 
 def _rows_of(operator):
@@ -38,7 +47,7 @@ class Casino(OperatorClient):
         is_usual = name in ("Lido", "Rival") and not options
         if is_usual and (rows := _built.get((name, *currencies))):
             for each in rows:
-                type(each[0]).objects.bulk_create(map(copy, each))
+                type(each[0]).objects.bulk_create(map(_unused, each))
             self.operator = Operator.objects.get(name=name)
         else:
             self.operator = create_operator(name=name, currencies=currencies, **options, **by_test())

@@ -33,6 +33,12 @@ def pytest_load_initial_conftests(early_config):
         os.environ["REDIS_URL"] = cleanup.enter_context(servers.redis())
 
 
+@pytest.hookimpl(tryfirst=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a process or a clock."""
+    return min((os.cpu_count() or 1) + 1, 5)
+
+
 def pytest_report_header():
     database = "PostgreSQL" if "DATABASE_URL" in os.environ else "SQLite"
     missing = [hint for program, hint in servers.HINTS.items() if not servers.find_program(program)]

@@ -16,7 +16,7 @@ import pytest
 HINTS = {
     "initdb": "PostgreSQL (Debian: apt-get install postgresql)",
     "redis-server": "Redis (Debian: apt-get install redis-server)",
-    "chromium": "Chromium (Debian: apt-get install chromium)",
+    "chromium": "Chromium (Debian: apt-get install chromium chromium-headless-shell)",
 }
 
 

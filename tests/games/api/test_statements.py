@@ -25,9 +25,8 @@ def statements():
     with CaptureQueriesContext(connection) as queries:
         yield found
     for query in queries:
-        if match := re.match(
-            r'(SELECT|INSERT|UPDATE|DELETE)(?:.*? (?:FROM|INTO))?? "?(\w+_\w+)"?(?: |$)', query["sql"]
-        ):
+        outer = re.sub(r"\(SELECT [^()]*\(.*?\)\)", "", query["sql"])
+        if match := re.match(r'(SELECT|INSERT|UPDATE|DELETE)(?:.*? (?:FROM|INTO))?? "?(\w+_\w+)"?(?: |$)', outer):
             found.append(" ".join(match.groups()))
         else:
             assert re.match("BEGIN|COMMIT|(RELEASE )?SAVEPOINT", query["sql"])

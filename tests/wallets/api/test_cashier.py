@@ -12,7 +12,7 @@ def _player(casino):
 def test_money_comes_from_and_goes_back_to_the_operators_clearing_account(casino):
     assert casino.deposit("anna", 1000, " eur ").ok["balance"] == 1000
     assert casino.withdraw("anna", 1000).ok["balance"] == 0
-    assert list(Entry.objects.order_by("id").values_list("account", "amount")) == [
+    assert list(Entry.objects.order_by("transfer__event_id", "amount").values_list("account", "amount")) == [
         ("clearing", -1000),
         ("player", 1000),
         ("player", -1000),
