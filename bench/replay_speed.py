@@ -18,7 +18,7 @@ def main() -> None:
     django.setup()
     replay_everything = import_string("audit.replay.history.replay_everything")  # its models need Django set up
     rates = []
-    for _ in range(5):
+    for _ in range(9):
         start = time.process_time()
         result = replay_everything()
         rates.append(result.rounds / (time.process_time() - start))
@@ -30,7 +30,7 @@ def main() -> None:
     replay_everything(on_progress=lambda done: peaks.append(tracemalloc.get_traced_memory()[1]))
     half, whole = peaks[len(peaks) // 2], peaks[-1]
     sys.stdout.write(
-        f"{result.rounds:,} rounds: {median(rates):,.0f} a second (five runs, {min(rates):,.0f} to {max(rates):,.0f})\n"
+        f"{result.rounds:,} rounds: {median(rates):,.0f} a second (nine runs, {min(rates):,.0f} to {max(rates):,.0f})\n"
         f"peak memory: {whole / 2**20:.1f} MiB, {whole / half:.2f} times the peak halfway\n"
     )
 

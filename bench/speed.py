@@ -28,7 +28,7 @@ from config.demo.strategy import choose
 from tests.rig.installation import Installation
 from tests.rig.servers import postgresql_server, redis
 
-PLAYERS, TURNS = 32, 8
+PLAYERS, TURNS = 32, 12
 RANDOM = Random(1)
 say = Console(highlight=False, soft_wrap=True).print
 
@@ -80,19 +80,32 @@ class Tally:
         self.seconds += time.perf_counter() - started
 
 
-async def measure(
-    clients: list[Client], installation: Installation, history: int, seconds: float
-) -> tuple[Tally, Tally]:
+async def measure(clients: list[Client], installation: Installation, history: int, seconds: float) -> dict[str, float]:
     while (played := sum(client.rounds for client in clients)) < history:
         await Tally().load(clients, Client.play, 1)
+    floor, play = Tally(), Tally()
     with psycopg.connect(installation.env["DATABASE_URL"], autocommit=True) as database:
         database.execute("VACUUM ANALYZE")
-    floor, play = Tally(), Tally()
-    for _ in range(TURNS):
-        await floor.load(clients, Client.floor, seconds / TURNS)
-        await play.load(clients, Client.play, seconds / TURNS)
+        database.execute("CHECKPOINT")
+        logged = 0
+        for _ in range(TURNS):
+            await floor.load(clients, Client.floor, seconds / TURNS)
+            logged -= _log_position(database)
+            await play.load(clients, Client.play, seconds / TURNS)
+            logged += _log_position(database)
     say(f"With {played} rounds of history:\n  (a) one INSERT          {floor}\n  (b) bets and decisions  {play}")
-    return floor, play
+    rounds = sum(client.rounds for client in clients) - played
+    return {
+        "floor_per_second": floor.rate,
+        "play_per_second": play.rate,
+        "play_vs_floor": play.rate / floor.rate,
+        "requests_a_round": len(play.latencies) / rounds,
+        "wal_bytes_a_round": logged / rounds,
+    }
+
+
+def _log_position(database: psycopg.Connection[Any]) -> int:
+    return int(database.execute("SELECT pg_current_wal_lsn() - '0/0'").fetchall()[0][0])
 
 
 def resident_megabytes(group: int) -> float:
@@ -115,25 +128,33 @@ async def run(installation: Installation, options: argparse.Namespace) -> dict[s
     tokens = [await seat_player(wire, key, f"p{index}", "european", 10**9) for index, wire in enumerate(wires)]
     clients = list(map(Client, wires, tokens))
 
-    floor, play = await measure(clients, installation, options.history, options.seconds)
+    result = await measure(clients, installation, options.history, options.seconds)
     memory = resident_megabytes(server.pid)
-    result = {"floor_per_second": floor.rate, "play_per_second": play.rate, "play_vs_floor": play.rate / floor.rate}
     if options.growth > 1:
-        floor, play = await measure(clients, installation, options.history * options.growth, options.seconds)
-        result["rate_kept_with_history"] = play.rate / floor.rate / result["play_vs_floor"]
+        later = await measure(clients, installation, options.history * options.growth, options.seconds)
+        result["rate_kept_with_history"] = later["play_vs_floor"] / result["play_vs_floor"]
         result["memory_with_history"] = resident_megabytes(server.pid) / memory
+    return result | measure_sizes(installation) | measure_ledgers(installation, options.processes)
 
-    with psycopg.connect(installation.env["DATABASE_URL"]) as database:
-        sizes = (
-            "SELECT sum(pg_total_relation_size(relid)) / (SELECT count(*) FROM games_round) FROM pg_stat_user_tables"
-        )
-        ((result["bytes_a_round"],),) = database.execute(f"{sizes} WHERE relname <> 'floor_row'").fetchall()
-    return result | measure_ledgers(installation, options.processes)
+
+def inside(installation: Installation, module: str, arguments: str = "") -> Any:
+    script = f"from bench.floor.{module} import measure; measure({arguments})"
+    return json.loads(installation.command("shell", "--no-imports", "-v0", "-c", script).stdout)
+
+
+def measure_sizes(installation: Installation) -> dict[str, float]:
+    found = inside(installation, "sizes")
+    tables = found["tables"]
+    say("Rounds a second, by one process: " + ", ".join(f"{rate:.0f} {name}" for name, rate in found["rates"].items()))
+    say("A round stores")
+    for name, (rows, size) in tables.items():
+        if size >= 100:
+            say(f"  {name:24} {rows:5.1f} rows {size:6.0f} bytes")
+    return {"bytes_a_round": sum(size for _, size in tables.values())}
 
 
 def measure_ledgers(installation: Installation, processes: int) -> dict[str, float]:
-    script = f"from bench.floor.ledgers import measure; measure(processes={processes})"
-    rates = json.loads(installation.command("shell", "--no-imports", "-v0", "-c", script).stdout)
+    rates = inside(installation, "ledgers", f"processes={processes}")
     say("(c) transfers a second")
     ratios = {}
     for kind, key in (("rounds", "ledger_vs_hordak"), ("deposits", "lone_transfer_vs_hordak")):
@@ -145,7 +166,7 @@ def measure_ledgers(installation: Installation, processes: int) -> dict[str, flo
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
-    parser.add_argument("--seconds", type=float, default=12, help="of load on each view, in each measurement")
+    parser.add_argument("--seconds", type=float, default=24, help="of load on each view, in each measurement")
     parser.add_argument("--history", type=int, default=1000, help="rounds to play before the first measurement")
     parser.add_argument("--growth", type=int, default=10, help="times the history for the second; 1 skips it")
     parser.add_argument("--processes", type=int, default=2, help="web processes")

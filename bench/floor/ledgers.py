@@ -123,6 +123,10 @@ def _process(share: list[dict[str, Work]], together: Barrier, report: Callable[[
 
 def measure(*, processes: int) -> None:
     shares = [[_works() for _ in range(settings.WEB_THREADS)] for _ in range(processes)]
+    for work in (work for share in shares for works in share for work in works.values()):
+        sum(islice(work, TRANSACTIONS_A_TURN))
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")  # or hordak's queries would be planned for empty tables
     connection.close()
     fork, threads = multiprocessing.get_context("fork"), processes * settings.WEB_THREADS
     together, reports = fork.Barrier(threads), fork.Queue()

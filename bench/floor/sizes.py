@@ -1,0 +1,44 @@
+"""What a round costs the tasks that follow play, and what it leaves in the database. Prints JSON."""
+
+import json
+import sys
+import time
+
+from django.db import connection
+from django.utils import timezone
+
+from audit.integrity.verification import verify_audit
+from audit.log.sealing import seal
+from audit.replay.history import replay_everything
+from audit.reports.summaries.follow import summarise_everything
+from events.models import Unsequenced
+from games.models import Round
+
+_TABLES = """
+    SELECT relname, n_live_tup, pg_total_relation_size(relid) FROM pg_stat_user_tables
+    WHERE relname NOT IN ('floor_row', 'events_unsequenced') ORDER BY 3 DESC
+"""
+
+
+def _seal_all() -> None:
+    while Unsequenced.objects.exists():
+        seal(now=timezone.now())
+
+
+def measure() -> None:
+    """The rounds a second of each follower, and for each table, a round's rows and its bytes with their indexes."""
+    rounds, rates = Round.objects.count(), {}
+    for name, follow in (
+        ("sealed", _seal_all),
+        ("summarised", summarise_everything),
+        ("audited", verify_audit),
+        ("replayed", replay_everything),
+    ):
+        started = time.perf_counter()
+        follow()
+        rates[name] = rounds / (time.perf_counter() - started)
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM ANALYZE")
+    with connection.cursor() as cursor:
+        tables = {name: (rows / rounds, size / rounds) for name, rows, size in cursor.execute(_TABLES).fetchall()}
+    sys.stdout.write(json.dumps({"rates": rates, "tables": tables}))
