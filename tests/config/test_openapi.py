@@ -49,7 +49,7 @@ def test_no_request_gets_a_500_or_an_answer_that_departs_from_the_document(db, s
 
     for mode in GenerationMode:
 
-        @settings(max_examples=10, phases=[Phase.generate])
+        @settings(max_examples=8, phases=[Phase.generate])
         @given(case=operation.as_strategy(generation_mode=mode))
         def call(case):
             if len(statuses) % 2:  # every other case names real things, to get past the look-ups

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 IS_PAINTED = "canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
 
 
+@pytest.mark.drill
 def test_finance_downloads_a_month(casino, staff, web, browser, tmp_path, monkeypatch):
     last_day = timezone.now().replace(day=1, hour=12) - timedelta(days=1)
     for moment, amount, cards in [(last_day.replace(day=1), 2550, LOSE), (last_day, 1000, WIN)]:

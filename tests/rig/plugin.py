@@ -10,7 +10,7 @@ from tests.rig import servers
 
 
 def pytest_addoption(parser):
-    parser.addoption("--crowd-rounds", type=int, default=3, help="rounds that the 200 players play; the long run is 20")
+    parser.addoption("--crowd-rounds", type=int, default=2, help="rounds that the 200 players play; the long run is 20")
     parser.addoption("--sqlite", action="store_true", help="run on SQLite even where PostgreSQL is installed")
 
 

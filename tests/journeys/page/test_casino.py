@@ -14,7 +14,7 @@ from operators.origins import set_origins
 from tests.rig.casino import Casino, by_test
 from wallets.protection.profiles import change_profile
 
-pytestmark = pytest.mark.postgresql  # the page is the same on both databases
+pytestmark = [pytest.mark.drill, pytest.mark.postgresql]  # the page is the same on both databases
 
 FRAMING_PAGE = """<!doctype html><link rel="icon" href="data:,">
 <script>heard = []; onmessage = (event) => heard.push(event.data)</script>

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.postgresql  # the page is the same on both databases
+pytestmark = [pytest.mark.drill, pytest.mark.postgresql]  # the page is the same on both databases
 
 
 def without_stream(tab):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from config.demo.casino import open_demo
 from games.engine.shuffle import shuffled
 
-pytestmark = pytest.mark.postgresql  # the page is the same on both databases
+pytestmark = [pytest.mark.drill, pytest.mark.postgresql]  # the page is the same on both databases
 
 VECTORS = Path(__file__).parents[2] / "conformance" / "shuffles.jsonl"
 
