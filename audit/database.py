@@ -41,9 +41,10 @@ def rows(query: QuerySet[Any], *columns: str | Expression | Q) -> list[Row]:
 def as_text(query: QuerySet[Any], *columns: str | Expression | Q) -> QuerySet[Any, Row]:
     """Like `values_list`, with ids, times and JSON as text. Making objects of them would cost more than a replay."""
     field_of = query.all().query.resolve_ref
-    return query.values_list(
-        *(_as_text(each, field_of(each).output_field) if isinstance(each, str) else each for each in columns)
-    )
+    texts: list[Any] = [
+        _as_text(each, field_of(each).output_field) if isinstance(each, str) else each for each in columns
+    ]
+    return query.values_list(*texts)
 
 
 def stored_id(id: str | None) -> str | None:

@@ -107,7 +107,7 @@ class _Shape:
         self._joined = {each["field"].name: _Shape(each, columns) for each in info.get("related_klass_infos", ())}
 
     def instance(self, row: list[Any]) -> Model | None:
-        """Made as unpickling makes one, which takes a tenth of the time of the model's constructor."""
+        """Made as unpickling makes one, which is far quicker than the model's constructor."""
         if row[self._key] is None:
             return None
         state: Any = ModelState()

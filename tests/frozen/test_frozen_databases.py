@@ -9,6 +9,8 @@ from tests.frozen.freeze import FROZEN, SETTINGS, inside, restore
 from tests.rig.evidence import verify
 from tests.rig.installation import Installation
 
+pytestmark = pytest.mark.drill
+
 RELEASES = sorted(path.parent.name for path in FROZEN.glob("*/sqlite.xz"))
 
 

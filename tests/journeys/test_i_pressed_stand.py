@@ -16,7 +16,7 @@ from operators.models import Operator
 from tests.rig.page import PATIENCE_MS, SCREENS, Tab
 from tests.rig.servers import wait_for
 
-pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.postgresql]
+pytestmark = [pytest.mark.drill, pytest.mark.django_db(transaction=True), pytest.mark.postgresql]
 
 
 @pytest.fixture

@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.rig.office import PASSWORD
+
+pytestmark = pytest.mark.drill
 
 expect.set_options(timeout=60_000)
 

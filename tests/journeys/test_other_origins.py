@@ -12,7 +12,7 @@ from games.models import Bet
 from tests.rig.page import Tab
 from tests.rig.servers import wait_for
 
-pytestmark = pytest.mark.postgresql  # origins are the same on both databases
+pytestmark = [pytest.mark.drill, pytest.mark.postgresql]  # origins are the same on both databases
 
 OWN_CLIENT = """async ([server, token]) => {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json", "Idempotency-Key": "one" };

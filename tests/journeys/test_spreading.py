@@ -15,6 +15,8 @@ from tests.rig.installation import Installation
 from tests.rig.races import at_once
 from tests.rig.servers import wait_for
 
+pytestmark = pytest.mark.drill
+
 
 def test_a_history_replays_on_workers_as_it_does_alone_though_one_never_gives_its_part_back(
     transactional_db, casino, command, tmp_path, monkeypatch

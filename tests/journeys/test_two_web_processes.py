@@ -8,7 +8,7 @@ from tests.rig.casino import by_test
 from tests.rig.clients import Caller, OverHttp
 from tests.rig.installation import Installation
 
-pytestmark = pytest.mark.postgresql
+pytestmark = [pytest.mark.drill, pytest.mark.postgresql]
 
 
 def test_rate_limits_are_shared_and_only_a_trusted_proxy_is_believed(transactional_db, casino, anna, tmp_path):

@@ -20,7 +20,7 @@ def by_test():
     return {"actor": "command", "now": timezone.now()}
 
 
-_built = {}  # most tests start with the same two, and copying their rows in takes a tenth as long as building them
+_built = {}  # most tests start with the same two, and copying their rows in is far quicker than building them
 
 
 def _unused(row):

@@ -21,6 +21,8 @@ from games.engine.schema import parse_rules
 from games.maths.exact.analysis import analyse
 from operators.admin.display import url_of
 
+pytestmark = pytest.mark.drill
+
 ONE_DECK = {"preset": "acite", "decks": 1, "seats": 5}
 SMALL = ["--rounds", "1e6", "--shoes", "4000"]
 
@@ -83,7 +85,6 @@ def test_nothing_is_overwritten(tmp_path, out, cause):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-@pytest.mark.drill
 def test_compliance_asks_for_a_pack_and_a_regulator_downloads_it(casino, rival, staff):
     table = casino.add_table("one", ONE_DECK, name="-Viena kāva", declared_rtp=99)
     compliance, version = staff("compliance"), table.rule_versions.get()

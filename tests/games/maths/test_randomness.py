@@ -9,6 +9,8 @@ from games.engine.shuffle import random_words, shuffled
 from games.maths.randomness.battery import examine, run_battery
 from games.maths.randomness.samples import random_bytes, seeds, shoes
 
+pytestmark = pytest.mark.drill
+
 
 def fair_shoes(generator, decks, count=2000):
     return generator.permuted(np.tile(np.arange(52), (count, decks)), axis=1)

@@ -21,6 +21,8 @@ from games.maths.simulation.totals import Totals, add_up, parse_totals, summaris
 from games.odds import spreading
 from games.odds.tasks import play_chunks
 
+pytestmark = pytest.mark.drill
+
 EUROPEAN, LIVE, ACITE = PRESETS["european"], PRESETS["live-shared"], PRESETS["acite"]
 HI_LO = dict.fromkeys("23456", 1) | dict.fromkeys("789", 0) | dict.fromkeys("TJQKA", -1)
 

@@ -24,6 +24,8 @@ from tests.rig.casino import Casino, by_test
 from tests.rig.office import words_of
 from wallets.models import Player
 
+pytestmark = pytest.mark.drill
+
 ACITE = PRESETS["acite"]
 
 
