@@ -46,7 +46,7 @@ class DeliveryAdmin(MovementAdmin[Delivery]):
     menu = Entry("Money", "outbox", title="Wallet outbox", order=60, badge=failing_deliveries)
     list_display = ("time", "what", "player", "sum", "status", "tries")
     list_filter = ("state", "kind")
-    fields = ("id", "what", "player", "sum", "status", "debit", "time", "tries", "last_error", "next", "ended_at")
+    fields = ("id", "what", "player", "sum", "status", "stake", "time", "tries", "last_error", "next", "ended_at")
     search_fields = ("id__exact", "debit__id__exact")
 
     def title_of(self, delivery: Delivery) -> str:
@@ -54,6 +54,10 @@ class DeliveryAdmin(MovementAdmin[Delivery]):
 
     def what(self, delivery: Delivery) -> str:
         return delivery.get_kind_display() + (f" ({delivery.reason})" if delivery.reason else "")
+
+    @admin.display(description="Debit")
+    def stake(self, delivery: Delivery) -> str:
+        return link(delivery.debit, "Open the debit") if delivery.debit else ""
 
     @admin.display(description="Next try")
     def next(self, delivery: Delivery) -> str:
@@ -77,7 +81,7 @@ class DebitAdmin(MovementAdmin[Debit]):
 
     def ended_by(self, debit: Debit) -> str:
         delivery = debit.deliveries.order_by("created_at").first()
-        return link(delivery) if delivery else ""
+        return link(delivery, delivery.get_kind_display()) if delivery else ""
 
 
 @button(

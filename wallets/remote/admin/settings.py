@@ -53,6 +53,7 @@ def wallet_panel(request: HttpRequest, operator: Operator) -> str:
 
 
 class WalletForm(ReasonForm):
+    submit_label = "Save"
     url = forms.CharField(label="Address", help_text="Such as https://wallet.casino.example/cutcard")
     seconds = forms.IntegerField(label="Seconds for a call", initial=5, help_text="A slower debit is rolled back.")
     most_calls = forms.IntegerField(label="Calls at once", initial=16, help_text="From each of Cutcard's processes.")
