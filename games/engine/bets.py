@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from operator import attrgetter
 
 from games.engine.cards import Card
 
@@ -32,6 +33,7 @@ class Outcome(StrEnum):
 
 # The engine counts money in percent of the initial bet. The rule set's step makes each such figure whole.
 _STAKE_PERCENT: dict[str, int] = {Action.DOUBLE: 100, Action.SPLIT: 100, Action.INSURE: 50}
+_NUMBER = attrgetter("number")
 
 
 def share(amount: int, percent: int) -> int:
@@ -81,10 +83,11 @@ class Bet:
 
     @property
     def stakes(self) -> list[Stake]:
-        stakes = [stake for hand in self.hands for stake in hand.stakes]
-        if self.insurance:
-            stakes.append(self.insurance)
-        return sorted(stakes, key=lambda stake: stake.number)
+        """In the order in which they were made."""
+        stakes = [self.insurance] if self.insurance else []
+        for hand in self.hands:
+            stakes += hand.stakes
+        return sorted(stakes, key=_NUMBER)
 
     @property
     def staked(self) -> int:

@@ -1,7 +1,6 @@
 """Cards, written as rank and suit (`AS`, `TD`), and what they add up to."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 Card = str
@@ -20,17 +19,19 @@ class Total(NamedTuple):
     soft: bool
 
 
-def total(cards: Sequence[Card]) -> Total:
+def points(cards: Sequence[Card]) -> int:
     """One ace counts 11 where that does not pass 21."""
-    return _total(*map(POINTS.__getitem__, cards))
+    hard = for_ace = 0
+    for card in cards:
+        hard += (value := POINTS[card])
+        if value == 1:
+            for_ace = 10
+    return hard + for_ace if hard <= 11 else hard
 
 
-@lru_cache(maxsize=16_384)
-def _total(*points: int) -> Total:
-    hard = sum(points)
-    if hard <= 11 and 1 in points:
-        return Total(hard + 10, True)
-    return Total(hard, False)
+def total(cards: Sequence[Card]) -> Total:
+    best = points(cards)
+    return Total(best, best > sum(POINTS[card] for card in cards))
 
 
 def value_of(card: Card) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from games.engine.bets import Action, Bet, Hand
-from games.engine.cards import Card, total, value_of
+from games.engine.cards import POINTS, Card, points, total, value_of
 from games.engine.rules import Rules
 
 _LEAST_TO_DOUBLE = {"9-11": 9, "10-11": 10}
@@ -11,26 +11,25 @@ _LEAST_TO_DOUBLE = {"9-11": 9, "10-11": 10}
 
 def is_natural(bet: Bet) -> bool:
     cards = bet.hands[0].cards
-    return len(bet.hands) == 1 and len(cards) == 2 and total(cards).points == 21
+    return len(bet.hands) == 1 and len(cards) == 2 and points(cards) == 21
 
 
 def offers(rules: Rules, bet: Bet, up: Card) -> list[Action]:
     """The choices before the peek, sorted; none if the bet has no offer."""
     offered = []
-    natural = is_natural(bet)
     if value_of(up) == "A":
-        if natural and rules.even_money:
+        if rules.even_money and is_natural(bet):
             offered.append(Action.EVEN_MONEY)
         elif rules.insurance_pays != "none":
             offered.append(Action.INSURE)
-    if rules.surrender == "early" and rules.peeks_under(value_of(up)) and not natural:
+    if rules.surrender == "early" and rules.peeks_under(value_of(up)) and not is_natural(bet):
         offered.append(Action.SURRENDER)
     return [Action.DECLINE, *offered] if offered else []
 
 
 def plays(rules: Rules, bet: Bet, hand: Hand, up: Card) -> list[Action]:
     """The choices on a hand that has two cards or more, sorted; none if it has ended or stands by itself."""
-    if hand.done or total(hand.cards).points >= 21:
+    if hand.done or points(hand.cards) >= 21:
         return []
     if len(hand.cards) > 2:
         return [Action.HIT, Action.STAND]
@@ -43,14 +42,14 @@ def plays(rules: Rules, bet: Bet, hand: Hand, up: Card) -> list[Action]:
     if was_split and value_of(hand.cards[0]) == "A" and not rules.hit_split_aces:
         return [Action.SPLIT, Action.STAND] if may_split else []
 
-    allowed = {
-        Action.DOUBLE: may_add_stake and (rules.double_after_split or not was_split) and _may_double(rules, hand),
-        Action.HIT: True,
-        Action.SPLIT: may_split,
-        Action.STAND: True,
-        Action.SURRENDER: rules.surrender != "none" and not was_split,
-    }
-    return [action for action, is_allowed in allowed.items() if is_allowed]
+    may_double = may_add_stake and (rules.double_after_split or not was_split) and _may_double(rules, hand)
+    allowed = [Action.DOUBLE, Action.HIT] if may_double else [Action.HIT]
+    if may_split:
+        allowed.append(Action.SPLIT)
+    allowed.append(Action.STAND)
+    if rules.surrender != "none" and not was_split:
+        allowed.append(Action.SURRENDER)
+    return allowed
 
 
 def default_answer(actions: Collection[str], cards: Sequence[Card]) -> Action:
@@ -59,22 +58,22 @@ def default_answer(actions: Collection[str], cards: Sequence[Card]) -> Action:
         return Action.DECLINE
     if Action.FOLD in actions:
         return Action.FOLD
-    points, soft = total(cards)
-    if Action.HIT in actions and points <= (16 if soft else 11):
+    held = total(cards)
+    if Action.HIT in actions and held.points <= (16 if held.soft else 11):
         return Action.HIT
     return Action.STAND
 
 
 def _may_double(rules: Rules, hand: Hand) -> bool:
-    points, soft = total(hand.cards)
-    return rules.double_on == "any" or (not soft and _LEAST_TO_DOUBLE[rules.double_on] <= points <= 11)
+    """Two cards with an ace come to 12 or more, so a total within a range is hard."""
+    return rules.double_on == "any" or _LEAST_TO_DOUBLE[rules.double_on] <= points(hand.cards) <= 11
 
 
 def _may_split(rules: Rules, bet: Bet, hand: Hand, up: Card) -> bool:
     first, second = hand.cards
-    pair = value_of(first)
-    if pair != value_of(second) or (rules.split_on == "rank" and first[0] != second[0]):
+    if POINTS[first] != POINTS[second] or (rules.split_on == "rank" and first[0] != second[0]):
         return False
+    pair = value_of(first)
     if len(bet.hands) >= rules.max_hands or (pair == "A" and len(bet.hands) > 1 and not rules.resplit_aces):
         return False
     return rules.forced_split is None or rules.forced_split.covers(pair, value_of(up))

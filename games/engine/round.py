@@ -9,11 +9,13 @@ from typing import Literal
 
 from games.engine import legality
 from games.engine.bets import Action, Bet, Hand, Outcome, Stake
-from games.engine.cards import Card, total, value_of
+from games.engine.cards import Card, points, total, value_of
 from games.engine.rules import Rules
 from games.engine.settlement import has_blackjack, settle
 
 _GIVES_UP = {Action.EVEN_MONEY: Outcome.EVEN_MONEY, Action.FOLD: Outcome.FOLD, Action.SURRENDER: Outcome.SURRENDER}
+_DRAWS = frozenset([Action.DOUBLE, Action.HIT, Action.SPLIT])
+_PLAYS_ON = frozenset([Action.HIT, Action.SPLIT])
 
 Step = dict[str, list[Action]]
 
@@ -75,42 +77,53 @@ class Round:
         return card
 
     def _play(self) -> Iterator[Step]:
-        seats: dict[int, list[Bet]] = {}
-        for bet in sorted(self.bets.values(), key=lambda bet: bet.seat):
-            bet.hands.append(Hand([], [Stake(0)]))
-            seats.setdefault(bet.seat, []).append(bet)
-        for _ in range(2):
-            for bets in seats.values():
-                self._deal_to([bet.hands[0] for bet in bets])
-            self.dealer.append(self._draw())
-        self.hole_index = len(self.drawn) - 1
-
-        yield from self._offer()
-        if not (self.rules.peeks_under(value_of(self.dealer[0])) and has_blackjack(self.dealer)):
+        seats = self._deal()
+        if step := self._offers():
+            asked = list(step)
+            yield step
+            self._take_offers(asked)
+        if not (has_blackjack(self.dealer) and self.rules.peeks_under(value_of(self.dealer[0]))):
             self.status = "playing"
-            for bets in seats.values():
+            for bets in seats:
                 yield from self._play_seat(bets)
             self._play_dealer()
         for bet in self.bets.values():
             settle(self.rules, bet, self.dealer)
         self.status = "settled"
 
-    def _deal_to(self, hands: Sequence[Hand]) -> None:
-        """One card, shared by these hands; none if there are no hands."""
-        if hands:
-            card = self._draw()
-            for hand in hands:
-                hand.cards.append(card)
-                if len(hand.cards) > 2 and total(hand.cards).points > 21:
-                    hand.outcome = Outcome.BUST
+    def _deal(self) -> list[list[Bet]]:
+        """Twice round the table, a card to each seat and then to the dealer. Returns the bets, seat by seat."""
+        by_seat: dict[int, list[Bet]] = {}
+        for bet in self.bets.values():
+            bet.hands.append(Hand([], [Stake(0)]))
+            by_seat.setdefault(bet.seat, []).append(bet)
+        seats = [by_seat[seat] for seat in sorted(by_seat)]
+        for _ in range(2):
+            for bets in seats:
+                card = self._draw()
+                for bet in bets:
+                    bet.hands[0].cards.append(card)
+            self.dealer.append(self._draw())
+        self.hole_index = len(self.drawn) - 1
+        return seats
 
-    def _offer(self) -> Iterator[Step]:
-        up = self.dealer[0]
-        step = {bet.id: actions for bet in self.bets.values() if (actions := legality.offers(self.rules, bet, up))}
-        asked = [self.bets[key] for key in step]
-        if step:
-            yield step
-        for bet in asked:
+    def _deal_to(self, hands: Sequence[Hand]) -> None:
+        """One card, shared by these hands."""
+        card = self._draw()
+        for hand in hands:
+            hand.cards.append(card)
+            if points(hand.cards) > 21:
+                hand.outcome = Outcome.BUST
+
+    def _offers(self) -> Step:
+        step = {}
+        for bet in self.bets.values():
+            if actions := legality.offers(self.rules, bet, self.dealer[0]):
+                step[bet.id] = actions
+        return step
+
+    def _take_offers(self, asked: list[str]) -> None:
+        for bet in map(self.bets.__getitem__, asked):
             if bet.answers[-1] is Action.INSURE:
                 bet.insurance = bet.stake_for_last_answer()
             elif outcome := _GIVES_UP.get(bet.answers[-1]):
@@ -119,46 +132,58 @@ class Round:
     def _play_seat(self, bets: list[Bet]) -> Iterator[Step]:
         """Bets on one seat hold the same cards for as long as they answer alike."""
         self.active_hand = 0
-        while bets:
+        while True:
             while step := self._ask(bets):
-                asked = [self.bets[key] for key in step]
+                asked = list(step)
                 yield step
                 self._act(asked)
             self.active_hand += 1
-            bets = [bet for bet in bets if len(bet.hands) > self.active_hand]
+            if not (bets := [bet for bet in bets if len(bet.hands) > self.active_hand]):
+                return
+            if lone := [hand for bet in bets if len((hand := bet.hands[self.active_hand]).cards) == 1]:
+                self._deal_to(lone)
 
     def _ask(self, bets: list[Bet]) -> Step:
-        hands = [bet.hands[self.active_hand] for bet in bets]
-        self._deal_to([hand for hand in hands if len(hand.cards) == 1])
-        return {
-            bet.id: actions
-            for bet, hand in zip(bets, hands, strict=True)
-            if (actions := legality.plays(self.rules, bet, hand, self.dealer[0]))
-        }
-
-    def _act(self, bets: list[Bet]) -> None:
-        drawing, split_off = [], []
+        step = {}
         for bet in bets:
+            if actions := legality.plays(self.rules, bet, bet.hands[self.active_hand], self.dealer[0]):
+                step[bet.id] = actions
+        return step
+
+    def _act(self, asked: list[str]) -> None:
+        drawing, split_off = [], []
+        for key in asked:
+            bet = self.bets[key]
             action, hand = bet.answers[-1], bet.hands[self.active_hand]
-            hand.done = action not in (Action.HIT, Action.SPLIT)
-            hand.outcome = _GIVES_UP.get(action)
+            hand.done, hand.outcome = action not in _PLAYS_ON, _GIVES_UP.get(action)
+            if action not in _DRAWS:
+                continue
+            drawing.append(hand)
             if action is Action.DOUBLE:
                 hand.stakes.append(bet.stake_for_last_answer())
-            if action is Action.SPLIT:
+            elif action is Action.SPLIT:
                 split_off.append(Hand([hand.cards.pop()], [bet.stake_for_last_answer()]))
                 bet.hands.insert(self.active_hand + 1, split_off[-1])
-            if action in (Action.HIT, Action.DOUBLE, Action.SPLIT):
-                drawing.append(hand)
-        self._deal_to(drawing)
-        if self.rules.split_deal == "at_once":
+        if drawing:
+            self._deal_to(drawing)
+        if split_off and self.rules.split_deal == "at_once":
             self._deal_to(split_off)
 
     def _play_dealer(self) -> None:
-        contested = (bet for bet in self.bets.values() if not legality.is_natural(bet))
-        if not any(hand.outcome is None for bet in contested for hand in bet.hands):
+        if not self._is_contested():
             return
-        while (held := total(self.dealer)).points < 17 or (held == (17, True) and self.rules.dealer_hits_soft_17):
+        while (held := points(self.dealer)) < 17 or (
+            held == 17 and self.rules.dealer_hits_soft_17 and total(self.dealer).soft
+        ):
             self.dealer.append(self._draw())
+
+    def _is_contested(self) -> bool:
+        """Whether the dealer's cards can still change a result."""
+        for bet in self.bets.values():
+            for hand in bet.hands:
+                if hand.outcome is None and not legality.is_natural(bet):
+                    return True
+        return False
 
 
 def _place(rules: Rules, stated: Iterable[tuple[str, int, int]]) -> dict[str, Bet]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from games.engine.bets import Bet, Hand, Outcome
-from games.engine.cards import Card, total
+from games.engine.cards import Card, points
 from games.engine.legality import is_natural
 from games.engine.rules import ODDS_PERCENT, Rules
 
@@ -11,7 +11,7 @@ _RETURNED_PERCENT = {Outcome.EVEN_MONEY: 200, Outcome.WIN: 200, Outcome.PUSH: 10
 
 
 def has_blackjack(dealer: Sequence[Card]) -> bool:
-    return total(dealer[:2]).points == 21
+    return points(dealer[:2]) == 21
 
 
 def settle(rules: Rules, bet: Bet, dealer: Sequence[Card]) -> None:
@@ -32,20 +32,20 @@ def settle(rules: Rules, bet: Bet, dealer: Sequence[Card]) -> None:
 def _showdown(bet: Bet, hand: Hand, dealer: Sequence[Card], blackjack: bool) -> Outcome:
     if is_natural(bet):
         return Outcome.PUSH if blackjack else Outcome.BLACKJACK
-    points, dealer_points = total(hand.cards).points, total(dealer).points
-    if blackjack or points < dealer_points <= 21:
+    held, to_beat = points(hand.cards), points(dealer)
+    if blackjack or held < to_beat <= 21:
         return Outcome.LOSE
-    return Outcome.PUSH if points == dealer_points else Outcome.WIN
+    return Outcome.PUSH if held == to_beat else Outcome.WIN
 
 
 def _returned_percent(rules: Rules, outcome: Outcome, blackjack: bool) -> int:
+    if outcome in _RETURNED_PERCENT:
+        return _RETURNED_PERCENT[outcome]
     if outcome is Outcome.BLACKJACK:
         return 100 + ODDS_PERCENT[rules.blackjack_pays]
-    if outcome is Outcome.SURRENDER:
-        return 0 if blackjack and rules.surrender == "late" else 50
     if outcome is Outcome.FOLD and rules.forced_split:
         return rules.forced_split.fold_refund_percent
-    return _RETURNED_PERCENT[outcome]
+    return 0 if blackjack and rules.surrender == "late" else 50  # a surrender
 
 
 def _limit_loss_to_initial_bet(bet: Bet) -> None:

@@ -25,8 +25,11 @@ def join_client_seeds(texts: Iterable[str]) -> str:
 
 def random_words(server_seed: bytes, client_seed: str) -> Iterator[int]:
     prefix = b"cutcard/shuffle/v1\0" + hashlib.sha256(client_seed.encode()).digest()
+    keyed = hmac.new(server_seed, prefix, "sha256")
     for block in count():
-        yield from _BLOCK.unpack(hmac.digest(server_seed, prefix + block.to_bytes(8, "big"), "sha256"))
+        mac = keyed.copy()
+        mac.update(block.to_bytes(8, "big"))
+        yield from _BLOCK.unpack(mac.digest())
 
 
 def shuffled(*, decks: int, server_seed: bytes, client_seed: str, left_out: Iterable[Card] = ()) -> Iterator[Card]:

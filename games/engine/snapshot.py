@@ -62,14 +62,17 @@ def take_snapshot(round: Round) -> Snapshot:
     for bet in round.bets.values():
         key = (bet.seat, tuple(bet.answers))
         if key not in groups:
-            groups[key] = _group(bet, round.waiting.get(bet.id, []), settled)
+            groups[key] = _group(bet, round.waiting.get(bet.id, ()), settled)
         groups[key]["bets"] += 1
-    return Snapshot(
-        cards=[card if settled or index != round.hole_index else None for index, card in enumerate(round.drawn)],
-        dealer=list(round.dealer) if settled else [round.dealer[0], None],
-        active_hand=None if settled else round.active_hand,
-        groups=[groups[key] for key in sorted(groups)],
-    )
+    cards: list[Card | None] = [*round.drawn]
+    if not settled:
+        cards[round.hole_index] = None
+    return {
+        "cards": cards,
+        "dealer": [*round.dealer] if settled else [round.dealer[0], None],
+        "active_hand": None if settled else round.active_hand,
+        "groups": [groups[key] for key in sorted(groups)],
+    }
 
 
 def group_of(snapshot: Snapshot, seat: int, answers: Sequence[str]) -> Group:
@@ -96,16 +99,15 @@ def answers_awaited(groups: Iterable[Group]) -> int:
 
 def _group(bet: Bet, actions: Sequence[str], settled: bool) -> Group:
     hands = [_hand(hand, settled) for hand in bet.hands]
-    return Group(seat=bet.seat, answers=list(bet.answers), bets=0, hands=hands, actions=list(actions), chosen={})
+    return {"seat": bet.seat, "answers": [*bet.answers], "bets": 0, "hands": hands, "actions": [*actions], "chosen": {}}
 
 
 def _hand(hand: Hand, settled: bool) -> HandShown:
-    return HandShown(
-        cards=list(hand.cards),
-        stake=sum(stake.percent for stake in hand.stakes),
-        outcome=hand.outcome,
-        returned=sum(stake.returned_percent for stake in hand.stakes) if settled else None,
-    )
+    staked = returned = 0
+    for stake in hand.stakes:
+        staked += stake.percent
+        returned += stake.returned_percent
+    return {"cards": [*hand.cards], "stake": staked, "outcome": hand.outcome, "returned": returned if settled else None}
 
 
 def newly_shown(before: Snapshot, after: Snapshot) -> list[tuple[int, Card]]:
