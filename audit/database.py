@@ -7,11 +7,23 @@ from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
-from django.db.models import Expression, Func, Q, QuerySet
+from django.db.models import Expression, Func, QuerySet
 
-Row = tuple[Any, ...]
+from events.statements import Row
 
 _IS_SQLITE = connection.vendor == "sqlite"
+
+# The SQL in which the two databases differ, each around one expression.
+if _IS_SQLITE:  # it stores a time as `2026-01-31 12:00:00`, with microseconds only if there are any
+    _TIME = "replace(%(expressions)s, ' ', 'T') || substr('.000000Z', length(%(expressions)s) - 18)"
+    _IDS = "(SELECT value FROM json_each(%(expressions)s))"
+    _OBJECT = "json_group_object(%(expressions)s)"
+else:
+    _TIME = """to_char(%(expressions)s AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')"""
+    _IDS = "(SELECT unnest(translate(%(expressions)s, '[]', '{}')::uuid[]))"
+    _OBJECT = "json_object_agg(%(expressions)s)::text"
+_TEXT = "CAST(%(expressions)s AS text)"
+_TEMPLATES = {models.DateTimeField: _TIME, models.UUIDField: _TEXT, models.JSONField: _TEXT}
 
 
 @contextmanager
@@ -28,7 +40,8 @@ def one_moment() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def rows(query: QuerySet[Any], *columns: str | Expression | Q) -> list[Row]:
+def rows(query: QuerySet[Any], *columns: str | Expression) -> list[Row]:
+    """Not through `send`: each of these queries is new, and its plan would take the place of one that play needs."""
     try:
         sql, parameters = as_text(query, *columns).query.sql_with_params()
     except EmptyResultSet:
@@ -38,8 +51,11 @@ def rows(query: QuerySet[Any], *columns: str | Expression | Q) -> list[Row]:
         return list(cursor.fetchall())
 
 
-def as_text(query: QuerySet[Any], *columns: str | Expression | Q) -> QuerySet[Any, Row]:
-    """Like `values_list`, with ids, times and JSON as text. Making objects of them would cost more than a replay."""
+def as_text(query: QuerySet[Any], *columns: str | Expression) -> QuerySet[Any, Row]:
+    """Like `values_list`, with ids and JSON as text, and times as events write them.
+
+    Making objects of them would cost more than a replay.
+    """
     field_of = query.all().query.resolve_ref
     texts: list[Any] = [
         _as_text(each, field_of(each).output_field) if isinstance(each, str) else each for each in columns
@@ -47,14 +63,19 @@ def as_text(query: QuerySet[Any], *columns: str | Expression | Q) -> QuerySet[An
     return query.values_list(*texts)
 
 
+def listed(ids: str) -> Func:
+    """For an `__in` filter of a prepared query: stored ids in a JSON list, so that one plan serves for any number."""
+    return Func(ids, template=_IDS, output_field=models.UUIDField())
+
+
+def as_object(key: Expression, value: str) -> Func:
+    """All of a query's rows, as the text of one JSON object."""
+    return Func(key, value, template=_OBJECT, output_field=models.TextField())
+
+
 def stored_id(id: str | None) -> str | None:
     """An id from an event, as `rows` gives it."""
     return id.replace("-", "") if _IS_SQLITE and id else id
-
-
-def stored_time(time: str | None) -> str | None:
-    """A time from an event, as `rows` gives it."""
-    return time.replace("T", " ")[: -8 if time.endswith(".000000Z") else -1] if _IS_SQLITE and time else time
 
 
 def usual_id(stored: str) -> str:
@@ -62,19 +83,13 @@ def usual_id(stored: str) -> str:
 
 
 def grouped(found: Iterable[Row]) -> defaultdict[Any, list[Row]]:
-    """By their first column, which is left out."""
+    """By their last column."""
     groups = defaultdict(list)
     for row in found:
-        groups[row[0]].append(row[1:])
+        groups[row[-1]].append(row)
     return groups
 
 
 def _as_text(name: str, field: Any) -> Func:
-    kind = type(getattr(field, "target_field", field))
-    if kind is models.DateTimeField and not _IS_SQLITE:
-        template = """to_char(%(expressions)s AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')"""
-    elif kind in (models.DateTimeField, models.UUIDField, models.JSONField):
-        template = "CAST(%(expressions)s AS text)"
-    else:
-        template = "%(expressions)s"
+    template = _TEMPLATES.get(type(getattr(field, "target_field", field)), "%(expressions)s")
     return Func(name, template=template, output_field=models.TextField())

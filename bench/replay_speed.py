@@ -1,38 +1,47 @@
-"""Processor time and memory of `replay --all`, on the configured database: python -m bench.replay_speed
+"""Speed and memory of `replay --all`, on the configured database: python -m bench.replay_speed
 
-Fill the database first, with `demo --rounds 2000`. On SQLite the time includes the database's own work.
+Fill the database first, with `demo --rounds 20000`. SQLite works inside this process. PostgreSQL's work shows only on
+the clock, since the replay waits for it.
 """
 
-import os
 import sys
 import time
 import tracemalloc
 from statistics import median
 
-import django
 from django.utils.module_loading import import_string
+
+from config.startup import load_django
+
+RUNS = 9
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    django.setup()
+    load_django()
     replay_everything = import_string("audit.replay.history.replay_everything")  # its models need Django set up
-    rates = []
-    for _ in range(9):
-        start = time.process_time()
+    by_clock, by_processor = [], []
+    for _ in range(RUNS):
+        clock, processor = time.perf_counter(), time.process_time()
         result = replay_everything()
-        rates.append(result.rounds / (time.process_time() - start))
-    if result.failed or not result.rounds:
-        sys.exit("The database needs rounds that replay.")
+        by_clock.append(result.rounds / (time.perf_counter() - clock))
+        by_processor.append(result.rounds / (time.process_time() - processor))
+        if result.failed or not result.rounds:
+            sys.exit("The database needs rounds that replay.")
 
     peaks: list[int] = []  # so far, after each batch
     tracemalloc.start()
     replay_everything(on_progress=lambda done: peaks.append(tracemalloc.get_traced_memory()[1]))
-    half, whole = peaks[len(peaks) // 2], peaks[-1]
+    early, whole = peaks[len(peaks) // 4], peaks[-1]
     sys.stdout.write(
-        f"{result.rounds:,} rounds: {median(rates):,.0f} a second (nine runs, {min(rates):,.0f} to {max(rates):,.0f})\n"
-        f"peak memory: {whole / 2**20:.1f} MiB, {whole / half:.2f} times the peak halfway\n"
+        f"{result.rounds:,} rounds, {RUNS} times\n"
+        f"in a second on the clock: {_spread(by_clock)}\n"
+        f"in a second of this process's own time: {_spread(by_processor)}\n"
+        f"peak memory: {whole / 2**20:.1f} MiB, {whole / early:.2f} times the peak after a quarter of the rounds\n"
     )
+
+
+def _spread(rates: list[float]) -> str:
+    return f"{median(rates):,.0f} ({min(rates):,.0f} to {max(rates):,.0f})"
 
 
 if __name__ == "__main__":

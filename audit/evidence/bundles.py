@@ -52,7 +52,7 @@ class Prover:
             try:
                 proof = [encode(each) for each in self._tree.inclusion_proof(index, self.size)]
                 entry = {"event": json.loads(canonical), "leaf": index, "proof": proof}
-                yield Proved(chain.Event.parse(canonical), entry)
+                yield Proved(chain.parse_event(canonical.encode()), entry)
             except (Difference, *MALFORMED) as error:
                 raise log_broken(f"leaf {index}: {error}") from None
 
@@ -102,7 +102,7 @@ def assemble(round: Round, personal: QuerySet[Event], prover: Prover) -> tuple[J
     A record that does not replay is handed over all the same, with no summary, and the verifier names its fault.
     """
     table = list(prover.prove(table_events(round)))
-    earlier = list(prover.prove(earlier_events(round, table[0].event.number))) if table else []
+    earlier = list(prover.prove(earlier_events(round, table[0].event))) if table else []
     parts = {"earlier": earlier, "table": table, "players": list(prover.prove(personal))}
     try:
         seeds = {shoe.commitment: public_seed(shoe) for shoe in round.shoes}

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
-from audit.database import grouped, rows
+from audit.database import rows
 from audit.replay.comparison import compare_transfers
-from audit.replay.records import ENTRY_COLUMNS, TRANSFER_COLUMNS
+from audit.replay.records import TRANSFER_COLUMNS, with_entries
 from audit.verifier import chain
 from audit.verifier.differences import Check, Difference, same, well_formed
 from events.models import Event
@@ -20,8 +20,8 @@ _SEAMLESS = Q(player__wallet=Player.Wallet.SEAMLESS)  # its balance is the walle
 def check_transfers(query: QuerySet[Event], events: Mapping[int, chain.Event]) -> int:
     """Each of these events' transfers matches it, sums to zero, and starts from the balance that the last one left."""
     transfers = Transfer.objects.filter(event__in=query.values("pk"))
-    found, entries = rows(transfers, *TRANSFER_COLUMNS), Entry.objects.filter(transfer__in=transfers.values("pk"))
-    compare_transfers(events, found, grouped(rows(entries, *ENTRY_COLUMNS)))
+    found = rows(with_entries(transfers), *TRANSFER_COLUMNS)
+    compare_transfers(events, found)
     earlier = Event.objects.filter(
         stream_id=OuterRef("event__stream_id"),
         number__lt=OuterRef("event__number"),

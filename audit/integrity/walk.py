@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from audit import models
-from audit.database import one_moment, rows, stored_id, stored_time, usual_id
+from audit.database import one_moment, rows, stored_id, usual_id
 from audit.integrity.sums import check_transfers
 from audit.log.keys import public_keys
 from audit.log.tree import Tree
-from audit.replay.comparison import compare_row
+from audit.replay.comparison import row_difference
 from audit.replay.records import EVENT_COLUMNS, parse
 from audit.verifier import chain
 from audit.verifier.differences import Check, Difference, same, well_formed
@@ -21,7 +21,7 @@ from events.models import Event, Leaf, Sequencer, Unsequenced
 from games.models import Round
 
 BATCH = 900  # within SQLite's limit on the parameters of one statement
-_COPIED_COLUMNS = ("time", "kind", "actor", "subject", "operator_id")
+_COPIED_COLUMNS = ("subject", "stream_id", "number", "time", "kind", "actor", "operator_id")
 
 
 @dataclass
@@ -89,12 +89,13 @@ def walk_queue() -> int:
 def _check_events(query: QuerySet[Event], passed: Stretch) -> None:
     before = Event.objects.filter(stream_id=OuterRef("stream_id"), number=OuterRef("number") - 1)
     linked = query.annotate(before=Subquery(before.values("hash"))).order_by("pk")
-    events: dict[int, chain.Event] = {}
-    for row in rows(linked, *EVENT_COLUMNS, *_COPIED_COLUMNS, "before", "stream__operator_id"):
-        event = events[row[0]] = parse(row[:5])
-        copied, (previous, operator) = row[5:10], row[10:]
-        expected = (stored_time(event.time), event.kind, event.actor, stored_id(event.subject), operator)
-        compare_row(Check.CHAIN, str(event), _COPIED_COLUMNS, copied, expected)
+    found = rows(linked, *EVENT_COLUMNS, "before", "stream__operator_id", *_COPIED_COLUMNS)
+    events = parse(found)
+    for event, row in zip(events.values(), found, strict=True):
+        previous, operator, *copied = row[len(EVENT_COLUMNS) :]
+        expected = [stored_id(event.subject), event.stream, event.number, event.time, event.kind, event.actor, operator]
+        if copied != expected:
+            raise row_difference(Check.CHAIN, event, _COPIED_COLUMNS, copied, expected)
         if event.previous != (previous if event.number > 1 else chain.GENESIS):
             fault = "its hash is not the one that the next event links to" if previous else "this event is missing"
             raise Difference(Check.CHAIN, f"{event.stream} #{event.number - 1}", fault)

@@ -1,6 +1,5 @@
 """Replaying many rounds: in this process, or spread over the workers."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise
@@ -10,21 +9,20 @@ from celery import shared_task
 from django.db.models import Func, QuerySet, TextField, Value
 from django.db.models.lookups import GreaterThan, LessThanOrEqual
 
-from audit.database import one_moment
+from audit.database import one_moment, rows
 from audit.replay import records
-from audit.replay.records import Record
+from audit.replay.records import ORDER, Record
 from audit.replay.rounds import Replayer
 from audit.verifier.differences import Difference
 from events.formats import Json
 from games.models import Round
 from operators.spread.jobs import spread
 
-BATCH = 300  # small enough to stay in the processor's cache
+BATCH = 500
+BATCHES_IN_A_PAGE = 10  # of ids, whose query is built anew each time
 ROUNDS_IN_A_PART = 10_000
 MOST_FAILURES_KEPT = 100
 
-# Rounds are taken table by table, each in the order played. An index holds that order.
-_ORDER = ("dealt_table_id", "number")
 Key = tuple[str, int]
 Progress = Callable[[int], None]
 
@@ -53,13 +51,7 @@ def replay_rounds(*, rounds: QuerySet[Round], on_progress: Progress = lambda don
 
 
 def replay_everything(*, on_progress: Progress = lambda done: None) -> Replayed:
-    """For a process that does nothing else meanwhile: it tunes the garbage collector, which is the whole process's."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)  # by default it would search each batch, again and again, for cycles that are not there
-    try:
-        return replay_rounds(rounds=Round.objects.all(), on_progress=on_progress)
-    finally:
-        gc.set_threshold(*usual)
+    return replay_rounds(rounds=Round.objects.all(), on_progress=on_progress)
 
 
 def replay_on_workers(*, on_progress: Progress = lambda done: None) -> Replayed:
@@ -87,21 +79,23 @@ def _replay_batch(replayer: Replayer, batch: Sequence[Record]) -> Replayed:
 
 
 def _batches(rounds: QuerySet[Round]) -> Iterator[list[Record]]:
-    after = None
+    after, size = None, BATCH * BATCHES_IN_A_PAGE
     while True:
-        with one_moment():
-            batch = records.load(_between(rounds, after)[:BATCH])
-        yield batch
-        if len(batch) < BATCH:
+        page = rows(_between(rounds, after)[:size], "pk", *ORDER)
+        for start in range(0, len(page), BATCH):
+            with one_moment():
+                batch = records.load(row[0] for row in page[start : start + BATCH])
+            yield batch
+        if len(page) < size:
             return
-        after = (batch[-1].round.dealt_table_id, batch[-1].round.number)
+        after = page[-1][1:]
 
 
 def _bounds() -> Iterator[Key | None]:
     """Open at both ends, so that each round is in exactly one part, whatever is played meanwhile."""
     bound = None
     yield bound
-    while last := _between(Round.objects.all(), bound).values_list(*_ORDER)[ROUNDS_IN_A_PART - 1 :].first():
+    while last := _between(Round.objects.all(), bound).values_list(*ORDER)[ROUNDS_IN_A_PART - 1 :].first():
         yield (bound := (str(last[0]), last[1]))
     yield None
 
@@ -109,8 +103,8 @@ def _bounds() -> Iterator[Key | None]:
 def _between(rounds: QuerySet[Round], after: Key | None, through: Key | None = None) -> QuerySet[Round]:
     for compare, key in ((GreaterThan, after), (LessThanOrEqual, through)):
         if key:
-            rounds = rounds.filter(compare(_row(*_ORDER), _row(Value(UUID(key[0])), Value(key[1]))))
-    return rounds.order_by(*_ORDER)
+            rounds = rounds.filter(compare(_row(*ORDER), _row(Value(UUID(key[0])), Value(key[1]))))
+    return rounds.order_by(*ORDER)
 
 
 def _row(*values: str | Value) -> Func:

@@ -1,24 +1,28 @@
 """Everything that is stored about some rounds, in a few queries however many they are."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
-from django.db.models.lookups import Exact
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models.functions import Concat
+from msgspec import Struct, json
 
-from audit.database import Row, as_text, grouped, usual_id
+from audit.database import as_object, as_text, grouped, listed, usual_id
 from audit.verifier import chain
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed
 from audit.verifier.narrator import SESSION_KINDS
 from audit.verifier.shoes import ENDINGS
 from events.models import Event
-from events.statements import Prepared, send
-from games.models import Bet, Decision, RefusedDecision, Round, Session, Shoe
+from events.statements import Prepared, Row, send
+from games.models import Bet, DealtTable, Decision, RefusedDecision, Round, Session, Shoe
 from wallets.models import Entry, Transfer
 
+# Rounds are taken table by table, each in the order played. An index holds that order.
+ORDER = ("dealt_table_id", "number")
 
-class RoundRow(NamedTuple):
+
+class RoundRow(Struct):
     id: str
     operator_id: str
     table_id: str
@@ -36,7 +40,7 @@ class RoundRow(NamedTuple):
     ended_at: str | None
 
 
-class ShoeRow(NamedTuple):
+class ShoeRow(Struct):
     id: str
     encrypted_seed: str
     commitment: str
@@ -49,28 +53,25 @@ class ShoeRow(NamedTuple):
     retired_at: str | None
 
 
+# Each of these ends with the id of the round, by which its rows are sorted into records.
+EVENT_COLUMNS = ("id", "hash", "canonical", "subject")
 BET_COLUMNS = (
     *("id", "player_id", "operator_id", "table_id", "number", "seat", "amount", "currency", "client_seed", "status"),
     *("staked", "returned", "insurance_staked", "insurance_returned", "round_opened_at", "placed_at", "ended_at"),
-    *("limit_version__number", "limit_version__min_bet", "limit_version__max_bet"),
+    *("limit_version__number", "limit_version__min_bet", "limit_version__max_bet", "round_id"),
 )
-DECISION_COLUMNS = ("bet_id", "turn", "action", "made_by", "deadline", "made_at")
-CLICK_COLUMNS = ("id", "bet_id", "turn", "action", "code", "deadline", "arrived_at")
-TRANSFER_COLUMNS = (
-    *("id", "event_id", "player_id", "kind", "currency", "amount", "balance_after", "reference", "round_id"),
-    *("bet_id", "stake_number", "created_at"),
-)
-EVENT_COLUMNS = ("id", "stream_id", "number", "hash", "canonical")
-ENTRY_COLUMNS = (
-    *("transfer__event_id", "account", "amount"),
-    Exact(F("player_id"), F("transfer__player_id")) & Exact(F("currency"), F("transfer__currency")),
+DECISION_COLUMNS = ("bet_id", "turn", "action", "made_by", "deadline", "made_at", "bet__round_id")
+CLICK_COLUMNS = ("id", "bet_id", "turn", "action", "code", "deadline", "arrived_at", "bet__round_id")
+TRANSFER_COLUMNS = (  # of `with_entries`
+    *("id", "event_id", "entries_by_account", "player_id", "kind", "currency", "amount", "balance_after"),
+    *("reference", "bet_id", "stake_number", "created_at", "round_id"),
 )
 
 
-class Record(NamedTuple):
+class Record(Struct):
     round: RoundRow
+    stream: str  # its table's
     shoes: list[ShoeRow]
-    entries: Mapping[int, list[Row]]  # by their transfer's event; it may hold other rounds' too
     events: list[Row]
     earlier: list[Row]  # read ahead for a table's first round, where it is one event
     bets: list[Row]
@@ -79,84 +80,89 @@ class Record(NamedTuple):
     transfers: list[Row]
 
     @property
-    def stream(self) -> str:
-        return f"table/{usual_id(self.round.dealt_table_id)}"
-
-    @property
     def id(self) -> str:
         return usual_id(self.round.id)
 
 
-def load(rounds: QuerySet[Round]) -> list[Record]:
-    """Call it inside `one_moment`."""
-    ids = [row[0] for row in as_text(rounds, "pk")]
-    if not ids:
-        return []
-    statements = [query.statement(set(ids)) for query in (_entries, _shoes, _ROUNDS, *_LISTS)]
-    send(*statements)
-    entries, shoe_rows, round_rows, *lists = (grouped(statement.result) for statement in statements)
-    records = []
-    for each in ids:
-        round = RoundRow._make(round_rows[each][0])
-        used = [shoe for shoe in (round.shoe_id, round.second_shoe_id) if shoe in shoe_rows]
-        shoes = [ShoeRow(shoe, *shoe_rows[shoe][0]) for shoe in used if shoe]
-        records.append(Record(round, shoes, entries, *[found[each] for found in lists]))
-        records[-1].events.sort()
-    return records
+def load(round_ids: Iterable[str]) -> list[Record]:
+    """Of these rounds, in ORDER; an id is as `rows` gives it, or in plain hex. Call it inside `one_moment`."""
+    ids = _json(round_ids)
+    found = [RoundRow(*row) for row in _ROUNDS(ids)]
+    shoes = _SHOES.statement(_json(id for round in found for id in (round.shoe_id, round.second_shoe_id)))
+    lists = [query.statement(ids) for query in (_EVENTS, _BETS, _DECISIONS, _CLICKS, _TRANSFERS)]
+    lists.append(_first_events.statement(_json(round.dealt_table_id for round in found if round.number == 1)))
+    send(shoes, *lists)
+    by_id: dict[str | None, ShoeRow] = {row[0]: ShoeRow(*row) for row in shoes.result}
+    events, bets, decisions, clicks, transfers, first = (grouped(statement.result) for statement in lists)
+    streams = {id: f"table/{usual_id(id)}" for id in {round.dealt_table_id for round in found}}
+    return [
+        Record(
+            round,
+            stream := streams[round.dealt_table_id],
+            [by_id[id] for id in (round.shoe_id, round.second_shoe_id) if id in by_id],
+            sorted(events[round.id]),
+            first[stream] if round.number == 1 else [],
+            bets[round.id],
+            decisions[round.id],
+            clicks[round.id],
+            transfers[round.id],
+        )
+        for round in found
+    ]
 
 
-def _of_rounds(query: QuerySet[Any], link: str, columns: Sequence[str]) -> Prepared[Row]:
-    """Each row starts with the id of its round."""
-    return Prepared(lambda ids: as_text(query.filter(**{f"{link}__in": ids}), link, *columns))
+def with_entries(transfers: QuerySet[Transfer]) -> QuerySet[Transfer]:
+    """Adds each one's entries, as its event lists them. A stray entry gets a name that no event has."""
+    is_own = Q(player_id=OuterRef("player_id"), currency=OuterRef("currency"))
+    account = Case(When(is_own, then="account"), default=Concat("account", Value(" of another player or currency")))
+    entries = Entry.objects.filter(transfer_id=OuterRef("pk")).values_list(as_object(account, "amount"))
+    return transfers.annotate(entries_by_account=Subquery(entries))
 
 
-_CHAIN = "dealt_table__chain__events"
-_ROUNDS = _of_rounds(Round.objects.all(), "pk", RoundRow._fields)
-_LISTS = (  # in the order of a Record
-    _of_rounds(Event.objects.all(), "subject", EVENT_COLUMNS),
-    _of_rounds(
-        Round.objects.filter(number=1, **{f"{_CHAIN}__number": 1}),
-        "pk",
-        [f"{_CHAIN}__{name}" for name in EVENT_COLUMNS],
-    ),
-    _of_rounds(Bet.objects.order_by("number"), "round_id", BET_COLUMNS),
-    _of_rounds(Decision.objects.order_by("pk"), "bet__round_id", DECISION_COLUMNS),
-    _of_rounds(RefusedDecision.objects.all(), "bet__round_id", CLICK_COLUMNS),
-    _of_rounds(Transfer.objects.all(), "round_id", TRANSFER_COLUMNS),
-)
+def _json(ids: Iterable[str | None]) -> str:
+    return json.encode([id for id in ids if id]).decode()
+
+
+def _by_ids(query: QuerySet[Any], link: str, columns: Iterable[str]) -> Prepared[Row]:
+    return Prepared(lambda ids: as_text(query.filter(**{f"{link}__in": listed(ids)}), *columns))
+
+
+_ROUNDS = _by_ids(Round.objects.order_by(*ORDER), "pk", RoundRow.__struct_fields__)
+_SHOES = _by_ids(Shoe.objects.all(), "pk", ShoeRow.__struct_fields__)
+_EVENTS = _by_ids(Event.objects.all(), "subject", EVENT_COLUMNS)
+_BETS = _by_ids(Bet.objects.order_by("number"), "round_id", BET_COLUMNS)
+_DECISIONS = _by_ids(Decision.objects.order_by("pk"), "bet__round_id", DECISION_COLUMNS)
+_CLICKS = _by_ids(RefusedDecision.objects.all(), "bet__round_id", CLICK_COLUMNS)
+_TRANSFERS = _by_ids(with_entries(Transfer.objects.all()), "round_id", TRANSFER_COLUMNS)
 
 
 @Prepared
-def _entries(ids: set[str]) -> QuerySet[Any, Row]:
-    return as_text(Entry.objects.filter(transfer__round_id__in=ids), *ENTRY_COLUMNS)
+def _first_events(dealt_table_ids: str) -> QuerySet[Any, Row]:
+    streams = DealtTable.objects.filter(pk__in=listed(dealt_table_ids)).values("chain_id")
+    return as_text(Event.objects.filter(stream_id__in=streams, number=1), *EVENT_COLUMNS, "stream_id")
 
 
-@Prepared
-def _shoes(ids: set[str]) -> QuerySet[Any, Row]:
-    rounds = Round.objects.filter(pk__in=ids)
-    used = rounds.values("shoe_id").union(rounds.values("second_shoe_id"))
-    return as_text(Shoe.objects.filter(pk__in=used), *ShoeRow._fields)
+def parse(found: Iterable[Row]) -> dict[int, chain.Event]:
+    """Events by id, from rows that start with the EVENT_COLUMNS. Their bytes must give their stored hashes."""
+    events = {}
+    for row in found:
+        try:
+            event = events[row[0]] = chain.parse_event(row[2].encode())
+        except MALFORMED as error:
+            raise malformed(Check.CHAIN, _place(row[0]), error) from error
+        if event.hash != row[1]:
+            raise Difference(Check.CHAIN, _place(row[0]), "the event is not the one that was hashed")
+    return events
 
 
-def parse(row: Row) -> chain.Event:
-    """An event from its EVENT_COLUMNS, which must agree with its bytes."""
-    _, stream, number, stored_hash, canonical = row
-    try:
-        event = chain.Event.parse(canonical)
-    except MALFORMED as error:
-        raise malformed(Check.CHAIN, f"{stream} #{number}", error) from error
-    if event.hash != stored_hash or event.number != number or event.stream != stream:
-        raise Difference(Check.CHAIN, f"{stream} #{number}", "the event is not the one that was hashed")
-    return event
+def _place(event_id: int) -> str:
+    """By its row, since its bytes cannot be trusted."""
+    return str(Event.objects.filter(pk=event_id).first() or f"event {event_id}")
 
 
-def parse_all(events: Iterable[Row]) -> list[chain.Event]:
-    return [parse(row) for row in events]
-
-
-def earlier_events(round: Round | RoundRow, opened: int) -> QuerySet[Event]:
-    """What `shoes.trace` needs for the round whose first event has the number `opened`."""
-    before = Event.objects.filter(stream_id=f"table/{UUID(str(round.dealt_table_id))}", number__lt=opened)
+def earlier_events(round: Round | RoundRow, opened: chain.Event) -> QuerySet[Event]:
+    """What `shoes.trace` needs for the round whose first event is `opened`."""
+    before = Event.objects.filter(stream_id=opened.stream, number__lt=opened.number)
     if not round.shoe_id:
         return before.none()
 
@@ -167,7 +173,7 @@ def earlier_events(round: Round | RoundRow, opened: int) -> QuerySet[Event]:
     starts_here = Event.objects.filter(subject=round.id, kind__in=["shoe.started", "round.dealt"])
     is_new = starts_here.order_by("number").values_list("kind", flat=True).first() == "shoe.started"
     started = None if is_new else last("shoe.started")
-    committed = last("shoe.committed", number__lt=started.number if started else opened)
+    committed = last("shoe.committed", number__lt=(started or opened).number)
     if not committed:
         return before.none()
     wanted = Q(number=committed.number)

@@ -1,9 +1,9 @@
 """Replaying one round."""
 
-import json
-from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
+
+from msgspec import Struct, json
 
 from audit.database import rows, usual_id
 from audit.replay import comparison, records
@@ -13,15 +13,14 @@ from audit.verifier.differences import MALFORMED, PLAY, Check, Difference, malfo
 from audit.verifier.money import check_money
 from audit.verifier.reading import Reading
 from audit.verifier.shoes import Between, trace
-from games.models import Round, RuleVersion
+from games.models import RuleVersion
 from games.seeds import UnreadableSeed, decrypt_seed
 from operators.refusals import Refusal
 
 CHECKS = (Check.CHAIN, *PLAY, Check.MONEY, Check.ROWS, Check.LEDGER)
 
 
-@dataclass
-class Parts:
+class Parts(Struct):
     """A record's events, parsed."""
 
     reading: Reading
@@ -35,7 +34,7 @@ class Replayer:
     def __init__(self) -> None:
         self._last: tuple[str, int, Between] | None = None
         self._seeds: dict[str, bytes] = {}
-        self._versions: dict[str, tuple[int, Any] | None] = {}
+        self._versions: dict[str, tuple[int, Any]] = {}
 
     def replay(self, record: Record) -> Parts:
         """Raises the first Difference."""
@@ -46,11 +45,11 @@ class Replayer:
 
     def prepare(self, record: Record) -> Parts:
         stream, table, personal = record.stream, [], {}
-        for row in record.events:
-            if row[1] == stream:
-                table.append(records.parse(row))
-            elif row[1].startswith("player/"):
-                personal[row[0]] = records.parse(row)
+        for event_id, event in records.parse(record.events).items():
+            if event.stream == stream:
+                table.append(event)
+            elif event.stream.startswith("player/"):
+                personal[event_id] = event
         if not table:
             raise Difference(Check.CHAIN, f"round {record.id}", "all of its table's events are missing")
         seeds = self._decrypt(record)
@@ -67,15 +66,15 @@ class Replayer:
             comparison.compare_clicks(record, personal)
         except MALFORMED as error:
             raise malformed(Check.ROWS, f"round {record.id}", error) from error
-        comparison.compare_transfers(parts.personal, record.transfers, record.entries)
+        comparison.compare_transfers(parts.personal, record.transfers)
         if reading.played:
             self._last = (record.round.dealt_table_id, record.round.number, reading.after)
 
     def _before(self, record: Record, opened: Event) -> Between:
         if self._last and self._last[:2] == (record.round.dealt_table_id, record.round.number - 1):
             return self._last[2]
-        earlier = record.earlier or rows(records.earlier_events(record.round, opened.number), *EVENT_COLUMNS)
-        return trace(records.parse_all(earlier))
+        earlier = record.earlier or rows(records.earlier_events(record.round, opened), *EVENT_COLUMNS)
+        return trace(list(records.parse(earlier).values()))
 
     def _decrypt(self, record: Record) -> dict[str, bytes]:
         known, self._seeds = self._seeds, {}
@@ -86,16 +85,16 @@ class Replayer:
                 raise Difference(Check.SHOE, f"shoe {usual_id(shoe.id)}", str(error)) from None
         return {shoe.commitment: self._seeds[shoe.encrypted_seed] for shoe in record.shoes}
 
-    def _version(self, key: str) -> tuple[int, Any] | None:
+    def _version(self, key: str) -> tuple[int, Any]:
         if key not in self._versions:
             found = rows(RuleVersion.objects.filter(pk=key), "number", "rules")
-            self._versions[key] = (found[0][0], json.loads(found[0][1])) if found else None
+            self._versions[key] = (found[0][0], json.decode(found[0][1])) if found else (0, None)
         return self._versions[key]
 
 
 def ended_record(round_id: UUID) -> Record:
     """Call it inside `one_moment`."""
-    for record in records.load(Round.objects.filter(pk=round_id)):
+    for record in records.load([round_id.hex]):
         if record.round.ended_at is None:
             raise still_open(round_id)
         return record

@@ -27,7 +27,7 @@ def replay_story(*, round_id: UUID, player_id: UUID | None = None) -> Story:
                 event for event in parts.personal.values() if not player_id or event.stream == f"player/{player_id}"
             ]
             of_sessions = records.session_events(Round.objects.get(pk=round_id), player_id)
-            told += records.parse_all(rows(of_sessions, *EVENT_COLUMNS))
+            told += records.parse(rows(of_sessions, *EVENT_COLUMNS)).values()
             narrator = Narrator(parts.reading, told)
             parts.reading.read(narrator.watch)
             replayer.compare(record, parts)

@@ -119,8 +119,8 @@ def _bet_summary(bet: Bet, owner: str | None, hands: list[list[str]]) -> Json:
         "status": bet.status,
         "hands": hands,
         "decisions": [{"action": event.body["action"], "by": event.actor} for event in bet.decisions],
-        "staked": sum(bet.stakes.values()),
-        "returned": sum(bet.returns.values()),
+        "staked": bet.staked,
+        "returned": bet.returned,
     }
 
 

@@ -1,24 +1,19 @@
 """An event as it was hashed, and the links between events."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from hashlib import sha256
 from itertools import pairwise
-from operator import itemgetter
 from typing import Any
 
-import orjson
+from msgspec import Struct, json
 
 from audit.verifier.differences import Check, Difference
 
 GENESIS = "0" * 64
-_FIELDS = ("stream", "number", "time", "kind", "actor", "subject", "body", "salt", "previous")
-_values = itemgetter(*_FIELDS)
+_UNHASHED = "not hashed yet"
 
 
-@dataclass(slots=True)
-class Event:
-    hash: str
+class Event(Struct, forbid_unknown_fields=True, gc=False):
     stream: str
     number: int
     time: str  # RFC 3339 in UTC with microseconds, so that text order is time order
@@ -28,16 +23,22 @@ class Event:
     body: dict[str, Any]
     salt: str
     previous: str
+    hash: str = _UNHASHED  # of the bytes that hold the other fields
 
     def __str__(self) -> str:
         return f"{self.stream} #{self.number} ({self.kind})"
 
-    @classmethod
-    def parse(cls, canonical: str) -> "Event":
-        content = orjson.loads(raw := canonical.encode())
-        if len(content) != len(_FIELDS):
-            raise ValueError("it holds more or less than an event")
-        return cls(hashlib.sha256(raw).hexdigest(), *_values(content))
+
+_decode = json.Decoder(Event).decode
+
+
+def parse_event(canonical: bytes) -> Event:
+    """Each field must be there, and of its type, and there may be no other."""
+    event = _decode(canonical)
+    if event.hash is not _UNHASHED:
+        raise ValueError("an event cannot hold its own hash")
+    event.hash = sha256(canonical).hexdigest()
+    return event
 
 
 def check_unbroken(events: Sequence[Event]) -> None:

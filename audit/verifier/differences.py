@@ -46,7 +46,7 @@ TITLES = {
 PLAY = (Check.SHOE, Check.BETS, Check.CARDS, Check.DECISIONS, Check.SETTLEMENT)
 
 # What reading a value of the wrong shape raises.
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
 
 class Difference(Exception):
@@ -62,7 +62,11 @@ class Difference(Exception):
 
 def same(check: Check, place: object, name: str, found: object, expected: object) -> None:
     if found != expected:
-        raise Difference(check, place, f"{name} is {_short(found)}, and should be {_short(expected)}")
+        raise unequal(check, place, name, found, expected)
+
+
+def unequal(check: Check, place: object, name: str, found: object, expected: object) -> Difference:
+    return Difference(check, place, f"{name} is {_short(found)}, and should be {_short(expected)}")
 
 
 def malformed(check: Check, place: object, error: Exception) -> Difference:

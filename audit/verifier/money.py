@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from audit.verifier.chain import Event
-from audit.verifier.differences import MALFORMED, Check, Difference, malformed, same
+from audit.verifier.differences import MALFORMED, Check, Difference, malformed, unequal
 from audit.verifier.reading import Bet, Reading
 from games.engine.bets import cost_of
 
@@ -17,7 +17,9 @@ def check_money(reading: Reading, events: Sequence[Event], bets: Collection[str]
     owners: dict[str, str] = {}
     due = _transfers_due(reading, bets)
     corrected: set[str] = set()
-    for event in (event for event in events if event.kind in BET_KINDS):
+    for event in events:
+        if event.kind not in BET_KINDS:
+            continue
         try:
             if (key := event.body["bet"]) not in bets or event.subject != reading.ending.subject:
                 raise Difference(Check.MONEY, event, "it is about no bet of this player in this round")
@@ -39,7 +41,8 @@ def check_money(reading: Reading, events: Sequence[Event], bets: Collection[str]
 def _transfers_due(reading: Reading, bets: Collection[str]) -> dict[tuple[str, str, int], int]:
     """What the player's balance must gain, by kind of event, bet and stake number."""
     due = {}
-    for bet in (reading.bets[key] for key in bets):
+    for key in bets:
+        bet = reading.bets[key]
         release = "money.payout" if bet.status == "settled" else "money.refund"
         for number, amount in bet.stakes.items():
             due["money.stake", bet.id, number], due[release, bet.id, number] = -amount, bet.returns[number]
@@ -51,7 +54,8 @@ def _check_stake(event: Event, bet: Bet, due: dict[tuple[str, str, int], int]) -
     if (amount := due.pop((event.kind, bet.id, number), None)) is None:
         raise Difference(Check.MONEY, event, "the round gives no such transfer, or gives it only once")
     held = bet.stakes[number] if event.kind == "money.stake" else -bet.stakes[number]
-    _check_transfer(event, bet, amount, {"held": held, "house": -held - amount})
+    house = -held - amount
+    _check_transfer(event, bet, amount, {"held": held, "house": house} if house else {"held": held})
 
 
 def _check_correction(event: Event, bet: Bet, corrected: set[str]) -> None:
@@ -59,16 +63,20 @@ def _check_correction(event: Event, bet: Bet, corrected: set[str]) -> None:
     if bet.status != "settled" or bet.id in corrected or amount < 0:
         raise Difference(Check.MONEY, event, "a settled bet may be corrected once, and no money taken back")
     corrected.add(bet.id)
-    _check_transfer(event, bet, amount, {"adjustments": -amount})
+    _check_transfer(event, bet, amount, {"adjustments": -amount} if amount else {})
 
 
-def _check_transfer(event: Event, bet: Bet, amount: int, other_legs: dict[str, int]) -> None:
+def _check_transfer(event: Event, bet: Bet, amount: int, legs: dict[str, int]) -> None:
+    """`legs` are its entries, but for the player's own. An account that gains nothing has no entry."""
     body = event.body
-    same(Check.MONEY, event, "the amount", (body["amount"], body["currency"]), (amount, bet.currency))
-    # A seamless wallet keeps the money itself, so the player's leg is in the operator's clearing account.
-    legs = other_legs | {"clearing" if "clearing" in body["entries"] else "player": amount}
-    same(Check.MONEY, event, "the set of entries", body["entries"], {name: leg for name, leg in legs.items() if leg})
-    same(Check.MONEY, event, "the balance after", body["balance_after"], body["balance_before"] + amount)
+    if body["amount"] != amount or body["currency"] != bet.currency:
+        raise unequal(Check.MONEY, event, "the amount", (body["amount"], body["currency"]), (amount, bet.currency))
+    if amount:  # a seamless wallet keeps the money itself, so the player's leg is in the operator's clearing account
+        legs["clearing" if "clearing" in body["entries"] else "player"] = amount
+    if body["entries"] != legs:
+        raise unequal(Check.MONEY, event, "the set of entries", body["entries"], legs)
+    if body["balance_after"] != (balance := body["balance_before"] + amount):
+        raise unequal(Check.MONEY, event, "the balance after", body["balance_after"], balance)
 
 
 def _check_withheld(event: Event, bet: Bet) -> None:

@@ -96,7 +96,7 @@ class Narrator:
         kinds = ("money.stake",) if is_placed else ("money.payout", "money.refund")
         balances = [event.body["balance_after"] for event in self._of_bet.get(bet.id, ()) if event.kind in kinds]
         balance = balances[0 if is_placed else -1] if balances else None
-        return replace(step, amount=bet.amount if is_placed else sum(bet.returns.values()), balance=balance)
+        return replace(step, amount=bet.amount if is_placed else bet.returned, balance=balance)
 
     def _aside(self, event: Event) -> Step:
         body = event.body

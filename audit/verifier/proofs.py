@@ -6,7 +6,7 @@ from typing import Any
 
 import rfc8785
 
-from audit.verifier.chain import Event
+from audit.verifier.chain import Event, parse_event
 from audit.verifier.differences import Check, Difference, same, well_formed
 from audit.verifier.files import Json
 from audit.verifier.merkle import leaf_hash, proves_inclusion
@@ -18,7 +18,7 @@ def proved(entry: Any, checkpoint: Checkpoint, place: str) -> Event:
     with well_formed(Check.PROOFS, place):
         same(Check.PROOFS, place, "the list of its fields", sorted(entry), ["event", "leaf", "proof"])
         canonical = rfc8785.dumps(entry["event"])
-        event = Event(sha256(canonical).hexdigest(), **entry["event"])
+        event = parse_event(canonical)
         proof, index = [decode(each) for each in entry["proof"]], entry["leaf"]
         if type(index) is not int or not proves_inclusion(
             leaf_hash(canonical), index, proof, size=checkpoint.size, root=checkpoint.root

@@ -3,17 +3,15 @@
 The server's replay and the verifier both read rounds here, so they cannot disagree about what a record means.
 """
 
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
 
-import orjson
+from msgspec import Struct, json
 
 from audit.verifier import shoes
 from audit.verifier.chain import Event, check_unbroken
-from audit.verifier.differences import MALFORMED, Check, Difference, malformed, same
+from audit.verifier.differences import MALFORMED, Check, Difference, malformed, same, unequal
 from audit.verifier.shoes import Between, Shoe
 from games.engine import ENGINE_VERSION
 from games.engine import round as engine
@@ -23,23 +21,33 @@ from games.engine.rules import Rules
 from games.engine.schema import parse_rules
 from games.engine.shuffle import commit, shuffled
 
-Cards = Generator[Card, None, None]
+# The check that fails where an event of this kind is due, and does not come.
+_NEEDED_BY = {
+    "round.opened": Check.CHAIN,
+    **dict.fromkeys(("bet.placed", "bet.taken_back"), Check.BETS),
+    **dict.fromkeys(("shoe.started", "shoe.committed", "round.dealt", "shoe.retired"), Check.SHOE),
+    "cards.shown": Check.CARDS,
+    "decision.made": Check.DECISIONS,
+    **dict.fromkeys(shoes.ENDINGS, Check.SETTLEMENT),
+}
 
 
-@dataclass(slots=True)
-class Bet:
+class Bet(Struct):
     id: str
     number: int
     seat: int
     amount: int
     currency: str
     placed: Event
-    decisions: list[Event] = field(default_factory=list)
-    offered: list[list[Action]] = field(default_factory=list)  # at each turn
+    decisions: list[Event] = []
+    offered: list[list[Action]] = []  # at each turn
     status: str = "open"
     ended: Event | None = None
-    stakes: dict[int, int] = field(default_factory=dict)  # by stake number; both are known once the bet has ended
-    returns: dict[int, int] = field(default_factory=dict)
+    # These are known once the bet has ended: by stake number, and in all.
+    stakes: dict[int, int] = {}
+    returns: dict[int, int] = {}
+    staked: int = 0
+    returned: int = 0
 
 
 class Reading:
@@ -51,12 +59,15 @@ class Reading:
     def __init__(self, events: Sequence[Event], before: Between, seeds: Mapping[str, bytes]) -> None:
         self.events = events
         self.bets: dict[str, Bet] = {}
+        self.decisions: list[Event] = []
         self.played: engine.Round | None = None
         self.shoes: list[Shoe] = []  # each as this round found it
         self.retired: dict[str, Event] = {}
         self.cards_proved = True
         self._pending, self._shoe, self._rest, self._seeds = before.pending, before.shoe, before.rest, seeds
+        self._kinds = [*[event.kind for event in events], ""]
         self._next = 0
+        self._coming = self._kinds[0]
         self._shown = 0
 
     @property
@@ -68,165 +79,162 @@ class Reading:
         self._watch = watch
         check_unbroken(self.events)
         try:
-            self._open(self._take(Check.CHAIN, "round.opened"))
-            self._take_bets()
-            if self._comes("shoe.started", "round.dealt"):
+            self._open(self._take("round.opened"))
+            while self._coming in ("bet.placed", "bet.taken_back"):
+                self._bet(self._take(self._coming))
+            if self._coming in ("shoe.started", "round.dealt"):
                 self._play()
-            self._end(self._take(Check.SETTLEMENT, *shoes.ENDINGS))
+            self._end(self._take("round.voided" if self._coming == "round.voided" else "round.settled"))
         except MALFORMED as error:
             raise malformed(Check.CHAIN, self.events[self._next - 1], error) from error
         if self._next < len(self.events):
             raise Difference(Check.CHAIN, self.events[self._next], "it comes after the end of its round")
         return self
 
-    def _comes(self, *kinds: str) -> bool:
-        return self._next < len(self.events) and self.events[self._next].kind in kinds
-
-    def _take(self, check: Check, *kinds: str) -> Event:
+    def _take(self, kind: str) -> Event:
         if self._next == len(self.events):
-            raise Difference(check, self.events[-1], f"{' or '.join(kinds)} should follow it, and is missing")
+            raise Difference(_NEEDED_BY[kind], self.events[-1], f"{kind} should follow it, and is missing")
         event = self.events[self._next]
-        if event.kind not in kinds or event.subject != self.events[0].subject:
-            raise Difference(check, event, f"this round's {' or '.join(kinds)} should come here")
+        if event.kind != kind or event.subject != self.events[0].subject:
+            raise Difference(_NEEDED_BY[kind], event, f"this round's {kind} should come here")
         self._next += 1
+        self._coming = self._kinds[self._next]
         return event
 
     def _open(self, event: Event) -> None:
         same(Check.CHAIN, event, "the engine version", event.body["engine_version"], ENGINE_VERSION)
-        self.rules = _rules(orjson.dumps(event.body["rules"]))
+        self.rules = _rules(json.encode(event.body["rules"]))
         self._watch(event)
 
-    def _take_bets(self) -> None:
-        deadline = self.events[0].body["deadline"]
-        while self._comes("bet.placed", "bet.taken_back"):
-            event = self._take(Check.BETS, "bet.placed", "bet.taken_back")
-            body, known = event.body, self.bets.get(event.body["bet"])
-            if deadline and event.time >= deadline:
-                raise Difference(Check.BETS, event, f"it came after betting closed, at {deadline}")
-            if event.kind == "bet.taken_back":
-                if not known or known.ended:
-                    raise Difference(Check.BETS, event, "no such bet is on the table")
-                _give_back(known, "taken_back", event)
-            elif known:
-                raise Difference(Check.BETS, event, "this bet was placed before")
-            elif not body["limits"]["min_bet"] <= body["amount"] <= body["limits"]["max_bet"]:
-                raise Difference(Check.BETS, event, f"the amount {body['amount']} is outside the table's limits")
-            else:
-                key, number = body["bet"], len(self.bets) + 1
-                self.bets[key] = Bet(key, number, body["seat"], body["amount"], body["currency"], event)
-            self._watch(event)
+    def _bet(self, event: Event) -> None:
+        body, deadline = event.body, self.events[0].body["deadline"]
+        known = self.bets.get(key := body["bet"])
+        if deadline and event.time >= deadline:
+            raise Difference(Check.BETS, event, f"it came after betting closed, at {deadline}")
+        if event.kind == "bet.taken_back":
+            if not known or known.ended:
+                raise Difference(Check.BETS, event, "no such bet is on the table")
+            _give_back(known, "taken_back", event)
+        elif known:
+            raise Difference(Check.BETS, event, "this bet was placed before")
+        elif not body["limits"]["min_bet"] <= body["amount"] <= body["limits"]["max_bet"]:
+            raise Difference(Check.BETS, event, f"the amount {body['amount']} is outside the table's limits")
+        else:
+            self.bets[key] = Bet(key, len(self.bets) + 1, body["seat"], body["amount"], body["currency"], event)
+        self._watch(event)
 
     def _play(self) -> None:
-        shoe = self._start_shoe(()) if self._comes("shoe.started") else self._shoe
-        dealt = self._take(Check.SHOE, "round.dealt")
+        shoe = self._start_shoe(()) if self._coming == "shoe.started" else self._shoe
+        dealt = self._take("round.dealt")
         if not shoe:
             raise Difference(Check.SHOE, dealt, "nothing shows how its shoe started")
-        same(Check.SHOE, dealt, "the rule set of its shoe", shoe.rules, self.events[0].body["rules"])
+        if shoe.rules is not (rules := self.events[0].body["rules"]):
+            same(Check.SHOE, dealt, "the rule set of its shoe", shoe.rules, rules)
         shoes.check_deal(dealt, shoe)
         self.shoes.append(shoe)
         standing = [(bet.id, bet.seat, bet.amount) for bet in self.bets.values() if not bet.ended]
         self._watch(dealt)
-        cards = self._cards(shoe)
         try:
-            played = self.played = engine.Round(self.rules, standing, cards)
+            played = self.played = engine.Round(self.rules, standing, self._cards(shoe))
             self._show(played)
-            while self._comes("decision.made"):
-                self._decide(played, self._take(Check.DECISIONS, "decision.made"))
+            while self._coming == "decision.made":
+                self._decide(played, self._take("decision.made"))
                 self._show(played)
         except engine.InvalidBets as error:
             raise Difference(Check.BETS, dealt, str(error)) from None
         except engine.OutOfCards:
-            raise Difference(Check.CARDS, self.events[self._next - 1], "it needs a card that was not shown") from None
-        cards.close()  # it refers to this reading, and such a cycle is slow to free
+            last = self.events[self._next - 1]
+            if self.cards_proved:
+                raise Difference(Check.SHOE, last, "the shoe ran out, and no other was started") from None
+            raise Difference(Check.CARDS, last, "it needs a card that was not shown") from None
 
     def _start_shoe(self, left_out: Sequence[Card]) -> Shoe:
-        started, rules = self._take(Check.SHOE, "shoe.started"), self.events[0].body["rules"]
+        started, rules = self._take("shoe.started"), self.events[0].body["rules"]
         client_seeds = [bet.placed.body["client_seed"] for bet in self.bets.values()]
-        shoe = shoes.start(started, pending=self._pending, client_seeds=client_seeds, rules=rules)
-        self._pending = self._take(Check.SHOE, "shoe.committed").body["commitment"]
-        return shoe._replace(left_out=tuple(left_out)) if left_out else shoe
+        shoe = shoes.start(started, pending=self._pending, client_seeds=client_seeds, rules=rules, left_out=left_out)
+        self._pending = self._take("shoe.committed").body["commitment"]
+        return shoe
 
-    def _cards(self, shoe: Shoe) -> Cards:
-        client_seeds = {shoe.commitment: shoe.client_seed}
-        for event in self.events[self._next :]:
-            if event.kind == "shoe.started":
-                client_seeds[event.body["commitment"]] = event.body["client_seed"]
-        for commitment in client_seeds:
-            if commitment in self._seeds and commit(self._seeds[commitment]) != commitment:
+    def _cards(self, shoe: Shoe) -> Iterator[Card]:
+        """All that the round could draw: the rest of this shoe and, if the record starts another, that one."""
+        second = None
+        if "shoe.started" in self._kinds[self._next :]:
+            second = self.events[self._kinds.index("shoe.started", self._next)].body
+        for commitment in (shoe.commitment, second["commitment"]) if second else (shoe.commitment,):
+            if commitment not in self._seeds:
+                self.cards_proved = False
+            elif commit(self._seeds[commitment]) != commitment:
                 raise Difference(Check.SHOE, f"shoe {commitment}", "its seed is not the one that was committed")
-        if not client_seeds.keys() <= self._seeds.keys():
-            self.cards_proved = False
+        if not self.cards_proved:
             shown = (pair for event in self.events if event.kind == "cards.shown" for pair in event.body["cards"])
             return (card for _, card in sorted(shown))
-        return self._deal(shoe, *client_seeds.items())
-
-    def _deal(self, shoe: Shoe, first: tuple[str, str], second: tuple[str, str] | None = None) -> Cards:
-        """`first` and `second` are a commitment and a client seed."""
-
-        def order(commitment: str, client_seed: str, left_out: Sequence[Card]) -> Iterator[Card]:
-            seed = self._seeds[commitment]
-            return shuffled(decks=self.rules.decks, server_seed=seed, client_seed=client_seed, left_out=left_out)
-
         if not self._rest or not shoe.position:
-            self._rest = islice(order(*first, shoe.left_out), shoe.position, None)
-        on_table = []
-        for card in self._rest:
-            on_table.append(card)
-            yield card
+            self._rest = islice(self._shuffle(shoe.commitment, shoe.client_seed, shoe.left_out), shoe.position, None)
         if not second:
-            raise Difference(Check.SHOE, self.events[self._next - 1], "the shoe ran out, and no other was started")
-        self._rest = order(*second, on_table)
-        yield from islice(self._rest, None)  # not from the generator itself, which would be closed with this one
+            return self._rest
+        last_cards = list(self._rest)
+        self._rest = self._shuffle(second["commitment"], second["client_seed"], last_cards)
+        return chain(last_cards, self._rest)
+
+    def _shuffle(self, commitment: str, client_seed: str, left_out: Sequence[Card]) -> Iterator[Card]:
+        seed = self._seeds[commitment]
+        return shuffled(decks=self.rules.decks, server_seed=seed, client_seed=client_seed, left_out=left_out)
 
     def _show(self, played: engine.Round) -> None:
         """What the engine has just turned up must be the next thing in the record."""
-        drawn, first = played.drawn, self.shoes[0]
-        if len(self.shoes) == 1 and first.position + len(drawn) > first.size:
+        drawn, hole, first = played.drawn, played.hole_index, self.shoes[0]
+        if first.position + len(drawn) > first.size and len(self.shoes) == 1:
             self.shoes.append(self._start_shoe(drawn[: first.size - first.position]))
-        due = [index for index in range(self._shown, len(drawn)) if index != played.hole_index]
+        due = []
         if played.status == "settled":
-            due = sorted([played.hole_index, *due])
+            if hole < self._shown:
+                due.append([hole, drawn[hole]])
+            hole = -1
+        for index in range(self._shown, len(drawn)):
+            if index != hole:
+                due.append([index, drawn[index]])
         self._shown = len(drawn)
         if due:
-            event = self._take(Check.CARDS, "cards.shown")
-            same(Check.CARDS, event, "the order of the cards", [index for index, _ in event.body["cards"]], due)
-            for index, card in event.body["cards"]:
-                if card != drawn[index]:
-                    raise Difference(Check.CARDS, event, f"card {index + 1} is {card!r}, which the seeds do not give")
+            event = self._take("cards.shown")
+            if event.body["cards"] != due:
+                raise _wrong_card(event, due)
             self._watch(event)
 
     def _decide(self, played: engine.Round, event: Event) -> None:
         body = event.body
         bet, action, deadline = self.bets.get(body["bet"]), body["action"], body["deadline"]
-        if not bet or action not in played.waiting.get(bet.id, ()):
+        if not bet or action not in (offered := played.waiting.get(bet.id, [])):
             raise Difference(Check.DECISIONS, event, f"the rules did not allow this bet to {action} here")
-        same(Check.DECISIONS, event, "the turn", body["turn"], len(bet.decisions))
-        is_late = bool(deadline) and event.time >= deadline
+        if body["turn"] != len(bet.decisions):
+            raise unequal(Check.DECISIONS, event, "the turn", body["turn"], len(bet.decisions))
+        is_late = deadline and event.time >= deadline
         if event.actor != "player":
             same(Check.DECISIONS, event, "the server's answer", action, played.default_answer(bet.id).value)
+            if event.actor == "timeout" and not is_late:
+                raise Difference(Check.DECISIONS, event, "the server answered before the clock had run out")
         elif is_late:
             raise Difference(Check.DECISIONS, event, f"it was accepted after its deadline, {deadline}")
-        if event.actor == "timeout" and not is_late:
-            raise Difference(Check.DECISIONS, event, "the server answered before the clock had run out")
+        self.decisions.append(event)
         bet.decisions.append(event)
-        bet.offered.append(played.waiting[bet.id])
+        bet.offered.append(offered)
         self._watch(event)
-        played.answer(bet.id, Action(action))
+        played.answer(bet.id, offered[offered.index(action)])
 
     def _end(self, event: Event) -> None:
         played, settled = self.played, event.kind == "round.settled"
         if settled != bool(played and played.status == "settled"):
             raise Difference(Check.SETTLEMENT, event, f"by the rules the round had {'not ' * settled}been settled")
-        results: list[dict[str, Any]] = []
-        for bet in (bet for bet in self.bets.values() if not bet.ended):
-            _give_back(bet, "settled" if settled else "void", event)
+        results = []
+        for bet in self.bets.values():
+            if bet.ended:
+                continue
             if played and settled:
-                stakes = played.bets[bet.id].stakes
-                bet.returns = {stake.number: share(bet.amount, stake.returned_percent) for stake in stakes}
-            results.append({"bet": bet.id, "staked": sum(bet.stakes.values()), "returned": sum(bet.returns.values())})
-        same(Check.SETTLEMENT, event, "the number of results", len(event.body["bets"]), len(results))
-        for found, result in zip(event.body["bets"], results, strict=True):
-            same(Check.SETTLEMENT, event, "a result", found, result)
+                _settle(bet, played, event)
+            else:
+                _give_back(bet, "void", event)
+            results.append({"bet": bet.id, "staked": bet.staked, "returned": bet.returned})
+        if event.body["bets"] != results:
+            raise _wrong_result(event, results)
         dealt = len(played.drawn) if played else 0
         same(Check.SETTLEMENT, event, "the number of cards dealt", event.body["cards_dealt"], dealt)
         self.ending = event
@@ -238,21 +246,18 @@ class Reading:
             self._retire(self.shoes[0], self.shoes[0].size, "ran_out")
             cards -= len(self.shoes[1].left_out)
         if self.shoes:
-            last = self.shoes[-1]
-            shoe = self._shoe = Shoe(
-                last.commitment, last.client_seed, last.rules, last.left_out, last.position + cards
-            )
+            shoe = self._shoe = self.shoes[-1].after(cards)
             finished = self.rules.ends_shoe(dealt=shoe.position, size=shoe.size)
-            if finished or not settled or self._comes("shoe.retired"):
+            if finished or not settled or self._coming == "shoe.retired":
                 ends = ["staff", "finished"] if finished else ["staff"]
                 self._retire(shoe, shoe.position, *(ends if settled else ["void"]))
                 self._shoe = None
-        elif self._comes("shoe.retired"):  # by staff, before the deal: of a shoe that this round never drew from
-            self._take(Check.SHOE, "shoe.retired")
+        elif self._coming == "shoe.retired":  # by staff, before the deal: of a shoe that this round never drew from
+            self._take("shoe.retired")
             self._shoe = None
 
     def _retire(self, shoe: Shoe, dealt: int, *ends: str) -> None:
-        event = self.retired[shoe.commitment] = self._take(Check.SHOE, "shoe.retired")
+        event = self.retired[shoe.commitment] = self._take("shoe.retired")
         same(Check.SHOE, event, "the shoe", event.body["commitment"], shoe.commitment)
         same(Check.SHOE, event, "the number of cards dealt", event.body["dealt"], dealt)
         if event.body["end"] not in ends:
@@ -262,8 +267,34 @@ class Reading:
 def _give_back(bet: Bet, status: str, event: Event) -> None:
     bet.status, bet.ended = status, event
     bet.stakes = bet.returns = stakes_of(bet.amount, [decision.body["action"] for decision in bet.decisions])
+    bet.staked = bet.returned = sum(bet.stakes.values())
+
+
+def _settle(bet: Bet, played: engine.Round, event: Event) -> None:
+    bet.status, bet.ended = "settled", event
+    for stake in played.bets[bet.id].stakes:
+        staked = bet.stakes[stake.number] = share(bet.amount, stake.percent)
+        returned = bet.returns[stake.number] = share(bet.amount, stake.returned_percent)
+        bet.staked += staked
+        bet.returned += returned
+
+
+def _wrong_card(event: Event, due: list[list[object]]) -> Difference:
+    """It says what the record holds, and never what the seeds give: that card may not have been shown."""
+    found, expected = ([index for index, _ in cards] for cards in (event.body["cards"], due))
+    if found != expected:
+        return unequal(Check.CARDS, event, "the order of the cards", found, expected)
+    index, card = next(pair for pair in event.body["cards"] if pair not in due)
+    return Difference(Check.CARDS, event, f"card {index + 1} is {card!r}, which the seeds do not give")
+
+
+def _wrong_result(event: Event, results: list[dict[str, object]]) -> Difference:
+    for found, result in zip(event.body["bets"], results, strict=False):
+        if found != result:
+            return unequal(Check.SETTLEMENT, event, "a result", found, result)
+    return unequal(Check.SETTLEMENT, event, "the number of results", len(event.body["bets"]), len(results))
 
 
 @lru_cache(maxsize=256)
 def _rules(text: bytes) -> Rules:
-    return parse_rules(orjson.loads(text))
+    return parse_rules(json.decode(text))

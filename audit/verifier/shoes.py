@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from audit.verifier.chain import Event, check_in_order, check_unbroken
 from audit.verifier.differences import Check, Difference, same, well_formed
@@ -12,19 +14,19 @@ from games.engine.shuffle import SHUFFLE_VERSION, join_client_seeds
 ENDINGS = ("round.settled", "round.voided")
 
 
-class Shoe(NamedTuple):
+class Shoe(Struct, frozen=True):
     commitment: str
     client_seed: str
     rules: dict[str, Any]
-    left_out: tuple[Card, ...] = ()
-    position: int = 0
+    left_out: tuple[Card, ...]
+    size: int
+    position: int
 
-    @property
-    def size(self) -> int:
-        return int(self.rules["decks"]) * len(DECK) - len(self.left_out)
+    def after(self, cards: int) -> "Shoe":
+        return Shoe(self.commitment, self.client_seed, self.rules, self.left_out, self.size, self.position + cards)
 
 
-class Between(NamedTuple):
+class Between(Struct, frozen=True):
     """A table between two rounds."""
 
     pending: str | None = None  # the commitment of the next shoe to start
@@ -32,13 +34,16 @@ class Between(NamedTuple):
     rest: Iterator[Card] | None = None  # of that shoe: saves shuffling from the top again
 
 
-def start(event: Event, *, pending: str | None, client_seeds: Sequence[str], rules: dict[str, Any]) -> Shoe:
+def start(
+    event: Event, *, pending: str | None, client_seeds: Sequence[str], rules: dict[str, Any], left_out: Sequence[Card]
+) -> Shoe:
     """The shoe of a `shoe.started` event. `client_seeds` came with the round's bets."""
     body = event.body
     same(Check.SHOE, event, "the commitment", body["commitment"], pending)
     same(Check.SHOE, event, "the client seed", body["client_seed"], join_client_seeds(client_seeds))
     same(Check.SHOE, event, "the shuffle version", body["shuffle_version"], SHUFFLE_VERSION)
-    return Shoe(body["commitment"], body["client_seed"], rules)
+    size = int(rules["decks"]) * len(DECK) - len(left_out)
+    return Shoe(body["commitment"], body["client_seed"], rules, tuple(left_out), size, 0)
 
 
 def trace(earlier: Sequence[Event]) -> Between:
@@ -61,7 +66,7 @@ def trace(earlier: Sequence[Event]) -> Between:
             expected = ("round.dealt", "round.settled", dealt.subject)
             same(Check.SHOE, dealt, "an earlier round", (dealt.kind, ending.kind, ending.subject), expected)
             check_deal(dealt, shoe)
-            shoe = shoe._replace(position=shoe.position + ending.body["cards_dealt"])
+            shoe = shoe.after(ending.body["cards_dealt"])
         return Between(pending, shoe)
 
 
@@ -80,13 +85,13 @@ def _first_round(commitment: str, events: list[Event]) -> tuple[str, Shoe]:
         return found[0]
 
     started, dealt, ending = only("shoe.started"), only("round.dealt"), only("round.settled")
+    left_out: list[Card] = []
+    if started.number > dealt.number:  # inside the round, so it lacks the cards that were on the table
+        shown = sorted(pair for event in events if event.kind == "cards.shown" for pair in event.body["cards"])
+        left_out = [card for _, card in shown[: only("shoe.retired").body["dealt"] - dealt.body["position"]]]
     seeds = [event.body["client_seed"] for event in events if event.kind == "bet.placed"]
-    shoe = start(started, pending=commitment, client_seeds=seeds, rules=only("round.opened").body["rules"])
+    rules = only("round.opened").body["rules"]
+    shoe = start(started, pending=commitment, client_seeds=seeds, rules=rules, left_out=left_out)
     if started.number < dealt.number:
         check_deal(dealt, shoe)
-    else:  # inside the round, so it lacks the cards that the shoe before it had put on the table
-        shown = sorted(pair for event in events if event.kind == "cards.shown" for pair in event.body["cards"])
-        on_table = only("shoe.retired").body["dealt"] - dealt.body["position"]
-        shoe = shoe._replace(left_out=tuple(card for _, card in shown[:on_table]))
-    position = ending.body["cards_dealt"] - len(shoe.left_out)
-    return only("shoe.committed").body["commitment"], shoe._replace(position=position)
+    return only("shoe.committed").body["commitment"], shoe.after(ending.body["cards_dealt"] - len(left_out))

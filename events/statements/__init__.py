@@ -4,9 +4,10 @@ The ORM takes several times longer to build a query, and PostgreSQL to plan it, 
 still written as querysets and models, on one path for both databases. Only their sending differs.
 """
 
+from events.statements.pipeline import Row
 from events.statements.queries import Prepared
 from events.statements.rows import BusyModel
 from events.statements.sending import Statement, send
 from events.statements.writes import Unsaved, insert, inserts
 
-__all__ = ["BusyModel", "Prepared", "Statement", "Unsaved", "insert", "inserts", "send"]
+__all__ = ["BusyModel", "Prepared", "Row", "Statement", "Unsaved", "insert", "inserts", "send"]
