@@ -29,7 +29,7 @@ def findings():
 def another(value):
     match value:
         case int():
-            return value + 2
+            return value + 200
         case datetime():
             return value + timedelta(microseconds=1)
         case UUID():
@@ -81,17 +81,43 @@ def test_a_change_to_any_column_of_the_record_is_found_and_placed(casino, wait):
                 assert str(round.id) in findings(), (row, name)
 
     deposit, event = Transfer.objects.get(kind="deposit"), Event.objects.get(kind="session.opened")
+    shown = Event.objects.filter(kind="cards.shown").first()
     for row, names, place in (
         (deposit, "amount balance_after", deposit.pk),
         (deposit.entries.first(), "amount", deposit.pk),
         (Balance.objects.get(), "amount", scene.player_id),
         (event, "time kind actor subject operator_id hash canonical", event),
+        (shown, "stream_id number", shown.stream_id[:-1]),
         (round.dealt_table, "next_commitment next_encrypted_seed round_id", round.dealt_table),
     ):
         for name in names.split():
             with undone():
                 change(type(row).objects.filter(pk=row.pk), **{name: another(getattr(row, name))})
                 assert str(place) in findings(), (row, name)
+
+
+def test_replay_alone_finds_a_missing_or_added_row_and_a_broken_event(casino, wait):
+    round = scenes.timed_out(casino, wait).round
+    payout, events = Transfer.objects.filter(kind="payout"), Event.objects.filter(subject=round.id)
+    entries, last = Entry.objects.filter(transfer__in=payout), events.filter(kind="round.settled")
+    place, text = str(last.get()), last.get().canonical
+    deep = text.replace('"body":{', '"body":{"deep":' + "[" * 100_000 + "]" * 100_000 + ",")
+    for forge, words in (
+        (lambda: erase(RefusedDecision.objects.all()), "the number of its refused clicks is 0, and should be 1"),
+        (lambda: erase(Decision.objects.filter(turn=0)), "its number of decisions is"),
+        (lambda: erase(entries), "its list of entries is {}, and should be"),
+        (lambda: change(entries.filter(account="held"), currency="USD"), "held of another player or currency"),
+        (lambda: erase(entries, payout), "its transfer is missing from the ledger"),
+        (lambda: change(Transfer.objects.filter(kind="deposit"), round_id=round.id), "it has no event"),
+        (lambda: erase(RuleVersion.objects.filter(pk=round.rule_version_id)), "its rule version is 0"),
+        (lambda: change(last, canonical=text.replace("server", "staff")), f"{place}: the event is not the one"),
+        (lambda: change(last, canonical=text[:-1]), f"{place}: it is malformed"),
+        (lambda: change(last, canonical=deep), f"{place}: it is malformed"),
+    ):
+        with undone():
+            forge()
+            [failure] = replay_rounds(rounds=Round.objects.all()).failures
+            assert words in f"{failure['place']}: {failure['detail']}"
 
 
 def test_a_changed_card_seed_or_rule_is_found_without_naming_an_undealt_card(casino, wait):

@@ -13,6 +13,7 @@ from audit.integrity.verification import verify_audit
 from audit.log.sealing import seal
 from audit.replay import history
 from audit.replay.story import replay_story
+from events.models import Event
 from games.engine.shuffle import shuffled
 from games.models import Round
 from games.play.interventions import void_round
@@ -28,11 +29,19 @@ def test_every_kind_of_round_replays_alone_and_in_batches_of_any_size(casino, wa
     for scene in played:
         code, result = command("replay", scene.round_id)
         assert (code, result["ok"], result["rounds"]) == (0, True, 1), result["checks"]
+    monkeypatch.setattr(history, "BATCHES_IN_A_PAGE", 2)
     for size in (1, 3, 250):
         monkeypatch.setattr(history, "BATCH", size)
         code, result = command("replay", "--all")
         assert (code, result["rounds"], result["failures"]) == (0, Round.objects.count(), [])
     assert command("verify_audit")[0] == 0
+
+
+def test_a_round_played_on_a_whole_second_replays(casino, wait, command):
+    """SQLite stores such a time without its fraction."""
+    wait(1 - timezone.now().microsecond / 1e6)
+    assert scenes.insured(casino, wait).round.ended_at.microsecond == 0
+    assert (command("replay", "--all")[0], command("verify_audit")[0]) == (0, 0)
 
 
 def test_rounds_that_staff_or_the_reaper_ended_replay(casino, wait, command):
@@ -48,6 +57,20 @@ def test_rounds_that_staff_or_the_reaper_ended_replay(casino, wait, command):
     assert command("replay", "--all") == (0, {"ok": True, "rounds": 2, "skipped_open": 0, "failed": 0, "failures": []})
     decisions = [step for step in replay_story(round_id=scene.round_id).steps if step.kind == "decision.made"]
     assert (decisions[0].by, decisions[0].action) == ("reaper", "hit")
+
+
+def test_a_shoe_that_staff_retired_before_the_deal_replays(casino, wait, command):
+    ann, _ = casino.seat("ann", "acite"), casino.seat("bo", "acite")
+    assert ann.bet().ok
+    wait(60)
+    ann.finish()
+    played = scenes.scene_of(ann)
+    [bet] = ann.own_bets(ann.bet().ok)
+    undealt = scenes.scene_of(ann)
+    scenes.retired(played)
+    assert ann.call("DELETE", f"/v1/play/bets/{bet['id']}").ok
+    assert Event.objects.get(kind="shoe.retired").subject == undealt.round_id
+    assert command("replay", "--all") == (0, {"ok": True, "rounds": 2, "skipped_open": 0, "failed": 0, "failures": []})
 
 
 def test_an_open_round_is_refused_alone_and_skipped_among_all(anna, command):
