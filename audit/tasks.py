@@ -1,4 +1,5 @@
 import logging
+from dataclasses import asdict
 
 from celery import shared_task
 from celery.signals import worker_ready
@@ -7,10 +8,10 @@ from django.utils import timezone
 from audit.integrity.code_check import check_code_at_start
 from audit.integrity.watch import keep_watch
 from audit.log.sealing import seal
-from audit.replay.history import replay_part
+from audit.replay.history import Key, between, replay_rounds
 from audit.verifier.differences import Difference
-
-__all__ = ["replay_part", "seal_log", "stand_watch"]
+from events.formats import Json
+from games.models import Round
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,12 @@ def seal_log() -> None:
 @shared_task
 def stand_watch() -> None:
     keep_watch(now=timezone.now())
+
+
+@shared_task
+def replay_part(*, after: Key | None, through: Key | None) -> Json:
+    """A part of `replay --all --workers`."""
+    return asdict(replay_rounds(rounds=between(Round.objects.all(), after, through)))
 
 
 @worker_ready.connect

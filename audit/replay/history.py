@@ -1,11 +1,9 @@
-"""Replaying many rounds: in this process, or spread over the workers."""
+"""Replaying many rounds, in batches."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from itertools import pairwise
+from dataclasses import dataclass, field
 from uuid import UUID
 
-from celery import shared_task
 from django.db.models import Func, QuerySet, TextField, Value
 from django.db.models.lookups import GreaterThan, LessThanOrEqual
 
@@ -16,14 +14,12 @@ from audit.replay.rounds import Replayer
 from audit.verifier.differences import Difference
 from events.formats import Json
 from games.models import Round
-from operators.spread.jobs import spread
 
 BATCH = 500
 BATCHES_IN_A_PAGE = 10  # of ids, whose query is built anew each time
-ROUNDS_IN_A_PART = 10_000
 MOST_FAILURES_KEPT = 100
 
-Key = tuple[str, int]
+Key = tuple[str, int]  # a place in the ORDER of rounds
 Progress = Callable[[int], None]
 
 
@@ -54,20 +50,6 @@ def replay_everything(*, on_progress: Progress = lambda done: None) -> Replayed:
     return replay_rounds(rounds=Round.objects.all(), on_progress=on_progress)
 
 
-def replay_on_workers(*, on_progress: Progress = lambda done: None) -> Replayed:
-    result = Replayed()
-    parts = ({"after": after, "through": through} for after, through in pairwise(_bounds()))
-    for part in (Replayed(**each) for each in spread(replay_part, parts)):
-        result.add(part)
-        on_progress(part.rounds + part.skipped_open)
-    return result
-
-
-@shared_task
-def replay_part(*, after: Key | None, through: Key | None) -> Json:
-    return asdict(replay_rounds(rounds=_between(Round.objects.all(), after, through)))
-
-
 def _replay_batch(replayer: Replayer, batch: Sequence[Record]) -> Replayed:
     ended, failures = [record for record in batch if record.round.ended_at], []
     for record in ended:
@@ -81,7 +63,7 @@ def _replay_batch(replayer: Replayer, batch: Sequence[Record]) -> Replayed:
 def _batches(rounds: QuerySet[Round]) -> Iterator[list[Record]]:
     after, size = None, BATCH * BATCHES_IN_A_PAGE
     while True:
-        page = rows(_between(rounds, after)[:size], "pk", *ORDER)
+        page = rows(between(rounds, after)[:size], "pk", *ORDER)
         for start in range(0, len(page), BATCH):
             with one_moment():
                 batch = records.load(row[0] for row in page[start : start + BATCH])
@@ -91,16 +73,7 @@ def _batches(rounds: QuerySet[Round]) -> Iterator[list[Record]]:
         after = page[-1][1:]
 
 
-def _bounds() -> Iterator[Key | None]:
-    """Open at both ends, so that each round is in exactly one part, whatever is played meanwhile."""
-    bound = None
-    yield bound
-    while last := _between(Round.objects.all(), bound).values_list(*ORDER)[ROUNDS_IN_A_PART - 1 :].first():
-        yield (bound := (str(last[0]), last[1]))
-    yield None
-
-
-def _between(rounds: QuerySet[Round], after: Key | None, through: Key | None = None) -> QuerySet[Round]:
+def between(rounds: QuerySet[Round], after: Key | None, through: Key | None = None) -> QuerySet[Round]:
     for compare, key in ((GreaterThan, after), (LessThanOrEqual, through)):
         if key:
             rounds = rounds.filter(compare(_row(*ORDER), _row(Value(UUID(key[0])), Value(key[1]))))

@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 from django.core.management import CommandError
 
-from audit.replay import history
+from audit.replay import spreading
+from audit.tasks import replay_part
 from config.processes import COMMANDS
 from games.models import Bet
 from operators.refusals import Refusal
@@ -27,7 +28,7 @@ def test_a_history_replays_on_workers_as_it_does_alone_though_one_never_gives_it
             assert player.bet(cards="A 9 T 8").ok["round"]["status"] == "settled"
     assert player.bet(cards="T 9 6").ok["round"]["status"] == "playing"
     Bet.objects.filter(pk=Bet.objects.earliest("pk").pk).update(returned=1)
-    monkeypatch.setattr(history, "ROUNDS_IN_A_PART", 2)
+    monkeypatch.setattr(spreading, "ROUNDS_IN_A_PART", 2)
     monkeypatch.setattr(working, "LEASE", timedelta(seconds=1))
 
     with Installation(tmp_path, "tests") as installation:
@@ -39,7 +40,7 @@ def test_a_history_replays_on_workers_as_it_does_alone_though_one_never_gives_it
 
         (code, result), _ = at_once(lambda: command("replay", "--all", "--workers"), lose_a_part_and_start_a_worker)
         with pytest.raises(Refusal, match="failed with TypeError"):
-            list(jobs.spread(history.replay_part, [{}]))
+            list(jobs.spread(replay_part, [{}]))
 
     assert (code, result["rounds"], result["skipped_open"], result["failed"]) == (1, 9, 1, 1)
     assert (code, result) == command("replay", "--all")

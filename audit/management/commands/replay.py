@@ -4,7 +4,8 @@ from uuid import UUID
 
 from django.core.management.base import CommandParser
 
-from audit.replay.history import replay_everything, replay_on_workers
+from audit.replay.history import replay_everything
+from audit.replay.spreading import replay_on_workers
 from audit.replay.story import replay_story
 from audit.verifier.report import story_json, story_lines
 from games.models import Round
