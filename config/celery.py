@@ -10,7 +10,6 @@ from django.db import close_old_connections
 from config.startup import load_django
 from operators import tracing
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they would load every view; `migrate` runs them
 
 # Before the application is made, so that this comes before Celery's own set-up of Django.

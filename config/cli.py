@@ -1,6 +1,5 @@
 """`manage.py NAME`, and `cutcard NAME` once installed."""
 
-import os
 import sys
 
 from django.core.exceptions import ImproperlyConfigured
@@ -14,7 +13,6 @@ WITHOUT_APPS = frozenset({"battery", "deal", "export_random", "rtp", "shuffle", 
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     without_apps = WITHOUT_APPS.intersection(sys.argv[1:2])
     try:
         # Django would hide a refused setting behind "unknown command".

@@ -1,7 +1,6 @@
 """What every process does first."""
 
 import gc
-import os
 
 import django
 from django.apps import apps
@@ -9,7 +8,6 @@ from django.apps import apps
 
 def load_django() -> None:
     """What this loads lives as long as the process, so the garbage collector is kept from searching it."""
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     if apps.ready:
         return
     gc.disable()

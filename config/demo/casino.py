@@ -24,8 +24,9 @@ HISTORY = timedelta(days=30)
 _STAFF = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE, Staff.Role.FINANCE)
 
 
-def demo_exists() -> bool:
-    return Operator.objects.filter(slug=SLUG).exists()
+def rounds_due() -> int:
+    """A new demo starts with some history, and one that exists needs no more."""
+    return 0 if Operator.objects.filter(slug=SLUG).exists() else FIRST_ROUNDS
 
 
 @transaction.atomic

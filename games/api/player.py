@@ -105,6 +105,7 @@ class DecisionsView(PlayerView):
         """Give one answer. The same `turn` and action again is harmless; any other stale turn is refused."""
         body = inputs.NewDecision.read(request.data)
         device = device_of(request.META.get("HTTP_USER_AGENT", ""))
+        # The busiest route, so its answer is written as a bet's is, without DRF's slower renderer.
         return json_response(to_json(decide(session=self.session, device=device, now=self.now, **body)), 200)
 
 

@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 from django.utils import timezone
 
 from audit.log.sealing import seal
-from config.demo.casino import FIRST_ROUNDS, demo_exists, ways_in
+from config.demo.casino import FIRST_ROUNDS, rounds_due, ways_in
 from config.demo.opening import prepare_demo
 from operators.command import ACTOR, BadInput, CutcardCommand
 from operators.keys import issue_key
@@ -28,7 +28,7 @@ class Command(CutcardCommand):
             raise BadInput("--rounds: must be 0 or more")
         call_command("migrate", verbosity=0)
         if rounds is None:
-            rounds = 0 if demo_exists() else FIRST_ROUNDS
+            rounds = rounds_due()
         with self.progress("Playing", rounds) as advance:
             operator, seamless = prepare_demo(rounds=rounds, on_progress=advance)
         key, seamless_key = (

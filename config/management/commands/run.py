@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 import config
-from config.demo.casino import FIRST_ROUNDS, demo_exists, ways_in
+from config.demo.casino import rounds_due, ways_in
 from config.demo.opening import prepare_demo
 from config.demo.seamless import follow_port
 from config.processes import supervise
@@ -26,7 +26,7 @@ class Command(CutcardCommand):
             raise BadInput(f"PORT: something already listens on {settings.HOST}:{settings.PORT}. Try another PORT.")
         call_command("migrate", verbosity=0)
         if not settings.PRODUCTION:
-            rounds = 0 if demo_exists() else FIRST_ROUNDS
+            rounds = rounds_due()
             with self.progress("Playing the demo's first month", rounds) as advance:
                 prepare_demo(rounds=rounds, on_progress=advance)
             follow_port(now=timezone.now())
