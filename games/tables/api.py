@@ -19,6 +19,7 @@ from games.tables.models import SpecialLimit
 from games.tables.proposals import CANCELLATION, RAISE, LimitChange, propose_cancellation, propose_limits
 from games.tables.terms import limits_json, terms_of
 from operators.api.inputs import CurrencyCode, Input, Moment, Text, Whole
+from operators.api.paging import PageQuery, page, page_of, read_cursor
 from operators.api.schema import IDEMPOTENCY_KEY, Output
 from operators.api.views import OperatorView
 from operators.approvals.models import Approval
@@ -49,6 +50,10 @@ class NewLimits(Reasoned):
     ends_at = Moment(required=False, help_text="For a period, after which the standing limits come back.")
 
 
+class SpecialQuery(PageQuery):
+    player_id = Text(max_length=128, required=False, help_text="Only this player's own.")
+
+
 class ExposedLimits(outputs.Limits):
     currency = s.CharField()
     worst_case_payout = s.IntegerField(help_text="The most that one round can pay one player, stakes included.")
@@ -62,8 +67,7 @@ class SpecialLimits(ExposedLimits):
 
 
 class TableLimits(Output):
-    standing = ExposedLimits(many=True)
-    special = SpecialLimits(many=True, help_text="For a period or a player: in force, or planned.")
+    standing = ExposedLimits(many=True, help_text="In each currency.")
 
 
 class LimitRequest(Output):
@@ -96,16 +100,27 @@ def _special_json(special: SpecialLimit) -> Json:
 class TableLimitsView(OperatorView):
     @extend_schema(operation_id="getTableLimits", responses=TableLimits)
     def get(self, request: Request, slug: str) -> Response:
-        """A table's standing limits, and those for a period or a player."""
+        """A table's standing limits."""
         table = find_table(operator=self.operator, slug=slug)
         standing = table.limit_versions.filter(pk__in=[each.pk for each in terms_of(table).limits.values()])
-        special = table.special_limits.filter(closed_at=None).exclude(ends_at__lte=self.now).order_by("starts_at")
-        return Response(
-            {
-                "standing": [_exposed(each) for each in standing.order_by("currency")],
-                "special": [_special_json(each) for each in special.select_related("player", "version__table")],
-            }
-        )
+        return Response({"standing": [_exposed(each) for each in standing.order_by("currency")]})
+
+
+class SpecialLimitsView(OperatorView):
+    @extend_schema(operation_id="listSpecialLimits", parameters=[SpecialQuery], responses=page_of(SpecialLimits))
+    def get(self, request: Request, slug: str) -> Response:
+        """A table's limits for a period or a player, in force or planned, in the order in which they were made."""
+        query, table = SpecialQuery.read(request.query_params), find_table(operator=self.operator, slug=slug)
+        special = table.special_limits.filter(closed_at=None).exclude(ends_at__lte=self.now)
+        if player_id := query.get("player_id"):
+            special = special.filter(player=find_player(operator=self.operator, external_id=player_id))
+        if after := read_cursor(query.get("cursor"), UUID):
+            special = special.filter(pk__gt=after)
+        limit = query["limit"]
+        found = list(special.select_related("player", "version__table").order_by("pk")[: limit + 1])
+        position = str(found[:limit][-1].pk) if found else None
+        results = [_special_json(each) for each in found[:limit]]
+        return Response(page(request, results, position=position, more=len(found) > limit))
 
 
 class LimitChangesView(OperatorView):

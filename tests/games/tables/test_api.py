@@ -11,6 +11,7 @@ from operators.keys import issue_key
 from tests.rig.clients import OperatorClient
 
 CHANGES, LIMITS = "/v1/operator/limit-changes", "/v1/operator/tables/european/limits"
+SPECIAL = "/v1/operator/tables/european/special-limits"
 
 
 def change(client, key=None, **more):
@@ -42,13 +43,28 @@ def test_a_raise_waits_for_staff_who_did_not_issue_the_key(casino, rival, staff)
 def test_a_players_limits_are_listed_and_cancelled(casino, rival, anna):
     assert change(casino, player_id="anna", min_bet=1000, max_bet=50_000).ok["status"] == "made"
     assert change(casino, player_id="anna").refusal == (409, "limits_overlap")
-    (special,) = casino.get(LIMITS).ok["special"]
+    (special,) = casino.get(SPECIAL).ok["results"]
     assert (special["player_id"], anna.view()["table"]["min_bet"]) == ("anna", 1000)
     cancel = ("POST", f"/v1/operator/special-limits/{special['id']}/cancellation", {"reason": "Asked"})
     assert rival.call(*cancel).refusal == (404, "limits_not_found")
     assert casino.call(*cancel).ok["status"] == "made"
     assert casino.call(*cancel).refusal == (409, "limits_ended")
     assert anna.view()["table"]["min_bet"] == 100
+    assert casino.get(SPECIAL).ok["results"] == []
+
+
+def test_special_limits_come_in_pages_and_can_be_asked_for_by_player(casino):
+    names = ["ann", "bo", "cy"]
+    for name in names:
+        casino.seat(name)
+        assert change(casino, player_id=name).ok["status"] == "made"
+    first = casino.get(f"{SPECIAL}?limit=2").ok
+    second = casino.get(f"{SPECIAL}?limit=2&cursor={first['cursor']}").ok
+    assert [each["player_id"] for each in first["results"] + second["results"]] == names
+    assert first["next"] and not second["next"]
+    assert [each["player_id"] for each in casino.get(f"{SPECIAL}?player_id=bo").ok["results"]] == ["bo"]
+    assert casino.get(f"{SPECIAL}?player_id=nobody").refusal == (404, "player_not_found")
+    assert casino.get(f"{SPECIAL}?cursor=nonsense").body["errors"][0]["field"] == "cursor"
 
 
 def test_a_process_does_not_keep_the_terms_of_every_revision(casino):
