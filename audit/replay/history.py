@@ -1,6 +1,6 @@
 """Replaying many rounds, in batches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -9,14 +9,14 @@ from django.db.models.lookups import GreaterThan, LessThanOrEqual
 
 from audit.database import one_moment, rows
 from audit.replay import records
-from audit.replay.records import ORDER, Record
+from audit.replay.records import ORDER
 from audit.replay.rounds import Replayer
 from audit.verifier.differences import Difference
 from events.formats import Json
 from games.models import Round
 
-BATCH = 500
-BATCHES_IN_A_PAGE = 10  # of ids, whose query is built anew each time
+BATCH = 700  # in bets, which set a round's size: thousands may share a seat
+PAGE = 5_000  # of rounds' ids, whose query is built anew each time
 MOST_FAILURES_KEPT = 100
 
 Key = tuple[str, int]  # a place in the ORDER of rounds
@@ -50,7 +50,9 @@ def replay_everything(*, on_progress: Progress = lambda done: None) -> Replayed:
     return replay_rounds(rounds=Round.objects.all(), on_progress=on_progress)
 
 
-def _replay_batch(replayer: Replayer, batch: Sequence[Record]) -> Replayed:
+def _replay_batch(replayer: Replayer, round_ids: list[str]) -> Replayed:
+    with one_moment():
+        batch = records.load(round_ids)
     ended, failures = [record for record in batch if record.round.ended_at], []
     for record in ended:
         try:
@@ -60,17 +62,20 @@ def _replay_batch(replayer: Replayer, batch: Sequence[Record]) -> Replayed:
     return Replayed(len(ended), len(batch) - len(ended), len(failures), failures)
 
 
-def _batches(rounds: QuerySet[Round]) -> Iterator[list[Record]]:
-    after, size = None, BATCH * BATCHES_IN_A_PAGE
-    while True:
-        page = rows(between(rounds, after)[:size], "pk", *ORDER)
-        for start in range(0, len(page), BATCH):
-            with one_moment():
-                batch = records.load(row[0] for row in page[start : start + BATCH])
-            yield batch
-        if len(page) < size:
-            return
-        after = page[-1][1:]
+def _batches(rounds: QuerySet[Round]) -> Iterator[list[str]]:
+    """Their ids, in ORDER. A batch ends with the round that fills it."""
+    after, batch, bets = None, [], 0
+    while page := rows(between(rounds, after)[:PAGE], "pk", "bets_placed", *ORDER):
+        for round_id, placed, *_ in page:
+            batch.append(round_id)
+            if (bets := bets + max(placed, 1)) >= BATCH:
+                yield batch
+                batch, bets = [], 0
+        if len(page) < PAGE:
+            break
+        after = page[-1][2:]
+    if batch:
+        yield batch
 
 
 def between(rounds: QuerySet[Round], after: Key | None, through: Key | None = None) -> QuerySet[Round]:

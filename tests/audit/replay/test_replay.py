@@ -29,12 +29,21 @@ def test_every_kind_of_round_replays_alone_and_in_batches_of_any_size(casino, wa
     for scene in played:
         code, result = command("replay", scene.round_id)
         assert (code, result["ok"], result["rounds"]) == (0, True, 1), result["checks"]
-    monkeypatch.setattr(history, "BATCHES_IN_A_PAGE", 2)
+    monkeypatch.setattr(history, "PAGE", 4)
     for size in (1, 3, 250):
         monkeypatch.setattr(history, "BATCH", size)
         code, result = command("replay", "--all")
         assert (code, result["rounds"], result["failures"]) == (0, Round.objects.count(), [])
     assert command("verify_audit")[0] == 0
+
+
+def test_a_batch_is_bounded_by_its_bets_so_that_crowds_fit_in_memory(casino, wait, monkeypatch):
+    scenes.shared_seat(casino, wait)
+    assert set(Round.objects.values_list("bets_placed", flat=True)) == {3}
+    monkeypatch.setattr(history, "BATCH", 6)
+    sizes = []
+    result = history.replay_everything(on_progress=sizes.append)
+    assert (sizes[0], max(sizes), sum(sizes), result.failed) == (2, 2, Round.objects.count(), 0)
 
 
 def test_a_round_played_on_a_whole_second_replays(casino, wait, command):
