@@ -7,7 +7,8 @@ from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
-from django.db.models import Expression, Func, QuerySet
+from django.db.models import Expression, Func, QuerySet, Value
+from msgspec import json
 
 from events.statements import Row
 
@@ -63,9 +64,14 @@ def as_text(query: QuerySet[Any], *columns: str | Expression) -> QuerySet[Any, R
     return query.values_list(*texts)
 
 
-def listed(ids: str) -> Func:
-    """For an `__in` filter of a prepared query: stored ids in a JSON list, so that one plan serves for any number."""
-    return Func(ids, template=_IDS, output_field=models.UUIDField())
+def id_list(ids: Iterable[str | None]) -> str:
+    """Stored ids as one parameter, so that one plan serves for any number of them."""
+    return json.encode([id for id in ids if id]).decode()
+
+
+def listed(ids: str | Expression) -> Func:
+    """For an `__in` filter, from an `id_list` or a prepared query's placeholder for one."""
+    return Func(Value(ids) if isinstance(ids, str) else ids, template=_IDS, output_field=models.UUIDField())
 
 
 def as_object(key: Expression, value: str) -> Func:

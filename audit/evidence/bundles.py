@@ -12,7 +12,8 @@ from audit.log.keys import sign
 from audit.log.proofs import log_broken
 from audit.log.sealing import seal
 from audit.log.tree import Tree
-from audit.replay.records import earlier_events, session_events
+from audit.replay.earlier import earlier_events
+from audit.replay.records import session_events
 from audit.replay.rounds import not_found, still_open
 from audit.verifier import chain
 from audit.verifier.bundle import BUNDLE, RECEIPT, Contents
@@ -102,7 +103,7 @@ def assemble(round: Round, personal: QuerySet[Event], prover: Prover) -> tuple[J
     A record that does not replay is handed over all the same, with no summary, and the verifier names its fault.
     """
     table = list(prover.prove(table_events(round)))
-    earlier = list(prover.prove(earlier_events(round, table[0].event))) if table else []
+    earlier = list(prover.prove(earlier_events([each.event for each in table])))
     parts = {"earlier": earlier, "table": table, "players": list(prover.prove(personal))}
     try:
         seeds = {shoe.commitment: public_seed(shoe) for shoe in round.shoes}

@@ -24,7 +24,8 @@ def verify_audit(*, on_progress: Callable[[int], None] = lambda done: None) -> A
         structure.check_streams()
         waiting = walk_queue()
         sealed = sealed_size()
-        walk_leaves(0, max(sealed, placed_size()), sealed=sealed, passed=passed, on_batch=on_progress)
+        stop = max(sealed, placed_size())
+        walk_leaves(0, stop, sealed=sealed, passed=passed, on_batch=lambda leaves, _: on_progress(leaves))
         check_whole()
     except Difference as difference:
         return Audit(passed.events, min(sealed, passed.events), passed.checkpoints, passed.transfers, difference)

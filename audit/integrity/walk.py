@@ -1,7 +1,7 @@
 """Checks of a stretch of the log. What they read never changes, so play may go on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
@@ -31,7 +31,6 @@ class Stretch:
     events: int = 0
     checkpoints: int = 0
     transfers: int = 0
-    ended_rounds: list[str] = field(default_factory=list)  # in its last batch
 
 
 def sealed_size() -> int:
@@ -53,8 +52,10 @@ def placed_size() -> int:
     return max(counted, last.index + 1 if last else 0)
 
 
-def walk_leaves(start: int, stop: int, *, sealed: int, passed: Stretch, on_batch: Callable[[int], None]) -> None:
-    """`on_batch` gets the number of leaves in each batch that has passed."""
+def walk_leaves(
+    start: int, stop: int, *, sealed: int, passed: Stretch, on_batch: Callable[[int, list[str]], None]
+) -> None:
+    """`on_batch` gets the number of leaves in each batch that has passed, and the rounds that ended in it."""
     tree = Tree()
     with well_formed(Check.CHECKPOINT, "the list of the log's keys"):
         keys = [*public_keys(), *(Key.parse(row.key) for row in models.LogKey.objects.all())]
@@ -62,7 +63,7 @@ def walk_leaves(start: int, stop: int, *, sealed: int, passed: Stretch, on_batch
         high = min(low + BATCH, stop)
         events = Event.objects.filter(leaf__index__gte=low, leaf__index__lt=high)
         found = rows(events.order_by("leaf__index"), "leaf__index", "canonical", "stream_id", "number")
-        _check_events(events, passed)
+        transfers, ended = _check_events(events)
         for index, row in zip(range(low, high), [*found, (None,)], strict=False):
             if row[0] != index:
                 raise Difference(Check.CHAIN, f"leaf {index}", "its event is missing")
@@ -74,19 +75,21 @@ def walk_leaves(start: int, stop: int, *, sealed: int, passed: Stretch, on_batch
                 raise Difference(Check.CHECKPOINT, stored, f"the first {stored.size} events are not those it signed")
             passed.checkpoints += 1
         passed.events += high - low
-        on_batch(high - low)
+        passed.transfers += transfers
+        on_batch(high - low, ended)
 
 
 def walk_queue() -> int:
     """Events that wait for their leaf. Walk them before the leaves, or some could move across unseen."""
     last, count = 0, 0
     while ids := list(Unsequenced.objects.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:BATCH]):
-        _check_events(Event.objects.filter(pk__in=ids), Stretch())
+        _check_events(Event.objects.filter(pk__in=ids))
         last, count = ids[-1], count + len(ids)
     return count
 
 
-def _check_events(query: QuerySet[Event], passed: Stretch) -> None:
+def _check_events(query: QuerySet[Event]) -> tuple[int, list[str]]:
+    """Returns the number of their transfers, and the rounds that they end."""
     before = Event.objects.filter(stream_id=OuterRef("stream_id"), number=OuterRef("number") - 1)
     linked = query.annotate(before=Subquery(before.values("hash"))).order_by("pk")
     found = rows(linked, *EVENT_COLUMNS, "before", "stream__operator_id", *_COPIED_COLUMNS)
@@ -106,5 +109,4 @@ def _check_events(query: QuerySet[Event], passed: Stretch) -> None:
     for key, event in opened.items():
         if key not in stored or (event.kind in ENDINGS and not stored[key]):
             raise Difference(Check.ROWS, f"round {key}", f"it is missing or open, though {event} records it")
-    passed.transfers += check_transfers(query, events)
-    passed.ended_rounds = [key for key, event in opened.items() if event.kind in ENDINGS]
+    return check_transfers(query, events), [key for key, event in opened.items() if event.kind in ENDINGS]

@@ -1,17 +1,18 @@
-"""The standing watch. Each run takes up its duties where the last one stopped, and does a bounded amount of each."""
+"""The standing watch. Each run takes up its duties where the last one stopped."""
 
 import logging
 from datetime import datetime, timedelta
 
 from django.urls import reverse
 
+from audit.database import id_list, listed, stored_id
 from audit.integrity import structure
 from audit.integrity.code_check import check_code
 from audit.integrity.verification import check_whole
 from audit.integrity.walk import BATCH, Stretch, sealed_size, walk_leaves
 from audit.log.sealing import seal
 from audit.models import Watch
-from audit.replay.history import replay_rounds
+from audit.replay.history import replay_batches
 from audit.verifier.differences import Check, Difference
 from events.journal import SERVER
 from games.models import Round
@@ -22,7 +23,8 @@ from operators.workers import one_at_a_time
 logger = logging.getLogger(__name__)
 Duty = Watch.Duty
 
-MOST_LEAVES = {Duty.NEW: 100 * BATCH, Duty.PATROL: 10 * BATCH}  # in one run
+STRETCH = 100 * BATCH  # of leaves. Its rounds are replayed together, so that each table's shoe is traced once
+PATROL_STEP = 10 * BATCH  # in one run. New events have no such bound, or busy tables would outrun the watch for good
 DAILY = timedelta(days=1)
 
 
@@ -49,7 +51,7 @@ def _do(watch: Watch, now: datetime) -> None:
         if is_done and watch.duty == Duty.PATROL:
             structure.check_streams()
             check_whole()
-            watch.leaves = 0
+            _move(watch, 0)
     except Difference as difference:
         logger.error("The record is broken: %s: %s", difference.check, difference)
         if not watch.fault:  # once: a break in old history cannot be mended, and staff must be able to resume
@@ -61,29 +63,49 @@ def _do(watch: Watch, now: datetime) -> None:
     else:
         watch.fault, watch.checked_at = "", now if is_done else watch.checked_at
         resolve_alert(operator=None, key=key, now=now)
-    watch.save()
+    watch.save(update_fields=["fault", "checked_at"])
 
 
 def _walk(watch: Watch, now: datetime) -> bool:
-    """Returns whether it has come to the end of the log."""
-    sealed, passed = sealed_size(), Stretch()
+    """Returns whether it has come to the end of the log, as that stood when it began."""
+    sealed = sealed_size()
     if watch.leaves > sealed:
         raise Difference(Check.CHECKPOINT, "the log", f"it has {sealed} events, and once had {watch.leaves}")
-
-    def after_batch(leaves: int) -> None:
-        for failure in replay_rounds(rounds=Round.objects.filter(pk__in=passed.ended_rounds)).failures:
-            round = Round.objects.get(pk=failure["round"])
-            raise_alert(
-                operator=round.operator,
-                key=f"replay-{round.id}",
-                title=f"Round {round.id} does not replay",
-                detail=f"{failure['check']}: {failure['place']}: {failure['detail']}",
-                link=reverse("admin:games_round_change", args=[round.pk]),
-                critical=True,
-                now=now,
-            )
-        watch.leaves += leaves
-
-    stop = min(sealed, watch.leaves + MOST_LEAVES[Duty(watch.duty)])
-    walk_leaves(watch.leaves, stop, sealed=sealed, passed=passed, on_batch=after_batch)
+    stop = min(sealed, watch.leaves + PATROL_STEP) if watch.duty == Duty.PATROL else sealed
+    while watch.leaves < stop:
+        if not _walk_stretch(watch, min(stop, watch.leaves + STRETCH), sealed, now):
+            return False
     return stop == sealed
+
+
+def _walk_stretch(watch: Watch, stop: int, sealed: int, now: datetime) -> bool:
+    """Returns whether to go on."""
+    passed, ended = Stretch(), list[str]()
+    try:
+        walk_leaves(watch.leaves, stop, sealed=sealed, passed=passed, on_batch=lambda _, rounds: ended.extend(rounds))
+    finally:  # what comes before a break is done with, too
+        _replay(ended, now)
+        is_ahead = _move(watch, watch.leaves + passed.events)
+    return is_ahead
+
+
+def _move(watch: Watch, leaves: int) -> bool:
+    """False if another worker has moved it first. That one carries on, and this one would only repeat its work."""
+    moved = Watch.objects.filter(pk=watch.pk, leaves=watch.leaves).update(leaves=leaves)
+    watch.leaves = leaves
+    return bool(moved)
+
+
+def _replay(round_ids: list[str], now: datetime) -> None:
+    rounds = Round.objects.filter(pk__in=listed(id_list(map(stored_id, round_ids))))
+    for failure in (each for batch in replay_batches(rounds) for each in batch.failures):
+        round = Round.objects.get(pk=failure["round"])
+        raise_alert(
+            operator=round.operator,
+            key=f"replay-{round.id}",
+            title=f"Round {round.id} does not replay",
+            detail=f"{failure['check']}: {failure['place']}: {failure['detail']}",
+            link=reverse("admin:games_round_change", args=[round.pk]),
+            critical=True,
+            now=now,
+        )

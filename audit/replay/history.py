@@ -28,7 +28,7 @@ class Replayed:
     rounds: int = 0
     skipped_open: int = 0
     failed: int = 0
-    failures: list[Json] = field(default_factory=list)  # the first few
+    failures: list[Json] = field(default_factory=list)  # in a sum, only the first few
 
     def add(self, other: "Replayed") -> None:
         self.rounds += other.rounds
@@ -37,12 +37,18 @@ class Replayed:
         self.failures = [*self.failures, *other.failures][:MOST_FAILURES_KEPT]
 
 
-def replay_rounds(*, rounds: QuerySet[Round], on_progress: Progress = lambda done: None) -> Replayed:
-    """Memory holds one batch. Each batch is read at one moment, so play may go on."""
-    result, replayer = Replayed(), Replayer()
+def replay_batches(rounds: QuerySet[Round]) -> Iterator[Replayed]:
+    """Each with all of its failures. Memory holds one batch, which is read at one moment, so play may go on."""
+    replayer = Replayer()
     for batch in _batches(rounds):
-        result.add(_replay_batch(replayer, batch))
-        on_progress(len(batch))
+        yield _replay_batch(replayer, batch)
+
+
+def replay_rounds(*, rounds: QuerySet[Round], on_progress: Progress = lambda done: None) -> Replayed:
+    result = Replayed()
+    for batch in replay_batches(rounds):
+        result.add(batch)
+        on_progress(batch.rounds + batch.skipped_open)
     return result
 
 

@@ -6,13 +6,12 @@ from uuid import UUID
 
 from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Concat
-from msgspec import Struct, json
+from msgspec import Struct
 
-from audit.database import as_object, as_text, grouped, listed, usual_id
+from audit.database import as_object, as_text, grouped, id_list, listed, usual_id
 from audit.verifier import chain
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed
 from audit.verifier.narrator import SESSION_KINDS
-from audit.verifier.shoes import ENDINGS
 from events.models import Event
 from events.statements import Prepared, Row, send
 from games.models import Bet, DealtTable, Decision, RefusedDecision, Round, Session, Shoe
@@ -86,11 +85,11 @@ class Record(Struct):
 
 def load(round_ids: Iterable[str]) -> list[Record]:
     """Of these rounds, in ORDER; an id is as `rows` gives it, or in plain hex. Call it inside `one_moment`."""
-    ids = _json(round_ids)
+    ids = id_list(round_ids)
     found = [RoundRow(*row) for row in _ROUNDS(ids)]
-    shoes = _SHOES.statement(_json(id for round in found for id in (round.shoe_id, round.second_shoe_id)))
+    shoes = _SHOES.statement(id_list(id for round in found for id in (round.shoe_id, round.second_shoe_id)))
     lists = [query.statement(ids) for query in (_EVENTS, _BETS, _DECISIONS, _CLICKS, _TRANSFERS)]
-    lists.append(_first_events.statement(_json(round.dealt_table_id for round in found if round.number == 1)))
+    lists.append(_first_events.statement(id_list(round.dealt_table_id for round in found if round.number == 1)))
     send(shoes, *lists)
     by_id: dict[str | None, ShoeRow] = {row[0]: ShoeRow(*row) for row in shoes.result}
     events, bets, decisions, clicks, transfers, first = (grouped(statement.result) for statement in lists)
@@ -117,10 +116,6 @@ def with_entries(transfers: QuerySet[Transfer]) -> QuerySet[Transfer]:
     account = Case(When(is_own, then="account"), default=Concat("account", Value(" of another player or currency")))
     entries = Entry.objects.filter(transfer_id=OuterRef("pk")).values_list(as_object(account, "amount"))
     return transfers.annotate(entries_by_account=Subquery(entries))
-
-
-def _json(ids: Iterable[str | None]) -> str:
-    return json.encode([id for id in ids if id]).decode()
 
 
 def _by_ids(query: QuerySet[Any], link: str, columns: Iterable[str]) -> Prepared[Row]:
@@ -158,29 +153,6 @@ def parse(found: Iterable[Row]) -> dict[int, chain.Event]:
 def _place(event_id: int) -> str:
     """By its row, since its bytes cannot be trusted."""
     return str(Event.objects.filter(pk=event_id).first() or f"event {event_id}")
-
-
-def earlier_events(round: Round | RoundRow, opened: chain.Event) -> QuerySet[Event]:
-    """What `shoes.trace` needs for the round whose first event is `opened`."""
-    before = Event.objects.filter(stream_id=opened.stream, number__lt=opened.number)
-    if not round.shoe_id:
-        return before.none()
-
-    def last(kind: str, **more: Any) -> Event | None:
-        return before.filter(kind=kind, **more).order_by("-number").first()
-
-    # Starting a shoe commits the next, so the last commitment is pending, and the last start is the live shoe's.
-    starts_here = Event.objects.filter(subject=round.id, kind__in=["shoe.started", "round.dealt"])
-    is_new = starts_here.order_by("number").values_list("kind", flat=True).first() == "shoe.started"
-    started = None if is_new else last("shoe.started")
-    committed = last("shoe.committed", number__lt=(started or opened).number)
-    if not committed:
-        return before.none()
-    wanted = Q(number=committed.number)
-    if started:
-        later = before.filter(number__gt=started.number, kind__in=["round.dealt", ENDINGS[0]])
-        wanted |= Q(subject=started.subject) | Q(pk__in=later.values("pk"))
-    return before.filter(wanted, number__gte=committed.number).order_by("number")
 
 
 def session_events(round: Round, player_id: UUID | None) -> QuerySet[Event]:

@@ -7,7 +7,8 @@ from msgspec import Struct, json
 
 from audit.database import rows, usual_id
 from audit.replay import comparison, records
-from audit.replay.records import EVENT_COLUMNS, Record
+from audit.replay.earlier import earlier_rows
+from audit.replay.records import Record
 from audit.verifier.chain import Event
 from audit.verifier.differences import MALFORMED, PLAY, Check, Difference, malformed
 from audit.verifier.money import check_money
@@ -53,7 +54,7 @@ class Replayer:
         if not table:
             raise Difference(Check.CHAIN, f"round {record.id}", "all of its table's events are missing")
         seeds = self._decrypt(record)
-        return Parts(Reading(table, self._before(record, table[0]), seeds), personal, seeds)
+        return Parts(Reading(table, self._before(record, table), seeds), personal, seeds)
 
     def compare(self, record: Record, parts: Parts) -> None:
         reading, personal = parts.reading, list(parts.personal.values())
@@ -70,11 +71,10 @@ class Replayer:
         if reading.played:
             self._last = (record.round.dealt_table_id, record.round.number, reading.after)
 
-    def _before(self, record: Record, opened: Event) -> Between:
+    def _before(self, record: Record, table: list[Event]) -> Between:
         if self._last and self._last[:2] == (record.round.dealt_table_id, record.round.number - 1):
             return self._last[2]
-        earlier = record.earlier or rows(records.earlier_events(record.round, opened), *EVENT_COLUMNS)
-        return trace(list(records.parse(earlier).values()))
+        return trace(list(records.parse(record.earlier or earlier_rows(table)).values()))
 
     def _decrypt(self, record: Record) -> dict[str, bytes]:
         known, self._seeds = self._seeds, {}

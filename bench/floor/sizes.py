@@ -7,9 +7,9 @@ import time
 from django.db import connection
 from django.utils import timezone
 
-from audit.integrity.verification import verify_audit
+from audit.integrity.watch import keep_watch
 from audit.log.sealing import seal
-from audit.replay.history import replay_everything
+from audit.models import Watch
 from audit.reports.summaries.follow import summarise_everything
 from events.models import Unsequenced
 from games.models import Round
@@ -25,14 +25,20 @@ def _seal_all() -> None:
         seal(now=timezone.now())
 
 
+def _watch_all() -> None:
+    """As the worker does it, with the patrol's step, which is a fixed cost of each run."""
+    keep_watch(now=timezone.now())
+    if Watch.objects.exclude(fault="").exists():
+        sys.exit("The watch found a break.")
+
+
 def measure() -> None:
     """The rounds a second of each follower, and for each table, a round's rows and its bytes with their indexes."""
     rounds, rates = Round.objects.count(), {}
     for name, follow in (
         ("sealed", _seal_all),
         ("summarised", summarise_everything),
-        ("audited", verify_audit),
-        ("replayed", replay_everything),
+        ("watched", _watch_all),
     ):
         started = time.perf_counter()
         follow()

@@ -4,10 +4,11 @@ import pytest
 from django.core.management import CommandError
 from django.utils import timezone
 
-from audit.integrity import manifest, watch
+from audit.integrity import manifest, walk, watch
 from audit.integrity.manifest import code_manifest
 from audit.log.keys import public_keys
 from audit.models import Watch
+from audit.replay import history
 from events.models import Event
 from games.models import Bet
 from games.stops.orders import stops_in_force
@@ -47,6 +48,38 @@ def test_a_new_round_that_does_not_replay_raises_an_alert_and_an_email(anna, riv
     assert mail.to == [officer.staff.email]
 
 
+def test_one_run_catches_up_with_any_backlog_and_alerts_on_each_false_round(anna, monkeypatch):
+    assert keep_watch() == []
+    played = [play(anna).round_id for _ in range(4)]
+    change(Bet.objects.all(), returned=12345)
+    monkeypatch.setattr(watch, "STRETCH", 30)
+    monkeypatch.setattr(history, "MOST_FAILURES_KEPT", 1)
+    assert [alert.key for alert in keep_watch()] == [f"replay-{round_id}" for round_id in played]
+    assert Watch.objects.get(duty="new").leaves == Event.objects.count()
+
+
+def test_the_rounds_before_a_break_are_still_replayed(anna, monkeypatch):
+    assert keep_watch() == []
+    first, _, last = (play(anna).round_id for _ in range(3))
+    change(Bet.objects.filter(round_id=first), returned=12345)
+    broken = Event.objects.filter(subject=last, kind="round.settled")
+    change(broken, actor="nobody")
+    monkeypatch.setattr(walk, "BATCH", 5)
+    assert [alert.key for alert in keep_watch()] == ["record-broken-new", f"replay-{first}"]
+    assert 0 <= broken.get().leaf.index - Watch.objects.get(duty="new").leaves < 5
+
+
+def test_a_worker_that_another_has_overtaken_stops_and_moves_nothing_back(anna, monkeypatch):
+    assert keep_watch() == []
+    behind = Watch.objects.get(duty="new")
+    started = behind.leaves
+    play(anna)
+    assert keep_watch() == []
+    monkeypatch.setattr(watch, "STRETCH", 2)
+    watch._do(behind, timezone.now())
+    assert (behind.leaves, Watch.objects.get(duty="new").leaves) == (started + 2, Event.objects.count())
+
+
 def test_the_patrol_finds_a_change_behind_the_watch_a_step_at_a_time(anna, wait, staff, monkeypatch):
     play(anna)
     assert keep_watch() == []
@@ -55,7 +88,7 @@ def test_the_patrol_finds_a_change_behind_the_watch_a_step_at_a_time(anna, wait,
     assert keep_watch() == []  # it does not start again from the beginning
 
     wait(86400)
-    monkeypatch.setitem(watch.MOST_LEAVES, "patrol", old.leaf.index)
+    monkeypatch.setattr(watch, "PATROL_STEP", old.leaf.index)
     assert keep_watch() == []
     [alert] = keep_watch()
     assert alert.severity == "critical" and old.stream_id not in alert.detail
