@@ -152,7 +152,7 @@ class Reading:
         started, rules = self._take("shoe.started"), self.events[0].body["rules"]
         client_seeds = [bet.placed.body["client_seed"] for bet in self.bets.values()]
         shoe = shoes.start(started, pending=self._pending, client_seeds=client_seeds, rules=rules, left_out=left_out)
-        self._pending = self._take("shoe.committed").body["commitment"]
+        self._pending = shoes.successor(self._take("shoe.committed"), shoe)
         return shoe
 
     def _cards(self, shoe: Shoe) -> Iterator[Card]:

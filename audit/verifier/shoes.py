@@ -46,6 +46,14 @@ def start(
     return Shoe(body["commitment"], body["client_seed"], rules, tuple(left_out), size, 0)
 
 
+def successor(committed: Event, started: Shoe) -> str:
+    """The commitment that is made as a shoe starts. A seed that served twice would be known before its second shoe."""
+    commitment: str = committed.body["commitment"]
+    if commitment == started.commitment:
+        raise Difference(Check.SHOE, committed, "it commits the seed of the shoe that has just started")
+    return commitment
+
+
 def trace(earlier: Sequence[Event]) -> Between:
     """`earlier` is the shoe's commitment and, if it has started, the whole round in which it did, followed by the deal
     and the ending of each later round. It is empty for a round that was never dealt."""
@@ -94,4 +102,4 @@ def _first_round(commitment: str, events: list[Event]) -> tuple[str, Shoe]:
     shoe = start(started, pending=commitment, client_seeds=seeds, rules=rules, left_out=left_out)
     if started.number < dealt.number:
         check_deal(dealt, shoe)
-    return only("shoe.committed").body["commitment"], shoe.after(ending.body["cards_dealt"] - len(left_out))
+    return successor(only("shoe.committed"), shoe), shoe.after(ending.body["cards_dealt"] - len(left_out))

@@ -40,6 +40,10 @@ class Record:
         part, at = self.find(kind)
         part.insert(at, part[at])
 
+    def reuse_seed(self):
+        part, at = self.find("shoe.started")
+        self.say("shoe.committed", commitment=part[at]["body"]["commitment"])
+
     def forget_shoe(self):
         self.parts["earlier"] = []
 
@@ -66,6 +70,7 @@ FORGERIES = {
     "this bet was placed before": ("bets", "split", lambda r: r.repeat("bet.placed")),
     "no such bet is on the table": ("bets", "shared_seat", lambda r: r.repeat("bet.taken_back")),
     "nothing shows how its shoe started": ("shoe", "shared_seat", lambda r: r.forget_shoe()),
+    "commits the seed of the shoe": ("shoe", "split", lambda r: r.reuse_seed()),
     "the shoe ran out, and no other": ("shoe", "two_shoes", lambda r: r.drop("shoe.started", "shoe.committed")),
     "the shoe could not end as 'idle'": ("shoe", "split", lambda r: r.say("shoe.retired", end="idle")),
     "shoe.retired should follow it": ("shoe", "voided", lambda r: r.drop("shoe.retired")),
