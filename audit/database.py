@@ -16,7 +16,8 @@ _IS_SQLITE = connection.vendor == "sqlite"
 
 # The SQL in which the two databases differ, each around one expression.
 if _IS_SQLITE:  # it stores a time as `2026-01-31 12:00:00`, with microseconds only if there are any
-    _TIME = "replace(%(expressions)s, ' ', 'T') || substr('.000000Z', length(%(expressions)s) - 18)"
+    _WITH_T = "replace(replace(%(expressions)s, 'T', '?'), ' ', 'T')"  # a stored T is a change: it sorts elsewhere
+    _TIME = _WITH_T + " || substr('.000000Z', length(%(expressions)s) - 18)"
     _IDS = "(SELECT value FROM json_each(%(expressions)s))"
     _OBJECT = "json_group_object(%(expressions)s)"
 else:

@@ -29,7 +29,7 @@ def check_transfers(query: QuerySet[Event], events: Mapping[int, chain.Event]) -
     )
     last = Subquery(earlier.order_by("-number").values("transfer__balance_after")[:1])
     before = dict(transfers.exclude(_SEAMLESS).annotate(last=Coalesce(last, 0)).values_list("event_id", "last"))
-    for event_id in sorted(row[1] for row in found):
+    for event_id in sorted(event_id for _, _, event_id, *_ in found):
         event = events[event_id]
         with well_formed(Check.LEDGER, event):
             body = event.body

@@ -3,6 +3,7 @@
 import logging
 from datetime import datetime, timedelta
 
+from django.db import DatabaseError
 from django.urls import reverse
 
 from audit.database import id_list, listed, stored_id
@@ -13,7 +14,7 @@ from audit.integrity.walk import BATCH, Stretch, sealed_size, walk_leaves
 from audit.log.sealing import seal
 from audit.models import Watch
 from audit.replay.history import replay_batches
-from audit.verifier.differences import Check, Difference
+from audit.verifier.differences import MALFORMED, Check, Difference
 from events.journal import SERVER
 from games.models import Round
 from games.stops.orders import stop_for_failed_integrity
@@ -43,7 +44,7 @@ def _is_due(watch: Watch, now: datetime) -> bool:
 
 
 def _do(watch: Watch, now: datetime) -> None:
-    key = f"record-broken-{watch.duty}"
+    key, link = f"record-broken-{watch.duty}", reverse("admin:integrity")
     try:
         if watch.duty == Duty.NEW:
             seal(now=now)  # so that a sealer that refuses to go on is noticed
@@ -58,9 +59,14 @@ def _do(watch: Watch, now: datetime) -> None:
             stop_for_failed_integrity(reason="The audit trail fails its checks.", now=now)
         # The place may be another operator's, so staff are told only which check failed.
         watch.fault = f"The {difference.check} check failed. The `verify_audit` command names the place."
-        title, link = "The audit trail fails its checks", reverse("admin:integrity")
+        title = "The audit trail fails its checks"
         raise_alert(operator=None, key=key, title=title, detail=watch.fault, link=link, critical=True, now=now)
+    except (DatabaseError, *MALFORMED):  # a row that cannot be read, or a passing fault: no reason to stop play
+        logger.exception("The watch could not finish")
+        title, detail = "The audit trail could not be checked", "Run the `verify_audit` and `replay --all` commands."
+        raise_alert(operator=None, key=f"{key}-unread", title=title, detail=detail, link=link, now=now)
     else:
+        resolve_alert(operator=None, key=f"{key}-unread", now=now)
         watch.fault, watch.checked_at = "", now if is_done else watch.checked_at
         resolve_alert(operator=None, key=key, now=now)
     watch.save(update_fields=["fault", "checked_at"])
@@ -99,7 +105,7 @@ def _move(watch: Watch, leaves: int) -> bool:
 def _replay(round_ids: list[str], now: datetime) -> None:
     rounds = Round.objects.filter(pk__in=listed(id_list(map(stored_id, round_ids))))
     for failure in (each for batch in replay_batches(rounds) for each in batch.failures):
-        round = Round.objects.get(pk=failure["round"])
+        round = Round.objects.only("operator").get(pk=failure["round"])
         raise_alert(
             operator=round.operator,
             key=f"replay-{round.id}",

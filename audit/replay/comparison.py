@@ -31,7 +31,7 @@ def row_difference(
     return unequal(check, place, f"its {name.removesuffix('_id').replace('__', ' ')}", stored, right)
 
 
-def compare_round(record: Record, reading: Reading, version: tuple[int, Any]) -> None:
+def compare_round(record: Record, reading: Reading, version: tuple[int | None, Any]) -> None:
     """`version` is the number and the rules of the rule version that the round's row points to."""
     row, opened, ending = record.round, reading.events[0], reading.ending
     body, shoes = opened.body, reading.shoes
@@ -99,7 +99,7 @@ def _compare_shoes(record: Record, reading: Reading) -> None:
 
 
 def compare_bets(record: Record, reading: Reading, owners: Mapping[str, str]) -> None:
-    """And their decisions. `compare_round` has counted both."""
+    """The rows of bets and decisions. Call `compare_round` first, which sees that none is missing or added."""
     round = record.round
     for bet in reading.bets.values():
         body, limits = bet.placed.body, bet.placed.body["limits"]
@@ -160,7 +160,7 @@ def compare_clicks(record: Record, personal: Sequence[Event]) -> None:
 
 def compare_transfers(events: Mapping[int, Event], transfers: Sequence[Row]) -> None:
     """Each money event among `events` (by id) has one of these transfers, and each of them has one event."""
-    unmatched = {row[1]: row for row in transfers}
+    unmatched = {row[2]: row for row in transfers}
     for event_id, event in events.items():
         if not event.kind.startswith("money."):
             continue
@@ -171,15 +171,14 @@ def compare_transfers(events: Mapping[int, Event], transfers: Sequence[Row]) -> 
         except MALFORMED as error:
             raise malformed(Check.LEDGER, event, error) from error
     for row in unmatched.values():
-        raise Difference(Check.LEDGER, f"transfer {usual_id(row[0])}", "it has no event")
+        raise Difference(Check.LEDGER, f"transfer {usual_id(row[1])}", "it has no event")
 
 
 def _compare_transfer(row: Row, event_id: int, event: Event) -> None:
-    body = event.body
+    body, entries, columns = event.body, decode(row[0] or "{}"), row[1:]
     expected = (
         stored_id(body["transfer"]),
         event_id,
-        row[2],  # its entries: their text is in no order, so they are compared below
         stored_id(event.stream.removeprefix("player/")),
         event.kind.removeprefix("money."),
         body["currency"],
@@ -191,7 +190,8 @@ def _compare_transfer(row: Row, event_id: int, event: Event) -> None:
         event.time,
         stored_id(event.subject),
     )
-    if row != expected:
-        raise row_difference(Check.LEDGER, f"transfer {body['transfer']}", records.TRANSFER_COLUMNS, row, expected)
-    if (entries := decode(row[2] or "{}")) != body["entries"]:
+    if columns != expected:
+        names = records.TRANSFER_COLUMNS[1:]
+        raise row_difference(Check.LEDGER, f"transfer {body['transfer']}", names, columns, expected)
+    if entries != body["entries"]:
         raise unequal(Check.LEDGER, f"transfer {body['transfer']}", "its list of entries", entries, body["entries"])

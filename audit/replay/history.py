@@ -38,7 +38,7 @@ class Replayed:
 
 
 def replay_batches(rounds: QuerySet[Round]) -> Iterator[Replayed]:
-    """Each with all of its failures. Memory holds one batch, which is read at one moment, so play may go on."""
+    """Each with all of its failures. A batch is read at one moment, so play may go on, and is then let go."""
     replayer = Replayer()
     for batch in _batches(rounds):
         yield _replay_batch(replayer, batch)

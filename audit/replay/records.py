@@ -8,7 +8,7 @@ from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Concat
 from msgspec import Struct
 
-from audit.database import as_object, as_text, grouped, id_list, listed, usual_id
+from audit.database import as_object, as_text, grouped, id_list, listed, rows, usual_id
 from audit.verifier import chain
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed
 from audit.verifier.narrator import SESSION_KINDS
@@ -52,7 +52,7 @@ class ShoeRow(Struct):
     retired_at: str | None
 
 
-# Each of these ends with the id of the round, by which its rows are sorted into records.
+# A round's rows are sorted into its record by the last of these columns, which holds its id.
 EVENT_COLUMNS = ("id", "hash", "canonical", "subject")
 BET_COLUMNS = (
     *("id", "player_id", "operator_id", "table_id", "number", "seat", "amount", "currency", "client_seed", "status"),
@@ -62,7 +62,7 @@ BET_COLUMNS = (
 DECISION_COLUMNS = ("bet_id", "turn", "action", "made_by", "deadline", "made_at", "bet__round_id")
 CLICK_COLUMNS = ("id", "bet_id", "turn", "action", "code", "deadline", "arrived_at", "bet__round_id")
 TRANSFER_COLUMNS = (  # of `with_entries`
-    *("id", "event_id", "entries_by_account", "player_id", "kind", "currency", "amount", "balance_after"),
+    *("entries_by_account", "id", "event_id", "player_id", "kind", "currency", "amount", "balance_after"),
     *("reference", "bet_id", "stake_number", "created_at", "round_id"),
 )
 
@@ -111,7 +111,7 @@ def load(round_ids: Iterable[str]) -> list[Record]:
 
 
 def with_entries(transfers: QuerySet[Transfer]) -> QuerySet[Transfer]:
-    """Adds each one's entries, as its event lists them. A stray entry gets a name that no event has."""
+    """Adds each one's entries, as its event lists them. A stray entry gets a name that is no account's."""
     is_own = Q(player_id=OuterRef("player_id"), currency=OuterRef("currency"))
     account = Case(When(is_own, then="account"), default=Concat("account", Value(" of another player or currency")))
     entries = Entry.objects.filter(transfer_id=OuterRef("pk")).values_list(as_object(account, "amount"))
@@ -151,8 +151,9 @@ def parse(found: Iterable[Row]) -> dict[int, chain.Event]:
 
 
 def _place(event_id: int) -> str:
-    """By its row, since its bytes cannot be trusted."""
-    return str(Event.objects.filter(pk=event_id).first() or f"event {event_id}")
+    """By two columns of its row. Its bytes cannot be trusted, and its other columns may not even load."""
+    found = rows(Event.objects.filter(pk=event_id), "stream_id", "number")
+    return "{} #{}".format(*found[0]) if found else f"event {event_id}"
 
 
 def session_events(round: Round, player_id: UUID | None) -> QuerySet[Event]:

@@ -35,7 +35,7 @@ class Replayer:
     def __init__(self) -> None:
         self._last: tuple[str, int, Between] | None = None
         self._seeds: dict[str, bytes] = {}
-        self._versions: dict[str, tuple[int, Any]] = {}
+        self._versions: dict[str, tuple[int | None, Any]] = {}
 
     def replay(self, record: Record) -> Parts:
         """Raises the first Difference."""
@@ -85,10 +85,10 @@ class Replayer:
                 raise Difference(Check.SHOE, f"shoe {usual_id(shoe.id)}", str(error)) from None
         return {shoe.commitment: self._seeds[shoe.encrypted_seed] for shoe in record.shoes}
 
-    def _version(self, key: str) -> tuple[int, Any]:
+    def _version(self, key: str) -> tuple[int | None, Any]:
         if key not in self._versions:
             found = rows(RuleVersion.objects.filter(pk=key), "number", "rules")
-            self._versions[key] = (found[0][0], json.decode(found[0][1])) if found else (0, None)
+            self._versions[key] = (found[0][0], json.decode(found[0][1])) if found else (None, None)
         return self._versions[key]
 
 

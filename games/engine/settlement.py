@@ -43,9 +43,11 @@ def _returned_percent(rules: Rules, outcome: Outcome, blackjack: bool) -> int:
         return _RETURNED_PERCENT[outcome]
     if outcome is Outcome.BLACKJACK:
         return 100 + ODDS_PERCENT[rules.blackjack_pays]
+    if outcome is Outcome.SURRENDER:
+        return 0 if blackjack and rules.surrender == "late" else 50
     if outcome is Outcome.FOLD and rules.forced_split:
         return rules.forced_split.fold_refund_percent
-    return 0 if blackjack and rules.surrender == "late" else 50  # a surrender
+    raise ValueError(f"these rules give no return for {outcome}")
 
 
 def _limit_loss_to_initial_bet(bet: Bet) -> None:

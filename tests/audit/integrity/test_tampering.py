@@ -4,7 +4,9 @@ from datetime import datetime, timedelta
 from uuid import UUID, uuid4
 
 import pytest
+from django.db import connection
 from django.db.models import F
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from audit.integrity.verification import verify_audit
@@ -109,7 +111,7 @@ def test_replay_alone_finds_a_missing_or_added_row_and_a_broken_event(casino, wa
         (lambda: change(entries.filter(account="held"), currency="USD"), "held of another player or currency"),
         (lambda: erase(entries, payout), "its transfer is missing from the ledger"),
         (lambda: change(Transfer.objects.filter(kind="deposit"), round_id=round.id), "it has no event"),
-        (lambda: erase(RuleVersion.objects.filter(pk=round.rule_version_id)), "its rule version is 0"),
+        (lambda: erase(RuleVersion.objects.filter(pk=round.rule_version_id)), "its rule version is None"),
         (lambda: change(last, canonical=text.replace("server", "staff")), f"{place}: the event is not the one"),
         (lambda: change(last, canonical=text[:-1]), f"{place}: it is malformed"),
         (lambda: change(last, canonical=deep), f"{place}: it is malformed"),
@@ -118,6 +120,19 @@ def test_replay_alone_finds_a_missing_or_added_row_and_a_broken_event(casino, wa
             forge()
             [failure] = replay_rounds(rounds=Round.objects.all()).failures
             assert words in f"{failure['place']}: {failure['detail']}"
+
+
+def test_a_value_that_django_would_not_write_is_found_and_placed(casino, wait):
+    scenes.insured(casino, wait)
+    event, is_sqlite = Event.objects.get(kind="round.settled"), connection.vendor == "sqlite"
+    row = Event.objects.filter(pk=event.pk)
+    with undone():
+        change(row, hash="0" * 64, time=RawSQL("'2026-13-45 00:00:00'" if is_sqlite else "'infinity'", ()))
+        assert str(event) in findings()
+        assert str(event) in str(verify_audit().difference)
+    if is_sqlite:  # the same moment, in a form that its comparisons of text would put on the wrong side of a bound
+        change(Bet.objects.all(), ended_at=RawSQL("replace(ended_at, ' ', 'T')", ()))
+        assert "its ended_at is" in findings()
 
 
 def test_a_changed_card_seed_or_rule_is_found_without_naming_an_undealt_card(casino, wait):

@@ -2,12 +2,15 @@ import subprocess
 
 import pytest
 from django.core.management import CommandError
+from django.db import connection
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from audit.integrity import manifest, walk, watch
 from audit.integrity.manifest import code_manifest
 from audit.log.keys import public_keys
-from audit.models import Watch
+from audit.log.sealing import seal
+from audit.models import Checkpoint, Watch
 from audit.replay import history
 from events.models import Event
 from games.models import Bet
@@ -78,6 +81,21 @@ def test_a_worker_that_another_has_overtaken_stops_and_moves_nothing_back(anna, 
     monkeypatch.setattr(watch, "STRETCH", 2)
     watch._do(behind, timezone.now())
     assert (behind.leaves, Watch.objects.get(duty="new").leaves) == (started + 2, Event.objects.count())
+
+
+def test_a_record_that_cannot_be_read_raises_a_warning_and_stops_no_play(anna):
+    italy = Casino("Roma", ["EUR"], jurisdiction="italy")
+    assert keep_watch() == []
+    play(anna)
+    seal(now=timezone.now())
+    newest = Checkpoint.objects.filter(pk=Checkpoint.objects.latest("number").pk)
+    change(newest, signed_at=RawSQL("'2026-13-45 00:00:00'" if connection.vendor == "sqlite" else "'infinity'", ()))
+    assert {(alert.title, alert.severity) for alert in keep_watch()} == {
+        ("The audit trail could not be checked", "warning")
+    }
+    assert not stops_in_force(italy.operator)
+    change(newest, signed_at=timezone.now())
+    assert keep_watch() == []
 
 
 def test_the_patrol_finds_a_change_behind_the_watch_a_step_at_a_time(anna, wait, staff, monkeypatch):
