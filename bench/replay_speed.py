@@ -28,15 +28,16 @@ def main() -> None:
         if result.failed or not result.rounds:
             sys.exit("The database needs rounds that replay.")
 
-    peaks: list[int] = []  # so far, after each batch
+    kept: list[int] = []  # after each batch
     tracemalloc.start()
-    replay_everything(on_progress=lambda done: peaks.append(tracemalloc.get_traced_memory()[1]))
-    early, whole = peaks[len(peaks) // 4], peaks[-1]
+    replay_everything(on_progress=lambda done: kept.append(tracemalloc.get_traced_memory()[0]))
+    peak = tracemalloc.get_traced_memory()[1]
     sys.stdout.write(
         f"{result.rounds:,} rounds, {RUNS} times\n"
         f"in a second on the clock: {_spread(by_clock)}\n"
         f"in a second of this process's own time: {_spread(by_processor)}\n"
-        f"peak memory: {whole / 2**20:.1f} MiB, {whole / early:.2f} times the peak after a quarter of the rounds\n"
+        f"memory: {peak / 2**20:.1f} MiB at its peak; between batches {kept[0] / 2**20:.1f} MiB at first, "
+        f"and {max(kept) / 2**20:.1f} at most\n"
     )
 
 
