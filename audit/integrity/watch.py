@@ -1,6 +1,7 @@
 """The standing watch. Each run takes up its duties where the last one stopped."""
 
 import logging
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db import DatabaseError
@@ -27,6 +28,7 @@ Duty = Watch.Duty
 STRETCH = 100 * BATCH  # of leaves. Its rounds are replayed together, so that each table's shoe is traced once
 PATROL_STEP = 10 * BATCH  # in one run. New events have no such bound, or busy tables would outrun the watch for good
 DAILY = timedelta(days=1)
+UNREADABLE = (DatabaseError, *MALFORMED)  # a row that cannot be read, or a passing fault
 
 
 @one_at_a_time
@@ -61,7 +63,7 @@ def _do(watch: Watch, now: datetime) -> None:
         watch.fault = f"The {difference.check} check failed. The `verify_audit` command names the place."
         title = "The audit trail fails its checks"
         raise_alert(operator=None, key=key, title=title, detail=watch.fault, link=link, critical=True, now=now)
-    except (DatabaseError, *MALFORMED):  # a row that cannot be read, or a passing fault: no reason to stop play
+    except UNREADABLE:  # no reason to stop play
         logger.exception("The watch could not finish")
         title, detail = "The audit trail could not be checked", "Run the `verify_audit` and `replay --all` commands."
         raise_alert(operator=None, key=f"{key}-unread", title=title, detail=detail, link=link, now=now)
@@ -89,10 +91,16 @@ def _walk_stretch(watch: Watch, stop: int, sealed: int, now: datetime) -> bool:
     passed, ended = Stretch(), list[str]()
     try:
         walk_leaves(watch.leaves, stop, sealed=sealed, passed=passed, on_batch=lambda _, rounds: ended.extend(rounds))
-    finally:  # what comes before a break is done with, too
-        _replay(ended, now)
-        is_ahead = _move(watch, watch.leaves + passed.events)
-    return is_ahead
+    except (Difference, *UNREADABLE):
+        with suppress(*UNREADABLE):  # which must not hide a break. The next run tries these rounds again
+            _finish(watch, passed, ended, now)
+        raise
+    return _finish(watch, passed, ended, now)
+
+
+def _finish(watch: Watch, passed: Stretch, ended: list[str], now: datetime) -> bool:
+    _replay(ended, now)
+    return _move(watch, watch.leaves + passed.events)
 
 
 def _move(watch: Watch, leaves: int) -> bool:

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 from django.core.management import CommandError
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
@@ -70,6 +70,23 @@ def test_the_rounds_before_a_break_are_still_replayed(anna, monkeypatch):
     monkeypatch.setattr(walk, "BATCH", 5)
     assert [alert.key for alert in keep_watch()] == ["record-broken-new", f"replay-{first}"]
     assert 0 <= broken.get().leaf.index - Watch.objects.get(duty="new").leaves < 5
+
+
+def test_a_break_stops_play_even_when_the_replay_before_it_cannot_finish(anna, monkeypatch):
+    def time_out(rounds):
+        raise OperationalError("canceling statement due to statement timeout")
+
+    italy = Casino("Roma", ["EUR"], jurisdiction="italy")
+    assert keep_watch() == []
+    first, last = (play(anna).round_id for _ in range(2))
+    change(Bet.objects.filter(round_id=first), returned=12345)
+    change(Event.objects.filter(subject=last, kind="round.settled"), actor="nobody")
+    monkeypatch.setattr(walk, "BATCH", 5)
+    with monkeypatch.context() as slow:
+        slow.setattr(watch, "replay_batches", time_out)
+        assert ("record-broken-new", "critical") in [(alert.key, alert.severity) for alert in keep_watch()]
+    assert stops_in_force(italy.operator)
+    assert f"replay-{first}" in [alert.key for alert in keep_watch()]
 
 
 def test_a_worker_that_another_has_overtaken_stops_and_moves_nothing_back(anna, monkeypatch):
