@@ -1,3 +1,3 @@
-from wallets.protection.admin import exclusions, limits, profiles
+from wallets.protection.admin import erasure, exclusions, limits, profiles
 
-__all__ = ["exclusions", "limits", "profiles"]
+__all__ = ["erasure", "exclusions", "limits", "profiles"]

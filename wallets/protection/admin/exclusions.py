@@ -1,4 +1,4 @@
-"""Excluding a player, and erasing their details."""
+"""Excluding a player."""
 
 from datetime import timedelta
 from typing import Any
@@ -12,12 +12,11 @@ from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, staff
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button, panel
 from operators.admin.display import badge, callout, joined, when
-from operators.admin.forms import OfficeForm, ReasonForm
+from operators.admin.forms import ReasonForm
 from operators.admin.menu import Entry
 from wallets.models import Player
-from wallets.protection.erasure import erase_player, holds_on
 from wallets.protection.exclusions import MOST_DAYS, exclude, lift_exclusion
-from wallets.protection.models import Exclusion, Source, WaitingErasure
+from wallets.protection.models import Exclusion, Source
 
 
 class ExclusionForm(ReasonForm):
@@ -60,18 +59,13 @@ class ExclusionAdmin(ScopedAdmin[Exclusion]):
         return badge("In force", "bad") if exclusion.holds_at(timezone.now()) else badge("Ended")
 
 
-@panel(Player, "Exclusion and erasure", order=5)
+@panel(Player, "Exclusion", order=5)
 def notices(request: HttpRequest, player: Player) -> str:
     found = [
         callout(f"Excluded by the {each.source} since {when(each.started_at)}, {_how_long(each)}.", "bad")
         for each in player.exclusions.all()
         if each.holds_at(timezone.now())
     ]
-    if waiting := WaitingErasure.objects.filter(player=player).first():
-        holds = ", ".join(holds_on(player)) or "the worker"
-        found.append(callout(f"Erasure was asked for on {when(waiting.asked_at)}. It waits for: {holds}.", "warning"))
-    elif player.erased_at:
-        found.append(callout(f"The player's details were erased on {when(player.erased_at)}.", "plain"))
     return joined(found, "")
 
 
@@ -99,17 +93,3 @@ def exclude_player(request: HttpRequest, player: Player, data: dict[str, Any]) -
 def lift(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
     lift_exclusion(player=player, **data, actor=staff_of(request).actor, now=timezone.now())
     return "The operator's exclusion ends within 24 hours."
-
-
-@button(
-    Player,
-    "Erase the details",
-    roles=(COMPLIANCE,),
-    form=OfficeForm,
-    explain="Closes the player's sessions, and erases their name, email, country, addresses and devices for good. "
-    "Their id, limits, exclusions, rounds and money stay. It waits while they have an open dispute.",
-    danger=True,
-)
-def erase(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
-    holds = erase_player(player=player, actor=staff_of(request).actor, now=timezone.now())
-    return "The erasure is held up, and will finish by itself." if holds else "The details are erased."
