@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from events.formats import Json, canonical, timestamp
 from events.models import Event, Stream
 from events.statements import Prepared, Statement, inserts, send
+from events.versions import EVENT_VERSIONS
 
 SERVER = "server"
 SALT_BYTES = 16
@@ -39,12 +40,24 @@ class Journal:
         self._pending: list[tuple[Event, Json]] = []
         self._locked = {own.name: own} if own else {}
 
-    def add(self, stream: StreamKey, kind: str, body: Json, *, actor: str, subject: UUID | None = None) -> Event:
-        """The event gets its id, number and hash as it is written. A body holds ids, never a name or an address."""
+    def add(
+        self,
+        stream: StreamKey,
+        kind: str,
+        body: Json,
+        *,
+        actor: str,
+        subject: UUID | None = None,
+        time: datetime | None = None,
+    ) -> Event:
+        """The event gets its id, number and hash as it is written. A body holds ids, never a name or an address.
+
+        `time` is for what happened before the transaction, as a click's arrival does.
+        """
         event = Event(
             stream_id=stream.name,
             operator_id=stream.operator_id,
-            time=self.now,
+            time=time or self.now,
             kind=kind,
             actor=actor,
             subject=subject,
@@ -69,8 +82,9 @@ class Journal:
         }
         if unlocked:
             self._locked |= _lock(unlocked)
-        salts, time = secrets.token_bytes(SALT_BYTES * len(events)).hex(" ", SALT_BYTES).split(), timestamp(self.now)
+        salts, now = secrets.token_bytes(SALT_BYTES * len(events)).hex(" ", SALT_BYTES).split(), timestamp(self.now)
         for (event, body), salt in zip(events, salts, strict=True):
+            time = now if event.time is self.now else timestamp(event.time)
             _link(event, body, self._locked[event.stream_id], time, salt)
         return inserts([event for event, _ in events])
 
@@ -121,6 +135,8 @@ def _link(event: Event, body: Json, stream: Stream, time: str, salt: str) -> Non
         "salt": salt,
         "previous": stream.head,
     }
+    if event.kind in EVENT_VERSIONS:
+        content["version"] = EVENT_VERSIONS[event.kind]
     event.canonical = canonical(content)
     event.hash = link_hash(event.canonical)
     stream.length, stream.head = event.number, event.hash

@@ -30,7 +30,7 @@ def decrypt_seed(encrypted: str) -> bytes:
 
 def secret_seeds(shoe: Shoe) -> Seeds:
     """For the engine alone. What a person may see is `public_seed`."""
-    return Seeds(decrypt_seed(shoe.encrypted_seed), shoe.client_seed)
+    return Seeds(decrypt_seed(shoe.encrypted_seed), shoe.client_seed, shoe.shuffle_version)
 
 
 def public_seed(shoe: Shoe) -> str | None:

@@ -67,20 +67,20 @@ def graded_rounds(bets: QuerySet[Bet]) -> Iterator[GradedRound]:
         placed: dict[UUID, list[Bet]] = {pk: [] for pk in some}
         for bet in with_decisions(settled.filter(round_id__in=some)):
             placed[bet.round_id].append(bet)
-        rounds = Round.objects.only("rule_version", "snapshot").in_bulk(some)
+        rounds = Round.objects.only("rule_version", "engine_version", "snapshot").in_bulk(some)
         for pk in some:
             yield from _by_currency(rounds[pk], placed[pk])
 
 
 def _by_currency(round: Round, bets: list[Bet]) -> Iterator[GradedRound]:
     book = rule_book(round.rule_version_id)
-    grades = _grade_groups(book.rules, round.snapshot)
+    grades = _grade_groups(book.rules, round.snapshot, round.engine_version)
     for currency in sorted({bet.currency for bet in bets}):
         graded = [GradedBet(bet, grades.get((bet.seat, *bet.answers))) for bet in bets if bet.currency == currency]
         yield GradedRound(round.id, book, currency, graded)
 
 
-def _grade_groups(rules: Rules, snapshot: Snapshot) -> dict[tuple[int | str, ...], list[Grade]]:
+def _grade_groups(rules: Rules, snapshot: Snapshot, version: int) -> dict[tuple[int | str, ...], list[Grade]]:
     """By seat and answers. Bets alike in both are graded alike, so a crowd costs no more than one bet of each kind."""
     from games.maths.exact.grading import grade_round  # noqa: PLC0415 (it loads NumPy, which most processes never use)
 
@@ -91,6 +91,7 @@ def _grade_groups(rules: Rules, snapshot: Snapshot) -> dict[tuple[int | str, ...
             bets=[(name, group["seat"], rules.step) for name, group in groups.items()],
             cards=[card for card in snapshot["cards"] if card],
             answers={name: group["answers"] for name, group in groups.items()},
+            version=version,
         )
     except (*MALFORMED, IllegalAction, OutOfCards):
         return {}

@@ -19,7 +19,7 @@ _ROUND_COLUMNS = (
     *("table_id", "number", "engine_version", "position", "bets_placed", "status", "opened_at", "ended_at"),
     *("rule version", "rules", "number of shoes", "number of bets", "number of decisions"),
 )
-_SHOE_COLUMNS = ("commitment", "client seed", "decks", "rule version")
+_SHOE_COLUMNS = ("commitment", "client seed", "shuffle version", "decks", "rule version")
 _RETIRED_COLUMNS = ("count of cards dealt", "end", "time of retirement")
 
 
@@ -85,8 +85,14 @@ def _compare_snapshot(record: Record, reading: Reading) -> None:
 def _compare_shoes(record: Record, reading: Reading) -> None:
     for index, shoe in enumerate(reading.shoes):
         row = record.shoes[index]
-        found: Row = (row.commitment, row.client_seed, row.decks, row.rule_version_id)
-        expected: Row = (shoe.commitment, shoe.client_seed, reading.rules.decks, record.round.rule_version_id)
+        found: Row = (row.commitment, row.client_seed, row.shuffle_version, row.decks, row.rule_version_id)
+        expected: Row = (
+            shoe.commitment,
+            shoe.client_seed,
+            shoe.shuffle_version,
+            reading.rules.decks,
+            record.round.rule_version_id,
+        )
         if found != expected:
             raise row_difference(Check.ROWS, f"shoe {usual_id(row.id)}", _SHOE_COLUMNS, found, expected)
         if row.left_out != " ".join(shoe.left_out):

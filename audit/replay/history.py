@@ -9,6 +9,7 @@ from django.db.models.lookups import GreaterThan, LessThanOrEqual
 
 from audit.database import one_moment, rows
 from audit.replay import records
+from audit.replay.mispaid import mispaid_bets
 from audit.replay.records import ORDER
 from audit.replay.rounds import Replayer
 from audit.verifier.differences import Difference
@@ -29,11 +30,13 @@ class Replayed:
     skipped_open: int = 0
     failed: int = 0
     failures: list[Json] = field(default_factory=list)  # in a sum, only the first few
+    mispaid: list[Json] = field(default_factory=list)  # each bet that today's engine would pay differently
 
     def add(self, other: "Replayed") -> None:
         self.rounds += other.rounds
         self.skipped_open += other.skipped_open
         self.failed += other.failed
+        self.mispaid += other.mispaid
         self.failures = [*self.failures, *other.failures][:MOST_FAILURES_KEPT]
 
 
@@ -59,13 +62,13 @@ def replay_everything(*, on_progress: Progress = lambda done: None) -> Replayed:
 def _replay_batch(replayer: Replayer, round_ids: list[str]) -> Replayed:
     with one_moment():
         batch = records.load(round_ids)
-    ended, failures = [record for record in batch if record.round.ended_at], []
+    ended, failures, mispaid = [record for record in batch if record.round.ended_at], [], []
     for record in ended:
         try:
-            replayer.replay(record)
+            mispaid += mispaid_bets(replayer.replay(record))
         except Difference as difference:
             failures.append({"round": record.id} | difference.as_json())
-    return Replayed(len(ended), len(batch) - len(ended), len(failures), failures)
+    return Replayed(len(ended), len(batch) - len(ended), len(failures), failures, mispaid)
 
 
 def _batches(rounds: QuerySet[Round]) -> Iterator[list[str]]:

@@ -44,6 +44,7 @@ class ShoeRow(Struct):
     encrypted_seed: str
     commitment: str
     client_seed: str
+    shuffle_version: int
     left_out: str
     decks: int
     rule_version_id: str

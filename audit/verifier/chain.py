@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct, json
 
 from audit.verifier.differences import Check, Difference
+from events.versions import EVENT_VERSIONS, require_version
 
 GENESIS = "0" * 64
 _UNHASHED = "not hashed yet"
@@ -23,6 +24,7 @@ class Event(Struct, forbid_unknown_fields=True, gc=False):
     body: dict[str, Any]
     salt: str
     previous: str
+    version: int = 1  # of this kind's format
     hash: str = _UNHASHED  # of the bytes that hold the other fields
 
     def __str__(self) -> str:
@@ -33,8 +35,10 @@ _decode = json.Decoder(Event).decode
 
 
 def parse_event(canonical: bytes) -> Event:
-    """Each field must be there, and of its type, and there may be no other."""
+    """Each field but the version must be there, and of its type, and there may be no other."""
     event = _decode(canonical)
+    if event.version != 1:
+        require_version(event.kind, event.version, range(1, EVENT_VERSIONS.get(event.kind, 1) + 1))
     if event.hash is not _UNHASHED:
         raise ValueError("an event cannot hold its own hash")
     event.hash = sha256(canonical).hexdigest()

@@ -139,7 +139,7 @@ class Narrator:
                 stake=share(bet.amount, sum(stake.percent for stake in hand.stakes)),
                 outcome=hand.outcome and hand.outcome.value,
                 returned=share(bet.amount, sum(stake.returned_percent for stake in hand.stakes)) if settled else None,
-                active=bet.id in played.waiting and index == played.active_hand and not bet.ended,
+                active=bet.id in played.waiting and hand.place == played.active_hand and not bet.ended,
             )
-            for index, hand in enumerate(played.bets[bet.id].hands)
+            for hand in played.bets[bet.id].hands
         )

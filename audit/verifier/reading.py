@@ -13,7 +13,8 @@ from audit.verifier import shoes
 from audit.verifier.chain import Event, check_unbroken
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed, same, unequal
 from audit.verifier.shoes import Between, Shoe
-from games.engine import ENGINE_VERSION
+from events.versions import require_version
+from games.engine import ENGINE_VERSIONS
 from games.engine import round as engine
 from games.engine.bets import Action, share, stakes_of
 from games.engine.cards import Card
@@ -53,6 +54,7 @@ class Bet(Struct):
 class Reading:
     """`seeds` maps commitments to server seeds. Without all of the round's, the shown cards are taken on trust."""
 
+    engine_version: int
     rules: Rules
     ending: Event
 
@@ -102,7 +104,8 @@ class Reading:
         return event
 
     def _open(self, event: Event) -> None:
-        same(Check.CHAIN, event, "the engine version", event.body["engine_version"], ENGINE_VERSION)
+        self.engine_version = event.body["engine_version"]
+        require_version("engine", self.engine_version, ENGINE_VERSIONS)
         self.rules = _rules(json.encode(event.body["rules"]))
         self._watch(event)
 
@@ -135,7 +138,7 @@ class Reading:
         standing = [(bet.id, bet.seat, bet.amount) for bet in self.bets.values() if not bet.ended]
         self._watch(dealt)
         try:
-            played = self.played = engine.Round(self.rules, standing, self._cards(shoe))
+            played = self.played = engine.Round(self.rules, standing, self._cards(shoe), self.engine_version)
             self._show(played)
             while self._coming == "decision.made":
                 self._decide(played, self._take("decision.made"))
@@ -169,16 +172,21 @@ class Reading:
             shown = (pair for event in self.events if event.kind == "cards.shown" for pair in event.body["cards"])
             return (card for _, card in sorted(shown))
         if not self._rest or not shoe.position:
-            self._rest = islice(self._shuffle(shoe.commitment, shoe.client_seed, shoe.left_out), shoe.position, None)
+            self._rest = self.rest_of(shoe)
         if not second:
             return self._rest
         last_cards = list(self._rest)
-        self._rest = self._shuffle(second["commitment"], second["client_seed"], last_cards)
+        self._rest = self._shuffle(second["commitment"], second["client_seed"], second["shuffle_version"], last_cards)
         return chain(last_cards, self._rest)
 
-    def _shuffle(self, commitment: str, client_seed: str, left_out: Sequence[Card]) -> Iterator[Card]:
-        seed = self._seeds[commitment]
-        return shuffled(decks=self.rules.decks, server_seed=seed, client_seed=client_seed, left_out=left_out)
+    def rest_of(self, shoe: Shoe) -> Iterator[Card]:
+        """One of the round's shoes, from the first card that the round took. It needs the seed."""
+        cards = self._shuffle(shoe.commitment, shoe.client_seed, shoe.shuffle_version, shoe.left_out)
+        return islice(cards, shoe.position, None)
+
+    def _shuffle(self, commitment: str, client_seed: str, version: int, left_out: Sequence[Card]) -> Iterator[Card]:
+        seed, decks = self._seeds[commitment], self.rules.decks
+        return shuffled(decks=decks, server_seed=seed, client_seed=client_seed, left_out=left_out, version=version)
 
     def _show(self, played: engine.Round) -> None:
         """What the engine has just turned up must be the next thing in the record."""

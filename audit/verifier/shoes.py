@@ -5,11 +5,13 @@ from itertools import takewhile
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from audit.verifier.chain import Event, check_in_order, check_unbroken
 from audit.verifier.differences import Check, Difference, same, well_formed
+from events.versions import require_version
 from games.engine.cards import DECK, Card
-from games.engine.shuffle import SHUFFLE_VERSION, join_client_seeds
+from games.engine.shuffle import SHUFFLE_VERSIONS, join_client_seeds
 
 ENDINGS = ("round.settled", "round.voided")
 
@@ -17,13 +19,14 @@ ENDINGS = ("round.settled", "round.voided")
 class Shoe(Struct, frozen=True):
     commitment: str
     client_seed: str
+    shuffle_version: int
     rules: dict[str, Any]
     left_out: tuple[Card, ...]
     size: int
     position: int
 
     def after(self, cards: int) -> "Shoe":
-        return Shoe(self.commitment, self.client_seed, self.rules, self.left_out, self.size, self.position + cards)
+        return replace(self, position=self.position + cards)
 
 
 class Between(Struct, frozen=True):
@@ -41,9 +44,9 @@ def start(
     body = event.body
     same(Check.SHOE, event, "the commitment", body["commitment"], pending)
     same(Check.SHOE, event, "the client seed", body["client_seed"], join_client_seeds(client_seeds))
-    same(Check.SHOE, event, "the shuffle version", body["shuffle_version"], SHUFFLE_VERSION)
+    require_version("shuffle", version := body["shuffle_version"], SHUFFLE_VERSIONS)
     size = int(rules["decks"]) * len(DECK) - len(left_out)
-    return Shoe(body["commitment"], body["client_seed"], rules, tuple(left_out), size, 0)
+    return Shoe(body["commitment"], body["client_seed"], version, rules, tuple(left_out), size, 0)
 
 
 def successor(committed: Event, started: Shoe) -> str:

@@ -68,6 +68,7 @@ class Stake:
 class Hand:
     cards: list[Card]
     stakes: list[Stake]
+    place: int = 0  # among its seat's hands, in the order of play; the hands at one place share their cards
     done: bool = False
     outcome: Outcome | None = None
 
@@ -96,6 +97,9 @@ class Bet:
     @property
     def returned(self) -> int:
         return share(self.amount, sum(stake.returned_percent for stake in self.stakes))
+
+    def hand_at(self, place: int) -> Hand:
+        return next(hand for hand in self.hands if hand.place == place)
 
     def stake_for_last_answer(self) -> Stake:
         return Stake(len(self.answers), _STAKE_PERCENT[self.answers[-1]])

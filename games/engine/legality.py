@@ -27,7 +27,7 @@ def offers(rules: Rules, bet: Bet, up: Card) -> list[Action]:
     return [Action.DECLINE, *offered] if offered else []
 
 
-def plays(rules: Rules, bet: Bet, hand: Hand, up: Card) -> list[Action]:
+def plays(rules: Rules, bet: Bet, hand: Hand, up: Card, *, hands_at_seat: int) -> list[Action]:
     """The choices on a hand that has two cards or more, sorted; none if it has ended or stands by itself."""
     if hand.done or points(hand.cards) >= 21:
         return []
@@ -36,7 +36,7 @@ def plays(rules: Rules, bet: Bet, hand: Hand, up: Card) -> list[Action]:
 
     was_split = len(bet.hands) > 1
     may_add_stake = not (bet.insurance and rules.insurance_blocks_double_split)
-    may_split = may_add_stake and _may_split(rules, bet, hand, up)
+    may_split = may_add_stake and hands_at_seat < rules.max_hands and _may_split(rules, bet, hand, up)
     if may_split and rules.forced_split:
         return [Action.FOLD, Action.SPLIT]
     if was_split and value_of(hand.cards[0]) == "A" and not rules.hit_split_aces:
@@ -74,6 +74,6 @@ def _may_split(rules: Rules, bet: Bet, hand: Hand, up: Card) -> bool:
     if POINTS[first] != POINTS[second] or (rules.split_on == "rank" and first[0] != second[0]):
         return False
     pair = value_of(first)
-    if len(bet.hands) >= rules.max_hands or (pair == "A" and len(bet.hands) > 1 and not rules.resplit_aces):
+    if pair == "A" and len(bet.hands) > 1 and not rules.resplit_aces:
         return False
     return rules.forced_split is None or rules.forced_split.covers(pair, value_of(up))

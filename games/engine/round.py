@@ -4,10 +4,13 @@ A round moves in steps. A step asks some bets for one answer each, in any order,
 Only then do cards move, so the order of the answers inside a step never changes a result.
 """
 
+from bisect import insort
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Literal
 
-from games.engine import legality
+from events.versions import require_version
+from games.engine import ENGINE_VERSION, ENGINE_VERSIONS, legality
 from games.engine.bets import Action, Bet, Hand, Outcome, Stake
 from games.engine.cards import Card, points, total, value_of
 from games.engine.rules import Rules
@@ -35,15 +38,19 @@ class OutOfCards(Exception):
 class Round:
     """Deals at once, and runs up to the first question. `waiting` maps each bet that may answer to its choices."""
 
-    def __init__(self, rules: Rules, bets: Iterable[tuple[str, int, int]], cards: Iterator[Card]) -> None:
+    def __init__(
+        self, rules: Rules, bets: Iterable[tuple[str, int, int]], cards: Iterator[Card], version: int = ENGINE_VERSION
+    ) -> None:
         """`bets` are (id, seat, amount)."""
-        self.rules = rules
+        require_version("engine", version, ENGINE_VERSIONS)
+        self.rules, self.version = rules, version
         self.bets = _place(rules, bets)
         self.status: Literal["offers", "playing", "settled"] = "offers"
         self.dealer: list[Card] = []
         self.drawn: list[Card] = []
         self.hole_index = 0  # where the hole card is in `drawn`
-        self.active_hand = 0
+        self.active_hand = 0  # the place of the hands in play
+        self._hands_at_seat = 1
         self._cards = cards
         self._steps = self._play()
         self.waiting: Step = next(self._steps, {})
@@ -59,7 +66,7 @@ class Round:
     def default_answer(self, bet_id: str) -> Action:
         if bet_id not in self.waiting:
             raise IllegalAction(f"bet {bet_id} is not being asked")
-        return legality.default_answer(self.waiting[bet_id], self.bets[bet_id].hands[self.active_hand].cards)
+        return legality.default_answer(self.waiting[bet_id], self.bets[bet_id].hand_at(self.active_hand).cards)
 
     def follow(self, answers: Mapping[str, Sequence[str]]) -> None:
         """Give each bet its own answers, in their order, until every one of them is used."""
@@ -131,30 +138,29 @@ class Round:
 
     def _play_seat(self, bets: list[Bet]) -> Iterator[Step]:
         """Bets on one seat hold the same cards for as long as they answer alike."""
-        self.active_hand = 0
-        while True:
-            while step := self._ask(bets):
+        self.active_hand, self._hands_at_seat = 0, 1
+        while in_play := {bet: hand for bet in bets for hand in bet.hands if hand.place == self.active_hand}:
+            if lone := [hand for hand in in_play.values() if len(hand.cards) == 1]:
+                self._deal_to(lone)
+            while step := self._ask(in_play):
                 asked = list(step)
                 yield step
-                self._act(asked)
+                self._act(asked, in_play, bets)
             self.active_hand += 1
-            if not (bets := [bet for bet in bets if len(bet.hands) > self.active_hand]):
-                return
-            if lone := [hand for bet in bets if len((hand := bet.hands[self.active_hand]).cards) == 1]:
-                self._deal_to(lone)
 
-    def _ask(self, bets: list[Bet]) -> Step:
+    def _ask(self, in_play: dict[Bet, Hand]) -> Step:
         step = {}
-        for bet in bets:
-            if actions := legality.plays(self.rules, bet, bet.hands[self.active_hand], self.dealer[0]):
+        for bet, hand in in_play.items():
+            hands = len(bet.hands) if self.version == 1 else self._hands_at_seat
+            if actions := legality.plays(self.rules, bet, hand, self.dealer[0], hands_at_seat=hands):
                 step[bet.id] = actions
         return step
 
-    def _act(self, asked: list[str]) -> None:
-        drawing, split_off = [], []
+    def _act(self, asked: list[str], in_play: dict[Bet, Hand], at_seat: list[Bet]) -> None:
+        drawing, split_off = [], {}
         for key in asked:
             bet = self.bets[key]
-            action, hand = bet.answers[-1], bet.hands[self.active_hand]
+            action, hand = bet.answers[-1], in_play[bet]
             hand.done, hand.outcome = action not in _PLAYS_ON, _GIVES_UP.get(action)
             if action not in _DRAWS:
                 continue
@@ -162,12 +168,25 @@ class Round:
             if action is Action.DOUBLE:
                 hand.stakes.append(bet.stake_for_last_answer())
             elif action is Action.SPLIT:
-                split_off.append(Hand([hand.cards.pop()], [bet.stake_for_last_answer()]))
-                bet.hands.insert(self.active_hand + 1, split_off[-1])
+                split_off[bet] = Hand([hand.cards.pop()], [bet.stake_for_last_answer()], hand.place + 1)
         if drawing:
             self._deal_to(drawing)
-        if split_off and self.rules.split_deal == "at_once":
-            self._deal_to(split_off)
+        if split_off:
+            self._add_hands(split_off, at_seat)
+
+    def _add_hands(self, split_off: dict[Bet, Hand], at_seat: list[Bet]) -> None:
+        """The new hands take the next place, and the seat's later hands move up.
+
+        Version 1 moved only those of the bets that split, so a bet that folded went on with another hand's cards.
+        """
+        self._hands_at_seat += 1
+        for bet in split_off if self.version == 1 else at_seat:
+            for hand in bet.hands:
+                hand.place += hand.place > self.active_hand
+        for bet, hand in split_off.items():
+            insort(bet.hands, hand, key=attrgetter("place"))
+        if self.rules.split_deal == "at_once":
+            self._deal_to(list(split_off.values()))
 
     def _play_dealer(self) -> None:
         if not self._is_contested():

@@ -20,7 +20,10 @@ class ForcedSplit:
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """Build one from outside input with `schema.parse_rules`, which checks it."""
+    """Build one from outside input with `schema.parse_rules`, which checks it.
+
+    Stored rule sets never change, so a new key needs a default with which the game is played as it was without it.
+    """
 
     decks: int
     reshuffle: Literal["every_round", "cut_card", "when_empty"]

@@ -1,12 +1,15 @@
 """Reading a rule set from outside: a preset's name, a preset with changes, or every key."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import MISSING, fields
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from games.engine.cards import VALUES
 from games.engine.rules import PRESETS, ForcedSplit, Rules
 
 KEYS = get_type_hints(Rules)
+# The keys of the first schema. A later key has a default in `Rules`, which a rule set stored without it is played by.
+REQUIRED_KEYS = tuple(field.name for field in fields(Rules) if field.default is MISSING)
 CHOICES: dict[str, tuple[str, ...]] = {key: get_args(hint) for key, hint in KEYS.items() if get_origin(hint) is Literal}
 RANGES = {"decks": (1, 8), "penetration_percent": (10, 90), "max_hands": (1, 4), "seats": (1, 7)}
 UP_CARDS = "23456789TA"
@@ -34,7 +37,7 @@ def parse_rules(source: object) -> Rules:
         if _word(stated.get("reshuffle", "cut_card")) != "cut_card":
             inherited["penetration_percent"] = None
         stated = inherited | stated
-    elif missing := [key for key in KEYS if key not in stated]:
+    elif missing := [key for key in REQUIRED_KEYS if key not in stated]:
         raise InvalidRules({"preset": f"name one, or state {', '.join(missing)}"})
 
     values, problems = {}, {}

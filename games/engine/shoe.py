@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from games.engine.cards import DECK, Card
-from games.engine.shuffle import shuffled
+from games.engine.shuffle import SHUFFLE_VERSION, shuffled
 
 
 @dataclass(frozen=True, slots=True)
 class Seeds:
     server: bytes = field(repr=False)
     client: str
+    shuffle_version: int = SHUFFLE_VERSION
 
 
 class Draw(Iterator[Card]):
@@ -46,4 +47,10 @@ class Draw(Iterator[Card]):
         return card
 
     def _shuffle(self, seeds: Seeds, left_out: Sequence[Card]) -> Iterator[Card]:
-        return shuffled(decks=self._decks, server_seed=seeds.server, client_seed=seeds.client, left_out=left_out)
+        return shuffled(
+            decks=self._decks,
+            server_seed=seeds.server,
+            client_seed=seeds.client,
+            left_out=left_out,
+            version=seeds.shuffle_version,
+        )

@@ -6,9 +6,12 @@ import struct
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+from events.versions import require_version
 from games.engine.cards import DECK, Card
 
-SHUFFLE_VERSION = 1
+# Every shoe records its version, and is dealt and replayed by that one.
+SHUFFLE_VERSIONS = (1,)
+SHUFFLE_VERSION = SHUFFLE_VERSIONS[-1]
 SEED_BYTES = 32
 _WORD_RANGE = 2**32
 _BLOCK = struct.Struct(">8I")
@@ -32,8 +35,11 @@ def random_words(server_seed: bytes, client_seed: str) -> Iterator[int]:
         yield from _BLOCK.unpack(mac.digest())
 
 
-def shuffled(*, decks: int, server_seed: bytes, client_seed: str, left_out: Iterable[Card] = ()) -> Iterator[Card]:
+def shuffled(
+    *, decks: int, server_seed: bytes, client_seed: str, left_out: Iterable[Card] = (), version: int = SHUFFLE_VERSION
+) -> Iterator[Card]:
     """The shoe in dealing order. Each card costs one step, so a round pays only for what it draws."""
+    require_version("shuffle", version, SHUFFLE_VERSIONS)
     cards = list(DECK) * decks
     for card in left_out:
         if card not in cards:

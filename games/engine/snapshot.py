@@ -6,7 +6,7 @@ small however many people share a seat. Money is in percent of a bet.
 
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from games.engine.bets import Bet, Hand
 from games.engine.cards import Card
@@ -18,6 +18,7 @@ class HandShown(TypedDict):
     stake: int
     outcome: str | None
     returned: int | None
+    place: NotRequired[int]  # among the seat's hands, if that is not its index: its bet has folded at a resplit
 
 
 class Group(TypedDict):
@@ -32,7 +33,7 @@ class Group(TypedDict):
 class Snapshot(TypedDict):
     cards: list[Card | None]  # in the order dealt; None lies face down
     dealer: list[Card | None]
-    active_hand: int | None
+    active_hand: int | None  # the place of the hands in play
     groups: list[Group]
 
 
@@ -89,6 +90,10 @@ def open_actions(snapshot: Snapshot, seat: int, answers: Sequence[str]) -> list[
     return group["actions"] if len(answers) == len(group["answers"]) else []
 
 
+def hands_by_place(group: Group) -> dict[int, HandShown]:
+    return {hand.get("place", index): hand for index, hand in enumerate(group["hands"])}
+
+
 def count_answer(group: Group, action: str) -> None:
     group["chosen"][action] = group["chosen"].get(action, 0) + 1
 
@@ -99,6 +104,9 @@ def answers_awaited(groups: Iterable[Group]) -> int:
 
 def _group(bet: Bet, actions: Sequence[str], settled: bool) -> Group:
     hands = [_hand(hand, settled) for hand in bet.hands]
+    for index, hand in enumerate(bet.hands):
+        if hand.place != index:
+            hands[index]["place"] = hand.place
     return {"seat": bet.seat, "answers": [*bet.answers], "bets": 0, "hands": hands, "actions": [*actions], "chosen": {}}
 
 

@@ -106,7 +106,7 @@ def _open_round(play: Play) -> Round:
         "number": round.number,
         "engine_version": ENGINE_VERSION,
         "rule_version": book.number,
-        "rules": book.as_json["rules"],
+        "rules": book.stored,
         "deadline": timestamp_or_none(round.deadline),
     }
     play.announce("round.opened", body, round=round)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 
 from events.formats import Json, timestamp, timestamp_or_none
-from games.engine.bets import Action, cost_of, share, stakes_of
+from games.engine.bets import Action, Outcome, cost_of, share, stakes_of
 from games.engine.cards import Card, total
-from games.engine.snapshot import Group, HandShown, Snapshot, answers_awaited, group_of
+from games.engine.snapshot import Group, HandShown, Snapshot, answers_awaited, group_of, hands_by_place
 from games.models import Bet, Round
 
 
@@ -36,6 +36,7 @@ def _bet(round: Round, bet: Bet) -> Json:
     insurance = cost_of(Action.INSURE, bet.amount) if Action.INSURE in answers else None
     settled = bet.status == Bet.Status.SETTLED
     pending = answers[len(group["answers"]) :] if round.is_open else []
+    place = _active_place(round, [group])
     return {
         "id": str(bet.id),
         "seat": bet.seat,
@@ -45,7 +46,7 @@ def _bet(round: Round, bet: Bet) -> Json:
         "returned": bet.returned,
         "insurance": insurance and {"stake": insurance, "returned": bet.insurance_returned if settled else None},
         "hands": [_hand(hand, bet.amount) for hand in group["hands"]],
-        "active_hand": _active_hand(round, [group]),
+        "active_hand": None if place is None else list(hands_by_place(group)).index(place),
         "turn": len(answers),
         "answered": pending[0] if pending else None,
         "decisions": [
@@ -70,21 +71,20 @@ def _cards(cards: list[Card]) -> Json:
 
 
 def _seat(round: Round, seat: int, groups: list[Group]) -> Json:
-    """A seat's cards and its crowd, as counts. Each bet's hand is the start of the longest one, which is shown."""
-    hands = max((group["hands"] for group in groups), key=len)
-    alike = [group["hands"] for group in groups if len(group["hands"]) == len(hands)]
-    longest = [max(rivals, key=lambda hand: len(hand["cards"])) for rivals in zip(*alike, strict=True)]
+    """A seat's cards and its crowd, as counts. At each place it shows the hand that was played furthest."""
+    hands = [each for group in groups for each in hands_by_place(group).items()]
+    hands.sort(key=lambda each: (each[0], each[1]["outcome"] != Outcome.FOLD, len(each[1]["cards"])))
     chosen = sum((Counter(group["chosen"]) for group in groups), Counter[str]())
     return {
         "seat": seat,
         "bets": sum(group["bets"] for group in groups),
-        "hands": [_cards(hand["cards"]) for hand in longest],
-        "active_hand": _active_hand(round, groups),
+        "hands": [_cards(hand["cards"]) for hand in dict(hands).values()],
+        "active_hand": _active_place(round, groups),
         "waiting": answers_awaited(groups) if round.is_open else 0,
         "chosen": dict(chosen),
     }
 
 
-def _active_hand(round: Round, groups: list[Group]) -> int | None:
+def _active_place(round: Round, groups: list[Group]) -> int | None:
     is_asked = round.is_open and any(group["actions"] for group in groups)
     return round.snapshot["active_hand"] if is_asked else None

@@ -72,6 +72,6 @@ def run_engine(
     )
     bets = standing(bets)
     rules = rule_book(round.rule_version_id).rules
-    dealt = engine.Round(rules, [(str(bet.id), bet.seat, bet.amount) for bet in bets], draw)
+    dealt = engine.Round(rules, [(str(bet.id), bet.seat, bet.amount) for bet in bets], draw, round.engine_version)
     dealt.follow({str(bet.id): bet.answers for bet in bets})
     return dealt, draw

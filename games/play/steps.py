@@ -8,7 +8,15 @@ from games.engine import round as engine
 from games.engine.bets import cost_of
 from games.engine.legality import default_answer
 from games.engine.shoe import Draw
-from games.engine.snapshot import answers_awaited, count_answer, group_of, newly_shown, open_actions, take_snapshot
+from games.engine.snapshot import (
+    answers_awaited,
+    count_answer,
+    group_of,
+    hands_by_place,
+    newly_shown,
+    open_actions,
+    take_snapshot,
+)
 from games.models import Bet, Decision, Round, Session, Shoe
 from games.play import funds, protection
 from games.play.endings import settle
@@ -62,7 +70,7 @@ def answer_for(play: Play, round: Round, bets: Iterable[Bet], *, by: Decision.By
     asked = [(bet, actions) for bet in bets if (actions := open_actions(step, bet.seat, bet.answers))]
     protection.read_ahead(play, (play.ledger.locked_player(bet.player_id) for bet, _ in asked))
     for bet, actions in asked:
-        hand = group_of(step, bet.seat, bet.answers)["hands"][step["active_hand"]]
+        hand = hands_by_place(group_of(step, bet.seat, bet.answers))[step["active_hand"]]
         answer(play, round, bet, default_answer(actions, hand["cards"]), by=by)
     return bool(asked)
 

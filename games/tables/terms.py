@@ -23,6 +23,7 @@ class RuleBook:
     id: UUID
     number: int
     rules: Rules
+    stored: Json  # with the keys that the schema had when the version was made
     figures: Figures
 
     @cached_property
@@ -61,7 +62,7 @@ def terms_of(table: Table) -> Terms:
 @lru_cache(maxsize=4096)
 def rule_book(version_id: UUID) -> RuleBook:
     version = RuleVersion.objects.get(pk=version_id)
-    return RuleBook(version.id, version.number, parse_rules(version.rules), Figures(**version.figures))
+    return RuleBook(version.id, version.number, parse_rules(version.rules), version.rules, Figures(**version.figures))
 
 
 @lru_cache(maxsize=4096)

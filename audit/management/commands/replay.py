@@ -5,6 +5,7 @@ from uuid import UUID
 from django.core.management.base import CommandParser
 
 from audit.replay.history import replay_everything
+from audit.replay.mispaid import mispaid_line
 from audit.replay.spreading import replay_on_workers
 from audit.replay.story import replay_story
 from audit.verifier.report import story_json, story_lines
@@ -38,10 +39,15 @@ class Command(CutcardCommand):
         lines = [
             f"round {each['round']}: {each['check']}: {each['place']}: {each['detail']}" for each in result.failures
         ]
+        lines += map(mispaid_line, result.mispaid)
         outcome = f"{result.failed:,} DIFFER from" if result.failed else "all agree with"
         lines.append(
             f"Rounds replayed: {result.rounds:,}; {outcome} the record. Open, so skipped: {result.skipped_open:,}."
         )
+        if result.mispaid:
+            lines.append(
+                f"Bets that engine version 1 paid wrongly: {len(result.mispaid):,}. Refund those that are short."
+            )
         self.report({"ok": not result.failed} | asdict(result), *lines)
 
 

@@ -6,6 +6,7 @@ Only the hand and the up card are considered: a card counter's departures are gr
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from games.engine import ENGINE_VERSION
 from games.engine.bets import Action
 from games.engine.cards import VALUES, Card, value_of
 from games.engine.round import Round
@@ -31,14 +32,19 @@ def grade(*, rules: Rules, cards: Sequence[Card], up: Card, offered: Collection[
 
 
 def grade_round(
-    *, rules: Rules, bets: Iterable[tuple[str, int, int]], cards: Iterable[Card], answers: Mapping[str, Sequence[str]]
+    *,
+    rules: Rules,
+    bets: Iterable[tuple[str, int, int]],
+    cards: Iterable[Card],
+    answers: Mapping[str, Sequence[str]],
+    version: int = ENGINE_VERSION,
 ) -> dict[str, list[Grade]]:
     """A grade for each answer of each bet in a finished round. The arguments are those of `Round` and its `follow`."""
-    round = Round(rules, bets, iter(cards))
+    round = Round(rules, bets, iter(cards), version)
     grades: dict[str, list[Grade]] = {bet_id: [] for bet_id in round.bets}
     while round.waiting:
         bet_id, offered = next(iter(round.waiting.items()))
-        turn, held = len(grades[bet_id]), round.bets[bet_id].hands[round.active_hand].cards
+        turn, held = len(grades[bet_id]), round.bets[bet_id].hand_at(round.active_hand).cards
         if turn >= len(answers.get(bet_id, ())):
             raise ValueError(f"the round is not finished: bet {bet_id} has still to answer")
         chosen = answers[bet_id][turn]

@@ -1,0 +1,65 @@
+"""The bets that engine version 1 paid wrongly. They agree with their record, and staff must still put them right."""
+
+from contextlib import suppress
+from itertools import chain
+
+from audit.replay.rounds import Parts
+from audit.verifier.reading import Reading
+from events.formats import Json
+from games.engine.bets import Action
+from games.engine.round import IllegalAction, OutOfCards, Round
+from wallets.models import Player
+from wallets.money import format_money
+
+
+def mispaid_bets(parts: Parts) -> list[Json]:
+    """Of a round that agrees with its record. `due` is None where the decisions made do not fit the right cards."""
+    reading, played = parts.reading, parts.reading.played
+    if reading.engine_version != 1 or not played or played.status != "settled":
+        return []
+    # The versions part only when a bet folds at a resplit.
+    if not any(Action.FOLD in bet.answers and len(bet.hands) > 1 for bet in played.bets.values()):
+        return []
+    dues = _dues(reading, played)
+    found = []
+    for bet in played.bets.values():
+        if (due := dues.get(bet.id)) == bet.returned:
+            continue
+        events = [event for event in parts.personal.values() if event.body.get("bet") == bet.id]
+        player = Player.objects.select_related("operator").get(pk=events[0].stream.removeprefix("player/"))
+        found.append(
+            {
+                "round": reading.ending.subject,
+                "bet": bet.id,
+                "operator": player.operator.slug,
+                "player_id": player.external_id,
+                "currency": reading.bets[bet.id].currency,
+                "staked": bet.staked,
+                "returned": bet.returned,
+                "due": due,
+                "refunded": sum(event.body["amount"] for event in events if event.kind == "money.adjustment"),
+            }
+        )
+    return found
+
+
+def mispaid_line(bet: Json) -> str:
+    def money(key: str) -> str:
+        return format_money(bet[key], bet["currency"])
+
+    right = "would have asked for other decisions" if bet["due"] is None else f"returns {money('due')}"
+    return (
+        f"round {bet['round']}: bet {bet['bet']} of {bet['player_id']!r} at {bet['operator']} staked {money('staked')} "
+        f"and got {money('returned')}. Engine version 2 {right}. Refunded so far: {money('refunded')}."
+    )
+
+
+def _dues(reading: Reading, played: Round) -> dict[str, int]:
+    """What today's engine returns for the same shoe and decisions; nothing if those do not play the round out."""
+    bets, cards = played.bets.values(), chain.from_iterable(map(reading.rest_of, reading.shoes))
+    with suppress(IllegalAction, OutOfCards):
+        right = Round(played.rules, [(bet.id, bet.seat, bet.amount) for bet in bets], cards)
+        right.follow({bet.id: bet.answers for bet in bets})
+        if right.status == "settled":
+            return {bet.id: bet.returned for bet in right.bets.values()}
+    return {}
