@@ -57,6 +57,10 @@ class Rules:
             percents.append(self.forced_split.fold_refund_percent)
         return lcm(*(100 // gcd(percent, 100) for percent in percents))
 
+    @property
+    def can_be_counted(self) -> bool:
+        return self.reshuffle != "every_round"
+
     def peeks_under(self, up: str) -> bool:
         """Whether the dealer looks for a blackjack under an up card of this value."""
         return (up == "A" and self.peek != "never") or (up == "T" and self.peek == "ace_and_ten")

@@ -15,6 +15,11 @@ class Seeds:
     shuffle_version: int = SHUFFLE_VERSION
 
 
+def shoe_of(seeds: Seeds, *, decks: int, left_out: Sequence[Card]) -> Iterator[Card]:
+    server, client, version = seeds.server, seeds.client, seeds.shuffle_version
+    return shuffled(decks=decks, server_seed=server, client_seed=client, left_out=left_out, version=version)
+
+
 class Draw(Iterator[Card]):
     """Deals for a round. `next_seeds` is called only if the first shoe runs out.
 
@@ -26,7 +31,7 @@ class Draw(Iterator[Card]):
     ) -> None:
         self._decks = decks
         self._next_seeds = next_seeds
-        self._cards: Iterator[Card] = islice(self._shuffle(seeds, left_out), position, None)
+        self._cards: Iterator[Card] = islice(shoe_of(seeds, decks=decks, left_out=left_out), position, None)
         self._on_table: list[Card] = []
         # These three describe the shoe that is being drawn from.
         self.position = position
@@ -40,17 +45,8 @@ class Draw(Iterator[Card]):
     def __next__(self) -> Card:
         if self.position >= self.size:
             self.position, self.left_out, self.ran_out = 0, list(self._on_table), True
-            self._cards = self._shuffle(self._next_seeds(), self.left_out)
+            self._cards = shoe_of(self._next_seeds(), decks=self._decks, left_out=self.left_out)
         card = next(self._cards)
         self._on_table.append(card)
         self.position += 1
         return card
-
-    def _shuffle(self, seeds: Seeds, left_out: Sequence[Card]) -> Iterator[Card]:
-        return shuffled(
-            decks=self._decks,
-            server_seed=seeds.server,
-            client_seed=seeds.client,
-            left_out=left_out,
-            version=seeds.shuffle_version,
-        )

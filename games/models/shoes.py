@@ -64,9 +64,13 @@ class Shoe(BusyModel):
     idle_at = models.DateTimeField(null=True, help_text="When it is retired, unless a round opens first.")
     end = models.CharField(max_length=16, choices=End, blank=True, help_text="Why it is, or is about to be, retired.")
     retired_at = models.DateTimeField(null=True, help_text="From then on its seed is public. No round is open on it.")
+    unweighed = models.BooleanField(default=False, help_text="It is retired, and waits to be checked for counters.")
 
     class Meta:
-        indexes = (models.Index(fields=["idle_at"], condition=models.Q(idle_at__isnull=False), name="shoe_by_idle"),)
+        indexes = (
+            models.Index(fields=["idle_at"], condition=models.Q(idle_at__isnull=False), name="shoe_by_idle"),
+            models.Index(fields=["retired_at"], condition=models.Q(unweighed=True), name="unweighed_shoe"),
+        )
 
     def __str__(self) -> str:
         return f"shoe {self.commitment[:12]}"

@@ -76,7 +76,7 @@ def spans_of(terms: Terms) -> list[Span]:
 def advantage_of(*, rules: Rules, figures: Figures, spans: Iterable[Span], due_at: datetime) -> Advantage:
     """Quick. If there is no simulation yet, it asks the workers to start on one by `due_at`."""
     best_rtp = figures.rtp + figures.even_money_gain
-    if rules.reshuffle == "every_round":
+    if not rules.can_be_counted:
         return Advantage(best_rtp=best_rtp, countable=False, pending=False)
     by_count = parse_totals(study_of(rules=rules, due_at=due_at).by_count or {})
     if not by_count:

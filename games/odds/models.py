@@ -1,5 +1,7 @@
 from django.db import models
 
+from wallets.models import Player
+
 
 class Study(models.Model):
     """The slow part of a rule set's odds, which a worker fills in. It follows from the rules alone.
@@ -19,3 +21,15 @@ class Study(models.Model):
 
     def __str__(self) -> str:
         return f"study {self.digest[:12]}"
+
+
+class CountingRecord(models.Model):
+    """The evidence on whether one player counts cards, and their hold if it has shown that they do."""
+
+    player = models.OneToOneField(Player, models.PROTECT, primary_key=True, related_name="+")
+    evidence = models.JSONField(default=dict, help_text="The sums of `games.maths.counters.Evidence`.")
+    lifted_at = models.DateTimeField(null=True, help_text="Only shoes that started later are evidence.")
+    held_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"counting record of {self.player_id}"

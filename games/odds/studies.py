@@ -35,7 +35,7 @@ def make_due_study(*, now: datetime, most_rounds: int = MOST_ROUNDS) -> bool:
     if not study or not due.filter(pk=study.pk).update(taken_until=now + LEASE):
         return False
     rules, row = parse_rules(study.rules), Study.objects.filter(pk=study.pk)
-    by_count = {} if rules.reshuffle == "every_round" else _simulate(rules, most_rounds, int(study.digest[:16], 16))
+    by_count = _simulate(rules, most_rounds, int(study.digest[:16], 16)) if rules.can_be_counted else {}
     row.update(by_count=totals_json(by_count))  # stored first, since a manager may be waiting for it on a form
     row.update(rule_costs=[asdict(cost) for cost in costs_for(rules)], due_at=None)
     return True

@@ -6,6 +6,7 @@ from games.engine.schema import parse_rules
 from games.maths.simulation.totals import add_up, totals_json
 from games.odds.review import review_tables
 from games.odds.studies import make_due_study
+from games.odds.weighing import weigh_retired_shoes
 from operators.workers import one_at_a_time
 
 
@@ -13,6 +14,12 @@ from operators.workers import one_at_a_time
 @one_at_a_time
 def study_rules() -> None:
     make_due_study(now=timezone.now())
+
+
+@shared_task
+@one_at_a_time
+def weigh_shoes() -> None:
+    weigh_retired_shoes(now=timezone.now())
 
 
 @shared_task

@@ -8,6 +8,7 @@ from games.engine.shuffle import SHUFFLE_VERSION, join_client_seeds
 from games.models import Round, Shoe
 from games.play.state import Play
 from games.seeds import new_seed
+from games.tables.terms import rule_book
 
 IDLE_SHOE = timedelta(hours=1)
 
@@ -66,6 +67,7 @@ def release_shoe(play: Play, round: Round) -> None:
 def retire(play: Play, shoe: Shoe, end: str, *, actor: str = SERVER, round: Round | None = None) -> None:
     """From here on anyone may read the seed, so no open round may have drawn from this shoe."""
     shoe.end, shoe.retired_at, shoe.idle_at = end, play.now, None
+    shoe.unweighed = rule_book(shoe.rule_version_id).rules.can_be_counted
     body = {"commitment": shoe.commitment, "dealt": shoe.dealt, "end": end}
     play.announce("shoe.retired", body, actor=actor, round=round)
     play.changed(shoe)

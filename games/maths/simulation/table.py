@@ -8,6 +8,7 @@ import numpy as np
 from games.engine.cards import DECK, RANKS, VALUES
 from games.engine.rules import ODDS_PERCENT, Rules
 from games.engine.schema import RANGES
+from games.maths.counters import HI_LO, ShoeState
 from games.maths.exact.hands import AFTER, BUST, POINTS, SOFT, TEN
 from games.maths.exact.moves import Move, Stage, most_hands, peeked
 from games.maths.exact.strategy import best_strategy
@@ -16,7 +17,6 @@ from games.maths.simulation.totals import TRUE_COUNTS, Totals
 
 _DECKS, _SEATS, _HANDS_AT_SEAT = (RANGES[key][1] for key in ("decks", "seats", "max_hands"))
 _ROWS = BUST + 1
-_HI_LO = [1 if rank in "23456" else 0 if rank in "789" else -1 for rank in RANKS]
 
 _RULES: list[Any] = [
     ("seats", np.int64),
@@ -93,6 +93,23 @@ class Table:
         play_rounds(self._tables, by_count, rounds)
         return {count: Totals(*sums) for count, sums in zip(TRUE_COUNTS, by_count.tolist(), strict=True) if any(sums)}
 
+    def shoes(self, rounds: int) -> list[list[tuple[ShoeState, int]]]:
+        """So many more rounds, shoe by shoe: how the shoe stood before each, and the first seat's result."""
+        table, by_count = self._tables, np.zeros(len(TRUE_COUNTS), _SUMS)
+        names = ("size", "position", "cut", "running_count")
+        size, position, cut, running_count = (table[name] for name in names)
+        staked, returned = table["staked"][0], table["returned"][0]
+        shoes: list[list[tuple[ShoeState, int]]] = []
+        for _ in range(rounds):
+            state = ShoeState(size.item() - position.item(), running_count.item())
+            if position.item() >= cut.item():
+                state = ShoeState(size.item(), 0)
+            if not shoes or state.cards_left > shoes[-1][-1][0].cards_left:
+                shoes.append([])
+            play_rounds(table, by_count, 1)
+            shoes[-1].append((state, returned.item(0) - staked.item(0)))
+        return shoes
+
     def last_round(self) -> PlayedRound:
         record = self._record
         return PlayedRound(
@@ -118,7 +135,7 @@ def _settings(rules: Rules) -> dict[str, Any]:
         "peeks": peeked(rules),
         "most_hands": [most_hands(rules, pair) for pair in range(len(VALUES))],
         "pairs_as": ranks if rules.split_on == "rank" else ranks.clip(max=TEN),
-        "hi_lo": _HI_LO,
+        "hi_lo": [HI_LO[rank] for rank in RANKS],
         "size": rules.decks * len(DECK),
         "cards": np.resize(ranks, TABLE["cards"].shape),
         "points": np.append(POINTS, 0),

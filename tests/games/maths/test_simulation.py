@@ -60,7 +60,7 @@ def through_the_engine(rules, ranks, best):
     round = Round(rules, bets, (rank + "S" for rank in ranks))
     while round.waiting:
         bet_id, offered = next(iter(round.waiting.items()))
-        round.answer(bet_id, best(round.bets[bet_id].hands[round.active_hand].cards, round.dealer[0], offered))
+        round.answer(bet_id, best(round.bets[bet_id].hand_at(round.active_hand).cards, round.dealer[0], offered))
     return round
 
 

@@ -1,0 +1,35 @@
+"""A player's evidence of card counting, and lifting their hold."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from games.maths.counters import Evidence
+from games.odds.holds import evidence_text, is_held, request_lifting
+from games.odds.models import CountingRecord
+from operators.admin.access import COMPLIANCE, MANAGER, staff_of
+from operators.admin.buttons import button, panel
+from operators.admin.display import callout, when
+from operators.approvals.admin import sent_for_approval
+from wallets.models import Player
+
+
+@panel(Player, "Card counting", order=7)
+def counting_hold(request: HttpRequest, player: Player) -> str:
+    if not (counting := CountingRecord.objects.filter(pk=player.id, held_at__isnull=False).first()):
+        return ""
+    held = f"Held to the minimum bet since {when(counting.held_at)}, at every table that can be counted."
+    return callout(f"{held} {evidence_text(Evidence(**counting.evidence))}", "warning")
+
+
+@button(
+    Player,
+    "Lift the counting hold",
+    roles=(MANAGER, COMPLIANCE),
+    shown=is_held,
+    explain="A second person must approve it. The evidence then starts afresh.",
+)
+def lift_hold(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpResponse:
+    approval = request_lifting(player=player, **data, actor=staff_of(request).actor, now=timezone.now())
+    return sent_for_approval(request, approval)

@@ -1,0 +1,93 @@
+"""Holding a card counter to the minimum bet. Play learns of a hold as it does of the player's other limits: by the
+revision on the player's row (see `wallets.protection.revisions`)."""
+
+from dataclasses import asdict
+from datetime import datetime
+from functools import lru_cache
+from uuid import UUID
+
+from events.journal import SERVER, record
+from games.maths.counters import MIN_STD_DEVS, Evidence
+from games.odds.models import CountingRecord
+from operators.admin.display import url_of
+from operators.alerts.raising import raise_alert, resolve_alert
+from operators.approvals.deciding import Change, request_approval
+from operators.approvals.kinds import Kind, register
+from operators.approvals.models import Approval
+from operators.models import Staff
+from wallets.models import Player
+from wallets.protection.revisions import revise_player
+
+
+def is_held(player: Player) -> bool:
+    """As of the moment when `player` was read."""
+    return bool(player.protection and _is_held(player.id, player.protection))
+
+
+@lru_cache(maxsize=16_384)
+def _is_held(player_id: UUID, revision: UUID) -> bool:
+    return CountingRecord.objects.filter(pk=player_id, held_at__isnull=False).exists()
+
+
+def evidence_text(evidence: Evidence) -> str:
+    return (
+        f"In {evidence.rounds:,} rounds the player's money was bet at an average Hi-Lo true count of "
+        f"{evidence.true_count:+.1f}, where the shoe gives them an edge of about {evidence.edge:+.2f}%. Their bets "
+        f"rose and fell with the count by {evidence.std_devs:.1f} standard deviations. A hold needs an edge, and "
+        f"{MIN_STD_DEVS:g} standard deviations."
+    )
+
+
+def hold(counting: CountingRecord, *, now: datetime) -> None:
+    """For a record that is locked."""
+    player, evidence = counting.player, Evidence(**counting.evidence)
+    revise_player(player)
+    counting.held_at = now
+    counting.save(update_fields=["held_at"])
+    figures = {name: f"{getattr(evidence, name):.2f}" for name in ("true_count", "edge", "std_devs")}
+    record(player.stream, "counter.held", {"rounds": evidence.rounds} | figures, actor=SERVER, now=now)
+    raise_alert(
+        operator=player.operator,
+        key=f"counter:{player.id}",
+        title=f"{player} is beating the shoe, and is held to the minimum bet",
+        detail=f"{evidence_text(evidence)} The hold binds at every table that can be counted, in every currency.",
+        link=url_of(player),
+        now=now,
+    )
+
+
+def request_lifting(*, player: Player, reason: str, actor: str, now: datetime) -> Approval:
+    evidence = Evidence(**CountingRecord.objects.get(pk=player.id).evidence)
+    return request_approval(
+        kind=LIFTING,
+        operator=player.operator,
+        title=f"Lift the card counting hold on {player}",
+        changes=[
+            Change("Maximum bet where cards can be counted", "The table's minimum", "The table's maximum"),
+            Change("Evidence, which starts afresh", "", evidence_text(evidence)),
+        ],
+        payload={"player": str(player.id)},
+        reason=reason,
+        link=url_of(player),
+        actor=actor,
+        now=now,
+    )
+
+
+def _lift(approval: Approval, now: datetime) -> None:
+    counting = CountingRecord.objects.select_for_update().get(pk=approval.payload["player"])
+    revise_player(player := counting.player)
+    counting.evidence, counting.held_at, counting.lifted_at = asdict(Evidence()), None, now
+    counting.save()
+    record(player.stream, "counter.released", {"reason": approval.reason}, actor=approval.requested_by, now=now)
+    resolve_alert(operator=player.operator, key=f"counter:{player.id}", now=now)
+
+
+LIFTING = register(
+    Kind(
+        name="counter_hold",
+        approvers=(Staff.Role.MANAGER, Staff.Role.COMPLIANCE),
+        apply=_lift,
+        basis=lambda payload: CountingRecord.objects.get(pk=payload["player"]).held_at,
+    )
+)
