@@ -8,6 +8,7 @@ from asgiref.typing import ASGI3Application, ASGIReceiveCallable, ASGISendCallab
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.urls import get_resolver
+from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from config.startup import load_django
@@ -15,7 +16,10 @@ from config.startup import load_django
 
 class WholeBodies:
     """Reads an API request's body before Django does. A slow client then holds no thread, and a chunked body, which
-    Django would take for an empty one, gets its length."""
+    Django would take for an empty one, gets its length.
+
+    A request has arrived once its body is whole, and that time is noted before it waits for a thread.
+    """
 
     def __init__(self, application: ASGI3Application, most_bytes: int) -> None:
         self._application, self._most_bytes = application, most_bytes
@@ -35,6 +39,7 @@ class WholeBodies:
 
         headers = [header for header in scope["headers"] if header[0] not in (b"content-length", b"transfer-encoding")]
         scope["headers"] = [*headers, (b"content-length", b"%d" % len(body))]
+        scope["extensions"] = {**(scope.get("extensions") or {}), "cutcard": {"arrived_at": timezone.now()}}
         return await self._application(scope, receive_body, send)
 
 

@@ -17,7 +17,12 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def frame_ancestors(operator: Operator) -> str:
-    """The value of the Content-Security-Policy directive of that name."""
+    """The value of the Content-Security-Policy directive of that name.
+
+    Hub88 frames a game in its own operators' sites, which it does not name, so any site may unless some are listed.
+    """
+    if operator.wallet == Operator.Wallet.HUB88 and not operator.origins:
+        return "*"
     return " ".join(["'self'", *operator.origins])
 
 

@@ -10,6 +10,8 @@ from operators.idempotency import Remember, forget
 from wallets.feed import transfer_json
 from wallets.ledger import Ledger, Purse, open_purse
 from wallets.models import Player, Transfer
+from wallets.protection.policy import policy_of
+from wallets.protection.standing import exclusion_block
 
 _MOVES = {Transfer.Kind.DEPOSIT: Ledger.deposit, Transfer.Kind.WITHDRAWAL: Ledger.withdraw}
 
@@ -31,8 +33,11 @@ def move_funds(
     open_purse(purse)
     ledger = Ledger(journal)
     ledger.lock([purse])
+    locked = ledger.locked_player(player.id) or player
+    if kind == Transfer.Kind.DEPOSIT and (block := exclusion_block(policy_of(player.operator, locked, now))):
+        raise block.refusal("player_id")
     transfer = _MOVES[kind](ledger, purse, amount, reference=reference, actor=actor)
-    answer = transfer_json(transfer, player)
+    answer = transfer_json(transfer, player, test=locked.is_test)
     remember(answer, ledger.queue)
     ledger.write(last=True)
     return answer

@@ -39,14 +39,18 @@ def read_feed(
         .annotate(position=F("event__leaf__index"))
         .order_by("position")
     )
-    return [(transfer.position, transfer_json(transfer, transfer.player)) for transfer in transfers[:limit]]
+    return [
+        (each.position, transfer_json(each, each.player, test=each.player.was_test_at(each.event_id)))
+        for each in transfers[:limit]
+    ]
 
 
-def transfer_json(transfer: Transfer, player: Player) -> Json:
+def transfer_json(transfer: Transfer, player: Player, *, test: bool) -> Json:
     return {
         "id": str(transfer.id),
         "kind": transfer.kind,
         "player_id": player.external_id,
+        "test": test,
         "currency": transfer.currency,
         "amount": abs(transfer.amount),
         "change": transfer.amount,

@@ -25,12 +25,18 @@ class Player(models.Model):
         SEAMLESS = "seamless"
         FUN = "fun", "Fun money"
 
-    UNUSED_IN_PLAY = ("external_id", "name", "email", "country", "created_at")
+    UNUSED_IN_PLAY = ("external_id", "name", "email", "country", "uuid", "is_twin", "test_changes", "created_at")
+    PERSONAL_DETAILS = ("name", "email", "country")
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="players", db_index=False)
     external_id = models.CharField("player id", max_length=128, help_text="The operator's own id for this player.")
+    uuid = models.UUIDField(null=True, editable=False, help_text="The same id, if it is a UUID, which has no case.")
+    is_twin = models.BooleanField(
+        default=False, editable=False, help_text="Release 1.0 made it beside a player whose UUID differs only in case."
+    )
     is_test = models.BooleanField("test account", default=False, help_text="Its play is left out of reports.")
+    test_changes = models.JSONField(default=list, editable=False, help_text="The ids of the events that changed that.")
     wallet = models.CharField(max_length=8, choices=Wallet, default=Wallet.TRANSFER, editable=False)
     name = models.CharField(max_length=200, blank=True)
     email = models.CharField(max_length=254, blank=True)
@@ -42,8 +48,12 @@ class Player(models.Model):
     created_at = models.DateTimeField()
 
     class Meta:
-        constraints = (models.UniqueConstraint(fields=["operator", "external_id"], name="player_of_operator"),)
+        constraints = (
+            models.UniqueConstraint(fields=["operator", "external_id"], name="player_of_operator"),
+            models.UniqueConstraint(fields=["operator", "uuid"], condition=models.Q(is_twin=False), name="one_uuid"),
+        )
         indexes = (
+            models.Index(fields=["uuid"], name="player_by_uuid"),
             models.Index(Upper("name"), name="player_by_name"),
             models.Index(Upper("email"), name="player_by_email"),
             models.Index(fields=["operator", "external_id"], condition=models.Q(is_test=True), name="test_player"),
@@ -55,6 +65,15 @@ class Player(models.Model):
     @property
     def stream(self) -> StreamKey:
         return player_stream(self.id, self.operator_id)
+
+    def was_test_at(self, event_id: int) -> bool:
+        """When this event of the player's stream was written."""
+        return self.is_test != sum(change > event_id for change in self.test_changes) % 2
+
+    def with_twins(self) -> list["Player"]:
+        """In the order in which players are locked."""
+        twins = self.operator.players.filter(uuid=self.uuid).exclude(pk=self.pk) if self.uuid else ()
+        return sorted([self, *twins], key=lambda player: player.id)
 
 
 class Balance(models.Model):

@@ -43,6 +43,14 @@ class Funding:
     heard: Heard | None = None
     refusal: Refusal | None = None
 
+    def blame_wallet(self, *, field: str) -> None:
+        """The stake's moment has passed. If the wallet was called, the request was in time, so refuse it as such."""
+        if self.refusal:
+            raise self.refusal
+        if self.heard:
+            detail = "The request was in time, but the wallet confirmed the stake too late, so it goes back."
+            raise Refusal("wallet_too_slow", detail, field=field)
+
 
 class Unfunded(Exception):
     """Undoes a transaction that would have been played, had these stakes been taken from the wallet first."""

@@ -9,7 +9,7 @@ from audit.verifier.differences import MALFORMED, Verdict
 from audit.verifier.money import WITHHELD_KINDS
 from audit.verifier.reading import Bet, Reading
 from audit.verifier.story import BetPicture, HandPicture, Picture, ShoeShown, Step, Story
-from games.engine.bets import share
+from games.engine.bets import cost_of, share
 from games.engine.cards import total
 
 # Told at their own time, between the table's steps.
@@ -102,8 +102,16 @@ class Narrator:
         body = event.body
         step = self._step(event, self._reading.bets.get(body.get("bet", "")))
         code = body.get("code") or body.get("end") or body.get("cause")
+        if code == "decision_late" and event.kind == "decision.refused" and self._waited_for_wallet(event):
+            code, step = "wallet_too_slow", replace(step, deadline=None)
         amount = body["amount"] if event.kind == "money.adjustment" else None
         return replace(step, mine=True, code=code, amount=amount, balance=body.get("balance_after"))
+
+    def _waited_for_wallet(self, click: Event) -> bool:
+        """Version 1 timed a click after its wallet call. Only a click that is in time is debited, which shows it."""
+        body = click.body
+        debited = {event.body["stake"] for event in self._of_bet[body["bet"]] if event.kind.startswith("debit.")}
+        return click.version == 1 and cost_of(body["action"], 100) > 0 and body["turn"] + 1 in debited
 
     def _with_balances(self, steps: list[Step]) -> list[Step]:
         """Where the story is of one purse, a step that moves no money shows the last balance that the round saw."""

@@ -98,6 +98,11 @@ _DID = {
 }
 _BECAUSE = {"timeout": "The clock runs out", "reaper": "The session has closed", "staff": "Staff step in"}
 _RESULTS = {"win": "wins", "lose": "loses", "push": "pushes", "bust": "is bust", "blackjack": "is a blackjack"}
+_FAILURES = {
+    "server_too_slow": "the server gets to it too late",
+    "wallet_too_slow": "the operator's wallet confirms the stake too late",
+    "wallet_unavailable": "the operator's wallet does not confirm the stake",
+}
 _PLAIN = {
     "round.opened": "The round opens.",
     "round.dealt": "Betting closes.",
@@ -155,6 +160,8 @@ def _decision(step: Step, who: str, hands: tuple[HandPicture, ...], money: str) 
 
 
 def _refusal(step: Step) -> str:
+    if step.code in _FAILURES and not (step.deadline and step.time >= step.deadline):
+        return f"The player's click on {step.action} is in time, and fails because {_FAILURES[step.code]}."
     text = f"The player's click on {step.action} arrives, and is refused ({step.code})".replace("_", " ")
     if step.deadline and step.time >= step.deadline:
         return f"{text}: it is {(step.time - step.deadline).total_seconds():.3f} seconds after the deadline."

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 from uuid import UUID
 
+import orjson
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -21,7 +22,7 @@ from games.play.connections import device_of
 from games.play.decisions import decide
 from games.play.history import History
 from games.play.sessions import close_session, find_session, require_open
-from games.play.view import look
+from games.play.view import look, with_links
 from games.push.frames import EVENT_SCHEMA, HANDOVER, frame
 from operators.api.paging import page_of
 from operators.api.rates import count_request
@@ -44,7 +45,7 @@ class PlayerView(CutcardView):
         return cors.share_answer(request, response, self.session.operator if hasattr(self, "session") else None)
 
     def perform_authentication(self, request: Request) -> None:
-        self.session = find_session(token=self.bearer, now=self.now)
+        self.session = find_session(token=self.bearer, now=self.arrived_at)
         cors.require_origin(request, self.session.operator)
         count_request(caller=self.session.actor, rate=settings.SESSION_RATE)
         if self.needs_open_session:
@@ -87,7 +88,10 @@ class BetsView(PlayerView):
 
         # The caller is the player at this table, so a retry from a new session does not bet twice either.
         caller = f"{self.session.player_id} {self.session.table_id} {self.session.currency}"
-        return self.answer_once(place, operator_id=self.session.operator_id, caller=caller)
+        response = self.answer_once(place, operator_id=self.session.operator_id, caller=caller)
+        if response.status_code == 200:
+            response.content = to_json(with_links(orjson.loads(response.content), self.session))
+        return response
 
 
 class BetView(PlayerView):
@@ -105,8 +109,9 @@ class DecisionsView(PlayerView):
         """Give one answer. The same `turn` and action again is harmless; any other stale turn is refused."""
         body = inputs.NewDecision.read(request.data)
         device = device_of(request.META.get("HTTP_USER_AGENT", ""))
+        view = decide(session=self.session, device=device, arrived_at=self.arrived_at, now=self.now, **body)
         # The busiest route, so its answer is written as a bet's is, without DRF's slower renderer.
-        return json_response(to_json(decide(session=self.session, device=device, now=self.now, **body)), 200)
+        return json_response(to_json(view), 200)
 
 
 class SessionView(PlayerView):
@@ -114,7 +119,7 @@ class SessionView(PlayerView):
 
     @extend_schema(operation_id="leave", responses={204: None})
     def delete(self, request: Request) -> Response:
-        """Close the session and give up its seats. The server finishes open hands, as it does for an idle player."""
+        """Close all of the player's sessions at this table, and give up the seats. The server finishes open hands."""
         close_session(self.session, end=Session.End.PLAYER, actor=self.session.actor, now=self.now)
         return Response(status=204)
 

@@ -16,7 +16,7 @@ from games.tables.lobby import find_table
 from games.tables.terms import terms_of
 from operators.models import Operator
 from operators.refusals import Refusal
-from wallets.players import save_player
+from wallets.players import players_with_id, save_player
 from wallets.remote.models import Debit, Delivery
 
 ACTOR = "hub88"
@@ -80,7 +80,7 @@ def round_url(
     ids = [named] if (named := transaction_uuid or round) else []
     ids += filter(None, Delivery.objects.filter(pk__in=ids).values_list("debit_id", flat=True))
     debits = Debit.objects.filter(operator=operator, pk__in=ids)
-    debit = debits.filter(Q(player__external_id=user) if user else Q()).first()
+    debit = debits.filter(Q(player__in=players_with_id(operator, user)) if user else Q()).first()
     if not debit:
         raise Refusal("round_not_found", "No round was played under this id.", status=404, field="round")
     return replay_link(round_id=debit.round_id, player_id=debit.player_id, now=now).url

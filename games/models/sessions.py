@@ -25,6 +25,8 @@ class Session(models.Model):
         PLAYER = "player", "Closed by the player"
         OPERATOR = "operator", "Closed by the operator"
 
+    LINKS = ("lobby_url", "deposit_url")
+
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = busy_reference(Operator)
     player = models.ForeignKey(Player, models.PROTECT, related_name="sessions", db_index=False)

@@ -15,7 +15,7 @@ from games.play.endings import end_round, ending_body, give_back
 from games.play.sessions import keep_alive, require_open
 from games.play.shoes import hold_shoe
 from games.play.state import Play
-from games.play.view import table_view
+from games.play.view import table_view, without_links
 from operators.idempotency import Remember, forget
 from operators.refusals import Refusal
 from wallets.money import format_money
@@ -45,10 +45,10 @@ def place_bets(
             require_open(session)
             keep_alive(play, session)
             round = play.open_round or _open_round(play)
-            limits = play.terms.limits_in(session.currency, player_id=session.player_id, now=funding.now)
-            _check_moment(play, round, commitment)
+            limits, binding = play.limits_for(session.player, session.currency)
+            _check_moment(play, round, commitment, funding)
             _check_seats(play, session, bets)
-            _check_amounts(bets, limits, play.rules.step)
+            _check_amounts(bets, limits, binding["max_bet"], play.rules.step)
             if play.table.is_shared:
                 seats.take(play, round, session.player_id, [bet.seat for bet in bets])
             deals = not play.table.is_shared or seats.everyone_has_bet(play, round)
@@ -63,7 +63,7 @@ def place_bets(
             if deals:
                 steps.deal(play, round)
             view = table_view(play, session)
-            remember(view, play.ledger.queue)
+            remember(without_links(view), play.ledger.queue)
         return view
 
     return funded(attempt, session_id=session.id, now=now)
@@ -113,8 +113,9 @@ def _open_round(play: Play) -> Round:
     return round
 
 
-def _check_moment(play: Play, round: Round, commitment: str | None) -> None:
+def _check_moment(play: Play, round: Round, commitment: str | None, funding: Funding) -> None:
     if round.status != Round.Status.BETTING:
+        funding.blame_wallet(field="bets")
         raise Refusal("round_in_play", "A round is being played. Bet when it has ended.")
     if commitment and commitment != play.dealt.next_commitment:
         detail = "This is not the table's next commitment. Read the table again, and send a new client seed."
@@ -138,11 +139,11 @@ def _check_seats(play: Play, session: Session, bets: Sequence[NewBet]) -> None:
         raise Refusal("too_many_seats", f"One player may take {most} of the seats here.", status=422, field="bets")
 
 
-def _check_amounts(bets: Sequence[NewBet], limits: LimitVersion, step: int) -> None:
+def _check_amounts(bets: Sequence[NewBet], limits: LimitVersion, max_bet: int, step: int) -> None:
     for index, bet in enumerate(bets):
         for is_wrong, code, rule, amount in (
             (bet.amount < limits.min_bet, "bet_below_minimum", "at least", limits.min_bet),
-            (bet.amount > limits.max_bet, "bet_above_maximum", "at most", limits.max_bet),
+            (bet.amount > max_bet, "bet_above_maximum", "at most", max_bet),
             (bet.amount % step, "bet_off_step", "a multiple of the step,", step),
         ):
             if is_wrong:
@@ -162,7 +163,7 @@ def _place(
         number=round.bets_placed,
         player_id=session.player_id,
         session=session,
-        is_test=session.player.is_test,
+        is_test=protection.player_of(play, session).is_test,
         seat=new.seat,
         amount=new.amount,
         currency=session.currency,

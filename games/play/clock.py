@@ -16,17 +16,20 @@ from operators import tracing
 
 
 @contextmanager
-def at_table(dealt_table_id: UUID, *, now: datetime, session: Session | None = None) -> Iterator[Play]:
+def at_table(
+    dealt_table_id: UUID, *, now: datetime, session: Session | None = None, arrived_at: datetime | None = None
+) -> Iterator[Play]:
     """Lock the table, and commit what the block changes. The session learns if it was closed during the wait.
 
     An expired deadline is dealt with in a transaction of its own, which stands even if the block then refuses. The next
-    clock starts at `now`, so an outage costs a player one step at most, and this loop ends.
+    clock starts at `now`, so an outage costs a player one step at most, and this loop ends. For a click, only a
+    deadline that had expired when it `arrived_at` counts.
     """
     while True:
         with transaction.atomic():
             play = Play.lock(dealt_table_id, now, session)
             _trace(play)
-            overdue = _act_on_deadline(play)
+            overdue = _act_on_deadline(play, arrived_at or now)
             if not overdue:
                 yield play
                 _trace(play)
@@ -45,8 +48,8 @@ def _trace(play: Play) -> None:
         tracing.note(round_id=play.dealt.round_id)
 
 
-def _act_on_deadline(play: Play) -> bool:
-    if (round := play.open_round) and round.deadline and round.deadline <= play.now:
+def _act_on_deadline(play: Play, arrived_at: datetime) -> bool:
+    if (round := play.open_round) and round.deadline and round.deadline <= arrived_at:
         play.lock_players(of_every_bet=True)
         if round.status == Round.Status.BETTING:
             steps.deal(play, round)

@@ -18,7 +18,8 @@ def device_of(user_agent: str) -> str:
 @transaction.atomic
 def connect(*, session_id: UUID, device: str, now: datetime) -> Connection:
     """Past the bound, the connection is served but not saved."""
-    session = Session.objects.get(pk=session_id)
+    session = Session.objects.select_related("player").get(pk=session_id)
+    device = "" if session.player.erased_at else device
     connection = Connection(operator_id=session.operator_id, session=session, device=device, connected_at=now)
     if session.connections.count() < MOST_CONNECTIONS_KEPT:
         connection.save(force_insert=True)

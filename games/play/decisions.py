@@ -19,21 +19,35 @@ from wallets.stakes import Funding
 MOST_REFUSALS_KEPT = 20  # for each bet
 
 
-def decide(*, session: Session, bet_id: UUID, turn: int, action: str, device: str = "", now: datetime) -> Json:
-    """Apply one answer. Repeating one is harmless. The session may be closed: its click is still recorded."""
+def decide(
+    *,
+    session: Session,
+    bet_id: UUID,
+    turn: int,
+    action: str,
+    device: str = "",
+    arrived_at: datetime | None = None,
+    now: datetime,
+) -> Json:
+    """Apply one answer. Repeating one is harmless. The session may be closed: its click is still recorded.
+
+    The click's time is when it `arrived_at` the web process, however long it then waits for a thread or a wallet.
+    """
+    arrived_at = arrived_at or now
 
     def attempt(funding: Funding) -> Json:
-        with at_table(session.dealt_table_id, now=funding.now, session=session) as play:
+        with at_table(session.dealt_table_id, now=funding.now, session=session, arrived_at=arrived_at) as play:
             bet = _find_bet(play, session, bet_id)
             try:
                 require_open(session)
                 if not _is_repeat(bet, turn, action):
+                    _require_unanswered(bet, turn, arrived_at, funding)
                     round = _admit(play, session, bet, turn, action, funding)
-                    steps.answer(play, round, bet, action, by=Decision.By.PLAYER, session=session)
+                    steps.answer(play, round, bet, action, by=Decision.By.PLAYER, session=session, made_at=arrived_at)
                 return table_view(play, session)
             except Refusal as error:
                 refusal = error  # raised below, once its record has committed
-                click = RefusedDecision(bet=bet, session=session, turn=turn, action=action)
+                click = RefusedDecision(bet=bet, session=session, turn=turn, action=action, arrived_at=arrived_at)
                 _record_refusal(play, click, error, device)
         raise refusal
 
@@ -55,10 +69,19 @@ def _is_repeat(bet: Bet, turn: int, action: str) -> bool:
     return turn < len(bet.made) and (bet.made[turn].action, bet.made[turn].made_by) == (action, Decision.By.PLAYER)
 
 
+def _require_unanswered(bet: Bet, turn: int, arrived_at: datetime, funding: Funding) -> None:
+    """Refuse a click for which the server has answered, and call it late only if it was."""
+    if turn >= len(bet.made) or (made := bet.made[turn]).made_by == Decision.By.PLAYER:
+        return
+    if made.made_by == Decision.By.TIMEOUT and made.deadline and arrived_at < made.deadline:
+        funding.blame_wallet(field="action")
+        detail = f"The click was in time, but the server answered {made.action} for you before it got to it."
+        raise Refusal("server_too_slow", detail, field="turn")
+    raise Refusal("decision_late", f"Too late: the server answered {made.action} for you.", field="turn")
+
+
 def _admit(play: Play, session: Session, bet: Bet, turn: int, action: str, funding: Funding) -> Round:
     """Refuse the answer, having changed nothing, or lock what it needs."""
-    if turn < len(bet.made) and (made := bet.made[turn]).made_by != Decision.By.PLAYER:
-        raise Refusal("decision_late", f"Too late: the server answered {made.action} for you.", field="turn")
     if turn != len(bet.made):
         raise Refusal("stale_turn", f"This bet is at turn {len(bet.made)}, not {turn}.", field="turn")
     round = play.open_round
@@ -84,9 +107,8 @@ def _record_refusal(play: Play, click: RefusedDecision, refusal: Refusal, device
         click.deadline = bet.made[click.turn].deadline
     elif play.open_round and play.open_round.id == bet.round_id:
         click.deadline = play.open_round.deadline
-    if session.player.erased_at and session.opened_at <= session.player.erased_at:
-        device = ""
-    click.operator_id, click.code, click.device, click.arrived_at = bet.operator_id, refusal.code, device, play.now
+    click.operator_id, click.code = bet.operator_id, refusal.code
+    click.device = "" if session.player.erased_at else device
     click.save(force_insert=True)
     body = {
         "click": str(click.id),
@@ -96,4 +118,6 @@ def _record_refusal(play: Play, click: RefusedDecision, refusal: Refusal, device
         "code": click.code,
         "deadline": timestamp_or_none(click.deadline),
     }
-    play.journal.add(bet.player_stream, "decision.refused", body, actor=session.actor, subject=bet.round_id)
+    play.journal.add(
+        bet.player_stream, "decision.refused", body, actor=session.actor, subject=bet.round_id, time=click.arrived_at
+    )

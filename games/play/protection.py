@@ -17,9 +17,13 @@ from wallets.models import Player
 from wallets.protection.policy import policy_of
 from wallets.protection.reached import time_runs_out_at
 from wallets.protection.standing import Block, Standing, exclusion_block
+from wallets.remote.outbox import unpaid_players
 
 STOPPED = Block("play_stopped", "Staff have stopped play. An open round still finishes.")
 RTP_TOO_LOW = Block("play_stopped", "This table returns less than the jurisdiction's profile allows.")
+WINNINGS_UNPAID = Block(
+    "winnings_unpaid", "Your winnings have not reached the operator's wallet yet. You can bet again once they have."
+)
 REGULATOR_IDS = ("regulator_session_id", "regulator_ticket_id")
 
 
@@ -44,7 +48,8 @@ def require_bet(play: Play, session: Session, round: Round, *, amount: int, leas
     """The player must be locked."""
     player = _locked(play, session.player_id)
     standing = _standing(play, player, session.id, session.currency)
-    if block := _against_bet(play, player, standing, amount) or standing.against_pace(round.id):
+    unpaid = unpaid_players([player], now=play.now)
+    if block := _against_bet(play, player, standing, amount, unpaid) or standing.against_round(round.id):
         raise block.refusal("bets")
     if standing.usage:
         play.meters.meter(player).least_bets[session.currency] = least_bet
@@ -89,10 +94,10 @@ def limited(play: Play, session: Session, bet: Bet, actions: Collection[str]) ->
     return _forbidden(_standing(play, player_of(play, session), session.id, bet.currency), bet, actions)
 
 
-def protection_json(play: Play, session: Session, *, least_bet: int) -> Json:
+def protection_json(play: Play, session: Session, *, least_bet: int, unpaid: Collection[UUID]) -> Json:
     player = player_of(play, session)
     standing = _standing(play, player, session.id, session.currency)
-    block = _against_bet(play, player, standing, least_bet)
+    block = _against_bet(play, player, standing, least_bet, unpaid)
     return standing.as_json() | {"blocked": block and block.as_json()}
 
 
@@ -100,10 +105,11 @@ def _forbidden(standing: Standing, bet: Bet, actions: Collection[str]) -> list[s
     return [action for action in actions if standing.against_stake(cost_of(action, bet.amount))]
 
 
-def _against_bet(play: Play, player: Player, standing: Standing, amount: int) -> Block | None:
+def _against_bet(play: Play, player: Player, standing: Standing, amount: int, unpaid: Collection[UUID]) -> Block | None:
     least_rtp = standing.policy.profile.least_rtp or 0
     stopped = STOPPED if is_stopped(play.table, player) else RTP_TOO_LOW if play.book.figures.rtp < least_rtp else None
-    return exclusion_block(standing.policy) or stopped or standing.against_bet(amount)
+    owed = WINNINGS_UNPAID if player.id in unpaid else None
+    return exclusion_block(standing.policy) or stopped or standing.against_bet(amount) or owed
 
 
 def _standing(play: Play, player: Player, session_id: UUID, currency: str) -> Standing:

@@ -23,7 +23,7 @@ from wallets.models import Player
 from wallets.remote.configuration import attach_session
 
 TOKEN, LAUNCH_CODE, PAGE_TOKEN = "cs", "cl", "cp"  # the prefixes of a session's three secrets
-LAUNCH_DETAILS = ("lobby_url", "deposit_url", "ip", "country", *protection.REGULATOR_IDS)
+LAUNCH_DETAILS = (*Session.LINKS, "ip", "country", *protection.REGULATOR_IDS)
 
 
 class OpenedSession(NamedTuple):
@@ -72,6 +72,8 @@ def open_session(
             opened_at=now,
             **launch or {},
         )
+        if player.erased_at:
+            session.ip = session.country = ""
         session.stay_open_from(now)
         session.save(force_insert=True)
         attach_session(player=player, session_id=session.id, currency=currency, table=table.slug, token=wallet_token)
@@ -140,10 +142,14 @@ def idle_sessions(now: datetime) -> QuerySet[Session]:
 
 
 def close_session(session: Session, *, end: Session.End, actor: str, now: datetime) -> None:
-    """Closing a closed session is harmless."""
+    """A player who leaves does so in all of their sessions at the table. Closing a closed session is harmless."""
     with at_table(session.dealt_table_id, now=now) as play:
-        if not _reread(session).closed_at:
-            _close(play, session, end, actor)
+        if _reread(session).closed_at:
+            return
+        if end == Session.End.PLAYER:
+            for other in _open_sessions(session.player, play.dealt).exclude(pk=session.pk):
+                _end(play, other, end, actor)
+        _close(play, session, end, actor)
 
 
 def close_if_idle(session: Session, *, now: datetime) -> None:
@@ -154,12 +160,17 @@ def close_if_idle(session: Session, *, now: datetime) -> None:
 
 
 def _close(play: Play, session: Session, end: Session.End, actor: str) -> None:
-    session.closed_at, session.end = play.now, end
-    session.save(update_fields=["closed_at", "end"])
-    if not _open_sessions(session.player, play.dealt).filter(idle_at__gt=play.now).exists():
+    if not _open_sessions(session.player, play.dealt).filter(idle_at__gt=play.now).exclude(pk=session.pk).exists():
         _finish_hands(play, session)
         if play.table.is_shared:
             _leave(play, session)
+    _end(play, session, end, actor)
+
+
+def _end(play: Play, session: Session, end: Session.End, actor: str) -> None:
+    session.closed_at, session.end = play.now, end
+    erased = dict.fromkeys(Session.LINKS, "") if session.player.erased_at else {}
+    Session.objects.filter(pk=session.pk).update(closed_at=play.now, end=end, **erased)
     play.journal.add(session.player_stream, "session.closed", {"end": end.value}, actor=actor, subject=session.id)
 
 

@@ -11,15 +11,17 @@ from events.formats import Json
 from events.journal import SERVER, Journal
 from events.statements import Prepared, inserts, send
 from games.engine.rules import Rules
-from games.models import Bet, DealtTable, Decision, Round, Session, Shoe
+from games.models import Bet, DealtTable, Decision, LimitVersion, Round, Session, Shoe
+from games.odds.holds import is_held
 from games.play.records import bets_in, standing
-from games.tables.terms import RuleBook, rule_book, terms_of
+from games.tables.terms import RuleBook, limits_json, rule_book, terms_of
 from wallets.ledger import Ledger, Purse
+from wallets.models import Player
 from wallets.protection.meters import Meters
 
 # The columns that play may change once a row exists.
 _CHANGING: dict[type[Model], tuple[str, ...]] = {
-    Shoe: ("left_out", "dealt", "idle_at", "end", "retired_at"),
+    Shoe: ("left_out", "dealt", "idle_at", "end", "retired_at", "unweighed"),
     Round: ("shoe", "position", "second_shoe", "bets_placed", "status", "snapshot", "deadline", "ended_at"),
     Bet: ("status", "staked", "returned", "insurance_staked", "insurance_returned", "ended_at"),
     DealtTable: ("round", "shoe", "next_commitment", "next_encrypted_seed"),
@@ -75,6 +77,12 @@ class Play:
         """Whether the latest round's seats are shared, which puts no bound on its bets."""
         return bool(self.dealt.round and rule_book(self.dealt.round.rule_version_id).rules.shared_seats)
 
+    def limits_for(self, player: Player, currency: str) -> tuple[LimitVersion, Json]:
+        """The table's limits for this player, and what binds their next bet: under a hold, everybody's minimum."""
+        held = self.rules.can_be_counted and is_held(player)
+        limits = self.terms.limits_in(currency, player_id=None if held else player.id, now=self.now)
+        return limits, limits_json(limits) | ({"max_bet": limits.min_bet, "chips": [limits.min_bet]} if held else {})
+
     def begin(self, round: Round) -> None:
         self.dealt.round = round
         self._bets, self._bets_read_for = {}, None
@@ -116,9 +124,11 @@ class Play:
         for row in rows:
             self._changed[type(row)][row.pk] = row
 
-    def announce(self, kind: str, body: Json, *, actor: str = SERVER, round: Round | None = None) -> None:
+    def announce(
+        self, kind: str, body: Json, *, actor: str = SERVER, round: Round | None = None, time: datetime | None = None
+    ) -> None:
         """Add an event to the table's stream, which names bets and never players."""
-        self.journal.add(self.dealt.stream, kind, body, actor=actor, subject=round.id if round else None)
+        self.journal.add(self.dealt.stream, kind, body, actor=actor, subject=round.id if round else None, time=time)
         self.version += 1
 
     def save(self) -> None:

@@ -18,11 +18,12 @@ from games.play.pictures import round_json
 from games.play.records import standing, with_decisions
 from games.play.seats import occupancy
 from games.play.state import Play
-from games.tables.terms import limits_json, rule_book, table_json
+from games.tables.terms import rule_book, table_json
 from operators.currencies import DECIMALS
 from wallets.models import Player
+from wallets.remote.outbox import unpaid_players
 
-_SHOWN_DETAILS = ("lobby_url", "deposit_url", *protection.REGULATOR_IDS)
+_SHOWN_DETAILS = (*Session.LINKS, *protection.REGULATOR_IDS)
 
 
 def look(*, sessions: Sequence[Session], now: datetime) -> list[Json]:
@@ -34,6 +35,18 @@ def look(*, sessions: Sequence[Session], now: datetime) -> list[Json]:
 
 def table_view(play: Play, session: Session) -> Json:
     return _Viewer(play, [session]).view(session)
+
+
+def without_links(view: Json) -> Json:
+    """The view as it is stored for a retry. The session's links may name the player, and must be erasable."""
+    return view | {"session": view["session"] | dict.fromkeys(Session.LINKS)}
+
+
+def with_links(stored: Json, session: Session) -> Json:
+    """A stored view with its session's links as they are now. A retry may come from another `session`."""
+    if (own := stored["session"]["id"]) != str(session.id):
+        session = Session.objects.get(pk=own)
+    return stored | {"session": stored["session"] | {name: getattr(session, name) or None for name in Session.LINKS}}
 
 
 class _Viewer:
@@ -53,13 +66,15 @@ class _Viewer:
         for seat, player_id, count in occupancy(play.dealt.id, players) if play.table.is_shared else ():
             self.seated[seat] += count
             self.own_seats.add((seat, player_id))
-        protection.read_ahead(play, (protection.player_of(play, session) for session in sessions))
+        viewers = [protection.player_of(play, session) for session in sessions]
+        protection.read_ahead(play, viewers)
+        self.unpaid = unpaid_players(viewers, now=play.now)
 
     def view(self, session: Session) -> Json:
         play = self.play
         own_bets = self.own_bets[session.player_id]
         latest = play.dealt.round and self._round(play.dealt.round, own_bets if play.is_crowded else self.bets, session)
-        limits = play.terms.limits_in(session.currency, player_id=session.player_id, now=play.now)
+        limits, binding = play.limits_for(session.player, session.currency)
         has_part = play.open_round or own_bets
         return {
             "version": play.version,
@@ -77,8 +92,8 @@ class _Viewer:
                 "opened_at": timestamp(session.opened_at),
                 **{name: getattr(session, name) or None for name in _SHOWN_DETAILS},
             },
-            "table": table_json(play.table, play.book) | limits_json(limits),
-            "protection": protection.protection_json(play, session, least_bet=limits.min_bet),
+            "table": table_json(play.table, play.book) | binding,
+            "protection": protection.protection_json(play, session, least_bet=limits.min_bet, unpaid=self.unpaid),
             "seats": self._seats(session),
             "shoe": self._shoe(),
             "round": latest if has_part or not latest else self._last_played(session),

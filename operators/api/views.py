@@ -36,14 +36,17 @@ class _AlwaysJSON(DefaultContentNegotiation):
 
 
 class CutcardView(APIView):
-    """`now` is the request's arrival, which is the time of everything that it does."""
+    """`now` is the time of everything that the request does. It `arrived_at` earlier, if it waited for a thread."""
 
     content_negotiation_class = _AlwaysJSON
     security_scheme: ClassVar[str | None] = None
     now: datetime
+    arrived_at: datetime
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.now = timezone.now()
+        noted = request.META.get("asgi.scope", {}).get("extensions", {}).get("cutcard")  # by `config.asgi`
+        self.arrived_at = noted["arrived_at"] if noted else self.now
         super().initial(request, *args, **kwargs)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:

@@ -10,11 +10,13 @@ from django.db import connection
 from django.utils import timezone
 
 from audit.log.sealing import seal
+from operators.alerts.models import Alert
+from operators.models import StoredAnswer
 from tests.rig.clients import OperatorClient, PlayerClient
 
 
 def run(*arguments):
-    call_command(*arguments, "--json", stdout=(output := StringIO()))
+    call_command(*map(str, arguments), "--json", stdout=(output := StringIO()))
     return json.loads(output.getvalue())
 
 
@@ -51,3 +53,28 @@ def reopen(facts, bundle):
         run("export_evidence", facts["open_round"], "--out", bundle)
     balance = OperatorClient(facts["operator_key"]).balance("anna")
     return found | {"view": view, "balance": balance, "replay_after": run("replay", "--all")}
+
+
+def reopen_faults(facts, folder):
+    """What became of each fault that release 1.0.0 left in a database. See `test_frozen_databases`."""
+    call_command("migrate", verbosity=0)
+    found = {"replay": run("replay", "--all"), "slow_wallet": str(run("replay", facts["slow_wallet_round"]))}
+    casino, twins = OperatorClient(facts["operator_key"]), (facts["twin"], facts["twin"].upper())
+    with time_machine.travel(datetime.fromisoformat(facts["at"]) + timedelta(seconds=5)):
+        anna, bob = (PlayerClient(name, facts["sessions"][name], None) for name in ("anna", "bob"))
+        while bob.finish()["round"]["status"] != "settled":
+            anna.finish()
+        run("export_evidence", facts["open_round"], "--player", "anna", "--out", f"{folder}/open.json")
+        found |= {
+            "replay_after": run("replay", "--all"),
+            "lev": [casino.balance("ivan", "BGN"), casino.withdraw("ivan", 1000, "BGN").ok["balance"]],
+            "twins": [(casino.balance(each), casino.deposit(each, 1).refusal[1]) for each in twins],
+            "lifting": casino.call("DELETE", "/v1/operator/players/dora/exclusion").status,
+            "erased": [casino.put_player(name).ok["erased"] for name in ("erased", "restored")],
+            "alerts": dict(Alert.objects.values_list("key", "detail")),
+            "links": StoredAnswer.objects.filter(body__contains="players.example").count(),
+            "audit": run("verify_audit"),
+        }
+        day = timezone.now().date()
+        found["liability"] = run("report", "liability", "--operator", "lido", "--from", day - timedelta(1), "--to", day)
+    return found

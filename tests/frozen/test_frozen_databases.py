@@ -32,3 +32,33 @@ def test_it_migrates_replays_and_its_open_hand_is_played_on(tmp_path, release, v
     assert found["view"]["protection"]["most_stake"] == 6000
     assert (found["replay_after"]["rounds"], found["replay_after"]["ok"]) == (41, True)
     assert verify(bundle, key=facts["audit_key"])[0] == 0
+
+
+FAULTS = FROZEN / "1.0.0/faults"
+
+
+@pytest.mark.parametrize("vendor", ["sqlite", pytest.param("postgresql", marks=pytest.mark.postgresql)])
+def test_what_the_faults_of_1_0_0_left_behind_opens_and_is_put_right(tmp_path, vendor):
+    """Release 1.0.0 wrote these: a round with the wrong payout, another that is open in the middle of the same
+    resplit, a timely double that it called late, money in BGN, twins, an exclusion with no source, and erasures."""
+    facts = json.loads((FAULTS / f"{vendor}.json").read_text())
+    with Installation(tmp_path, vendor, **SETTINGS) as site:
+        restore(site, lzma.decompress((FAULTS / f"{vendor}.xz").read_bytes()))
+        found = inside(site, "reopen_faults", facts, str(tmp_path))
+    assert (found["replay"]["ok"], found["replay_after"]["ok"], found["audit"]["ok"]) == (True, True, True)
+    [mispaid] = found["replay"]["mispaid"]
+    owed = {"round": facts["mispaid_round"], "player_id": "anna", "staked": 200, "returned": 80, "due": 280}
+    assert owed.items() <= mispaid.items()
+    assert [each["round"] for each in found["replay_after"]["mispaid"]] == [facts["mispaid_round"], facts["open_round"]]
+    assert verify(tmp_path / "open.json", key=facts["audit_key"])[1]["outcome"] != "failed"
+    assert "is in time, and fails because the operator's wallet" in found["slow_wallet"]
+    assert found["lev"][0] - found["lev"][1] == 1000
+    assert "BGN" in str(found["liability"])
+    assert found["twins"] == [[700, "player_excluded"], [900, "player_excluded"]]
+    assert facts["twin"].upper() in found["alerts"]["twin-players"]
+    assert (found["lifting"], found["erased"], found["links"]) == (202, [True, False], 0)
+    assert found["alerts"]["erasures-undone"].endswith("\nrestored")
+
+
+def test_the_bundle_of_a_round_with_the_wrong_payout_verifies_as_it_was_played():
+    assert verify(FAULTS / "resplit.json", key=json.loads((FAULTS / "sqlite.json").read_text())["audit_key"])[0] == 0

@@ -129,3 +129,13 @@ def test_openssl_makes_the_same_signature(tmp_path):
     command = [servers.need("openssl"), "dgst", "-sha256", "-sign", key]
     theirs = subprocess.run(command, input='{"user":"Jānis"}'.encode(), capture_output=True, check=True).stdout
     assert base64.b64encode(theirs).decode() == hub88.sign('{"user":"Jānis"}'.encode(), hub88_key())
+
+
+def test_the_game_loads_in_any_frame_until_sites_are_listed(hub, client):
+    def framed_by():
+        page = client.get(call("url", **LAUNCH)[1]["url"], follow=True)
+        return page["Content-Security-Policy"].partition("frame-ancestors ")[2]
+
+    assert framed_by() == "*"
+    assert hub.call("PUT", "/v1/operator/origins", {"origins": ["https://casino.example"]}).ok
+    assert framed_by() == "'self' https://casino.example"

@@ -18,9 +18,16 @@ class PlayerPath(Input):
 
 class PlayerDetails(Input):
     test = Flag(source="is_test", required=False, help_text="A test account's play is left out of reports.")
+    reason = Text(max_length=500, required=False, help_text="Why `test` changes, once the player has money or stakes.")
+    erased = Flag(required=False, help_text="`false` stores an erased player's details again, if they have come back.")
     name = Text(max_length=200, required=False, allow_blank=True)
     email = Text(max_length=254, required=False, allow_blank=True)
     country = serializers.RegexField(r"^[A-Za-z]{2}$", required=False, allow_blank=True, help_text="ISO 3166-1.")
+
+    def validate_erased(self, erased: bool) -> bool:
+        if erased:
+            raise serializers.ValidationError("Erase a player with POST /v1/operator/players/{player_id}/erasure.")
+        return erased
 
     def validate_country(self, country: str) -> str:
         return country.upper()

@@ -12,6 +12,7 @@ class Player(Output):
     name = s.CharField()
     email = s.CharField()
     country = s.CharField()
+    erased = s.BooleanField(help_text="The player's personal data was erased, and none is stored any more.")
     created_at = s.DateTimeField()
 
 
@@ -19,6 +20,7 @@ class Transaction(Output):
     id = s.UUIDField()
     kind = s.ChoiceField(Transfer.Kind.values)
     player_id = s.CharField()
+    test = s.BooleanField(help_text="The player was a test account at the time, so reports leave it out.")
     currency = s.CharField()
     amount = s.IntegerField(help_text="Never negative. The payout of a lost stake is 0.")
     change = s.IntegerField(help_text="The amount with its sign: what the player's balance gained.")

@@ -29,15 +29,20 @@ class PlayersView(OperatorView):
 class PlayerView(OperatorView):
     scope = OperatorKey.Scope.PLAYERS
 
-    @extend_schema(operation_id="savePlayer", request=inputs.PlayerDetails, responses=outputs.Player)
+    @extend_schema(
+        operation_id="savePlayer", request=inputs.PlayerDetails, responses={200: outputs.Player, 202: outputs.Player}
+    )
     def put(self, request: Request, player_id: str) -> Response:
-        """Create a player, or change the details that are sent. Those left out stay as they are."""
+        """Create a player, or change the details that are sent. Those left out stay as they are.
+
+        202 says that the change of `test` waits for approval in the back office.
+        """
         inputs.PlayerPath.read({"player_id": player_id})
         details = inputs.PlayerDetails.read(request.data)
         player = save_player(
             operator=self.operator, external_id=player_id, details=details, actor=self.key.actor, now=self.now
         )
-        return Response(player_json(player))
+        return Response(player_json(player), 200 if player.is_test == details.get("is_test", player.is_test) else 202)
 
 
 class BalancesView(PlayersView):

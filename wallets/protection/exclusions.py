@@ -4,8 +4,15 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from events.formats import timestamp_or_none
+from events.formats import Json, timestamp_or_none
 from events.journal import record
+from events.models import Event
+from operators.admin.display import url_of, when
+from operators.approvals.deciding import Change
+from operators.approvals.kinds import Kind, register
+from operators.approvals.models import Approval
+from operators.approvals.repeating import request_approval_once
+from operators.models import Staff
 from operators.refusals import Invalid, Refusal
 from wallets.models import Player
 from wallets.protection.limits import COOLING_OFF
@@ -21,37 +28,105 @@ LIFETIME = timedelta(days=150 * 365)
 def exclude(
     *, player: Player, source: str, until: datetime | None, reason: str = "", actor: str, now: datetime
 ) -> None:
-    """With no `until`, it has no end. If this source excludes the player for as long already, nothing changes."""
+    """With no `until`, it has no end. If this source excludes the player for longer, the request is only recorded."""
     if until and until <= now:
         raise Invalid({"until": "Must be in the future."})
     if until and until - now > LIFETIME:  # 9999-12-31 stands for no end, and some time zones cannot show it
         until = None
     require_real(player)
-    revise_player(player)
+    for each in _lock_with_twins(player):
+        if longer := covering(each, source, until):
+            if longer.ends_at != until:
+                _record(longer, "exclusion.kept", reason, actor, now, {"requested_until": timestamp_or_none(until)})
+            continue
+        held = each.exclusions.filter(source=source).first()
+        started_at = held.started_at if held and held.holds_at(now) else now
+        exclusion, _ = each.exclusions.update_or_create(
+            source=source, defaults={"operator_id": each.operator_id, "started_at": started_at, "ends_at": until}
+        )
+        _record(exclusion, "exclusion.set", reason, actor, now)
+
+
+def covering(player: Player, source: str, until: datetime | None) -> Exclusion | None:
+    """This source's exclusion, if it lasts until then already."""
     held = player.exclusions.filter(source=source).first()
-    if held and (held.ends_at is None or (until and until <= held.ends_at)):
-        return
-    started_at = held.started_at if held and held.holds_at(now) else now
-    exclusion, _ = player.exclusions.update_or_create(
-        source=source, defaults={"operator_id": player.operator_id, "started_at": started_at, "ends_at": until}
-    )
-    _record(exclusion, "exclusion.set", reason, actor, now)
+    return held if held and (held.ends_at is None or (until and until <= held.ends_at)) else None
 
 
 @transaction.atomic
-def lift_exclusion(*, player: Player, reason: str = "", actor: str, now: datetime) -> None:
-    """End the operator's exclusion a day from now. Repeating it is harmless."""
-    revise_player(player)
+def lift_exclusion(*, player: Player, reason: str = "", actor: str, now: datetime) -> Approval | None:
+    """End the operator's exclusion a day from now. Repeating it is harmless.
+
+    One with no stated source may be the player's own, so for that it returns the request that staff must approve.
+    """
+    _end_in_a_day(player, Source.OPERATOR, reason, actor, now)
     held = {exclusion.source: exclusion for exclusion in player.exclusions.all() if exclusion.holds_at(now)}
-    if exclusion := held.get(Source.OPERATOR):
+    if held.keys() == {Source.PLAYER}:
+        raise Refusal("self_exclusion_stands", "The player excluded themselves, which nobody can shorten.")
+    if not (unstated := held.get(Exclusion.UNSTATED)) or not unstated.holds_at(now + COOLING_OFF):
+        return None
+    return request_approval_once(
+        kind=LIFTING,
+        operator=player.operator,
+        title=f"End the exclusion of {player} early",
+        changes=[
+            Change(
+                "Ends",
+                when(unstated.ends_at, player.operator) if unstated.ends_at else "Never",
+                "24 hours after approval",
+            ),
+            Change("Source", "", "Not stated. Do not approve if the player asked for this exclusion."),
+        ],
+        payload={"exclusion": str(unstated.id)},
+        reason=reason or "Requested through the API.",
+        link=url_of(player),
+        actor=actor,
+        now=now,
+    )
+
+
+def _lift_unstated(approval: Approval, now: datetime) -> None:
+    player = Exclusion.objects.get(pk=approval.payload["exclusion"]).player
+    _end_in_a_day(player, Exclusion.UNSTATED, approval.reason, approval.requested_by, now)
+
+
+def _history_length(payload: Json) -> int:
+    """Any exclusion that is sent after the request makes it stale."""
+    twins = Exclusion.objects.get(pk=payload["exclusion"]).player.with_twins()
+    list(Player.objects.filter(pk__in=[each.pk for each in twins]).order_by("pk").select_for_update(no_key=True))
+    return Event.objects.filter(subject=payload["exclusion"]).count()
+
+
+LIFTING = register(
+    Kind(
+        name="exclusion",
+        approvers=(Staff.Role.COMPLIANCE, Staff.Role.MANAGER),
+        apply=_lift_unstated,
+        basis=_history_length,
+    )
+)
+
+
+def _end_in_a_day(player: Player, source: str, reason: str, actor: str, now: datetime) -> None:
+    for exclusion in Exclusion.objects.filter(player__in=_lock_with_twins(player), source=source):
         if exclusion.holds_at(now + COOLING_OFF):
             exclusion.ends_at = now + COOLING_OFF
             exclusion.save(update_fields=["ends_at"])
             _record(exclusion, "exclusion.lifted", reason, actor, now)
-    elif held:
-        raise Refusal("self_exclusion_stands", "The player excluded themselves, which nobody can shorten.")
 
 
-def _record(exclusion: Exclusion, kind: str, reason: str, actor: str, now: datetime) -> None:
-    body = {"source": exclusion.source, "until": timestamp_or_none(exclusion.ends_at), "reason": reason}
-    record(exclusion.player.stream, kind, body, actor=actor, now=now, subject=exclusion.id)
+def _lock_with_twins(player: Player) -> list[Player]:
+    """Twins are one person, so they share their exclusions."""
+    for each in (players := player.with_twins()):
+        revise_player(each)
+    return players
+
+
+def _record(exclusion: Exclusion, kind: str, reason: str, actor: str, now: datetime, more: Json | None = None) -> None:
+    body = {
+        "source": exclusion.public_source,
+        "source_stated": exclusion.source != Exclusion.UNSTATED,
+        "until": timestamp_or_none(exclusion.ends_at),
+        "reason": reason,
+    }
+    record(exclusion.player.stream, kind, body | (more or {}), actor=actor, now=now, subject=exclusion.id)

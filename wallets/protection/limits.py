@@ -77,7 +77,7 @@ def protection_json(player: Player, now: datetime) -> Json:
     exclusion = policy_of(player.operator, player, now).exclusion
     return {
         "limits": [gauge.as_json(now) for gauge in gauges_now(player, now)],
-        "exclusion": exclusion and {"source": exclusion.source, "until": timestamp_or_none(exclusion.ends_at)},
+        "exclusion": exclusion and {"source": exclusion.public_source, "until": timestamp_or_none(exclusion.ends_at)},
     }
 
 

@@ -31,6 +31,7 @@ class Profile(models.Model):
     session_cap_currency = models.CharField("currency of that cap", max_length=3, default="EUR")
     round_seconds = models.PositiveSmallIntegerField("seconds between the starts of rounds", default=0)
     reality_check_minutes = models.PositiveSmallIntegerField("minutes between reality checks", null=True, blank=True)
+    one_table_at_a_time = models.BooleanField("a player plays at one table at a time", default=False)
     needs_regulator_ids = models.BooleanField("sessions need the regulator's ids", default=False)
     stops_on_failed_integrity = models.BooleanField("play stops on a failed integrity check", default=False)
     shows_net_position = models.BooleanField("the net position is on screen", default=False)
@@ -89,10 +90,12 @@ class Limit(models.Model):
 class Exclusion(models.Model):
     """One source's latest exclusion of a player. Earlier ones are in the events."""
 
+    UNSTATED = "unstated"  # the operator's API did not say whose it is, so it may be the player's own
+
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="+")
     player = models.ForeignKey(Player, models.PROTECT, related_name="exclusions", db_index=False)
-    source = models.CharField("set by", max_length=12, choices=Source)
+    source = models.CharField("set by", max_length=12, choices=[*Source.choices, (UNSTATED, "Not stated")])
     started_at = models.DateTimeField("from")
     ends_at = models.DateTimeField("until", null=True)
 
@@ -101,6 +104,11 @@ class Exclusion(models.Model):
 
     def __str__(self) -> str:
         return f"Exclusion of {self.player}"
+
+    @property
+    def public_source(self) -> str:
+        """As the API and events name it."""
+        return Source.OPERATOR if self.source == self.UNSTATED else self.source
 
     def holds_at(self, now: datetime) -> bool:
         return self.ends_at is None or now < self.ends_at

@@ -25,7 +25,7 @@ class Policy:
     def needs_usage(self) -> bool:
         profile = self.profile
         paced = profile.round_seconds or profile.reality_check_minutes or profile.shows_net_position
-        return bool(self.limits or paced or self.session_cap is not None)
+        return bool(self.limits or paced or profile.one_table_at_a_time or self.session_cap is not None)
 
     @property
     def exclusion(self) -> Exclusion | None:

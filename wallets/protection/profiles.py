@@ -27,6 +27,7 @@ DEFAULTS: dict[str, Json] = {
     Operator.Jurisdiction.UK: {
         "round_seconds": 5,
         "reality_check_minutes": 60,
+        "one_table_at_a_time": True,
         "shows_net_position": True,
         "shows_elapsed_time": True,
         "allows_autoplay": False,

@@ -109,28 +109,26 @@ class Standing:
     """In one session. `usage` is None where the policy needs none."""
 
     def __init__(self, policy: Policy, usage: Usage | None, *, session_id: UUID, currency: str, now: datetime) -> None:
-        self.policy, self.usage, self.now = policy, usage, now
+        self.policy, self.usage, self.currency, self.now = policy, usage, currency, now
         self.gauges: list[Gauge] = []
-        self.session: OpenSession | None = None
         if usage:
             self.gauges = [each for each in gauges_of(policy, usage, now) if each.limit.currency in ("", currency)]
-            self.session = usage.sessions.get(str(session_id)) or OpenSession(checked_at=usage.at, lapses_at=usage.at)
             if (cap := policy.session_cap) is not None:
                 # The cap has no rate of exchange, so it leaves nothing in any other currency.
                 cap = cap if currency == policy.profile.session_cap_currency else 0
                 limit = Limit(source=Source.JURISDICTION, kind=SESSION_CAP, currency=currency, amount=cap)
-                self.gauges.append(Gauge(limit, cap, -self.session.net))
+                self.gauges.append(Gauge(limit, cap, -usage.sessions.get(str(session_id), OpenSession()).net))
 
     @property
     def most_stake(self) -> int | None:
-        if self.policy.exclusions:
+        if self.policy.exclusions or self._against_currency():
             return 0
         return min((gauge.remaining for gauge in self._of_kind(*MONEY_KINDS)), default=None)
 
     def against_stake(self, amount: int) -> Block | None:
         """What forbids any stake of this size, in a round that is being played too."""
         passed = [gauge for gauge in self._of_kind(*MONEY_KINDS) if amount > gauge.remaining]
-        return exclusion_block(self.policy) or self._longest(passed) if amount else None
+        return exclusion_block(self.policy) or self._against_currency() or self._longest(passed) if amount else None
 
     def against_bet(self, amount: int) -> Block | None:
         """Time and reality checks stop only new bets: they never spoil a hand in play."""
@@ -141,10 +139,16 @@ class Standing:
             return Block("reality_check_due", "Show the time played, then send POST /v1/play/reality-check.")
         return None
 
-    def against_pace(self, round_id: UUID) -> Block | None:
-        if self.usage and self.usage.last_round != str(round_id) and (start := self._next_round_at()):
+    def against_round(self, round_id: UUID) -> Block | None:
+        """What forbids starting this round, for a player who may otherwise bet."""
+        if not self.usage:
+            return None
+        if self.usage.last_round != str(round_id) and (start := self._next_round_at()):
             seconds = self.policy.profile.round_seconds
             return Block("round_too_soon", f"Rounds start {seconds} seconds apart: bet from {timestamp(start)}.", start)
+        open_rounds = {round for round, _, _ in self.usage.open_stakes.values()}
+        if self.policy.profile.one_table_at_a_time and open_rounds and str(round_id) not in open_rounds:
+            return Block("playing_elsewhere", "You can play at one table at a time. Finish your other round first.")
         return None
 
     def as_json(self) -> Json:
@@ -154,7 +158,8 @@ class Standing:
             "most_stake": self.most_stake,
             "next_round_at": timestamp_or_none(self._next_round_at()),
             "reality_check": check and {"seconds": check[0], "due_at": timestamp(check[1])},
-            "net": self.session.net if self.session else None,
+            "playing_since": timestamp(moment_of(self.usage.play.started_at)) if self.usage else None,
+            "net": self.usage.play.net.get(self.currency, 0) if self.usage else None,
             "display": {
                 "net_position": profile.shows_net_position,
                 "elapsed_time": profile.shows_elapsed_time,
@@ -163,6 +168,14 @@ class Standing:
             },
             "limits": [gauge.as_json(self.now) for gauge in self.gauges],
         }
+
+    def _against_currency(self) -> Block | None:
+        """There is no rate of exchange, so a personal limit leaves nothing in a currency that has none."""
+        limited = {limit.currency for limit in self.policy.limits if limit.player_id and limit.currency}
+        if not limited or self.currency in limited:
+            return None
+        detail = f"The player has a limit in {', '.join(sorted(limited))}. Set one in {self.currency} to stake in it."
+        return Block("currency_limit_needed", detail)
 
     def _of_kind(self, *kinds: str) -> list[Gauge]:
         return [gauge for gauge in self.gauges if gauge.limit.kind in kinds]
@@ -174,9 +187,9 @@ class Standing:
     def _reality_check(self) -> tuple[int, datetime] | None:
         """Its interval in seconds, and when it is due."""
         seconds = min((gauge.amount for gauge in self._of_kind(Limit.Kind.REALITY_CHECK)), default=None)
-        if not seconds or not self.session:
+        if not seconds or not self.usage:
             return None
-        return seconds, moment_of(self.session.checked_at) + timedelta(seconds=seconds)
+        return seconds, moment_of(self.usage.play.checked_at) + timedelta(seconds=seconds)
 
     def _next_round_at(self) -> datetime | None:
         if not self.usage or not (seconds := self.policy.profile.round_seconds):

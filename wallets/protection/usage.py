@@ -13,6 +13,7 @@ from events.formats import Json
 
 # Times are whole microseconds since 1970, which JSON keeps exactly.
 SECOND = 1_000_000
+BREAK = 15 * 60 * SECOND  # with no session open, which ends continuous play
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 COUNTED_KINDS = (
@@ -77,9 +78,21 @@ class Tally:
 
 @dataclass
 class OpenSession:
-    checked_at: int  # its opening, or its last reality check
-    lapses_at: int
+    lapses_at: int = 0
     net: int = 0
+
+
+@dataclass
+class ContinuousPlay:
+    """Across sessions and tables, until the player takes a BREAK."""
+
+    started_at: int = 0
+    checked_at: int = 0  # its start, or its last reality check
+    seen_at: int = 0  # the last moment with a session open
+    net: dict[str, int] = field(default_factory=dict)
+
+    def add(self, currency: str, amount: int) -> None:
+        self.net[currency] = self.net.get(currency, 0) + amount
 
 
 @dataclass
@@ -89,7 +102,8 @@ class Usage:
     at: int = 0
     tallies: dict[str, Tally] = field(default_factory=lambda: {name: Tally() for name in ("day", "week", "month")})
     sessions: dict[str, OpenSession] = field(default_factory=dict)
-    open_stakes: dict[str, tuple[str, int]] = field(default_factory=dict)  # the session and time of each
+    play: ContinuousPlay = field(default_factory=ContinuousPlay)
+    open_stakes: dict[str, tuple[str, str, int]] = field(default_factory=dict)  # the round, session and time of each
     last_round: str = ""
     last_round_at: int = 0
 
@@ -101,6 +115,7 @@ class Usage:
         stored = json.loads(text)
         stored["tallies"] = {period: Tally(**tally) for period, tally in stored["tallies"].items()}
         stored["sessions"] = {session: OpenSession(**each) for session, each in stored["sessions"].items()}
+        stored["play"] = ContinuousPlay(**stored["play"])
         return cls(**stored)
 
     @property
@@ -115,6 +130,7 @@ class Usage:
             if at >= tally.end:
                 tally = self.tallies[period] = Tally(*bounds(period, at, self.time_zone))
             tally.played += max(0, min(at, self.running_until) - max(self.at, tally.start))
+        self.play.seen_at = max(self.play.seen_at, min(at, self.running_until))
         self.at = at
 
     def count(self, event: Happening) -> None:
@@ -128,8 +144,8 @@ class Usage:
                 self._keep_alive(event.subject)
             case "session.closed":
                 self.sessions.pop(event.subject, None)
-            case "reality_check.acknowledged" if event.subject in self.sessions:
-                self.sessions[event.subject].checked_at = self.at
+            case "reality_check.acknowledged":
+                self.play.checked_at = self.at
             case "limit.reached":
                 self.tallies[event.body["period"]].reached.append(limit_key(event.body))
 
@@ -138,12 +154,13 @@ class Usage:
         for tally in self.tallies.values():
             tally.staked[currency] = tally.staked.get(currency, 0) + amount
         self._keep_alive(session).net -= amount
-        self.open_stakes[_stake_key(event)] = (session, self.at)
+        self.play.add(currency, -amount)
+        self.open_stakes[_stake_key(event)] = (event.subject, session, self.at)
         if event.body["stake"] == 0 and event.subject != self.last_round:
             self.last_round, self.last_round_at = event.subject, self.at
 
     def _release(self, event: Happening) -> None:
-        session, staked_at = self.open_stakes.pop(_stake_key(event), ("", 0))
+        _, session, staked_at = self.open_stakes.pop(_stake_key(event), ("", "", 0))
         currency, amount = event.body["currency"], event.body["amount"]
         for tally in self.tallies.values():
             if staked_at < tally.start:
@@ -154,9 +171,13 @@ class Usage:
                 tally.returned[currency] = tally.returned.get(currency, 0) + amount
         if session in self.sessions:
             self.sessions[session].net += amount
+        if staked_at >= self.play.started_at:
+            self.play.add(currency, amount)
 
     def _keep_alive(self, session: str) -> OpenSession:
-        alive = self.sessions.setdefault(session, OpenSession(checked_at=self.at, lapses_at=0))
+        if self.at >= self.play.seen_at + BREAK:
+            self.play = ContinuousPlay(self.at, self.at, self.at)
+        alive = self.sessions.setdefault(session, OpenSession())
         alive.lapses_at = self.at + self.idle_seconds * SECOND
         return alive
 

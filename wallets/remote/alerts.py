@@ -8,10 +8,24 @@ from django.urls import reverse
 from operators.alerts.models import Alert
 from operators.alerts.raising import raise_alert, resolve_alert
 from operators.models import Operator, Staff
+from wallets.remote.models import Debit
 from wallets.remote.outbox import undelivered
 
 KEY = "wallet-undelivered"
 OVERDUE_MINUTES = 5
+
+
+def alert_misconfigured(debit: Debit, response: str, *, now: datetime) -> None:
+    table = debit.session.table
+    raise_alert(
+        operator=debit.operator,
+        key=f"wallet-misconfigured:{table}:{debit.currency}",
+        title=f"The wallet refuses bets at {table} in {debit.currency}",
+        detail=f"Have this partner, game and currency enabled at the wallet. Nothing was taken. It said: {response}",
+        critical=True,
+        roles=(Staff.Role.MANAGER,),
+        now=now,
+    )
 
 
 def watch_outbox(*, now: datetime) -> None:

@@ -42,7 +42,7 @@ def send(wallet: Wallet, dialect: Dialect, call: Call, request: Request, *, seco
 
 def bare_call(verb: Verb, id: UUID, player: Player, currency: str) -> Call:
     """One that belongs to no session."""
-    return Call(verb=verb, id=id, player_id=player.external_id, currency=currency)
+    return Call(verb=verb, id=id, player_id=player.external_id, currency=currency, test=player.is_test)
 
 
 def balance_call(session: WalletSession) -> Call:

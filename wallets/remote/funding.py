@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from operators.refusals import Refusal
 from wallets.money import format_money
+from wallets.remote.alerts import alert_misconfigured
 from wallets.remote.balances import lock_player, note_balance
 from wallets.remote.client import ask, debit_call
 from wallets.remote.debits import give_up, open_debits
@@ -31,6 +32,7 @@ _REFUSALS: dict[str, tuple[str, str]] = {
     Outcome.LIMIT_REACHED: ("wallet_limit_reached", "This stake would pass a limit that is set at the operator."),
     Outcome.PLAYER_BLOCKED: ("wallet_player_blocked", "The operator takes no stakes from this player."),
     Outcome.INVALID_TOKEN: ("wallet_token_invalid", "The operator has ended this session. Open the game again."),
+    Outcome.MISCONFIGURED: ("wallet_misconfigured", "The operator's wallet is not set up for this game or currency."),
 }
 
 
@@ -101,8 +103,10 @@ class _Errand:
             self.maybe_taken.add(debit.id)
             answer, self.heard = ask(wallet, debit_call(debit))
             line.note(answered=answer.outcome != Outcome.NO_ANSWER)
-            if answer.outcome in NOTHING_TAKEN:
+            if answer.outcome in NOTHING_TAKEN and not answer.in_doubt:
                 self.maybe_taken.remove(debit.id)
+            if answer.outcome == Outcome.MISCONFIGURED:
+                alert_misconfigured(debit, answer.detail, now=self.clock())
             if answer.outcome != Outcome.OK:
                 logger.log(_level(answer.outcome), "%s failed at %s: %s", debit, wallet.operator.slug, answer.detail)
                 self.cause = answer.outcome.value

@@ -38,8 +38,7 @@ def match_debits(stakes: list[Stake], funding: Funding, *, field: str) -> tuple[
         for each in pending
     }
     if paid.keys() != set(stakes):
-        detail = "The wallet confirmed the stake too late for this round, so it goes back."
-        raise Refusal("wallet_too_slow", detail, field=field)
+        funding.blame_wallet(field=field)
     total = sum(stake.amount for stake in stakes)
     return paid, note_balance(*stakes[0].purse, funding.heard, just_debited=total) + total
 

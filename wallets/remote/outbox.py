@@ -1,7 +1,7 @@
 """Sending credits and rollbacks, under one id each, until the wallet accepts them or staff resolve them."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -9,9 +9,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from events.journal import record
+from events.statements import Prepared
 from operators.models import Operator
 from operators.reasons import parse_reason
 from operators.refusals import Refusal
+from wallets.models import Player
 from wallets.remote.balances import lock_player, note_balance
 from wallets.remote.client import ask, delivery_call
 from wallets.remote.models import Delivery, KnownBalance, Wallet
@@ -22,13 +24,26 @@ LONGEST_WAIT_SECONDS = 60
 TIME_TO_RECORD = timedelta(seconds=3)
 # A wallet that does not know a debit may be about to take it, and may not remember that it was rolled back.
 DOUBT = timedelta(minutes=2)
-TURNED_AWAY = (Outcome.INVALID_TOKEN, Outcome.PLAYER_BLOCKED)
+TURNED_AWAY = (Outcome.INVALID_TOKEN, Outcome.PLAYER_BLOCKED, Outcome.MISCONFIGURED)
+MAX_WAIT_FOR_WINNINGS = timedelta(minutes=1)
 
 Clock = Callable[[], datetime]
 
 
 def undelivered() -> QuerySet[Delivery]:
     return Delivery.objects.filter(state=Delivery.State.PENDING)
+
+
+def unpaid_players(players: Iterable[Player], *, now: datetime) -> set[UUID]:
+    """Those whose winnings have waited so long that no new bet is taken from them."""
+    seamless = {player.id for player in players if player.wallet == Player.Wallet.SEAMLESS}
+    return {player_id for (player_id,) in _owed_since(seamless, now - MAX_WAIT_FOR_WINNINGS)}
+
+
+@Prepared
+def _owed_since(player_ids: set[UUID], moment: datetime) -> QuerySet[Delivery, tuple[UUID]]:
+    credits = undelivered().filter(player_id__in=player_ids, kind=Delivery.Kind.CREDIT, amount__gt=0)
+    return credits.filter(created_at__lt=moment).values_list("player_id")
 
 
 def due(*, now: datetime) -> QuerySet[Delivery]:

@@ -23,6 +23,8 @@ from tests.rig import scenes
 from tests.rig.casino import by_test
 from tests.rig.races import at_once
 
+NOTHING_LISTED = {"failures": [], "mispaid": []}
+
 
 def test_every_kind_of_round_replays_alone_and_in_batches_of_any_size(casino, wait, command, monkeypatch):
     played = [scene(casino, wait) for scene in scenes.SCENES]
@@ -63,7 +65,7 @@ def test_rounds_that_staff_or_the_reaper_ended_replay(casino, wait, command):
     wait(1300)
     act_on_all_deadlines(clock=timezone.now)
 
-    assert command("replay", "--all") == (0, {"ok": True, "rounds": 2, "skipped_open": 0, "failed": 0, "failures": []})
+    assert command("replay", "--all") == (0, {"ok": True, "rounds": 2, "skipped_open": 0, "failed": 0} | NOTHING_LISTED)
     decisions = [step for step in replay_story(round_id=scene.round_id).steps if step.kind == "decision.made"]
     assert (decisions[0].by, decisions[0].action) == ("reaper", "hit")
 
@@ -79,7 +81,7 @@ def test_a_shoe_that_staff_retired_before_the_deal_replays(casino, wait, command
     scenes.retired(played)
     assert ann.call("DELETE", f"/v1/play/bets/{bet['id']}").ok
     assert Event.objects.get(kind="shoe.retired").subject == undealt.round_id
-    assert command("replay", "--all") == (0, {"ok": True, "rounds": 2, "skipped_open": 0, "failed": 0, "failures": []})
+    assert command("replay", "--all") == (0, {"ok": True, "rounds": 2, "skipped_open": 0, "failed": 0} | NOTHING_LISTED)
 
 
 def test_an_open_round_is_refused_alone_and_skipped_among_all(anna, command):
@@ -87,7 +89,7 @@ def test_an_open_round_is_refused_alone_and_skipped_among_all(anna, command):
     with pytest.raises(CommandError, match="still being played") as refused:
         command("replay", round_id)
     assert refused.value.returncode == 2
-    assert command("replay", "--all") == (0, {"ok": True, "rounds": 0, "skipped_open": 1, "failed": 0, "failures": []})
+    assert command("replay", "--all") == (0, {"ok": True, "rounds": 0, "skipped_open": 1, "failed": 0} | NOTHING_LISTED)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import pytest
@@ -16,6 +16,8 @@ from games.engine.schema import parse_rules
 from games.engine.shoe import Draw, Seeds
 from games.engine.snapshot import answers_awaited, count_answer, group_of, open_actions, take_snapshot
 from tests.rig.rule_sets import rule_sets
+
+RESPLITS = {"chart": dict.fromkeys("A23456789T", "23456789TA"), "fold_refund_percent": 80}
 
 any_game = given(rules=rule_sets(), random=st.integers(0, 2**32).map(Random))
 
@@ -143,3 +145,31 @@ def test_an_open_round_looks_the_same_whatever_the_hole_card_but_for_the_peek(ru
     if first.waiting or second.waiting:
         ended = second if first.waiting else first
         assert (len(ended.dealer), total(ended.dealer).points) == (2, 21)
+
+
+class OneCard(str):
+    """Unlike equal texts, two of these are never the same object."""
+
+
+@settings(max_examples=300)
+@given(rules=rule_sets(), random=st.integers(0, 2**32).map(Random), chart_is_full=st.booleans())
+def test_every_hand_at_a_shared_seat_holds_only_cards_that_were_dealt_to_that_hand(rules, random, chart_is_full):
+    """A hand is known by its first card, which no split takes from it."""
+    if chart_is_full or not rules.forced_split:
+        rules = replace(rules, forced_split=parse_rules({"preset": "acite", "forced_split": RESPLITS}).forced_split)
+    rules = replace(rules, shared_seats=True, insurance_blocks_double_split=False)
+    ranks = random.choice(["8888T3", "AAA9", "2223", "TJQK5"])
+    cards = (OneCard(random.choice(ranks) + "S") for _ in range(10_000))
+    round, dealt_to = Round(rules, new_record(rules, random).bets, cards), {}
+    while True:
+        hands = [(bet.seat, hand) for bet in round.bets.values() for hand in bet.hands]
+        for _, hand in hands:
+            for card in hand.cards[1:]:
+                assert dealt_to.setdefault(id(card), hand.cards[0]) is hand.cards[0]
+        assert (
+            max(Counter(seat for seat, _ in {(seat, id(hand.cards[0])) for seat, hand in hands}).values())
+            <= rules.max_hands
+        )
+        if not round.waiting:
+            break
+        round.answer(*next_answer(round, random))

@@ -22,3 +22,14 @@ def test_a_round_whose_end_frees_a_seat_replays(casino, command, wait):
     assert anna.view()["seats"][1]["players"] == 0
     report = command("replay", "--all")[1]
     assert (report["rounds"], report["failures"]) == (3, [])
+
+
+def test_leaving_in_one_of_two_sessions_finishes_the_hand_and_frees_the_seat(casino):
+    anna, other_tab = casino.seat("anna", "acite"), casino.open_session("anna", "acite")
+    elsewhere = casino.open_session("anna")
+    assert anna.bet(cards="T 9 T").ok["round"]["status"] == "playing"
+    assert anna.call("DELETE", "/v1/play/session").status == 204
+    assert [round["status"] for round in casino.get("/v1/operator/rounds").ok["results"]] == ["settled"]
+    assert not any(seat["players"] for seat in casino.seat("bob", "acite").view()["seats"])
+    assert other_tab.get("/v1/play/table").refusal == (401, "session_closed")
+    assert elsewhere.view()

@@ -1,7 +1,9 @@
 from django.apps import apps
 from django.utils import timezone
 
+from games.models import Session
 from games.play.connections import connect
+from operators.models import StoredAnswer
 from tests.rig.protection import ELEVEN, bodies, exclude, set_limit
 from wallets.protection import erasure
 
@@ -55,3 +57,25 @@ def test_erasure_waits_for_a_hold_and_then_finishes_by_itself(casino, anna, staf
         erasure.finish_waiting_erasures(now=timezone.now())
     assert still_stored() == []
     assert (len(bodies("player.erasure_held")), len(bodies("player.erased"))) == (1, 1)
+
+
+def test_a_link_is_erased_from_the_stored_response_to_a_bet(casino):
+    link = "https://lido.example/deposit?mail=anna@players.example"
+    anna = casino.seat("anna", deposit_url=link)
+    first = anna.bet(key="k").ok
+    assert first["session"]["deposit_url"] == link
+    assert casino.open_session("anna").bet(key="k").ok == first
+    assert casino.call("POST", "/v1/operator/players/anna/erasure").ok["status"] == "erased"
+    assert not StoredAnswer.objects.filter(body__contains="players.example").exists()
+    assert casino.open_session("anna").bet(key="k").ok["session"]["deposit_url"] is None
+
+
+def test_nothing_personal_is_stored_again_until_the_operator_says_that_the_player_is_back(casino, anna):
+    assert casino.call("POST", "/v1/operator/players/anna/erasure").ok
+    assert casino.put_player("anna", name="Anna", email="anna@players.example").ok["name"] == ""
+    again = casino.open_session("anna", ip="192.0.2.7", country="LV", lobby_url="https://lido.example/anna")
+    assert again.view()["session"]["lobby_url"]
+    assert again.call("DELETE", "/v1/play/session").status == 204
+    assert set(Session.objects.values_list("ip", "country", "lobby_url")) == {("", "", "")}
+    back = casino.put_player("anna", name="Anna", erased=False).ok
+    assert (back["name"], back["erased"]) == ("Anna", False)

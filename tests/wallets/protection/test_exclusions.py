@@ -6,7 +6,7 @@ from events.formats import timestamp
 from games.play.timers import act_on_all_deadlines
 from operators.models import Operator
 from tests.rig.clients import PlayerClient
-from tests.rig.protection import ELEVEN, WINS, exclude, set_limit, set_own_limit
+from tests.rig.protection import ELEVEN, WINS, bodies, exclude, set_limit, set_own_limit
 
 DAY = 24 * 3600
 EXCLUDED = (403, "player_excluded")
@@ -60,7 +60,7 @@ def test_a_self_exclusion_is_never_shortened_and_ends_by_itself(casino, anna, wa
 
 def test_the_operator_s_exclusion_is_lifted_after_a_day(casino, anna, wait):
     assert exclude(casino, "anna", "2020-01-01T00:00:00Z").refusal == (400, "invalid_request")
-    assert exclude(casino, "anna").ok
+    assert exclude(casino, "anna", source="operator").ok
     for seconds in (DAY - 1, 1):
         assert casino.call("DELETE", "/v1/operator/players/anna/exclusion").ok["exclusion"]["until"]
         assert new_session(casino).refusal == EXCLUDED
@@ -82,3 +82,45 @@ def test_a_fun_session_has_no_limit_and_does_not_pretend_to_take_one(casino):
     assert set_own_limit(guest, "loss", 100).refusal == (409, "fun_session")
     assert guest.call("POST", "/v1/play/exclusion", {"days": 1}).refusal == (409, "fun_session")
     assert guest.bet().ok
+
+
+def test_an_excluded_player_can_withdraw_and_not_deposit(casino, anna):
+    assert exclude(casino, "anna").ok
+    assert casino.deposit("anna", 100).refusal == EXCLUDED
+    assert casino.withdraw("anna", 10_000).ok["balance"] == 0
+
+
+def lift(casino):
+    return casino.call("DELETE", "/v1/operator/players/anna/exclusion")
+
+
+def test_an_exclusion_with_no_source_ends_early_only_by_approval(casino, anna, staff, wait):
+    assert exclude(casino, "anna").ok["exclusion"] == {"source": "operator", "until": None}
+    assert exclude(casino, "anna", source="operator").ok
+    for _ in range(2):
+        assert (lift(casino).status, lift(casino).body["exclusion"]["until"]) == (202, None)
+        wait(DAY)
+    assert new_session(casino).refusal == EXCLUDED
+    staff("compliance").press(casino.operator.approvals.get(), "accept")
+    wait(DAY - 1)
+    assert new_session(casino).refusal == EXCLUDED
+    wait(1)
+    assert new_session(casino).ok
+
+
+def test_a_later_exclusion_is_not_ended_by_an_earlier_request(casino, anna, staff, wait):
+    assert exclude(casino, "anna").ok
+    assert lift(casino).status == 202
+    assert exclude(casino, "anna", "2099-01-01T00:00:00Z").ok
+    assert "cannot be approved" in staff("compliance").press(casino.operator.approvals.get(), "accept")
+    wait(2 * DAY)
+    assert new_session(casino).refusal == EXCLUDED
+
+
+def test_a_shorter_exclusion_on_a_longer_one_says_so_and_is_logged(casino, anna, staff):
+    assert exclude(casino, "anna", source="player").ok
+    asked = {"source": "player", "days": 30, "reason": "By phone"}
+    said = staff("support").confirm(casino.operator.players.get(), "exclude-player", **asked)
+    assert "The longer exclusion stands" in said
+    [kept] = bodies("exclusion.kept")
+    assert (kept["until"], kept["reason"], bool(kept["requested_until"])) == (None, "By phone", True)

@@ -7,7 +7,9 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from games.models import Bet, Round
+from events.formats import timestamp
+from games.models import Bet, RefusedDecision, Round
+from games.play.timers import act_on_all_deadlines
 from tests.rig.cards import client_seed_for
 from tests.rig.casino import Casino
 from tests.rig.clients import OverHttp
@@ -76,7 +78,7 @@ def test_a_debit_confirmed_after_the_betting_window_is_rolled_back(marina, pause
     assert bob.bet(100, seat=2, cards="T 7 T").ok
     finish = paused(lambda: anna.bet(200))
     wait(table.betting_seconds)
-    assert finish().refusal == (409, "round_in_play")
+    assert finish().refusal == (409, "wallet_too_slow")
     bob.finish()
     marina.deliver()
     assert marina.funds("anna") == OPENING
@@ -117,11 +119,42 @@ def test_a_double_overtaken_by_a_stand_is_rolled_back_before_the_round_is_closed
     marina.assert_agrees()
 
 
+def double_two_seconds_before_the_deadline(marina, paused, wait):
+    """The wallet then takes three seconds."""
+    marina.add_table("pit", "european", kind="shared", decision_seconds=10)
+    anna = marina.seat("anna", "pit")
+    [bet] = anna.own_bets(anna.bet(200, cards=ELEVEN).ok)
+    wait(8)
+    clicked_at, finish = timezone.now(), paused(lambda: anna.decide("double", bet))
+    wait(3)
+    return anna, clicked_at, finish
+
+
+def test_a_timely_double_is_honoured_when_the_wallet_confirms_it_after_the_deadline(marina, paused, wait, command):
+    _, clicked_at, finish = double_two_seconds_before_the_deadline(marina, paused, wait)
+    [decision] = finish().ok["round"]["bets"][0]["decisions"]
+    assert (decision["action"], decision["by"], decision["at"]) == ("double", "player", timestamp(clicked_at))
+    assert command("replay", "--all")[1]["ok"]
+
+
+def test_a_timely_double_that_the_clock_overtakes_is_recorded_as_the_wallet_s_failure(marina, paused, wait, command):
+    anna, clicked_at, finish = double_two_seconds_before_the_deadline(marina, paused, wait)
+    act_on_all_deadlines(clock=timezone.now)
+    assert finish().refusal == (409, "wallet_too_slow")
+    assert RefusedDecision.objects.get().arrived_at == clicked_at
+    code, story = command("replay", anna.finish()["round"]["id"])
+    assert code == 0
+    assert "is in time, and fails because the operator's wallet" in str(story)
+    assert "after the deadline" not in str(story)
+    marina.deliver()
+    marina.assert_agrees()
+
+
 def test_a_double_whose_session_closes_meanwhile_is_rolled_back(marina, paused):
     anna, _other_tab = marina.seat("anna"), marina.seat("anna")
     [bet] = anna.own_bets(anna.bet(200, cards=ELEVEN).ok)
     finish = paused(lambda: anna.decide("double", bet))
-    assert anna.call("DELETE", "/v1/play/session").status == 204
+    assert marina.call("DELETE", f"/v1/operator/sessions/{anna.session_id}").status == 204
     assert finish().refusal == (401, "session_closed")
     assert sorted(Debit.objects.values_list("state", flat=True)) == ["held", "rolled_back"]
 
@@ -196,7 +229,7 @@ def test_a_hanging_wallet_holds_up_no_other_operator_and_no_shared_table(
     assert sum(not each.done() for each in [double, *bets]) == held  # all of that while the wallet still hung
 
     marina.release_all()
-    assert double.result().refusal == (409, "decision_late")
+    assert double.result().refusal == (409, "wallet_too_slow")
 
 
 def test_a_hanging_wallet_holds_up_no_other_operator_s_credits(marina, remote_casino):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, staff_of
@@ -14,9 +14,16 @@ from operators.admin.buttons import button, panel
 from operators.admin.display import badge, callout, joined, when
 from operators.admin.forms import ReasonForm
 from operators.admin.menu import Entry
+from operators.approvals.admin import sent_for_approval
 from wallets.models import Player
-from wallets.protection.exclusions import MOST_DAYS, exclude, lift_exclusion
+from wallets.protection.exclusions import MOST_DAYS, covering, exclude, lift_exclusion
 from wallets.protection.models import Exclusion, Source
+
+_WHOSE = {
+    Source.PLAYER: "Self-excluded",
+    Source.OPERATOR: "Excluded by the operator",
+    Exclusion.UNSTATED: "Excluded, perhaps at their own request,",
+}
 
 
 class ExclusionForm(ReasonForm):
@@ -31,17 +38,21 @@ class ExclusionForm(ReasonForm):
 
     def preview(self) -> str:
         days, is_own = self.cleaned_data["days"], self.cleaned_data["source"] == Source.PLAYER
-        how_long = f"for {days} × 24 hours" if days else "with no end"
+        until = days and timezone.now() + timedelta(days=days)
+        if longer := covering(self.row, self.cleaned_data["source"], until):
+            return callout(f"{_described(longer)} That stands, and this request is only recorded.", "warning")
+        how_long = f"for {days} {'day' if days == 1 else 'days'}" if days else "with no end"
         return callout(f"{self.row} will be excluded {how_long}.{' Nobody can undo this.' * is_own}", "warning")
 
 
-def _how_long(exclusion: Exclusion) -> str:
-    return f"until {when(exclusion.ends_at)}" if exclusion.ends_at else "with no end"
+def _described(exclusion: Exclusion) -> str:
+    how_long = f"until {when(exclusion.ends_at)}" if exclusion.ends_at else "with no end"
+    return f"{_WHOSE[exclusion.source]} since {when(exclusion.started_at)}, {how_long}."
 
 
 def _can_be_lifted(player: Player) -> bool:
     now = timezone.now()
-    return any(exclusion.holds_at(now) for exclusion in player.exclusions.filter(source=Source.OPERATOR))
+    return any(exclusion.holds_at(now) for exclusion in player.exclusions.exclude(source=Source.PLAYER))
 
 
 @admin.register(Exclusion)
@@ -61,11 +72,7 @@ class ExclusionAdmin(ScopedAdmin[Exclusion]):
 
 @panel(Player, "Exclusion", order=5)
 def notices(request: HttpRequest, player: Player) -> str:
-    found = [
-        callout(f"Excluded by the {each.source} since {when(each.started_at)}, {_how_long(each)}.", "bad")
-        for each in player.exclusions.all()
-        if each.holds_at(timezone.now())
-    ]
+    found = [callout(_described(each), "bad") for each in player.exclusions.all() if each.holds_at(timezone.now())]
     return joined(found, "")
 
 
@@ -79,8 +86,10 @@ def notices(request: HttpRequest, player: Player) -> str:
 )
 def exclude_player(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
     now, days = timezone.now(), data.pop("days")
-    exclude(player=player, until=days and now + timedelta(days=days), **data, actor=staff_of(request).actor, now=now)
-    return "The player is excluded."
+    until = days and now + timedelta(days=days)
+    longer = covering(player, data["source"], until)
+    exclude(player=player, until=until, **data, actor=staff_of(request).actor, now=now)
+    return "The longer exclusion stands. The request is recorded." if longer else "The player is excluded."
 
 
 @button(
@@ -88,8 +97,10 @@ def exclude_player(request: HttpRequest, player: Player, data: dict[str, Any]) -
     "Lift the exclusion",
     roles=(COMPLIANCE,),
     shown=_can_be_lifted,
-    explain="The operator's exclusion ends 24 hours from now. A self-exclusion stands.",
+    explain="The operator's exclusion ends 24 hours from now. A self-exclusion stands. One that was sent with no "
+    "source may be the player's own, so a second person must approve its end.",
 )
-def lift(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
-    lift_exclusion(player=player, **data, actor=staff_of(request).actor, now=timezone.now())
+def lift(request: HttpRequest, player: Player, data: dict[str, Any]) -> str | HttpResponse:
+    if approval := lift_exclusion(player=player, **data, actor=staff_of(request).actor, now=timezone.now()):
+        return sent_for_approval(request, approval)
     return "The operator's exclusion ends within 24 hours."

@@ -39,7 +39,11 @@ class LimitForAll(_OperatorsLimit):
 
 class NewExclusion(Input):
     until = Moment(allow_null=True, help_text="Null for no end.")
-    source = _source(Source.PLAYER, "`player` passes on a self-exclusion, which is never lifted.")  # type: ignore[assignment]
+    source = Word(  # type: ignore[assignment]
+        [Source.OPERATOR.value, Source.PLAYER.value],
+        required=False,
+        help_text="A `player`'s is never lifted, and an `operator`'s can be. With none, lifting it needs approval.",
+    )
 
 
 class OwnExclusion(Input):

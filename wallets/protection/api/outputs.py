@@ -63,7 +63,8 @@ class Protection(Output):
     most_stake = s.IntegerField(allow_null=True, help_text="What the limits still allow. Null if none binds.")
     next_round_at = s.DateTimeField(allow_null=True, help_text="Where the jurisdiction sets a pace.")
     reality_check = RealityCheck(allow_null=True)
-    net = s.IntegerField(allow_null=True, help_text="The session's returns less its stakes, where a rule needs it.")
+    playing_since = s.DateTimeField(allow_null=True, help_text="The start of continuous play, where a rule needs it.")
+    net = s.IntegerField(allow_null=True, help_text="Returns less stakes since then, in the session's currency.")
     display = DisplayRules()
     limits = LimitInUse(many=True, help_text="From every source, in the session's currency. The strictest binds.")
 

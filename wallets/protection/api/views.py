@@ -9,6 +9,7 @@ from wallets.protection.api import inputs, outputs
 from wallets.protection.erasure import erase_player
 from wallets.protection.exclusions import exclude, lift_exclusion
 from wallets.protection.limits import protection_json, set_limit
+from wallets.protection.models import Exclusion
 from wallets.protection.policy import limits_for_all
 from wallets.protection.standing import limit_json
 
@@ -52,15 +53,19 @@ class ExclusionView(PlayersView):
     def post(self, request: Request, player_id: str) -> Response:
         """Exclude the player at once, or lengthen their exclusion. An open round still settles."""
         exclusion, player = inputs.NewExclusion.read(request.data), self.player(player_id)
+        exclusion.setdefault("source", Exclusion.UNSTATED)
         exclude(player=player, actor=self.key.actor, now=self.now, **exclusion)
         return Response(protection_json(player, self.now))
 
-    @extend_schema(operation_id="liftExclusion", responses={200: outputs.PlayerProtection})
+    @extend_schema(operation_id="liftExclusion", responses=dict.fromkeys((200, 202), outputs.PlayerProtection))
     def delete(self, request: Request, player_id: str) -> Response:
-        """End your own exclusion of the player 24 hours from now. A self-exclusion stands."""
+        """End your own exclusion of the player 24 hours from now. A self-exclusion stands.
+
+        202 says that an exclusion was sent with no `source`, and that its end waits for approval in the back office.
+        """
         player = self.player(player_id)
-        lift_exclusion(player=player, actor=self.key.actor, now=self.now)
-        return Response(protection_json(player, self.now))
+        approval = lift_exclusion(player=player, actor=self.key.actor, now=self.now)
+        return Response(protection_json(player, self.now), 202 if approval else 200)
 
 
 class ErasureView(PlayersView):

@@ -28,6 +28,7 @@ class Outcome(StrEnum):
     INVALID_SIGNATURE = "invalid_signature"
     ID_REUSED = "id_reused"
     UNKNOWN_DEBIT = "unknown_debit"
+    MISCONFIGURED = "misconfigured"  # the wallet does not know this partner, game or currency, or cannot read the call
     REFUSED = "refused"  # for any other reason
     GARBLED = "garbled"
     NO_ANSWER = "no_answer"
@@ -39,6 +40,7 @@ class Call:
     id: UUID
     player_id: str
     currency: str
+    test: bool = False
     token: str | None = None
     session: UUID | None = None
     table: str | None = None
@@ -61,6 +63,7 @@ class Answer(NamedTuple):
     outcome: Outcome
     balance: int | None = None
     detail: str = ""  # for staff
+    in_doubt: bool = False  # it refuses the call in the form of an acceptance, so the wallet may have acted on it
 
 
 class Dialect(Protocol):
@@ -80,6 +83,14 @@ def as_object(raw: bytes) -> Json:
     except (ValueError, RecursionError):
         return {}
     return body if isinstance(body, dict) else {}
+
+
+def is_same_id(stated: object, sent: UUID | str) -> bool:
+    """In any of the ways in which a UUID is written."""
+    try:
+        return UUID(str(stated).strip().lower()) == UUID(str(sent))
+    except ValueError:
+        return False
 
 
 def balance_in(body: Json, *, units: int = 1) -> int | None:

@@ -13,7 +13,18 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from events.formats import Json
 from operators.currencies import DECIMALS
 from operators.outbound import Reply
-from wallets.remote.protocols.calls import Answer, Call, Outcome, Request, Verb, as_bytes, as_object, balance_in, quoted
+from wallets.remote.protocols.calls import (
+    Answer,
+    Call,
+    Outcome,
+    Request,
+    Verb,
+    as_bytes,
+    as_object,
+    balance_in,
+    is_same_id,
+    quoted,
+)
 
 SIGNATURE = "X-Hub88-Signature"
 KEY_BITS = 2048
@@ -33,6 +44,11 @@ STATUSES = {
     "RS_ERROR_INVALID_SIGNATURE": Outcome.INVALID_SIGNATURE,
     "RS_ERROR_DUPLICATE_TRANSACTION": Outcome.ID_REUSED,
     "RS_ERROR_TRANSACTION_DOES_NOT_EXIST": Outcome.UNKNOWN_DEBIT,
+    "RS_ERROR_INVALID_PARTNER": Outcome.MISCONFIGURED,
+    "RS_ERROR_INVALID_GAME": Outcome.MISCONFIGURED,
+    "RS_ERROR_WRONG_CURRENCY": Outcome.MISCONFIGURED,
+    "RS_ERROR_WRONG_SYNTAX": Outcome.MISCONFIGURED,
+    "RS_ERROR_WRONG_TYPES": Outcome.MISCONFIGURED,
     "RS_ERROR_UNKNOWN": Outcome.REFUSED,
 }
 
@@ -52,6 +68,7 @@ class Hub88:
             fields |= {"transaction_uuid": str(call.id), "round": str(call.cycle), "round_closed": call.closes}
         if call.verb in (Verb.DEBIT, Verb.CREDIT):
             fields |= {"currency": call.currency, "amount": call.amount * units_in_minor(call.currency)}
+            fields["meta"] = {"test": call.test}
         if call.debit:
             fields["reference_transaction_uuid"] = str(call.debit)
         body = as_bytes(fields)
@@ -60,8 +77,8 @@ class Hub88:
     def read(self, call: Call, request: Request, reply: Reply) -> Answer:
         body = as_object(reply.body)
         status, balance = str(body.get("status")), balance_in(body, units=units_in_minor(call.currency))
-        is_ours = body.get("request_uuid") == as_object(request.body)["request_uuid"]
-        if body.get("currency") not in (call.currency, None):
+        is_ours = is_same_id(body.get("request_uuid"), as_object(request.body)["request_uuid"])
+        if str(body.get("currency") or call.currency).upper() != call.currency:
             balance = None
         if reply.status == 200 and status == "RS_OK" and is_ours and (balance is not None or call.debit):
             return Answer(Outcome.OK, balance, quoted(reply))

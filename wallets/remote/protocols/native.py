@@ -5,11 +5,21 @@ from datetime import datetime
 
 from events.formats import Json
 from operators.outbound import Reply, signature_headers
-from wallets.remote.protocols.calls import Answer, Call, Outcome, Request, Verb, as_bytes, as_object, balance_in, quoted
+from wallets.remote.protocols.calls import (
+    Answer,
+    Call,
+    Outcome,
+    Request,
+    Verb,
+    as_bytes,
+    as_object,
+    balance_in,
+    is_same_id,
+    quoted,
+)
 
-CODES = {
-    outcome.value: outcome for outcome in Outcome if outcome not in (Outcome.OK, Outcome.GARBLED, Outcome.NO_ANSWER)
-}
+_NO_CODE = (Outcome.OK, Outcome.MISCONFIGURED, Outcome.GARBLED, Outcome.NO_ANSWER)
+CODES = {outcome.value: outcome for outcome in Outcome if outcome not in _NO_CODE}
 
 
 class Native:
@@ -23,6 +33,7 @@ class Native:
             "id": str(call.id),
             "player_id": call.player_id,
             "currency": call.currency,
+            "test": call.test,
             "token": call.token,
             "session": call.session and str(call.session),
             "table": call.table,
@@ -40,9 +51,11 @@ class Native:
 
     def read(self, call: Call, request: Request, reply: Reply) -> Answer:
         body = as_object(reply.body)
-        balance = balance_in(body)
-        if reply.status == 200 and body.get("id") == str(call.id) and balance is not None:
+        balance, refused = balance_in(body), CODES.get(str(body.get("code")).strip().lower())
+        if refused and 200 <= reply.status < 300:
+            return Answer(refused, balance, quoted(reply), in_doubt=True)
+        if reply.status == 200 and is_same_id(body.get("id"), call.id) and balance is not None:
             return Answer(Outcome.OK, balance, quoted(reply))
-        if 400 <= reply.status < 500 and isinstance(code := body.get("code"), str):
-            return Answer(CODES.get(code, Outcome.REFUSED), balance, quoted(reply))
+        if 400 <= reply.status < 500 and isinstance(body.get("code"), str):
+            return Answer(refused or Outcome.REFUSED, balance, quoted(reply))
         return Answer(Outcome.GARBLED, None, quoted(reply))

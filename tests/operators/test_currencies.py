@@ -1,0 +1,12 @@
+from operators import currencies
+from wallets.money import format_money
+
+
+def test_money_in_a_withdrawn_currency_keeps_its_meaning():
+    assert currencies.parse_currency("bgn") == "BGN"
+    assert format_money(1250, "BGN") == "BGN\u00a012.50"
+
+
+def test_no_currency_would_change_its_decimals_if_the_standard_withdrew_it():
+    unusual = {code: decimals for code, decimals in currencies.CURRENT.items() if decimals != 2}
+    assert unusual.items() <= currencies.UNUSUAL_DECIMALS.items()

@@ -1,0 +1,79 @@
+"""Marking a player as a test account, or as real. Reports leave a test account out, so the mark can hide revenue."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Sum
+
+from events.journal import record
+from operators.admin.display import url_of
+from operators.approvals.deciding import Change
+from operators.approvals.kinds import Kind, register
+from operators.approvals.models import Approval
+from operators.approvals.repeating import request_approval_once
+from operators.models import Staff
+from operators.refusals import Refusal
+from wallets.models import Entry, Player
+from wallets.remote.models import Debit
+from wallets.remote.outbox import undelivered
+
+_ACCOUNT = {True: "Test account", False: "Real account"}
+
+
+@transaction.atomic
+def mark_player(*, player: Player, is_test: bool, reason: str, actor: str, now: datetime) -> Approval | None:
+    """At once if no money has ever moved for the player. Otherwise it returns the request for a second person."""
+    _lock(player)
+    if player.is_test == is_test:
+        return None
+    if not player.transfers.exists() and not player.debits.filter(state=Debit.State.PENDING).exists():
+        _mark(player, is_test, reason, actor, now)
+        return None
+    if not reason.strip():
+        detail = "This player has had money or stakes. Send a `reason` too, and staff must then approve the change."
+        raise Refusal("approval_needed", detail, field="test")
+    return request_approval_once(
+        kind=MARK,
+        operator=player.operator,
+        title=f"Make {player} a {_ACCOUNT[is_test].lower()}",
+        changes=[
+            Change("Account", _ACCOUNT[player.is_test], _ACCOUNT[is_test]),
+            Change("Play and money from now on", "", "Left out of reports" if is_test else "Counted in reports"),
+        ],
+        payload={"player": str(player.id), "test": is_test},
+        reason=reason,
+        link=url_of(player),
+        actor=actor,
+        now=now,
+    )
+
+
+def _apply(approval: Approval, now: datetime) -> None:
+    """Never inside a round, so that a stake, its payout and each try of their wallet calls carry the same mark."""
+    player = _lock(Player.objects.get(pk=approval.payload["player"]))
+    held = Entry.objects.filter(transfer__player=player, account=Entry.Account.HELD).aggregate(sum=Sum("amount"))["sum"]
+    if held or player.debits.filter(state=Debit.State.PENDING).exists() or undelivered().filter(player=player).exists():
+        raise Refusal("round_in_play", "The player has a stake in play, or a payment on its way. Try again after that.")
+    _mark(player, approval.payload["test"], approval.reason, approval.requested_by, now)
+
+
+MARK = register(
+    Kind(
+        name="test_mark",
+        approvers=(Staff.Role.MANAGER, Staff.Role.COMPLIANCE, Staff.Role.FINANCE),
+        apply=_apply,
+        basis=lambda payload: Player.objects.get(pk=payload["player"]).is_test,
+    )
+)
+
+
+def _lock(player: Player) -> Player:
+    player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
+    return player
+
+
+def _mark(player: Player, is_test: bool, reason: str, actor: str, now: datetime) -> None:
+    body = {"fields": ["is_test"], "test": is_test, "reason": reason}
+    event = record(player.stream, "player.changed", body, actor=actor, now=now)
+    player.is_test, player.test_changes = is_test, [*player.test_changes, event.pk]
+    player.save(update_fields=["is_test", "test_changes"])
