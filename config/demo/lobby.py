@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import datetime
+from http import HTTPStatus
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
@@ -9,6 +10,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_http_methods
 
 from config.demo.casino import SLUG
@@ -18,31 +20,41 @@ from games.models import Session
 from games.page.policy import with_policy
 from games.play.sessions import open_session
 from games.tables.lobby import find_table, lobby
+from operators.admin.display import when
 from operators.models import Operator
 from operators.refusals import Refusal
 from wallets.cashier import move_funds
 from wallets.models import Transfer
 from wallets.money import format_money
 from wallets.players import balances_of, save_player
+from wallets.protection.policy import policy_of
 
 CURRENCY = "EUR"
 FUNDS = 100_000
 _TOP_UP_BELOW = 1_000
 _LANGUAGES = {"en": "English", "it": "Italiano", "lv": "Latviešu"}
+_STALE_FORM = "This page was out of date, or your browser refuses its cookie. Pick a table again."
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
+@csrf_exempt  # `_play` makes the check, so that a guest sees the lobby again and not Django's own error page
 def front_page(request: HttpRequest) -> HttpResponse:
     operator = None if settings.PRODUCTION else Operator.objects.filter(slug=SLUG).first()
     if not operator:
         raise Http404
-    refusal = None
-    if request.method == "POST":
-        try:
-            return HttpResponseRedirect(_launch_for(request, operator), status=303)
-        except Refusal as error:
-            refusal = error
+    if request.method != "POST":
+        return _lobby_page(request, operator)
+    try:
+        response = _play(request, operator)
+    except Refusal as refusal:
+        return _lobby_page(request, operator, _explain(refusal, operator, request.session["guest"]), refusal.status)
+    if response.status_code == HTTPStatus.FORBIDDEN:
+        return _lobby_page(request, operator, _STALE_FORM, response.status_code)
+    return response
+
+
+def _lobby_page(request: HttpRequest, operator: Operator, refusal: str = "", status: int = 200) -> HttpResponse:
     tables = sorted(lobby(operator, now=timezone.now()), key=lambda table: table["kind"])  # the simplest first
     context = {
         "tables": [_described(table) for table in tables if CURRENCY in table["limits"]],
@@ -51,17 +63,29 @@ def front_page(request: HttpRequest) -> HttpResponse:
         "funds": format_money(FUNDS, CURRENCY),
         "refusal": refusal,
     }
-    return with_policy(render(request, "demo/lobby.html", context, status=refusal.status if refusal else 200))
+    return with_policy(render(request, "demo/lobby.html", context, status=status))
 
 
-def _launch_for(request: HttpRequest, operator: Operator) -> str:
+def _explain(refusal: Refusal, operator: Operator, guest: str) -> str:
+    """Says it in a player's words, since a refusal's own code and detail are for developers."""
+    if refusal.code == "player_excluded":
+        exclusion = policy_of(operator, operator.players.get(external_id=guest), timezone.now()).exclusion
+        until = f" until {when(exclusion.ends_at, operator)}" if exclusion and exclusion.ends_at else ""
+        return f"You are excluded from play{until}."
+    if refusal.code in ("table_not_found", "currency_not_offered"):
+        return "That table is not open. Pick another."
+    return "The table could not be opened. Please try again later."
+
+
+@csrf_protect
+def _play(request: HttpRequest, operator: Operator) -> HttpResponse:
     """A browser stays one guest, so its balance and its history follow it from table to table."""
     guest = request.session.setdefault("guest", f"guest-{secrets.token_hex(4)}")
     asked = request.POST.get("language", "")
     language = request.session["language"] = asked if asked in _LANGUAGES else Session.Language.ENGLISH.value
     slug = request.POST.get("table", "").replace("\0", "")
     code = seat_guest(operator=operator, guest=guest, slug=slug, language=language, now=timezone.now())
-    return reverse("launch", args=[code])
+    return HttpResponseRedirect(reverse("launch", args=[code]), status=303)
 
 
 def seat_guest(*, operator: Operator, guest: str, slug: str, language: str, now: datetime) -> str:

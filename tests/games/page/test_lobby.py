@@ -1,4 +1,5 @@
 import pytest
+from django.test import Client
 from django.utils import timezone
 
 from config.demo.casino import open_demo
@@ -16,9 +17,14 @@ def test_a_browser_stays_one_guest_who_is_funded_once(client, demo):
     assert [balances_of(player) for player in demo.players.all()] == [{"EUR": 100_000}]
 
 
-def test_an_unknown_table_is_named_and_makes_no_player(client, demo):
+def test_an_unknown_table_is_refused_in_plain_words_and_makes_no_player(client, demo):
     answer = client.post("/", {"table": "roulette"})
-    assert (answer.status_code, "roulette" in answer.text, demo.players.count()) == (404, True, 0)
+    assert (answer.status_code, "That table is not open." in answer.text, demo.players.count()) == (404, True, 0)
+
+
+def test_a_form_without_its_csrf_token_gets_the_lobby_again_and_makes_no_player(demo):
+    answer = Client(enforce_csrf_checks=True).post("/", {"table": "european"})
+    assert (answer.status_code, "This page was out of date" in answer.text, demo.players.count()) == (403, True, 0)
 
 
 def test_production_has_no_lobby(client, demo, settings):
