@@ -152,6 +152,7 @@ interface Protection {
   next_round_at: string | null;
   reality_check: { due_at: string } | null;
   net: number | null;
+  playing_since: string | null;
   display: { net_position: boolean; elapsed_time: boolean };
   limits: Limit[];
 }

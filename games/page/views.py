@@ -49,7 +49,8 @@ def table(request: HttpRequest, session_id: UUID) -> HttpResponse:
         return _gone(request)
     asked = request.GET.get("language")
     language = asked if asked in Session.Language.values else session.language
-    setup = {"decimals": _UNUSUAL_DECIMALS, "origins": session.operator.origins}
+    tables = dict(session.operator.tables.values_list("slug", "name"))
+    setup = {"decimals": _UNUSUAL_DECIMALS, "origins": session.operator.origins, "tables": tables}
     context = {"language": language, "modules": _modules(), "setup": setup}
     return with_policy(render(request, "page/table.html", context), framed_by=frame_ancestors(session.operator))
 

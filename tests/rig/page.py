@@ -22,7 +22,7 @@ class Tab:
         self.context = browser.new_context(**SCREENS[screen], **options)
         self.context.set_default_timeout(PATIENCE_MS)
         self.page = self.table = self.context.new_page()  # `table` is a frame, if the page is shown in one
-        self.errors = []
+        self.errors, self.allowed_errors = [], []
         self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
 
@@ -41,6 +41,21 @@ class Tab:
     def press(self, *names):
         for name in names:
             self.control(name).click()
+
+    def settle(self):
+        """Wait until the page takes presses. A click waits by itself, and a key does not."""
+        expect(self.find("[data-held]")).to_have_count(0)
+
+    def keys(self, *keys):
+        for key in keys:
+            self.settle()
+            self.page.keyboard.press(key)
+
+    def allow_errors(self, *parts):
+        self.allowed_errors += parts
+
+    def unexpected_errors(self):
+        return [error for error in self.errors if not any(part in error for part in self.allowed_errors)]
 
     def next_cards(self, values, sent_before=()):
         """Make the browser's own seed one that deals these cards: see `client_seed_for`."""
@@ -83,6 +98,7 @@ class Tab:
 
     def faults(self):
         """Serious findings of axe, and anything that makes the page scroll sideways."""
+        self.settle()
         self.page.evaluate("Promise.allSettled(document.getAnimations().map((each) => each.finish()))")
         found = Axe().run(self.page).response["violations"]
         serious = [each for each in found if each["impact"] in ("serious", "critical")]

@@ -1,43 +1,21 @@
 """The page inside an operator's site, and under its limits and its jurisdiction."""
 
 import json
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import pytest
 from playwright.sync_api import expect
 
 from games.engine.schema import parse_rules
 from games.tables.changes import change_limits, change_rules
-from operators.origins import set_origins
 from tests.rig.casino import Casino, by_test
 from wallets.protection.profiles import change_profile
 
 pytestmark = [pytest.mark.drill, pytest.mark.postgresql]  # the page is the same on both databases
 
-FRAMING_PAGE = """<!doctype html><link rel="icon" href="data:,">
-<script>heard = []; onmessage = (event) => heard.push(event.data)</script>
-<iframe src="{}" width="900" height="600"></iframe>"""
 
-
-@pytest.fixture
-def site(tmp_path):
-    """Serves the test's folder as `localhost`, which to a browser is another site than the table's 127.0.0.1."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://localhost:{server.server_port}"
-        server.shutdown()
-
-
-def test_a_frame_on_another_site_survives_a_reload_and_reports_to_its_parent(casino, open_tab, site, tmp_path):
-    set_origins(operator=casino.operator, origins=[site, "https://other.example"], **by_test())
+def test_a_frame_on_another_site_survives_a_reload_and_reports_to_its_parent(casino, site, in_frame):
     anna = casino.seat("anna", lobby_url=f"{site}/", deposit_url=f"{site}/cashier")
-    (tmp_path / "index.html").write_text(FRAMING_PAGE.format(anna.launch_url))
-    tab = open_tab("desktop")
-    tab.player, tab.table = anna, tab.page.frame_locator("iframe")
-    tab.page.goto(site)
-    tab.reaches("betting")
+    tab = in_frame(anna)
     expect(tab.table.get_by_role("link", name="Back to the casino")).to_have_attribute("href", f"{site}/")
     expect(tab.table.get_by_role("link", name="Deposit")).to_have_attribute("href", f"{site}/cashier")
     tab.deal("T 9 T T")
@@ -67,7 +45,7 @@ def test_the_tab_that_spent_a_link_finds_its_table_by_it_again(casino, open_tab)
     tab = open_tab().launch(casino.seat("anna"))
     tab.page.goto(tab.player.launch_url, wait_until="commit")
     expect(tab.find("#balance")).to_have_text("€100.00")
-    tab.errors[:] = [error for error in tab.errors if "410" not in error]
+    tab.allow_errors("410")
 
 
 def test_a_seated_player_is_told_of_new_limits_and_rules(casino, open_tab):

@@ -49,7 +49,8 @@ def test_a_round_is_replayed_and_its_shuffle_checked_without_the_browsers_own_cr
     assert tab.result() == "You win €25.00"
     dealt = tab.cards()
     tab.tool("History")
-    expect(tab.find(".round")).to_contain_text("+€15.00")
+    expect(tab.find(".round .net")).to_have_text("+€15.00 Bet €10.00")
+    assert "€25.00" not in tab.find(".round").inner_text()
     assert tab.faults() == []
     tab.find(".round").click()
     expect(tab.find(".ribbon")).to_have_text("Replay: not a live game")
@@ -60,6 +61,34 @@ def test_a_round_is_replayed_and_its_shuffle_checked_without_the_browsers_own_cr
     expect(tab.find(".finding")).to_have_attribute("data-verdict", "good")
     expect(tab.find(".findings [data-holds]")).to_have_count(3)
     assert tab.faults() == []
+
+
+def test_the_history_and_the_replay_name_the_table_and_say_why(casino, open_tab):
+    no_peek = {"preset": "european", "peek": "never", "surrender": "late", "dealer_blackjack_takes": "original_bet"}
+    casino.add_table("no-peek", no_peek, name="Salon <b>Privé")
+    anna = casino.seat("anna", "no-peek")
+    rounds = {
+        "Dealer’s blackjack beats your 21": ("T T 9 A 2", "hit"),
+        "Dealer’s blackjack takes the whole of a surrendered bet": ("T T 6 A", "surrender"),
+        "Dealer’s blackjack beats your 19 · Dealer’s blackjack takes only your initial bet": ("T T 5 A 4", "double"),
+        "Push: you both have blackjack": ("A T T A", ""),
+        "Push: you both have 20": ("T T T T", "stand"),
+        "Dealer’s 20 beats your 19": ("T T 9 T", "stand"),
+        "Your 20 beats the dealer’s 18 · Insurance loses: no dealer blackjack": ("T A T 7", "insure stand"),
+        "Dealer busts with 26": ("T T T 6 T", "stand"),
+        "You bust with 26": ("T T 6 T T", "hit"),
+    }
+    for cards, actions in rounds.values():
+        assert anna.bet(cards=cards).ok
+        for action in actions.split():
+            assert anna.decide(action).ok
+    tab = open_tab().launch(casino.open_session("anna", "acite"))
+    tab.tool("History")
+    expect(tab.find(".round .why")).to_have_text(list(reversed(rounds)))
+    expect(tab.find(".round").last).to_contain_text("Salon <b>Privé")
+    tab.find(".round").last.click()
+    expect(tab.find("dialog").last.get_by_role("listitem")).to_have_text(["Dealer’s blackjack beats your 21", "Hit"])
+    expect(tab.find("dialog").last).to_contain_text("Salon <b>Privé")
 
 
 def test_the_browsers_shuffle_is_the_servers_and_its_check_can_fail(casino, open_tab):

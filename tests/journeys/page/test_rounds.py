@@ -97,16 +97,15 @@ def test_live_shared_two_browsers_on_one_seat_split_and_fold(casino, open_tab):
 def test_a_round_by_keyboard_alone_is_narrated(casino, open_tab):
     tab = open_tab("sideways").launch(casino.seat("anna"))
     tab.next_cards("T 9 T T")
-    for key in ("2", "2", "1", "Backspace", "b"):
-        tab.page.keyboard.press(key)
+    tab.keys("2", "2", "1", "Backspace", "b")
     tab.reaches("deciding")
     said = tab.find("#narration p").last.text_content()
     assert all(part in said for part in ("Your hand: ", "total 20", "Dealer: nine of", "face-down", "Hit, Stand"))
     assert tab.faults() == []
-    tab.page.keyboard.press("s")
+    tab.keys("s")
     expect(tab.find("#narration p").last).to_contain_text("You win €20.00. Balance: €110.00.")
 
-    tab.page.keyboard.press("r")
+    tab.keys("r")
     expect(tab.control("deal")).to_be_focused()
     assert (tab.find("#bet").inner_text(), tab.cards()) == ("€10.00", [])
 

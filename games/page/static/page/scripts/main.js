@@ -1,12 +1,15 @@
 // Starts the page: finds its token, listens to the table, and puts up the tools.
 
-import { byId, el, fill, iconButton } from "./dom.js";
-import { stopwatch, t } from "./language.js";
+import { goBackFromPage, releaseBack, watchBack } from "./back.js";
+import { byId, fill, iconButton } from "./dom.js";
+import { t } from "./language.js";
 import { recall, remember } from "./memory.js";
 import { notify, withdraw } from "./notices.js";
 import { listenToOperator, operatorLink, tellOperator } from "./operator.js";
 import { showEnding } from "./panels/ending.js";
 import { showHistory } from "./panels/history.js";
+import { IdleWarning } from "./panels/idle.js";
+import { leaveForCasino } from "./panels/leaving.js";
 import { showMenu } from "./panels/menu.js";
 import { RealityCheck } from "./panels/reality.js";
 import { showRules } from "./panels/rules.js";
@@ -15,7 +18,6 @@ import { Feed } from "./server/feed.js";
 import { Game } from "./table/game.js";
 
 const TICK_MS = 200;
-const IDLE_WARNING_SECONDS = 120;
 
 /** The launch leaves the token in the fragment. It comes out of the address at once, so that no copied link holds it. */
 function findToken() {
@@ -34,32 +36,22 @@ function sitDown(api, feed, view) {
   remember(`lobby:${location.pathname}`, view.session.lobby_url);
   fill(
     byId("tools"),
-    operatorLink("home", view.session.lobby_url, "tool"),
+    operatorLink("home", view.session.lobby_url, "tool", (go) => leaveForCasino(feed, game, go)),
     operatorLink("deposit", view.session.deposit_url, "tool"),
     iconButton("rules", t("rules"), () => showRules(game.view)),
     iconButton("history", t("history"), () => showHistory(api, game.view)),
     iconButton("menu", t("menu"), () => showMenu(api, feed, game.view)),
   );
-  const warnOfIdling = idleWarning();
+  watchBack(() => leaveForCasino(feed, game, goBackFromPage));
+  const idleWarning = new IdleWarning(api, feed);
   const realityCheck = new RealityCheck(api, feed);
   const ticking = setInterval(() => {
     if (feed.hasEnded) return clearInterval(ticking);
     realityCheck.consider(game.view, game.isBetweenRounds);
     game.tick();
-    warnOfIdling(feed.latest ?? view, feed.now());
+    idleWarning.consider(feed.latest ?? view);
   }, TICK_MS);
   return game;
-}
-
-/** The figure is a timer, so that a screen reader says the warning once and not every second. */
-function idleWarning() {
-  const figure = el("b", { role: "timer", "aria-live": "off" });
-  return (/** @type {View} */ { session }, /** @type {number} */ now) => {
-    const left = (Date.parse(session.idle_at) - now) / 1000;
-    if (left <= 0 || left > Math.min(IDLE_WARNING_SECONDS, session.idle_seconds / 2)) return withdraw("idle");
-    figure.textContent = stopwatch(left);
-    if (!figure.isConnected) notify("idle", el("span", {}, `${t("notice.idle")} `, figure));
-  };
 }
 
 /** @param {string} token */
@@ -74,7 +66,8 @@ function start(token) {
     },
     online: (online) => (online ? withdraw("offline") : notify("offline", t("notice.offline"))),
     ended(code) {
-      withdraw("idle", "offline");
+      withdraw("offline", "unanswered");
+      releaseBack();
       tellOperator("session.ended", { code });
       showEnding(code, recall(`lobby:${location.pathname}`));
     },

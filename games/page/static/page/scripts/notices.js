@@ -6,7 +6,7 @@ import { isWord, t } from "./language.js";
 /** @type {Map<string, HTMLElement>} */
 const shown = new Map();
 
-/** It stays until it is withdrawn or tapped, since the player may be away. @param {string} topic @param {string | Node} content */
+/** It stays until it is withdrawn or tapped, since the player may be away. @param {string} topic @param {string} content */
 export function notify(topic, content) {
   if (shown.get(topic)?.textContent === content) return;
   withdraw(topic);
@@ -24,8 +24,8 @@ export function withdraw(...topics) {
   }
 }
 
-/** A refusal in the player's language. The server's own text is for developers. @param {string} code */
+/** A refusal in the player's language. The server's code and text are for developers. @param {string} code */
 export function explain(code) {
   const word = `refusal.${code}`;
-  return isWord(word) ? t(word) : t("refusal.other", { code });
+  return t(isWord(word) ? word : "refusal.other");
 }

@@ -56,16 +56,24 @@ export class Reporter {
 }
 
 /**
- * Home takes the whole window. Deposit opens beside the table, so that a hand in play is not left.
+ * Home takes the whole window. Deposit opens beside the table, so that the session and a hand in play go on.
  * @param {"home" | "deposit"} name @param {string | null | undefined} address @param {"tool" | "key"} look
+ * @param {(go: () => void) => void} prepare does what must come first, and then calls `go`, or does not
  */
-export function operatorLink(name, address, look) {
+export function operatorLink(name, address, look, prepare = (go) => go()) {
   if (!address) return null;
   const attributes = { class: look, href: address, target: name === "home" ? "_top" : "_blank", rel: "noreferrer" };
   const link =
     look === "tool"
       ? el("a", { ...attributes, "aria-label": t(name), title: t(name) }, icon(name))
       : el("a", attributes, t(name));
-  link.addEventListener("click", () => tellOperator(name));
+  link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return; // it opens elsewhere, and the table stays
+    event.preventDefault();
+    prepare(() => {
+      tellOperator(name);
+      el("a", attributes).click();
+    });
+  });
   return link;
 }

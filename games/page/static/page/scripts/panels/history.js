@@ -5,11 +5,12 @@ import { moment, money, t } from "../language.js";
 import { explain } from "../notices.js";
 import { Refusal } from "../server/api.js";
 import { cardElement } from "../table/cards.js";
-import { ownSum, resultOf } from "../table/rounds.js";
+import { roundReasons } from "../table/reasons.js";
+import { netOf, ownSum, resultOf, tableName } from "../table/rounds.js";
 import { openPanel } from "./panel.js";
 import { showReplay } from "./replay.js";
 
-const MOST_CARDS_LISTED = 4;
+const MAX_CARDS_LISTED = 4;
 
 /** @param {import("../server/api.js").Api} api @param {View} view */
 export function showHistory(api, view) {
@@ -45,19 +46,18 @@ export function showHistory(api, view) {
 /** @param {PastRound} round @param {() => void} open */
 function row(round, open) {
   const { currency, hands } = round.bets[0];
-  const [staked, returned] = [ownSum(round, "staked"), ownSum(round, "returned")];
-  const result = resultOf(round);
-  const cards = (hands[0]?.cards ?? []).slice(0, MOST_CARDS_LISTED);
+  const cards = (hands[0]?.cards ?? []).slice(0, MAX_CARDS_LISTED);
   return button(
     { class: "round" },
     open,
+    el("b", { class: "why" }, roundReasons(round)),
     el("span", { class: "glimpse", "aria-hidden": "true" }, ...cards.map(cardElement)),
-    el("span", { class: "what" }, el("b", {}, result?.text), el("small", {}, ` ${moment(round.opened_at)} `)),
+    el("span", {}, el("small", {}, ` ${tableName(round)} `), el("small", {}, `${moment(round.opened_at)} `)),
     el(
       "span",
-      { class: "net", "data-tone": result?.tone },
-      el("b", {}, money(returned - staked, currency, { signed: true })),
-      el("small", {}, ` ${t("bet")} ${money(staked, currency)}`),
+      { class: "net", "data-tone": resultOf(round)?.tone },
+      el("b", {}, netOf(round)),
+      el("small", {}, ` ${t("bet")} ${money(ownSum(round, "staked"), currency)}`),
     ),
     icon("next"),
   );

@@ -2,6 +2,7 @@
 
 import { button, el, fill } from "../dom.js";
 import { duration, moment, money, parseMoney, t } from "../language.js";
+import { holdPresses } from "../presses.js";
 import { attempt, closePanels, openPanel, section } from "./panel.js";
 
 /** @typedef {import("../server/api.js").Api} Api @typedef {import("../server/feed.js").Feed} Feed */
@@ -9,6 +10,7 @@ import { attempt, closePanels, openPanel, section } from "./panel.js";
 const KINDS = /** @type {const} */ (["loss", "stake", "time", "reality_check"]);
 const PERIODS = /** @type {const} */ (["day", "week", "month"]);
 const BREAK_DAYS = [1, 7, 30, 180, 365];
+const MAX_MINUTES = 31 * 24 * 60;
 
 const isTime = (/** @type {string} */ kind) => kind === "time" || kind === "reality_check";
 
@@ -16,14 +18,19 @@ const isTime = (/** @type {string} */ kind) => kind === "time" || kind === "real
 export function showLimits(api, feed, view) {
   const listing = el("div");
   const status = el("p", { role: "status" });
-  const list = (/** @type {View} */ { protection: { limits } }) =>
-    fill(listing, ...(limits.length ? limits.map((limit) => row(limit, view.currency, save)) : [t("safer.none")]));
+  const list = (/** @type {View} */ { protection: { blocked, limits }, currency }) => {
+    const rows = limits.map((limit) => row(limit, currency, save));
+    if (blocked?.code === "player_excluded") rows.unshift(exclusionRow(blocked.until));
+    const needed = blocked?.code === "currency_limit_needed" && el("p", {}, t("safer.currency_needed", { currency }));
+    fill(listing, ...rows, needed || (!rows.length && t("safer.none")));
+  };
   /** @param {OwnLimit} limit */
   function save(limit) {
     return attempt(status, async () => {
       const changed = await api.setLimit(limit);
       feed.accept(changed);
       list(changed);
+      holdPresses(panel); // its buttons have moved
       status.textContent = t("safer.saved");
     });
   }
@@ -38,7 +45,17 @@ export function showLimits(api, feed, view) {
     ),
     section(t("break"), breakForm(api, feed)),
   ];
-  openPanel(t("safer"), content, { size: "small" });
+  const panel = openPanel(t("safer"), content, { size: "small" });
+}
+
+/** @param {string | null} until */
+function exclusionRow(until) {
+  const end = until ? t("blocked.until", { time: moment(until) }) : t("safer.no_end");
+  return el(
+    "div",
+    { class: "limit" },
+    el("p", {}, el("b", {}, t("refusal.player_excluded")), el("small", {}, ` ${end}`)),
+  );
 }
 
 /** @param {Limit} limit @param {string} currency @param {(limit: OwnLimit) => unknown} save */
@@ -77,8 +94,7 @@ function limitForm(currency, status, save) {
     unit.textContent = isTime(kind.value) ? t("safer.minutes") : t("safer.amount", { currency });
   };
   const submit = () => {
-    const minutes = /^0*[1-9]\d{0,4}$/.test(amount.value.trim()) ? Number(amount.value) : null;
-    const value = isTime(kind.value) ? minutes && minutes * 60 : parseMoney(amount.value, currency);
+    const value = isTime(kind.value) ? parseMinutes(amount.value) : parseMoney(amount.value, currency);
     if (value === null) status.textContent = t(isTime(kind.value) ? "safer.bad_minutes" : "safer.bad_amount");
     else save({ kind: kind.value, period: period.disabled ? null : period.value, amount: value });
   };
@@ -88,6 +104,12 @@ function limitForm(currency, status, save) {
   fit();
   const fields = [field(t("safer.kind"), kind), field(t("safer.period"), period), field(unit, amount)];
   return el("div", { class: "fields" }, ...fields, button({ class: "key primary" }, submit, t("safer.save")));
+}
+
+/** Seconds, or null for what the server would refuse. @param {string} text */
+function parseMinutes(text) {
+  const minutes = /^\d+$/.test(text.trim()) ? Number(text) : 0;
+  return minutes >= 1 && minutes <= MAX_MINUTES ? minutes * 60 : null;
 }
 
 /** @param {Api} api @param {Feed} feed */

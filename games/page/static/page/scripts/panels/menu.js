@@ -1,5 +1,6 @@
 import { button, el } from "../dom.js";
 import { LANGUAGES, language, t } from "../language.js";
+import { chipsOffered } from "../table/chips.js";
 import { ACTION_KEYS, BETTING_KEYS } from "../table/offers.js";
 import { showLimits } from "./limits.js";
 import { attempt, facts, openPanel, section } from "./panel.js";
@@ -30,8 +31,9 @@ function speak(code) {
 function shortcuts(view) {
   const betting = /** @type {[keyof typeof BETTING_KEYS, string][]} */ (Object.entries(BETTING_KEYS));
   const actions = /** @type {[Action, string][]} */ (Object.entries(ACTION_KEYS));
+  const chips = chipsOffered(view.table).length;
   const named = [
-    [t("keys.chips"), `1–${view.table.chips.length}`],
+    [t("keys.chips"), chips > 1 ? `1–${chips}` : "1"],
     ...betting.map(([name, key]) => [t(name), key]),
     ...actions.map(([action, key]) => [t(`action.${action}`), key]),
   ];

@@ -1,8 +1,10 @@
 // A modal panel over the table. The browser's own dialog keeps the focus inside, and gives it back.
 
-import { el, iconButton } from "../dom.js";
+import { closeOnBack } from "../back.js";
+import { byId, el, iconButton } from "../dom.js";
 import { t } from "../language.js";
 import { explain } from "../notices.js";
+import { holdPresses } from "../presses.js";
 import { Refusal } from "../server/api.js";
 
 /**
@@ -12,19 +14,47 @@ import { Refusal } from "../server/api.js";
  */
 export function openPanel(title, content, { size = "large", stays = false } = {}) {
   const close = !stays && iconButton("close", t("close"), () => dialog.close());
-  const body = el(
-    "div",
-    { class: "body", tabindex: 0, role: "group", "aria-label": title, autofocus: true },
-    ...content,
-  );
+  const body = el("div", { class: "body", tabindex: 0, role: "group", "aria-label": title }, ...content);
   const heading = el("div", { class: "heading" }, el("h2", {}, title), close);
   /** @type {HTMLDialogElement} */
   const dialog = el("dialog", { class: "sheet", "data-size": size, "aria-label": title }, heading, body);
   dialog.addEventListener("click", (event) => event.target === dialog && !stays && dialog.close());
-  dialog.addEventListener("close", () => (stays && dialog.isConnected ? dialog.showModal() : dialog.remove()));
+  const show = () => {
+    dialog.showModal();
+    body.focus(); // a frame on another site is not allowed `autofocus`
+    holdPresses(dialog);
+  };
+  dialog.addEventListener("close", () => (stays && dialog.isConnected ? show() : removePanel(dialog)));
+  if (!stays) {
+    const forget = closeOnBack(() => dialog.close());
+    dialog.addEventListener("close", forget);
+  }
   document.body.append(dialog);
-  dialog.showModal();
+  show();
   return dialog;
+}
+
+/** Whatever the panel covered is new to the player's eye. @param {HTMLDialogElement} dialog */
+function removePanel(dialog) {
+  dialog.close(); // which gives the focus back
+  dialog.remove();
+  for (const uncovered of [byId("room"), ...document.querySelectorAll("dialog")]) holdPresses(uncovered);
+}
+
+/** A panel that opens by itself, and stays for as long as its cause. */
+export class Interruption {
+  /** @type {HTMLDialogElement | null} */
+  #panel = null;
+
+  /** @param {boolean} isDue @param {() => HTMLDialogElement} open */
+  showWhile(isDue, open) {
+    if (isDue) {
+      this.#panel ??= open();
+    } else if (this.#panel) {
+      removePanel(this.#panel);
+      this.#panel = null;
+    }
+  }
 }
 
 /** @param {string} title @param {import("../dom.js").Child[]} content */

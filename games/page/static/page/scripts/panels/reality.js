@@ -4,11 +4,10 @@ import { button, el } from "../dom.js";
 import { money, t } from "../language.js";
 import { timePlayed } from "../table/figures.js";
 import { showHistory } from "./history.js";
-import { attempt, closePanels, facts, openPanel } from "./panel.js";
+import { attempt, closePanels, facts, Interruption, openPanel } from "./panel.js";
 
 export class RealityCheck {
-  /** @type {HTMLDialogElement | null} */
-  #panel = null;
+  #interruption = new Interruption();
   #api;
   #feed;
 
@@ -20,15 +19,8 @@ export class RealityCheck {
 
   /** @param {View} view @param {boolean} isBetweenRounds it never interrupts a hand */
   consider(view, isBetweenRounds) {
-    const due = view.protection.reality_check?.due_at;
-    const isDue = isBetweenRounds && due && Date.parse(due) <= this.#feed.now();
-    if (isDue) {
-      this.#panel ??= this.#open(view);
-    } else if (this.#panel) {
-      this.#panel.close(); // which gives the focus back
-      this.#panel.remove();
-      this.#panel = null;
-    }
+    const dueAt = Date.parse(view.protection.reality_check?.due_at ?? "");
+    this.#interruption.showWhile(isBetweenRounds && dueAt <= this.#feed.now(), () => this.#open(view));
   }
 
   /** @param {View} view */

@@ -3,7 +3,8 @@
 import { button, el, iconButton, set } from "../dom.js";
 import { cardName, moment, money, t } from "../language.js";
 import { Felt } from "../table/felt.js";
-import { ownBets, ownSum } from "../table/rounds.js";
+import { betReasons, roundReasons } from "../table/reasons.js";
+import { netOf, ownBets, ownSum, tableName } from "../table/rounds.js";
 import { EMPTY, framesBetween, sceneOf } from "../table/scenes.js";
 import { attempt, facts, openPanel, section } from "./panel.js";
 import { showCheck } from "./shuffle.js";
@@ -20,16 +21,18 @@ export function showReplay(api, round, view) {
   const about = el("p", { class: "aside" }, t("receipt.about"));
   const record = facts([
     [t("replay.time"), moment(round.opened_at)],
-    [t("rules.table"), round.table === view.table.slug ? view.table.name : round.table],
+    [t("rules.table"), tableName(round)],
     [t("total_bet"), money(ownSum(round, "staked"), currency)],
     [t("replay.returned"), money(ownSum(round, "returned"), currency)],
+    [t("replay.net"), netOf(round)],
     [t("replay.id"), el("code", {}, round.id)],
   ]);
   const details = el(
     "div",
     { class: "columns" },
-    section(t("replay.record"), record),
+    section(t("replay.result"), reasons(round)),
     section(t("replay.decisions"), decisions(round)),
+    section(t("replay.record"), record),
   );
   const dialog = openPanel(t("replay"), [
     playback.element,
@@ -48,14 +51,23 @@ async function saveReceipt(api, id) {
   el("a", { href: URL.createObjectURL(file), download: `cutcard-receipt-${id}.json` }).click();
 }
 
+/** It names the seat only if the player had several. @param {Bet} bet @param {PastRound} round */
+function seatLabel(bet, round) {
+  return ownBets(round).length > 1 ? `${t("seat.number", { seat: bet.seat })}: ` : "";
+}
+
+/** @param {PastRound} round */
+function reasons(round) {
+  const lines = ownBets(round).flatMap((bet) => betReasons(bet, round).map((text) => seatLabel(bet, round) + text));
+  return el("ul", {}, ...lines.map((line) => el("li", {}, line)));
+}
+
 /** @param {PastRound} round */
 function decisions(round) {
-  const bets = ownBets(round);
-  const lines = bets.flatMap((bet) =>
+  const lines = ownBets(round).flatMap((bet) =>
     bet.decisions.map(({ action, by }) => {
-      const seat = bets.length > 1 ? `${t("seat.number", { seat: bet.seat })}: ` : "";
       const mark = by !== "player" && el("em", {}, ` ${t("replay.by_server", { cause: t(`by.${by}`) })}`);
-      return el("li", {}, seat + t(`action.${action}`), mark);
+      return el("li", {}, seatLabel(bet, round) + t(`action.${action}`), mark);
     }),
   );
   return lines.length ? el("ol", {}, ...lines) : el("p", {}, t("replay.no_decisions"));
@@ -84,7 +96,7 @@ class Playback {
     const frames = framesBetween(EMPTY, last, round.rules);
     this.#steps = [
       ...frames.map((frame) => ({ scene: frame.scene, text: caption(frame) })),
-      { scene: last, text: last.result?.text ?? "" },
+      { scene: last, text: roundReasons(round) },
     ];
     this.#around = { rules: round.rules, chips, currency: round.bets[0].currency };
     const step = (/** @type {number} */ by) => () => {

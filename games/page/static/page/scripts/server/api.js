@@ -55,6 +55,11 @@ export class Api {
     return this.#send("GET", `rounds?${new URLSearchParams({ limit: "15", cursor })}`);
   }
 
+  /** @param {string} table its slug @returns {Promise<PastRound | undefined>} */
+  async lastRound(table) {
+    return (await this.#send("GET", `rounds?${new URLSearchParams({ limit: "1", table })}`)).results[0];
+  }
+
   /** @param {string} id @returns {Promise<PastRound>} */
   round(id) {
     return this.#send("GET", `rounds/${id}`);
@@ -78,6 +83,11 @@ export class Api {
   /** @returns {Promise<View>} */
   acknowledgeRealityCheck() {
     return this.#send("POST", "reality-check", {});
+  }
+
+  /** @returns {Promise<View>} */
+  keepAlive() {
+    return this.#send("POST", "keep-alive", {});
   }
 
   leave() {
@@ -107,6 +117,7 @@ export class Api {
         headers: { ...this.#headers, ...(body && { "Content-Type": "application/json" }), ...headers },
         body: body && JSON.stringify(body),
         cache: "no-store",
+        keepalive: method === "DELETE", // a player who is leaving may be gone before it is answered
         signal: AbortSignal.timeout(ANSWER_MS),
       });
       answer = response.status === 204 ? null : await response.json();

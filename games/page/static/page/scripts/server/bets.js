@@ -4,7 +4,11 @@ import { noteSent, randomHex, seedsFor } from "../fairness/seeds.js";
 import { Refusal } from "./api.js";
 
 export class Bets {
-  /** A request whose answer never came. Pressing Deal again repeats it. @type {{what: string, key: string, body: import("../fairness/seeds.js").Seeds & {bets: NewBet[]}} | null} */
+  /**
+   * A request whose response never came. The next Deal uses its key even if the chips have changed, so that the server
+   * takes one of the two at most.
+   * @type {{key: string, seeds: import("../fairness/seeds.js").Seeds} | null}
+   */
   #unanswered = null;
   #api;
 
@@ -13,13 +17,17 @@ export class Bets {
     this.#api = api;
   }
 
+  get isUnanswered() {
+    return this.#unanswered !== null;
+  }
+
   /** @param {NewBet[]} bets @param {View} view */
   async place(bets, view) {
     try {
-      return await this.#send(bets, view.next_commitment);
+      return await this.#send(bets, view);
     } catch (error) {
       if (!(error instanceof Refusal && error.code === "stale_commitment")) throw error;
-      return this.#send(bets, (await this.#api.table()).next_commitment);
+      return this.#send(bets, await this.#api.table());
     }
   }
 
@@ -28,16 +36,15 @@ export class Bets {
     this.#unanswered = null;
   }
 
-  /** @param {NewBet[]} bets @param {string} commitment */
-  async #send(bets, commitment) {
-    const what = JSON.stringify(bets);
-    if (this.#unanswered?.what !== what) {
-      this.#unanswered = { what, key: randomHex(), body: { bets, ...seedsFor(commitment) } };
-    }
-    const { body, key } = this.#unanswered;
+  /** @param {NewBet[]} bets @param {View} before */
+  async #send(bets, before) {
+    this.#unanswered ??= { key: randomHex(), seeds: seedsFor(before.next_commitment) };
+    const { key, seeds } = this.#unanswered;
     try {
-      const view = await this.#api.bet(body, key);
-      if (view.round) noteSent(view.round.id, body);
+      const view = await this.#api.bet({ bets, ...seeds }, key);
+      if (view.round) noteSent(view.round.id, seeds);
+      // An old view is the stored response to the earlier Deal, whose round this page never saw.
+      if (view.version <= before.version) throw new Refusal({ code: "idempotency_key_reused" });
       this.#unanswered = null;
       return view;
     } catch (error) {

@@ -7,6 +7,7 @@ const POLL_MS = 1500;
 const POLLS_BETWEEN_STREAMS = 8;
 const FIRST_EVENT_MS = 4000; // a proxy that buffers the stream never passes it on
 const SILENCE_MS = 25_000; // the server sends a heartbeat every ten seconds
+const UNPAID_POLL_MS = 3000; // no event tells that waiting winnings have been paid
 const GRACE_MS = 400; // after a deadline, for the news to come by itself
 
 export class Feed {
@@ -69,7 +70,9 @@ export class Feed {
     if (held && (view.version - held.version || Date.parse(view.now) - Date.parse(held.now)) < 0) return;
     this.latest = view;
     this.#clock = { server: Date.parse(view.now), local: performance.now() };
-    this.#lookAgainAt(view.round?.deadline, view.session.idle_at, view.protection.blocked?.until);
+    const { blocked } = view.protection;
+    const soon = blocked?.code === "winnings_unpaid" ? new Date(this.now() + UNPAID_POLL_MS).toISOString() : null;
+    this.#lookAgainAt(view.round?.deadline, view.session.idle_at, blocked?.until, soon);
     this.#listener.view(view);
   }
 

@@ -3,6 +3,12 @@ import { denomination } from "../language.js";
 
 const MOST_STACKED = 6;
 
+/** Where only one amount can be bet, one chip makes it. @param {Table} table */
+export function chipsOffered({ chips, min_bet, max_bet }) {
+  const fitting = chips.filter((chip) => chip <= max_bet);
+  return min_bet < max_bet && fitting.length ? fitting : [min_bet];
+}
+
 /** @param {number} value @param {number[]} chips the table's, rising @param {string} currency */
 export function chipElement(value, chips, currency) {
   const text = currency ? denomination(value, currency) : "";

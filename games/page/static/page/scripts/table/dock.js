@@ -2,6 +2,7 @@
 
 import { button, el, fill, icon, redraw, set } from "../dom.js";
 import { t } from "../language.js";
+import { holdPresses, isTooEarly } from "../presses.js";
 
 /**
  * @typedef {object} Control
@@ -15,7 +16,10 @@ import { t } from "../language.js";
  * @property {boolean} [disabled]
  */
 
-/** @typedef {{prompt: string, hint?: string, upper: Control[], lower: Control[]}} Offer */
+/**
+ * `turn` tells two decisions apart that have the same buttons.
+ * @typedef {{turn?: string, prompt: string, hint?: string, upper: Control[], lower: Control[]}} Offer
+ */
 
 const URGENT_SECONDS = 5;
 
@@ -27,6 +31,7 @@ export class Dock {
   /** @type {Control[]} */
   #controls = [];
   #busy = false;
+  #question = "";
   #element;
 
   /** @param {HTMLElement} element */
@@ -41,9 +46,12 @@ export class Dock {
   }
 
   /** @param {Offer} offer @param {boolean} busy */
-  draw({ prompt, hint, upper, lower }, busy) {
+  draw({ turn, prompt, hint, upper, lower }, busy) {
     this.#controls = [...upper, ...lower];
     this.#busy = busy;
+    const question = JSON.stringify([turn, busy, this.#controls.map(({ name }) => name)]);
+    if (question !== this.#question) holdPresses(this.#element);
+    this.#question = question;
     redraw(this.#prompt, [prompt, hint], () => [el("b", {}, prompt), hint && el("span", {}, ` ${hint}`)]);
     for (const [row, controls] of /** @type {const} */ ([
       [this.#upper, upper],
@@ -65,7 +73,9 @@ export class Dock {
   /** @param {string} name */
   focus(name) {
     const control = this.#element.querySelector(`[data-control="${name}"]`);
-    if (control instanceof HTMLElement) control.focus({ preventScroll: true });
+    if (!(control instanceof HTMLElement)) return;
+    control.focus({ preventScroll: true });
+    if (control.matches(":focus-visible")) holdPresses(control); // a second Enter would land on it
   }
 
   /** @param {number | null} left seconds, or null for no clock @param {number} whole */
@@ -106,6 +116,7 @@ export class Dock {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     // A key that is held down must not answer the next question too.
     if (event.repeat && event.key !== "Tab") return event.preventDefault();
+    if (isTooEarly(this.#element, event.timeStamp)) return;
     if (this.#press((control) => control.key?.toLowerCase() === event.key.toLowerCase())) event.preventDefault();
   }
 }

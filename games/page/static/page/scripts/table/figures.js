@@ -34,6 +34,6 @@ export function drawFigures(element, view, amounts, now) {
 }
 
 /** @param {View} view @param {number} now */
-export function timePlayed({ session }, now) {
-  return stopwatch((now - Date.parse(session.opened_at)) / 1000);
+export function timePlayed({ protection, session }, now) {
+  return stopwatch((now - Date.parse(protection.playing_since ?? session.opened_at)) / 1000);
 }

@@ -5,17 +5,19 @@ import { money, t } from "../language.js";
 import { explain, notify, withdraw } from "../notices.js";
 import { Reporter } from "../operator.js";
 import { showChart } from "../panels/chart.js";
+import { showLimits } from "../panels/limits.js";
 import { closePanels } from "../panels/panel.js";
+import { holdPresses } from "../presses.js";
 import { Refusal } from "../server/api.js";
 import { Bets } from "../server/bets.js";
-import { tellOfServerDecisions, tellOfTerms } from "./changes.js";
+import { tellOfDecisionsWhileAway, tellOfServerDecisions, tellOfTerms } from "./changes.js";
 import { Director } from "./director.js";
 import { Dock } from "./dock.js";
 import { Felt } from "./felt.js";
 import { drawFigures } from "./figures.js";
 import { Narration } from "./narration.js";
 import { bettingOffer, blockedOffer, decisionOffer, placedOffer, quietOffer, waitingOffer } from "./offers.js";
-import { askedBet, ownBets, ownSum } from "./rounds.js";
+import { askedBet, movesIn, ownBets, ownSum } from "./rounds.js";
 import { EMPTY } from "./scenes.js";
 import { Slip } from "./slip.js";
 
@@ -30,6 +32,8 @@ export class Game {
   /** While cards are moving: the balance to show, and the round that they belong to. @type {{balance: number, round: Round} | null} */
   #dealing = null;
   #sending = false;
+  /** After a request that got no response: the player's moves as they stood before it. @type {string | null} */
+  #movesBeforeSilence = null;
   #wasTooSoon = false;
   #lastReturn;
   #lastBetId = "";
@@ -52,6 +56,7 @@ export class Game {
     this.#round = view.round;
     this.#lastReturn = ownSum(view.round, "returned");
     this.#noteOwnBets(view.round);
+    tellOfDecisionsWhileAway(api, view);
     this.director = new Director(api, {
       dealing: (scene, balance, round) => {
         [this.#scene, this.#dealing] = [scene, { balance, round }];
@@ -64,6 +69,13 @@ export class Game {
 
   get isBetweenRounds() {
     return this.#phase() === "betting" && !this.#sending && this.director.hasShownResult;
+  }
+
+  /** A bet that is on its way, or whose response was lost, counts too. */
+  get mayHaveBetInPlay() {
+    const { round } = this.#feed.latest ?? this.view;
+    const isInDoubt = this.#sending || this.#movesBeforeSilence !== null;
+    return isInDoubt || (ownBets(round).length > 0 && !round?.ended_at);
   }
 
   /** Called several times a second. */
@@ -89,19 +101,33 @@ export class Game {
   /** @param {View} view @param {Scene} scene @param {Round | null} round */
   #rest(view, scene, round) {
     if (round?.ended_at && !this.#round?.ended_at) withdraw("refusal");
+    if (this.view.protection.blocked && !view.protection.blocked) withdraw("refusal");
+    this.#tellOfUnanswered(round);
     tellOfTerms(this.view, view);
     tellOfServerDecisions(this.#round, round);
     const missed = this.#round?.status === "betting" && round?.dealer.length && !ownBets(round).length;
-    if (missed && this.#slip.bets.length) notify("refusal", t("notice.missed"));
+    if (missed && this.#slip.bets.length && !this.#bets.isUnanswered) notify("refusal", t("notice.missed"));
     // No panel may hide a clock that has started for the player.
     if (round?.deadline && askedBet(round) && !askedBet(this.#round)) closePanels();
     document.title = byId("name").textContent = view.table.name;
     [this.view, this.#scene, this.#round, this.#dealing] = [view, scene, round, null];
     this.#noteOwnBets(round);
     if (round?.ended_at && ownBets(round).length) this.#lastReturn = ownSum(round, "returned");
-    if (this.#slip.keepUp(view)) notify("refusal", t("notice.moved"));
+    const change = this.#slip.keepUp(view);
+    if (change) {
+      notify("refusal", change);
+      holdPresses(byId("dock")); // Deal now stakes something else
+    }
     this.#felt.furnish(view);
     this.#narration.describe(scene, this.#draw(), view, askedBet(round)?.turn ?? 0);
+  }
+
+  /** The server is answering, so the table shows what became of a request that got no response. @param {Round | null} round */
+  #tellOfUnanswered(round) {
+    const before = this.#movesBeforeSilence;
+    this.#movesBeforeSilence = null;
+    if (before === movesIn(round)) notify("unanswered", t("notice.not_counted"));
+    else if (before !== null || movesIn(round) !== movesIn(this.#round)) withdraw("unanswered");
   }
 
   /** Chips leave the slip when the table shows them as a bet, whichever answer brings the news. @param {Round | null} round */
@@ -160,7 +186,9 @@ export class Game {
     if (this.#dealing) return quietOffer(t("prompt.dealing"));
     if (this.#round && phase === "waiting") return waitingOffer(this.#round);
     if (phase === "placed") return placedOffer(() => this.#takeBack());
-    if (view.protection.blocked) return blockedOffer(view.protection.blocked);
+    if (view.protection.blocked) {
+      return blockedOffer(view.protection.blocked, () => showLimits(this.#api, this.#feed, view));
+    }
     const on = {
       chip: (/** @type {number} */ value) => this.#build(() => this.#slip.add(value, view)),
       undo: () => this.#build(() => void this.#slip.undo()),
@@ -200,15 +228,21 @@ export class Game {
 
   /** @param {() => Promise<View>} request */
   async #send(request) {
-    withdraw("refusal", "decided");
-    this.#sending = true;
+    withdraw("refusal", "decided", "unanswered");
+    const moves = movesIn(this.#round);
+    [this.#sending, this.#movesBeforeSilence] = [true, null];
     this.#draw();
     try {
       this.#feed.accept(await request());
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (error.endsSession) return this.#feed.end(error.code);
-      notify("refusal", explain(error.isPassing ? "unreachable" : error.code));
+      if (error.isPassing) {
+        this.#movesBeforeSilence = moves;
+        notify("unanswered", t("notice.unanswered"));
+      } else {
+        notify("refusal", explain(error.code));
+      }
       await this.#feed.refresh();
     } finally {
       this.#sending = false;

@@ -1,8 +1,7 @@
 // What the dock says and offers at each moment of a round.
 
 import { isWord, list, moment, money, odds, percent, t } from "../language.js";
-import { explain } from "../notices.js";
-import { chipElement } from "./chips.js";
+import { chipElement, chipsOffered } from "./chips.js";
 import { ownBets } from "./rounds.js";
 
 /** @typedef {import("./dock.js").Offer} Offer */
@@ -32,7 +31,7 @@ export const BETTING_KEYS = { deal: "B", rebet: "R", clear: "C", undo: "Backspac
 export function bettingOffer(view, slip, on, isTooSoon) {
   const { table, currency } = view;
   const isEmpty = !slip.bets.length;
-  const upper = table.chips.map((value, index) => ({
+  const upper = chipsOffered(table).map((value, index) => ({
     name: `chip-${value}`,
     label: t("chip", { amount: money(value, currency, { short: true }) }),
     key: String(index + 1),
@@ -69,13 +68,11 @@ function bettingWords(view, slip) {
   return { prompt: t("prompt.bet"), hint: t(view.seats.length > 1 ? "hint.seat" : "hint.chips") };
 }
 
-/** @param {NonNullable<Protection["blocked"]>} blocked */
-export function blockedOffer({ code, until }) {
-  const word = `blocked.${code}`;
-  return quietOffer(
-    isWord(word) ? t(word) : explain(code),
-    until ? t("blocked.until", { time: moment(until) }) : undefined,
-  );
+/** @param {NonNullable<Protection["blocked"]>} blocked @param {() => void} showLimits @returns {Offer} */
+export function blockedOffer({ code, until }, showLimits) {
+  const prompt = t([`blocked.${code}`, `refusal.${code}`].find(isWord) ?? "blocked.other");
+  const lower = code === "currency_limit_needed" ? [{ name: "limits", label: t("safer"), press: showLimits }] : [];
+  return { prompt, hint: until ? t("blocked.until", { time: moment(until) }) : undefined, upper: [], lower };
 }
 
 /** @param {() => void} takeBack @returns {Offer} */
@@ -104,6 +101,7 @@ export function decisionOffer(view, bet, on) {
   const seat = ownBets(view.round).length > 1 ? `${t("seat.number", { seat: bet.seat })}: ` : "";
   const withheld = bet.withheld?.map((action) => t(`action.${action}`)) ?? [];
   return {
+    turn: `${bet.id} ${bet.turn}`,
     prompt: seat + prompt,
     hint: withheld.length
       ? t(bet.limited?.length ? "hint.limited" : "hint.withheld", { actions: list(withheld) })

@@ -1,6 +1,7 @@
 // Questions about a round, from the player's side.
 
 import { money, t } from "../language.js";
+import { setup } from "../setup.js";
 import { isTwoCard21 } from "./totals.js";
 
 /** The table's latest round, whether or not the player is in it. @param {View} view */
@@ -18,9 +19,24 @@ export function askedBet(round) {
   return ownBets(round).find((bet) => bet.actions?.length);
 }
 
+/** A value that changes with each bet, decision or taking back of the player's. @param {Round | null} round */
+export function movesIn(round) {
+  return JSON.stringify(ownBets(round).map(({ id, turn }) => [id, turn]));
+}
+
 /** @param {Round | null} round @param {"staked" | "returned"} figure */
 export function ownSum(round, figure) {
   return ownBets(round).reduce((sum, bet) => sum + (bet[figure] ?? 0), 0);
+}
+
+/** What the player gained or lost in a round, with its sign. @param {PastRound} round */
+export function netOf(round) {
+  return money(ownSum(round, "returned") - ownSum(round, "staked"), round.bets[0].currency, { signed: true });
+}
+
+/** The page has no name for a table that was opened after it loaded. @param {PastRound} round */
+export function tableName(round) {
+  return setup.tables[round.table] ?? t("history.other_table");
 }
 
 /** Only a return above the stake is called a win. @param {Round} round @returns {Result | null} */

@@ -1,6 +1,7 @@
 // The bet that a player is building. Nothing is staked until they press Deal.
 
 import { money, t } from "../language.js";
+import { chipsOffered } from "./chips.js";
 
 export class Slip {
   /** Each earlier state, for Undo; the last is the present one. @type {NewBet[][]} */
@@ -52,7 +53,8 @@ export class Slip {
   /** A player who may take no further seat moves their chips to this one. @param {number} seat @param {View} view */
   choose(seat, view) {
     const from = this.seat(view);
-    if (seat === from) return this.add(view.table.chips.includes(this.#chip) ? this.#chip : view.table.chips[0], view);
+    const chips = chipsOffered(view.table);
+    if (seat === from) return this.add(chips.includes(this.#chip) ? this.#chip : chips[0], view);
     this.#chosen = seat;
     if (this.#on(seat) || this.bets.length < view.table.seats_per_player) return undefined;
     const moved = this.bets.find((bet) => bet.seat === from) ?? this.bets[0];
@@ -64,7 +66,7 @@ export class Slip {
 
   /** @param {View} view */
   rebet(view) {
-    const bets = this.#reseated(this.previous, view);
+    const bets = this.#fitted(this.previous, view);
     if (!bets.length) return t("slip.no_seat");
     this.#chosen = bets[0].seat;
     return this.#change(bets, view);
@@ -79,12 +81,15 @@ export class Slip {
     this.#states = bets.length ? [[], bets] : [[]];
   }
 
-  /** Another player may take a seat while chips lie on it. Returns whether any had to move. @param {View} view */
+  /**
+   * While chips lie on a seat, another player may take it, or the maximum may fall. Returns what that changed, or nothing.
+   * @param {View} view
+   */
   keepUp(view) {
-    const bets = this.#reseated(this.bets, view);
-    if (JSON.stringify(bets) === JSON.stringify(this.bets)) return false;
+    const [before, bets] = [this.bets, this.#fitted(this.bets, view)];
+    if (JSON.stringify(bets) === JSON.stringify(before)) return undefined;
     this.reset(bets);
-    return true;
+    return t(before.some((bet) => bet.amount > view.table.max_bet) ? "notice.lowered" : "notice.moved");
   }
 
   /** Why it cannot be dealt as it is, or nothing. @param {View} view */
@@ -109,13 +114,13 @@ export class Slip {
     return fault;
   }
 
-  /** @param {NewBet[]} bets @param {View} view */
-  #reseated(bets, view) {
+  /** The same bets on seats that are open, and none above the maximum. @param {NewBet[]} bets @param {View} view */
+  #fitted(bets, view) {
     const open = openSeats(view);
     const spare = open.filter((seat) => !bets.some((bet) => bet.seat === seat));
     return bets.slice(0, view.table.seats_per_player).flatMap((bet) => {
       const seat = open.includes(bet.seat) ? bet.seat : spare.shift();
-      return seat ? [{ seat, amount: bet.amount }] : [];
+      return seat ? [{ seat, amount: Math.min(bet.amount, view.table.max_bet) }] : [];
     });
   }
 }

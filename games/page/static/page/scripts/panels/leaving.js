@@ -1,0 +1,36 @@
+// Leaving for the casino. The session is closed first, so that it holds no seat and uses up no time limit.
+
+import { button, el } from "../dom.js";
+import { t } from "../language.js";
+import { pause } from "../pause.js";
+import { Refusal } from "../server/api.js";
+import { openPanel } from "./panel.js";
+
+const MAX_WAIT_MS = 2000; // a frame may navigate its window only for a few seconds after a tap
+
+/**
+ * A player who has a bet in play is asked first, since the server will finish their hand.
+ * @param {import("../server/feed.js").Feed} feed @param {import("../table/game.js").Game} game @param {() => void} go
+ */
+export function leaveForCasino(feed, game, go) {
+  const leave = async () => {
+    try {
+      await Promise.race([feed.leave(), pause(MAX_WAIT_MS)]); // the request outlives the page
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error; // otherwise the idle cut-off closes it
+    }
+    go();
+  };
+  if (!game.mayHaveBetInPlay) return void leave();
+  const choices = [
+    button({ class: "key" }, leave, t("home")),
+    button({ class: "key primary" }, () => panel.close(), t("leave.stay")),
+  ];
+  const content = [
+    el("p", {}, t("leave.warning")),
+    el("p", { class: "aside" }, t(game.view.table.rules.forced_split ? "rule.default.fold" : "rule.default")),
+    el("div", { class: "row" }, ...choices),
+  ];
+  /** @type {HTMLDialogElement} */
+  const panel = openPanel(t("leave.in_play"), content, { size: "small" });
+}
