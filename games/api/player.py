@@ -21,9 +21,10 @@ from games.play.betting import NewBet, place_bets, take_back
 from games.play.connections import device_of
 from games.play.decisions import decide
 from games.play.history import History
-from games.play.sessions import close_session, find_session, require_open
+from games.play.sessions import close_session, extend_session, find_session, require_open
 from games.play.view import look, with_links
 from games.push.frames import EVENT_SCHEMA, HANDOVER, frame
+from operators.api.inputs import Input
 from operators.api.paging import page_of
 from operators.api.rates import count_request
 from operators.api.responses import json_response
@@ -122,6 +123,15 @@ class SessionView(PlayerView):
         """Close all of the player's sessions at this table, and give up the seats. The server finishes open hands."""
         close_session(self.session, end=Session.End.PLAYER, actor=self.session.actor, now=self.now)
         return Response(status=204)
+
+
+class KeepAliveView(PlayerView):
+    @extend_schema(operation_id="keepAlive", request=None, responses=outputs.TableView)
+    def post(self, request: Request) -> Response:
+        """The player says that they are still there, so the idle cut-off counts from now. Never send it on a timer."""
+        Input.read(request.data)
+        extend_session(self.session, now=self.now)
+        return Response(self.look())
 
 
 class RoundsView(PlayerView):

@@ -10,6 +10,7 @@ urlpatterns = [
     path("play/stream", player.StreamView.as_view()),
     path("play/bets/<uuid:id>", player.BetView.as_view()),
     path("play/session", player.SessionView.as_view()),
+    path("play/keep-alive", player.KeepAliveView.as_view()),
     path("play/limits", protection.LimitsView.as_view()),
     path("play/exclusion", protection.ExclusionView.as_view()),
     path("play/reality-check", protection.RealityCheckView.as_view()),

@@ -1,7 +1,7 @@
 """Opening, finding and closing sessions. A session changes only under its dealt table's lock."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.conf import settings
@@ -135,6 +135,16 @@ def keep_alive(play: Play, session: Session) -> None:
     session.stay_open_from(play.now)
     sql = "UPDATE games_session SET idle_at = %s, idle_minute = %s WHERE id = %s"
     play.ledger.queue(Statement(sql, (session.idle_at, session.idle_minute, session.id), list))
+
+
+def extend_session(session: Session, *, now: datetime) -> None:
+    """Keeps the session open as a bet or a decision would, for a player who has answered the idle warning."""
+    with at_table(session.dealt_table_id, now=now, session=session) as play:
+        require_open(session)
+        before = session.idle_at
+        keep_alive(play, session)
+        if session.idle_at - before >= timedelta(minutes=1):  # a client that repeats it must not fill the log
+            play.journal.add(session.player_stream, "session.extended", {}, actor=session.actor, subject=session.id)
 
 
 def idle_sessions(now: datetime) -> QuerySet[Session]:

@@ -21,6 +21,7 @@ COUNTED_KINDS = (
     "money.payout",
     "money.refund",
     "session.opened",
+    "session.extended",
     "session.closed",
     "reality_check.acknowledged",
     "limit.reached",
@@ -140,7 +141,7 @@ class Usage:
                 self._stake(event)
             case "money.payout" | "money.refund":
                 self._release(event)
-            case "session.opened":
+            case "session.opened" | "session.extended":
                 self._keep_alive(event.subject)
             case "session.closed":
                 self.sessions.pop(event.subject, None)

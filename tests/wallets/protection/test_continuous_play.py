@@ -64,3 +64,12 @@ def test_the_uk_allows_one_table_at_a_time(db, wait):
     assert elsewhere.bet(seat=2).ok  # in the same round
     wait(5)
     assert anna.bet().refusal == (409, "playing_elsewhere")
+
+
+def test_a_session_that_is_kept_alive_is_no_break(db, wait):
+    anna = Casino("Lido", jurisdiction="uk").seat("anna")
+    play(anna, cards=LOSES)
+    for _ in range(3):
+        wait(19 * MINUTE)
+        assert anna.call("POST", "/v1/play/keep-alive").ok
+    assert play(anna, cards=LOSES)["protection"]["net"] == -200

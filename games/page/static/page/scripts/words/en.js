@@ -143,6 +143,8 @@ const words = {
   "refusal.bet_above_maximum": "That is above the maximum bet.",
   "refusal.bet_off_step": "This table does not take that amount.",
   "refusal.decision_late": "That came too late: the server had already answered for you.",
+  "refusal.server_too_slow": "You were in time, but the server was too slow and had already answered for you.",
+  "refusal.wallet_misconfigured": "The casino’s wallet does not take bets on this game. Nothing was staked.",
   "refusal.stale_turn": "The hand had already moved on.",
   "refusal.bet_ended": "That round has ended.",
   "refusal.wallet_unavailable": "The casino’s wallet is not answering. That stake was not made; please try again.",

@@ -144,6 +144,9 @@ const words = {
   "refusal.bet_above_maximum": "È più della puntata massima.",
   "refusal.bet_off_step": "Questo tavolo non accetta quell’importo.",
   "refusal.decision_late": "Troppo tardi: il server aveva già risposto per te.",
+  "refusal.server_too_slow": "Eri in tempo, ma il server è stato troppo lento e aveva già risposto per te.",
+  "refusal.wallet_misconfigured":
+    "Il portafoglio del casinò non accetta puntate su questo gioco. Non hai puntato nulla.",
   "refusal.stale_turn": "La mano era già andata avanti.",
   "refusal.bet_ended": "Quel round è finito.",
   "refusal.wallet_unavailable": "Il portafoglio del casinò non risponde. Quella puntata non è stata fatta: riprova.",

@@ -145,6 +145,8 @@ const words = {
   "refusal.bet_above_maximum": "Tas ir vairāk par maksimālo likmi.",
   "refusal.bet_off_step": "Šis galds šādu summu nepieņem.",
   "refusal.decision_late": "Par vēlu: serveris jau bija atbildējis jūsu vietā.",
+  "refusal.server_too_slow": "Jūs paspējāt laikā, bet serveris bija par lēnu un jau bija atbildējis jūsu vietā.",
+  "refusal.wallet_misconfigured": "Kazino maks šajā spēlē likmes nepieņem. Likme netika veikta.",
   "refusal.stale_turn": "Šis gājiens jau bija izdarīts.",
   "refusal.bet_ended": "Šī partija ir beigusies.",
   "refusal.wallet_unavailable": "Kazino maks neatbild. Šī likme netika veikta; lūdzu, mēģiniet vēlreiz.",
