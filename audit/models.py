@@ -36,16 +36,17 @@ class Tile(models.Model):
 
 
 class Watch(models.Model):
-    """How far one of the standing watch's duties has come, and what it last found."""
+    """How far one of the duties of integrity monitoring has come, and what it last found."""
 
     class Duty(models.TextChoices):
         NEW = "new", "New events and rounds"
-        PATROL = "patrol", "All history, round and round"
-        CODE = "code", "The code manifest"
+        PATROL = "patrol", "Full check of all history"
+        CODE = "code", "Software"
 
     duty = models.CharField(primary_key=True, max_length=8, choices=Duty)
     leaves = models.BigIntegerField(default=0)
     checked_at = models.DateTimeField(null=True)
+    requested_at = models.DateTimeField(null=True, help_text="Set while a full check that staff started is running.")
     fault = models.TextField(blank=True)
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""What the standing watch last found. The log is shared by every operator, so the page shows no place in it."""
+"""What integrity monitoring last found. The log is shared by every operator, so the page shows no place in it."""
 
 from datetime import timedelta
 
@@ -8,26 +8,32 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils import timezone
 
+from audit.integrity.alerts import open_failures
 from audit.integrity.code_check import check_code
+from audit.integrity.watch import start_full_check
 from audit.log.keys import public_keys
 from audit.models import Checkpoint, Watch
 from audit.reports.admin.tiles import Tile, tile
 from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, may, operator_of, require, staff_of
-from operators.admin.display import Tone, badge, facts, grid, when
+from operators.admin.display import Tone, badge, facts, grid, link, when
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
+from operators.refusals import Refusal
 
 READERS, CHECKERS = (MANAGER, COMPLIANCE, REGULATOR), (MANAGER, COMPLIANCE)
+MAX_FAILURES_SHOWN = 20
+_HAS_ALERTS = "See the failed checks below."
 _LATE = {Watch.Duty.NEW: timedelta(minutes=10), Watch.Duty.CODE: timedelta(hours=25)}
 
 
 def _watches(request: HttpRequest) -> list[Watch]:
-    """As this operator should see them: the watch goes on past a round that does not replay, and leaves an alert."""
+    """As this operator should see them: monitoring goes on past a round that does not replay, and leaves an alert."""
     found = Watch.objects.in_bulk()
-    new, *others = (found.get(duty) or Watch(duty=duty) for duty in Watch.Duty)
-    if not new.fault and operator_of(request).alerts.filter(resolved_at=None, key__startswith="replay-").exists():
-        new.fault = "A round does not replay. Its alert names it."
-    return [new, *others]
+    new, patrol, code = (found.get(duty) or Watch(duty=duty) for duty in Watch.Duty)
+    if open_failures(operator_of(request)).exists():
+        for watch in (new, patrol):
+            watch.fault = watch.fault or _HAS_ALERTS
+    return [new, patrol, code]
 
 
 def _state(watch: Watch) -> tuple[str, Tone]:
@@ -42,6 +48,30 @@ def _state(watch: Watch) -> tuple[str, Tone]:
     return "Verified", "good"
 
 
+def _progress(watch: Watch, sealed: int) -> str:
+    is_at_a_break = watch.fault not in ("", _HAS_ALERTS)
+    if watch.duty != Watch.Duty.PATROL or is_at_a_break or not (watch.requested_at or watch.leaves):
+        return ""
+    return f"Running, {min(99, 100 * watch.leaves // max(sealed, 1))}%"
+
+
+def _start_full_check(request: HttpRequest) -> None:
+    try:
+        start_full_check(operator=operator_of(request), actor=staff_of(request).actor, now=timezone.now())
+    except Refusal as refusal:
+        messages.warning(request, refusal.detail)
+    else:
+        messages.success(request, "The full check starts within a minute. Whatever fails raises an alert.")
+
+
+def _verify_software(request: HttpRequest) -> None:
+    result = check_code(actor=staff_of(request).actor, now=timezone.now())
+    level = messages.SUCCESS if result.outcome == "approved" else messages.WARNING
+    words = {"approved": "is the approved code", "differs": "is NOT the approved code"}
+    said = words.get(result.outcome, "has no approved manifest to be held against")
+    messages.add_message(request, level, f"The installed code {said}. Its digest is {result.digest}.")
+
+
 @page(
     "integrity/",
     name="integrity",
@@ -52,25 +82,25 @@ def _state(watch: Watch) -> tuple[str, Tone]:
 def integrity(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         require(request, CHECKERS)
-        result = check_code(actor=staff_of(request).actor, now=timezone.now())
-        level = messages.SUCCESS if result.outcome == "approved" else messages.WARNING
-        words = {"approved": "is the approved code", "differs": "is NOT the approved code"}
-        said = words.get(result.outcome, "has no approved manifest to be held against")
-        messages.add_message(request, level, f"The installed code {said}. Its digest is {result.digest}.")
+        if request.POST.get("check") == "full":
+            _start_full_check(request)
+        else:
+            _verify_software(request)
         return HttpResponseRedirect(request.path)
     newest = Checkpoint.objects.order_by("number").last()
+    sealed = newest.size if newest else 0
     duties = [
-        (watch, badge(*_state(watch)), watch.checked_at and when(watch.checked_at), watch.fault)
+        (watch, badge(*_state(watch)), when(watch.checked_at), _progress(watch, sealed), watch.fault)
         for watch in _watches(request)
     ]
+    failures = [(link(each), when(each.raised_at)) for each in open_failures(operator_of(request))[:MAX_FAILURES_SHOWN]]
     log = [("Events sealed", f"{newest.size:,}"), ("Last sealed", when(newest.signed_at))] if newest else []
     return show(
         request,
         "audit/integrity.html",
         title="Integrity",
-        duties=grid(
-            ("What is checked", "State", "Last finished", "Finding"), [[cell or "" for cell in row] for row in duties]
-        ),
+        duties=grid(("What is checked", "Status", "Last finished", "Progress", "Finding"), duties),
+        failures=grid(("Alert", "Raised"), failures),
         log=facts(log),
         key=public_keys()[0],
         public_url=settings.PUBLIC_URL,
@@ -86,4 +116,4 @@ def audit_trail(request: HttpRequest) -> Tile | None:
     worst = next((watch for watch in watches if watch.fault), watches[0])
     word, tone = _state(worst)
     note = f"at {timezone.localtime(worst.checked_at):%H:%M}" if worst.checked_at and tone == "good" else ""
-    return Tile("Audit trail", word, reverse("admin:integrity"), tone, note)
+    return Tile("Audit log", word, reverse("admin:integrity"), tone, note)

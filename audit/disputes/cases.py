@@ -1,4 +1,8 @@
-"""Opening a case and working on it. A case's row is locked after its approval's, and before its player's."""
+"""Opening a dispute and working on it.
+
+An open dispute's row is locked after its approval's, and before its player's. A decided one is locked after its
+player's, as an erasure does.
+"""
 
 from collections.abc import Collection
 from datetime import date, datetime, timedelta
@@ -18,9 +22,9 @@ from operators.models import Operator, Staff
 from operators.refusals import Invalid, Refusal
 from wallets.models import Player
 
-MOST_ROUNDS = 200
+MAX_ROUNDS = 200
 TIME_TO_ANSWER = timedelta(days=10)
-MOST_TIME_TO_ANSWER = timedelta(days=366)
+YEAR = timedelta(days=366)
 HANDLERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE, Staff.Role.SUPPORT)
 
 
@@ -33,15 +37,17 @@ def open_case(
     reference: str = "",
     language: str | None = None,
     owner: Staff | None = None,
+    received_on: date | None = None,
     due_on: date | None = None,
     actor: str,
     now: datetime,
 ) -> Dispute:
     """The rounds may be found later. `language` is that of the PDF: by default, the one that the player played in."""
-    # The operator's lock hands out the number, and the player's keeps an erasure from passing this case by.
+    # The operator's lock hands out the number, and the player's keeps an erasure from passing this dispute by.
     operator = Operator.objects.select_for_update(no_key=True).get(pk=player.operator_id)
     Player.objects.select_for_update(no_key=True).get(pk=player.pk)
-    round_ids = _played(player, round_ids)
+    round_ids, today = _played(player, round_ids), day_of(now, operator)
+    received_on = _fit_received_date(received_on or today, opened_on=today)
     dispute = Dispute.objects.create(
         operator=operator,
         number=(operator.disputes.aggregate(last=Max("number"))["last"] or 0) + 1,
@@ -49,7 +55,8 @@ def open_case(
         reference=reference,
         language=language or language_of(player),
         owner=_fit_owner(operator, owner),
-        due_on=_fit_due_date(operator, due_on, now),
+        received_on=received_on,
+        due_on=_fit_due_date(due_on, start=received_on, today=today),
         opened_at=now,
     )
     dispute.rounds.set(Round.objects.filter(pk__in=round_ids))
@@ -68,16 +75,20 @@ def add_note(*, dispute: Dispute, text: str, actor: str, now: datetime) -> None:
 
 
 @transaction.atomic
-def assign(*, dispute: Dispute, owner: Staff | None, due_on: date, actor: str, now: datetime) -> None:
+def assign(
+    *, dispute: Dispute, owner: Staff | None, received_on: date, due_on: date | None, actor: str, now: datetime
+) -> None:
+    """With no `due_on`, the answer is due the usual time after the complaint was received."""
     lock_open(dispute)
-    old = _assignment(dispute)
+    old, operator, was_due_on = _assignment(dispute), dispute.operator, dispute.due_on
     if owner != dispute.owner:
-        dispute.owner = _fit_owner(dispute.operator, owner)
-    if due_on != dispute.due_on:
-        dispute.due_on = _fit_due_date(dispute.operator, due_on, now)
+        dispute.owner = _fit_owner(operator, owner)
+    dispute.received_on = _fit_received_date(received_on, opened_on=day_of(dispute.opened_at, operator))
+    dispute.due_on = _fit_due_date(due_on, start=received_on, today=day_of(now, operator))
+    if dispute.due_on != was_due_on:
         withdraw_reminder(dispute, now=now)
     if (new := _assignment(dispute)) != old:
-        dispute.save(update_fields=["owner", "due_on"])
+        dispute.save(update_fields=["owner", "received_on", "due_on"])
         record_change(dispute, "assigned", {"old": old, "new": new}, actor=actor, now=now)
         tell_owner(dispute, actor=actor, now=now)
 
@@ -90,7 +101,7 @@ def change_rounds(
     held = set(dispute.rounds.values_list("pk", flat=True))
     wanted = _played(dispute.player, (held | set(add)) - set(remove))
     if dispute.adjustments.filter(round_id__in=held - wanted).exists():
-        raise Refusal("round_corrected", "A round that this case refunded or voided stays in it.", field="rounds")
+        raise Refusal("round_corrected", "A round that this dispute refunded or voided stays in it.", field="rounds")
     if wanted != held:
         dispute.rounds.set(Round.objects.filter(pk__in=wanted))
         body = {"added": sorted(map(str, wanted - held)), "removed": sorted(map(str, held - wanted))}
@@ -99,10 +110,11 @@ def change_rounds(
 
 @transaction.atomic
 def amend(*, dispute: Dispute, changes: Json, actor: str, now: datetime) -> None:
-    """Any of `owner`, `due_on` and `round_ids`, all or none."""
+    """Changes any of `owner`, `received_on`, `due_on` and `round_ids`, all or none."""
     lock_open(dispute)
-    owner, due_on = changes.get("owner", dispute.owner), changes.get("due_on", dispute.due_on)
-    assign(dispute=dispute, owner=owner, due_on=due_on, actor=actor, now=now)
+    current = {"owner": dispute.owner, "received_on": dispute.received_on, "due_on": chosen_due_date(dispute)}
+    assignment: Json = {name: changes.get(name, value) for name, value in current.items()}
+    assign(dispute=dispute, **assignment, actor=actor, now=now)
     if "round_ids" in changes:
         held, wanted = set(dispute.rounds.values_list("pk", flat=True)), set(changes["round_ids"])
         change_rounds(dispute=dispute, add=wanted, remove=held - wanted, actor=actor, now=now)
@@ -111,17 +123,25 @@ def amend(*, dispute: Dispute, changes: Json, actor: str, now: datetime) -> None
 @transaction.atomic
 def reopen(*, dispute: Dispute, reason: str, due_on: date | None = None, actor: str, now: datetime) -> None:
     """The ruling is set aside. What it gave the player stays with them."""
-    lock(dispute)
+    dispute.refresh_from_db()
+    if not dispute.is_open:
+        Player.objects.select_for_update(no_key=True).get(pk=dispute.player_id)
+        lock(dispute)
     if dispute.is_open:
         raise Refusal("dispute_open", f"{dispute} is open already.")
-    Player.objects.select_for_update(no_key=True).get(pk=dispute.player_id)
     note = write_note(dispute, Note.Kind.REOPENING, reason, field="reason", actor=actor, now=now)
-    body = {"was": dispute.status} | sealed(note)
-    dispute.status, dispute.ruling, dispute.decided_at = Dispute.Status.OPEN, None, None
-    dispute.due_on = _fit_due_date(dispute.operator, due_on, now)
+    body, today = {"was": dispute.status} | sealed(note), day_of(now, dispute.operator)
+    dispute.status, dispute.outcome = Dispute.Status.OPEN, ""
+    dispute.ruling = dispute.decided_at = dispute.duplicate_of = None
+    dispute.due_on = _fit_due_date(due_on, start=today, today=today)
     dispute.save()
     record_change(dispute, "reopened", body | _assignment(dispute), actor=actor, now=now)
     tell_owner(dispute, actor=actor, now=now)
+
+
+def chosen_due_date(dispute: Dispute) -> date | None:
+    """Returns None for the usual due date, which moves when the day of receipt is corrected."""
+    return None if dispute.due_on == dispute.received_on + TIME_TO_ANSWER else dispute.due_on
 
 
 def live_shoes(dispute: Dispute) -> QuerySet[Shoe]:
@@ -130,8 +150,9 @@ def live_shoes(dispute: Dispute) -> QuerySet[Shoe]:
     return Shoe.objects.filter(pk__in=shoes - {None}, retired_at=None)
 
 
-def retire_shoes(*, dispute: Dispute, reason: str, actor: str, now: datetime) -> None:
+def retire_shoes(*, dispute: Dispute, actor: str, now: datetime) -> None:
     """Each at once, or when the round in play ends. No transaction holds two tables."""
+    reason = f"To prove the rounds of dispute {dispute.number}"  # not free text, since no event can be erased
     for shoe in live_shoes(dispute).filter(end=""):
         with transaction.atomic():
             retire_shoe(shoe=shoe, reason=reason, actor=actor, now=now)
@@ -166,8 +187,8 @@ def lock_undecided(dispute: Dispute) -> None:
 
 
 def _played(player: Player, round_ids: Collection[UUID]) -> set[UUID]:
-    if len(wanted := set(round_ids)) > MOST_ROUNDS:
-        raise Invalid({"rounds": f"A case holds {MOST_ROUNDS} rounds at most, and these are {len(wanted)}."})
+    if len(wanted := set(round_ids)) > MAX_ROUNDS:
+        raise Invalid({"rounds": f"A dispute holds {MAX_ROUNDS} rounds at most, and these are {len(wanted)}."})
     played = Round.objects.filter(pk__in=wanted, bets__player=player).values_list("pk", flat=True)
     for missing in sorted(wanted - set(played)):
         raise Refusal("round_not_found", f"This player has no round {missing}.", status=404, field="rounds")
@@ -180,12 +201,20 @@ def _fit_owner(operator: Operator, owner: Staff | None) -> Staff | None:
     return owner
 
 
-def _fit_due_date(operator: Operator, due_on: date | None, now: datetime) -> date:
-    today = day_of(now, operator)
-    if due_on and not today <= due_on <= today + MOST_TIME_TO_ANSWER:
-        raise Invalid({"due_on": f"Must be from today, {today}, to a year from now."})
-    return due_on or today + TIME_TO_ANSWER
+def _fit_received_date(received_on: date, *, opened_on: date) -> date:
+    if not opened_on - YEAR <= received_on <= opened_on:
+        fault = f"Must be from {opened_on - YEAR} to {opened_on}, the day on which the dispute was opened."
+        raise Invalid({"received_on": fault})
+    return received_on
+
+
+def _fit_due_date(due_on: date | None, *, start: date, today: date) -> date:
+    """The time to answer counts from `start`: the day on which the complaint was received, or was reopened."""
+    if due_on and not start <= due_on <= today + YEAR:
+        raise Invalid({"due_on": f"Must be from {start} to a year from now."})
+    return due_on or start + TIME_TO_ANSWER
 
 
 def _assignment(dispute: Dispute) -> dict[str, str | None]:
-    return {"owner": dispute.owner.actor if dispute.owner else None, "due_on": dispute.due_on.isoformat()}
+    days = {"received_on": dispute.received_on.isoformat(), "due_on": dispute.due_on.isoformat()}
+    return {"owner": dispute.owner.actor if dispute.owner else None, **days}

@@ -1,4 +1,4 @@
-"""Making sure that somebody knows of a case, and of its due date."""
+"""Making sure that somebody knows of a dispute, and of its due date."""
 
 from datetime import datetime, timedelta
 
@@ -17,7 +17,7 @@ def is_overdue(dispute: Dispute, now: datetime) -> bool:
 
 
 def tell_owner(dispute: Dispute, *, actor: str, now: datetime) -> None:
-    """Or the compliance staff, of a case that has none. The email holds nothing of the player."""
+    """Or the compliance staff, of a dispute that has none. The email holds nothing of the player."""
     operator, owner = dispute.operator, dispute.owner
     body = f"{dispute} is due on {dispute.due_on}.\n\n{public_url_of(dispute)}\n"
     if not owner:

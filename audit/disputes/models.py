@@ -2,7 +2,7 @@ import hashlib
 
 from django.db import models
 
-from events.formats import new_id
+from events.formats import Json, new_id
 from games.models import Bet, Round, Session
 from operators.approvals.models import Approval
 from operators.models import Operator, Staff
@@ -13,20 +13,35 @@ class Dispute(models.Model):
     """One player's complaint. Its history is the events whose subject it is, and its words are its notes."""
 
     class Status(models.TextChoices):
+        """Whether the dispute is decided, and what the decision did with money."""
+
         OPEN = "open"
-        REJECTED = "rejected"
+        REJECTED = "rejected"  # with no payment
+        CLOSED = "closed"  # with any other outcome, and no payment
         REFUNDED = "refunded"
         VOIDED = "voided"
 
+    class Outcome(models.TextChoices):
+        """What was decided about the complaint, whatever was paid."""
+
+        UPHELD = "upheld"
+        PARTLY_UPHELD = "partly_upheld", "Partly upheld"
+        REJECTED = "rejected"
+        WITHDRAWN = "withdrawn"
+        DUPLICATE = "duplicate"
+
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="disputes", db_index=False)
-    number = models.PositiveIntegerField(help_text="Counts the operator's cases, from 1.")
+    number = models.PositiveIntegerField(help_text="Counts the operator's disputes, from 1.")
     player = models.ForeignKey(Player, models.PROTECT, related_name="disputes")
     rounds = models.ManyToManyField(Round, related_name="disputes")
     reference = models.CharField(max_length=255, blank=True, help_text="The operator's own, such as a ticket number.")
     language = models.CharField(max_length=2, choices=Session.Language)
     status = models.CharField(max_length=8, choices=Status, default=Status.OPEN)
+    outcome = models.CharField(max_length=13, choices=Outcome, blank=True)
+    duplicate_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     owner = models.ForeignKey(Staff, models.PROTECT, null=True, related_name="+")
+    received_on = models.DateField("complaint received", help_text="In the operator's time zone.")
     due_on = models.DateField("due", help_text="The last day for an answer, in the operator's time zone.")
     approval = models.ForeignKey(Approval, models.PROTECT, null=True, related_name="+")  # the latest asked for
     ruling = models.ForeignKey("Note", models.PROTECT, null=True, related_name="+")
@@ -42,11 +57,15 @@ class Dispute(models.Model):
                 | ~models.Q(status="open") & models.Q(ruling__isnull=False, decided_at__isnull=False),
                 name="decided_with_a_ruling",
             ),
+            models.CheckConstraint(
+                condition=models.Q(status="open", outcome="") | ~models.Q(status="open") & ~models.Q(outcome=""),
+                name="decided_with_an_outcome",
+            ),
         )
         indexes = (models.Index(fields=["operator", "due_on"], condition=models.Q(status="open"), name="open_dispute"),)
 
     def __str__(self) -> str:
-        return f"Case {self.number}"
+        return f"Dispute {self.number}"
 
     @property
     def is_open(self) -> bool:
@@ -65,6 +84,11 @@ class Dispute(models.Model):
         """The player's own, in the order played."""
         bets = Bet.objects.filter(player_id=self.player_id, round__in=self.rounds.all())
         return bets.order_by("round_opened_at", "round_id", "number")
+
+
+def outcome_in(record: Json) -> Dispute.Outcome:
+    """Reads a decision's event or approval. Release 1.0.0 stored no outcome, and paid only on an upheld complaint."""
+    return Dispute.Outcome(record.get("outcome") or ("rejected" if record.get("status") == "rejected" else "upheld"))
 
 
 class Note(models.Model):

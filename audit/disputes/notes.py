@@ -1,17 +1,20 @@
-"""A case's words, and its history."""
+"""A dispute's words, and its history."""
 
 import secrets
 import unicodedata
 from datetime import datetime
 from typing import NamedTuple
 
+from audit.database import one_moment
 from audit.disputes.models import Dispute, Note
+from audit.integrity.alerts import report_failure
 from events.formats import Json
 from events.journal import record
 from events.models import Event
+from operators.admin.display import url_of
 from operators.refusals import Invalid
 
-MOST_TEXT_LENGTH = 10_000
+MAX_TEXT_LENGTH = 10_000
 
 
 class Happening(NamedTuple):
@@ -23,8 +26,8 @@ class Happening(NamedTuple):
 def write_note(dispute: Dispute, kind: Note.Kind, text: str, *, field: str, actor: str, now: datetime) -> Note:
     """The caller records it, with `sealed`."""
     text = "\n".join(text.splitlines()).strip()
-    if not 0 < len(text) <= MOST_TEXT_LENGTH:
-        raise Invalid({field: f"Must not be empty, or longer than {MOST_TEXT_LENGTH:,} characters."})
+    if not 0 < len(text) <= MAX_TEXT_LENGTH:
+        raise Invalid({field: f"Must not be empty, or longer than {MAX_TEXT_LENGTH:,} characters."})
     for character in text:
         if unicodedata.category(character) in ("Cc", "Cs") and character not in "\n\t":
             raise Invalid({field: f"Must not hold U+{ord(character):04X}: control characters and lone surrogates."})
@@ -41,13 +44,40 @@ def record_change(dispute: Dispute, change: str, body: Json, *, actor: str, now:
 
 
 def history_of(dispute: Dispute) -> list[Happening]:
-    notes = {str(note.id): note for note in dispute.notes.all()}
+    with one_moment():  # or a note that is written or erased meanwhile would pass for an altered one
+        notes = {str(note.id): note for note in Note.objects.filter(dispute=dispute)}
+        events = list(Event.objects.filter(subject=dispute.id).order_by("number"))
+        erasures = Event.objects.filter(stream_id=f"player/{dispute.player_id}", kind="player.erased")
+        blank = {note for note in notes.values() if not note.text}
+        erased = blank if blank and erasures.exists() else set()
 
     def happening(event: Event) -> Happening:
         if not (text := event.body.get("text")):
             return Happening(event, None, False)
         note = notes.get(text["id"])
-        was_erased = note and not note.text and dispute.player.erased_at
-        return Happening(event, note, not was_erased and (not note or note.digest != text["digest"]))
+        return Happening(event, note, note not in erased and (not note or note.digest != text["digest"]))
 
-    return [happening(event) for event in Event.objects.filter(subject=dispute.id).order_by("number")]
+    return [happening(event) for event in events]
+
+
+def check_texts(dispute: Dispute, *, now: datetime) -> bool:
+    """Raises the alert if any text is not what its event recorded. Returns whether those that the PDF quotes are."""
+    history = history_of(dispute)
+    recorded = {each.note for each in history if each.note and not each.is_altered}
+    has_complaint = any(note.kind == Note.Kind.COMPLAINT for note in recorded)
+    is_quotable = has_complaint and (not dispute.ruling or dispute.ruling in recorded)
+    if not is_quotable or any(each.is_altered for each in history):
+        report_failure(
+            operator=dispute.operator,
+            key=f"text-{dispute.id}",
+            title=f"The text of dispute {dispute.number} was changed in the database",
+            detail="A complaint, note or explanation does not match the hash that the audit log recorded.",
+            link=url_of(dispute),
+            now=now,
+        )
+    return is_quotable
+
+
+def check_all_texts(*, now: datetime) -> None:
+    for dispute in Dispute.objects.select_related("operator", "ruling"):
+        check_texts(dispute, now=now)

@@ -1,6 +1,6 @@
-"""What an operator's webhook is told of a ruling. It is of that ruling, even if the case has been reopened since."""
+"""What an operator's webhook is told of a ruling. It is of that ruling, even if the dispute has been reopened since."""
 
-from audit.disputes.models import Dispute
+from audit.disputes.models import Dispute, outcome_in
 from events.formats import Json
 from events.models import Event
 from operators.webhooks.kinds import notification
@@ -19,5 +19,6 @@ def _ruling(dispute: Dispute, body: Json) -> Json:
         "player_id": dispute.player.external_id,
         "reference": dispute.reference or None,
         "status": body["status"],
+        "outcome": outcome_in(body).value,
         "adjustments": body["adjustments"],
     }

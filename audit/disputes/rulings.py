@@ -1,4 +1,4 @@
-"""Deciding a case. Rejecting takes one person. Giving money back takes two, as it does anywhere else."""
+"""Deciding a dispute. A decision with no payment takes one person. Giving money back takes two, as anywhere else."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from audit.disputes.cases import lock, lock_open, lock_undecided
 from audit.disputes.deadlines import withdraw_reminder
-from audit.disputes.models import Dispute, Note
+from audit.disputes.models import Dispute, Note, outcome_in
 from audit.disputes.notes import record_change, sealed, write_note
 from events.formats import Json
 from games.models import Bet
@@ -25,7 +25,9 @@ from wallets.adjustments import correct_bet
 from wallets.models import Adjustment
 from wallets.money import format_money
 
-_OUTCOMES = {Adjustment.Kind.REFUND: Dispute.Status.REFUNDED, Adjustment.Kind.VOID: Dispute.Status.VOIDED}
+Outcome = Dispute.Outcome
+
+_STATUSES = {Adjustment.Kind.REFUND: Dispute.Status.REFUNDED, Adjustment.Kind.VOID: Dispute.Status.VOIDED}
 
 
 class Remedy(NamedTuple):
@@ -57,7 +59,7 @@ def plan_remedy(
     """Each bet gets back what it lost. A refund may name another `amount` for them all."""
     bets = list(correctable(dispute).filter(pk__in=bet_ids))
     if not bets or len(bets) < len(set(bet_ids)):
-        raise Invalid({"bets": "Choose settled bets of this case that have not been refunded or voided."})
+        raise Invalid({"bets": "Choose settled bets of this dispute that have not been refunded or voided."})
     if kind == Adjustment.Kind.VOID:
         return [Remedy(bet, loss_of(bet)) for bet in bets]
     amounts = [loss_of(bet) for bet in bets] if amount is None else _spread(amount, bets)
@@ -80,16 +82,33 @@ def changes_of(plan: Sequence[Remedy]) -> list[tuple[str, str, str]]:
     return [*rows, *(("The player receives", "", format_money(total, each)) for each, total in totals.items())]
 
 
+def possible_originals(dispute: Dispute) -> QuerySet[Dispute]:
+    """The disputes of which this one may be a duplicate."""
+    return dispute.player.disputes.exclude(pk=dispute.pk).filter(duplicate_of=None).order_by("number")
+
+
 @transaction.atomic
-def reject(*, dispute: Dispute, explanation: str, actor: str, now: datetime) -> None:
-    note = _write_ruling(dispute, explanation, actor, now)
-    _decide(dispute, Dispute.Status.REJECTED, note, [], {}, now)
+def decide(
+    *,
+    dispute: Dispute,
+    outcome: Outcome,
+    duplicate_of: Dispute | None = None,
+    explanation: str,
+    actor: str,
+    now: datetime,
+) -> None:
+    """Decides the dispute with no payment."""
+    note = _write_ruling(dispute, outcome, duplicate_of, explanation, actor, now)
+    dispute.status = Dispute.Status.REJECTED if outcome == Outcome.REJECTED else Dispute.Status.CLOSED
+    dispute.outcome, dispute.duplicate_of = outcome, duplicate_of
+    _close(dispute, note, [], {"duplicate_of": duplicate_of.number} if duplicate_of else {}, now)
 
 
 @transaction.atomic
 def propose_remedy(
     *,
     dispute: Dispute,
+    outcome: Outcome,
     kind: Adjustment.Kind,
     bet_ids: Collection[UUID],
     amount: int | None = None,
@@ -97,23 +116,24 @@ def propose_remedy(
     actor: str,
     now: datetime,
 ) -> Approval:
-    """No money moves, and the case stays open, until a second person approves."""
-    note = _write_ruling(dispute, explanation, actor, now)
+    """No money moves, and the dispute stays open, until a second person approves."""
+    note = _write_ruling(dispute, outcome, None, explanation, actor, now)
     plan = plan_remedy(dispute=dispute, kind=kind, bet_ids=bet_ids, amount=amount)
     bets = [{"bet": str(bet.id), "currency": bet.currency, "amount": each} for bet, each in plan]
+    remedy: Json = {"outcome": outcome.value, "kind": kind.value, "bets": bets}
     dispute.approval = request_approval(
         kind=REMEDY,
         operator=dispute.operator,
-        title=f"{kind.label} {len(plan)} bet{'s' * (len(plan) > 1)} of {dispute.player}, in case {dispute.number}",
-        changes=changes_of(plan),
-        payload={"dispute": str(dispute.id), "ruling": str(note.id), "kind": kind.value, "bets": bets},
-        reason=f"Complaint upheld: case {dispute.number}",
+        title=f"{kind.label} {len(plan)} bet{'s' * (len(plan) > 1)} of {dispute.player}, in dispute {dispute.number}",
+        changes=[("Outcome", "", outcome.label), *changes_of(plan)],
+        payload={"dispute": str(dispute.id), "ruling": str(note.id)} | remedy,
+        reason=f"{dispute}: {outcome.label.lower()}",
         link=url_of(dispute),
         actor=actor,
         now=now,
     )
     dispute.save(update_fields=["approval"])
-    body = {"kind": kind.value, "bets": bets, "approval": str(dispute.approval.id)} | sealed(note)
+    body = remedy | {"approval": str(dispute.approval.id)} | sealed(note)
     record_change(dispute, "remedy_proposed", body, actor=actor, now=now)
     return dispute.approval
 
@@ -132,23 +152,31 @@ def _spread(amount: int, bets: Sequence[Bet]) -> list[int]:
     return shares
 
 
-def _write_ruling(dispute: Dispute, explanation: str, actor: str, now: datetime) -> Note:
+def _write_ruling(
+    dispute: Dispute, outcome: Outcome, duplicate_of: Dispute | None, explanation: str, actor: str, now: datetime
+) -> Note:
     lock_undecided(dispute)
+    if outcome == Outcome.DUPLICATE and duplicate_of not in possible_originals(dispute):
+        raise Invalid({"duplicate_of": "Choose the dispute of this player that answers the complaint."})
+    if outcome != Outcome.DUPLICATE and duplicate_of:
+        raise Invalid({"duplicate_of": "Leave it empty unless the outcome is “Duplicate”."})
+    is_judged = outcome not in (Outcome.WITHDRAWN, Outcome.DUPLICATE)
+    if is_judged and not dispute.rounds.exists() and dispute.player.bets.exists():
+        raise Invalid({"outcome": "This dispute has no round yet. Add the rounds that the complaint is about."})
     if dispute.rounds.filter(ended_at=None).exists():
-        raise Refusal("round_open", "A round of this case is still being played. Wait for its end, or void it.")
+        raise Refusal("round_open", "A round of this dispute is still being played. Wait for its end, or void it.")
     return write_note(dispute, Note.Kind.RULING, explanation, field="explanation", actor=actor, now=now)
 
 
-def _decide(
-    dispute: Dispute, status: Dispute.Status, ruling: Note, made: list[Adjustment], more: Json, now: datetime
-) -> None:
-    dispute.status, dispute.ruling, dispute.decided_at = status, ruling, now
-    dispute.save(update_fields=["status", "ruling", "decided_at"])
+def _close(dispute: Dispute, ruling: Note, made: list[Adjustment], more: Json, now: datetime) -> None:
+    """Saves and records the status and the outcome that the caller has set."""
+    dispute.ruling, dispute.decided_at = ruling, now
+    dispute.save(update_fields=["status", "outcome", "duplicate_of", "ruling", "decided_at"])
     dispute.adjustments.add(*made)
     withdraw_reminder(dispute, now=now)
     adjustments = [{"id": str(each.id), "currency": each.currency, "amount": each.amount} for each in made]
-    body = {"status": status.value, "adjustments": adjustments} | more | sealed(ruling)
-    record_change(dispute, "decided", body, actor=ruling.author, now=now)
+    body = {"status": str(dispute.status), "outcome": str(dispute.outcome), "adjustments": adjustments}
+    record_change(dispute, "decided", body | more | sealed(ruling), actor=ruling.author, now=now)
 
 
 def _apply(approval: Approval, now: datetime) -> None:
@@ -166,9 +194,8 @@ def _apply(approval: Approval, now: datetime) -> None:
         )
         for each in payload["bets"]
     ]
-    _decide(
-        dispute, _OUTCOMES[kind], dispute.notes.get(pk=payload["ruling"]), made, {"approval": str(approval.id)}, now
-    )
+    dispute.status, dispute.outcome = _STATUSES[kind], outcome_in(payload)
+    _close(dispute, dispute.notes.get(pk=payload["ruling"]), made, {"approval": str(approval.id)}, now)
 
 
 def _basis(payload: Json) -> object:

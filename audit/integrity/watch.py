@@ -1,14 +1,16 @@
-"""The standing watch. Each run takes up its duties where the last one stopped."""
+"""Integrity monitoring. Each run takes up its duties where the last one stopped."""
 
 import logging
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.db import DatabaseError
+from django.db import DatabaseError, transaction
 from django.urls import reverse
 
 from audit.database import id_list, listed, stored_id
+from audit.disputes.notes import check_all_texts
 from audit.integrity import structure
+from audit.integrity.alerts import report_replay
 from audit.integrity.code_check import check_code
 from audit.integrity.verification import check_whole
 from audit.integrity.walk import BATCH, Stretch, sealed_size, walk_leaves
@@ -16,10 +18,12 @@ from audit.log.sealing import seal
 from audit.models import Watch
 from audit.replay.history import replay_batches
 from audit.verifier.differences import MALFORMED, Check, Difference
-from events.journal import SERVER
+from events.journal import SERVER, record
 from games.models import Round
 from games.stops.orders import stop_for_failed_integrity
 from operators.alerts.raising import raise_alert, resolve_alert
+from operators.models import Operator
+from operators.refusals import Refusal
 from operators.workers import one_at_a_time
 
 logger = logging.getLogger(__name__)
@@ -37,8 +41,21 @@ def keep_watch(*, now: datetime) -> None:
     if _is_due(code, now):
         check_code(actor=SERVER, now=now)
     _do(new, now)
-    if patrol.leaves or patrol.fault or _is_due(patrol, now):
+    if patrol.leaves or patrol.fault or patrol.requested_at or _is_due(patrol, now):
         _do(patrol, now)
+
+
+@transaction.atomic
+def start_full_check(*, operator: Operator, actor: str, now: datetime) -> None:
+    """Has the next run check all history again from the first event, in larger steps than the daily check takes."""
+    patrol, _ = Watch.objects.select_for_update().get_or_create(duty=Watch.Duty.PATROL)
+    if patrol.fault:  # starting again would show it as verified until it came back to the break
+        raise Refusal("full_check_running", "The full check has found a break, and checks it again every minute.")
+    if patrol.requested_at:
+        raise Refusal("full_check_running", "A full check is already running.")
+    patrol.leaves, patrol.requested_at = 0, now
+    patrol.save(update_fields=["leaves", "requested_at"])
+    record(operator.stream, "full_check.requested", {}, actor=actor, now=now)
 
 
 def _is_due(watch: Watch, now: datetime) -> bool:
@@ -54,18 +71,21 @@ def _do(watch: Watch, now: datetime) -> None:
         if is_done and watch.duty == Duty.PATROL:
             structure.check_streams()
             check_whole()
+            check_all_texts(now=now)
             _move(watch, 0)
+            if watch.requested_at:  # a request that came during this run still stands
+                Watch.objects.filter(pk=watch.pk).update(requested_at=None)
     except Difference as difference:
         logger.error("The record is broken: %s: %s", difference.check, difference)
         if not watch.fault:  # once: a break in old history cannot be mended, and staff must be able to resume
-            stop_for_failed_integrity(reason="The audit trail fails its checks.", now=now)
+            stop_for_failed_integrity(reason="The audit log fails its checks.", now=now)
         # The place may be another operator's, so staff are told only which check failed.
         watch.fault = f"The {difference.check} check failed. The `verify_audit` command names the place."
-        title = "The audit trail fails its checks"
+        title = "The audit log fails its checks"
         raise_alert(operator=None, key=key, title=title, detail=watch.fault, link=link, critical=True, now=now)
     except UNREADABLE:  # no reason to stop play
         logger.exception("The watch could not finish")
-        title, detail = "The audit trail could not be checked", "Run the `verify_audit` and `replay --all` commands."
+        title, detail = "The audit log could not be checked", "Run the `verify_audit` and `replay --all` commands."
         raise_alert(operator=None, key=f"{key}-unread", title=title, detail=detail, link=link, now=now)
     else:
         resolve_alert(operator=None, key=f"{key}-unread", now=now)
@@ -79,7 +99,8 @@ def _walk(watch: Watch, now: datetime) -> bool:
     sealed = sealed_size()
     if watch.leaves > sealed:
         raise Difference(Check.CHECKPOINT, "the log", f"it has {sealed} events, and once had {watch.leaves}")
-    stop = min(sealed, watch.leaves + PATROL_STEP) if watch.duty == Duty.PATROL else sealed
+    step = STRETCH if watch.requested_at else PATROL_STEP
+    stop = min(sealed, watch.leaves + step) if watch.duty == Duty.PATROL else sealed
     while watch.leaves < stop:
         if not _walk_stretch(watch, min(stop, watch.leaves + STRETCH), sealed, now):
             return False
@@ -112,14 +133,5 @@ def _move(watch: Watch, leaves: int) -> bool:
 
 def _replay(round_ids: list[str], now: datetime) -> None:
     rounds = Round.objects.filter(pk__in=listed(id_list(map(stored_id, round_ids))))
-    for failure in (each for batch in replay_batches(rounds) for each in batch.failures):
-        round = Round.objects.only("operator").get(pk=failure["round"])
-        raise_alert(
-            operator=round.operator,
-            key=f"replay-{round.id}",
-            title=f"Round {round.id} does not replay",
-            detail=f"{failure['check']}: {failure['place']}: {failure['detail']}",
-            link=reverse("admin:games_round_change", args=[round.pk]),
-            critical=True,
-            now=now,
-        )
+    for batch in replay_batches(rounds):
+        report_replay(batch.failures, now=now)

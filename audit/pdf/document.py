@@ -15,7 +15,7 @@ from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate
 from audit.pdf.blocks import MARGIN, WIDTH
 from audit.pdf.text import NOTE, REGULAR, drawable, words
 
-MOST_FOOTER_LENGTH = 120
+MAX_FOOTER_LENGTH = 120
 
 
 def render(
@@ -45,7 +45,7 @@ def render(
 
 def _pages(flowables: list[Flowable], footer: str, language: str) -> bytes:
     def foot(canvas: Canvas, document: BaseDocTemplate) -> None:
-        line = words(" ".join(footer.split())[:MOST_FOOTER_LENGTH], NOTE)
+        line = words(" ".join(footer.split())[:MAX_FOOTER_LENGTH], NOTE)
         line.drawOn(canvas, MARGIN, 15 * mm - line.wrap(WIDTH - 20 * mm, MARGIN)[1])
         canvas.doForm(f"number{document.page}")
 

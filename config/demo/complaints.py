@@ -1,11 +1,12 @@
-"""Two cases for the demo's dispute desk, about rounds that its players really played."""
+"""Two disputes for the demo's dispute desk, about rounds that its players really played."""
 
 from datetime import datetime
 
 from django.db.models import Count, F, Sum
 
 from audit.disputes.cases import open_case
-from audit.disputes.rulings import reject
+from audit.disputes.models import Dispute
+from audit.disputes.rulings import decide
 from games.models import Bet, RefusedDecision
 from operators.command import ACTOR
 from operators.models import Operator, Staff
@@ -41,5 +42,5 @@ def _losing_streak(operator: Operator, now: datetime) -> None:
         actor=officer.actor,
         now=now,
     )
-    explanation = "Each shoe was fixed before you bet, and every round was dealt and paid by the rules."
-    reject(dispute=dispute, explanation=explanation, actor=officer.actor, now=now)
+    explanation = "Each shuffle was committed before you bet, and every round was dealt and paid by the rules."
+    decide(dispute=dispute, outcome=Dispute.Outcome.REJECTED, explanation=explanation, actor=officer.actor, now=now)

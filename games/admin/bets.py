@@ -1,19 +1,22 @@
 """Bets and their decisions, to read."""
 
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
 
 from games.admin.limits import span
-from games.admin.rounds import status_of
-from games.models import Bet, Round
+from games.admin.rounds import status_of, table_top
+from games.models import Bet, RefusedDecision, Round
+from games.results import WALLET_FAILURES
 from operators.admin.access import EVERYONE
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import panel
 from operators.admin.display import badge, code, grid, link, list_url, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
+from wallets.adjustment_labels import adjustment_labels
 from wallets.admin.money import money
 from wallets.admin.players import RECENT, named_player
 from wallets.models import Adjustment, Player
@@ -56,14 +59,15 @@ class BetAdmin(ScopedAdmin[Bet]):
     def bet(self, bet: Bet) -> str:
         return money(bet.amount, bet.currency)
 
-    @admin.display(description="Staked in all")
+    @admin.display(description="Total bet")
     def stakes(self, bet: Bet) -> str:
         return money(bet.staked, bet.currency)
 
-    @admin.display(description="Returned")
+    @admin.display(description="Total win")
     def paid(self, bet: Bet) -> str:
         return money(bet.returned, bet.currency)
 
+    @admin.display(description="Status")
     def state(self, bet: Bet) -> str:
         return status_of(bet)
 
@@ -76,23 +80,31 @@ class BetAdmin(ScopedAdmin[Bet]):
 
     def correction(self, bet: Bet) -> str | None:
         made = Adjustment.objects.filter(bet_id=bet.id).first()
-        return link(made, made.get_kind_display()) if made else None
+        return link(made, adjustment_labels([made.id])[made.id]) if made else None
 
     def bet_id(self, bet: Bet) -> str:
         return code(bet.id)
 
 
+@panel(Bet, "Cards", order=10)
+def bet_cards(request: HttpRequest, bet: Bet) -> str:
+    return table_top(bet.round, bet.round.bets.filter(pk=bet.pk)) if bet.status != Bet.Status.TAKEN_BACK else ""
+
+
+def _rejected(click: RefusedDecision) -> tuple[datetime, str, str, str]:
+    result = badge(f"Rejected: {click.code.replace('_', ' ')}", "warning")
+    if click.code in WALLET_FAILURES:
+        result = badge("In time, but the wallet failed", "bad")
+    return click.arrived_at, click.get_action_display(), f"Player, on {click.device or 'an unknown device'}", result
+
+
 @panel(Bet, "Decisions")
 def decisions(request: HttpRequest, bet: Bet) -> str:
-    made = [(each.made_at, each.get_action_display(), each.get_made_by_display(), "") for each in bet.decisions.all()]
-    refused = [
-        (each.arrived_at, each.get_action_display(), f"Player, on {each.device or 'an unknown device'}", each.code)
-        for each in bet.refused_decisions.all()
+    made = [
+        (each.made_at, each.get_action_display(), each.get_made_by_display(), "Made") for each in bet.decisions.all()
     ]
-    rows = [
-        (when(time), action, by, badge(f"Refused: {refusal.replace('_', ' ')}", "warning") if refusal else "Made")
-        for time, action, by, refusal in sorted(made + refused, key=lambda each: each[0])
-    ]
+    refused = [_rejected(each) for each in bet.refused_decisions.all()]
+    rows = [(when(time), *rest) for time, *rest in sorted(made + refused, key=lambda each: each[0])]
     return grid(("Time", "Decision", "By", "Result"), rows, empty="This bet made no decision.")
 
 
@@ -107,5 +119,5 @@ def recent_bets(request: HttpRequest, player: Player) -> str:
         )
         for bet in player.bets.select_related("table").order_by("-round_opened_at")[:RECENT]
     ]
-    headings = ("Time", "Table", "Bet", "Staked in all", "Returned", "State")
+    headings = ("Time", "Table", "Bet", "Total bet", "Total win", "Status")
     return grid(headings, rows, empty="No round yet.", more=list_url(Bet, player=player.pk))

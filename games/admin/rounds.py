@@ -9,10 +9,11 @@ from django.utils.html import format_html
 
 from events.formats import Json
 from events.models import Event
-from games.admin.cards import cards
+from games.admin.cards import cards, dealer_hand
 from games.models import Bet, Round
 from games.play.pictures import round_json
 from games.play.records import standing, with_decisions
+from games.results import in_words, stored_reasons
 from games.seeds import public_seed
 from games.tables.terms import rule_book
 from operators.admin.access import EVERYONE
@@ -25,7 +26,7 @@ from wallets.admin.money import money
 from wallets.admin.players import named_player
 from wallets.models import Transfer
 
-MOST_BETS_SHOWN = 50
+MAX_BETS_SHOWN = 50
 _TONES: dict[str, Tone] = {"settled": "plain", "void": "bad", "taken_back": "plain"}
 
 
@@ -33,10 +34,10 @@ def status_of(row: Round | Bet) -> str:
     return badge(row.get_status_display(), _TONES.get(row.status, "info"))
 
 
-class StateFilter(admin.SimpleListFilter):
+class StatusFilter(admin.SimpleListFilter):
     """Each choice has an index of its own."""
 
-    title = parameter_name = "state"
+    title, parameter_name = "status", "state"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return [("open", "In play"), ("void", "Void")]
@@ -51,7 +52,7 @@ class RoundAdmin(ScopedAdmin[Round]):
     roles = EVERYONE
     menu = Entry("Floor", "playing_cards", order=30)
     list_display = ("opened", "table", "players", "dealer", "state")
-    list_filter = (("opened_at", DaysFilter), "table", StateFilter)
+    list_filter = (("opened_at", DaysFilter), "table", StatusFilter)
     fields = ("table", "state", "opened", "ended", "rules", "records", "round_id")
     ordering = ("-opened_at",)
     search_fields = ("id__exact",)
@@ -74,6 +75,7 @@ class RoundAdmin(ScopedAdmin[Round]):
     def ended(self, round: Round) -> str:
         return when(round.ended_at)
 
+    @admin.display(description="Status")
     def state(self, round: Round) -> str:
         return status_of(round)
 
@@ -82,7 +84,7 @@ class RoundAdmin(ScopedAdmin[Round]):
         return ", ".join(names[:3]) + (" and others" if names[3:] else "")
 
     def dealer(self, round: Round) -> str:
-        return cards(round.snapshot["dealer"])
+        return dealer_hand(round.snapshot["dealer"])
 
     def rules(self, round: Round) -> str:
         return link(round.rule_version, f"Version {rule_book(round.rule_version_id).number}")
@@ -95,43 +97,49 @@ class RoundAdmin(ScopedAdmin[Round]):
         return code(round.id)
 
 
-def _hands(shown: Json) -> str:
+def _hands(shown: Json, why: str) -> str:
+    """Draws a bet of `round_json`, with the reason for its result below."""
+
     def hand(each: Json) -> str:
-        outcome = (each["outcome"] or "").replace("_", " ")
+        outcome = f"· {each['outcome'].replace('_', ' ').capitalize()}" if each["outcome"] else ""
         return format_html("<div>{} {} {}</div>", cards(each["cards"]), each["total"], outcome)
 
-    return format_html("<div>{}</div>", joined(map(hand, shown["hands"]), ""))
+    return format_html("<div>{}{}</div>", joined(map(hand, shown["hands"]), ""), why)
 
 
 def _cards_of(round: Round, bets: QuerySet[Bet]) -> str:
     read = standing(with_decisions(bets.select_related("player")))
-    picture = round_json(round, read, lambda bet: {})
+    picture, reasons = round_json(round, read, lambda bet: {}), stored_reasons(read)
     rows = [
         (
             link(bet, f"Seat {bet.seat}"),
             link(bet.player),
-            _hands(shown),
+            _hands(shown, in_words(reasons[bet.id])),
             money(bet.amount, bet.currency),
             money(shown["staked"], bet.currency),
             money(bet.returned, bet.currency),
         )
         for bet, shown in zip(read, picture["bets"], strict=True)
     ]
-    dealer = format_html("{} {}", cards(picture["dealer"]), picture["dealer_total"] or "")
-    more = list_url(Bet, round=round.id) if round.bets_placed > MOST_BETS_SHOWN else ""
-    headings = ("Bet", "Player", "Hands", "Amount", "Staked in all", "Returned")
+    dealer = dealer_hand(picture["dealer"])
+    more = list_url(Bet, round=round.id) if round.bets_placed > MAX_BETS_SHOWN else ""
+    headings = ("Bet", "Player", "Hands", "Amount", "Total bet", "Total win")
     return facts([("Dealer", dealer)] if picture["dealer"] else []) + grid(headings, rows, empty="No bet.", more=more)
 
 
-@panel(Round, "Cards", order=10)
-def table_top(request: HttpRequest, round: Round) -> str:
+def table_top(round: Round, bets: QuerySet[Bet]) -> str:
     # The snapshot and the bets must be of one moment, and an open round may have moved on since it was read.
     for _ in range(3):
         try:
-            return _cards_of(round, round.bets.filter(number__lte=min(round.bets_placed, MOST_BETS_SHOWN)))
+            return _cards_of(round, bets.filter(number__lte=round.bets_placed))
         except LookupError:
             round.refresh_from_db()
     return ""
+
+
+@panel(Round, "Cards", order=10)
+def round_cards(request: HttpRequest, round: Round) -> str:
+    return table_top(round, round.bets.filter(number__lte=MAX_BETS_SHOWN))
 
 
 @panel(Round, "Shoe", order=70)

@@ -64,7 +64,7 @@ def step_through(page):
     page.keyboard.press("ArrowRight")
     expect(frame).to_contain_text("click on “Stand” reaches the server. That is 1.4 s after the deadline.")
     expect(frame.locator(".desk-legend")).to_have_text(
-        "Asked 23:04:00.000Deadline 23:04:15.000“Stand” refused 23:04:16.400"
+        "Asked 23:04:00.000Deadline 23:04:15.000“Stand” rejected 23:04:16.400"
     )
     expect(frame.locator(".desk-facts")).to_contain_text("Chrome/")
     page.keyboard.press("End")
@@ -86,30 +86,31 @@ def test_from_i_pressed_stand_to_a_refund_and_a_pdf(casino, staff, web, browser,
     page.get_by_role("link", name="Open disputes").click()
     press(page, "Start from a complaint", "link")
     page.get_by_label("Player", exact=True).fill("Giulia")
-    page.get_by_label("When").fill("last night around eleven")
+    page.get_by_label("From day").fill(str(timezone.now().date() - timedelta(days=1)))
+    page.get_by_label("From time").fill("20:00")
     press(page, "Find the rounds")
-    expect(page.locator("#found")).to_contain_text("Click refused")
-    press(page, "Open a case on the ticked rounds")
-    page.get_by_label("Complaint").fill("Ho premuto Stai, ma mi è arrivata un'altra carta!")
-    press(page, "Open the case")
+    expect(page.locator("#found")).to_contain_text("Action rejected")
+    press(page, "Open a dispute on the ticked rounds")
+    page.locator("[name=complaint]").fill("Ho premuto Stai, ma mi è arrivata un'altra carta!")
+    press(page, "Open the dispute")
     step_through(page)
 
     press(page, "Retire the shoe", "link")
-    page.get_by_label("Reason").fill("To prove the round of case 1")
     press(page, "Retire the shoe")
-    press(page, "Refund", "link")
+    press(page, "Decide and refund", "link")
+    page.get_by_label("Partly upheld").check()
     page.get_by_label("Explanation for the player").fill("Il clic è arrivato tardi, ma le restituiamo la puntata.")
     press(page, "Review")
     expect(page.locator("#preview")).to_contain_text("giulia receives €10.00")
     press(page, "Confirm")
-    expect(page.locator("#main")).to_contain_text("Waits for approval")
+    expect(page.locator("#main")).to_contain_text("Pending approval")
     assert casino.balance("giulia") == 9000
 
     phone = staff("manager").open_in(browser, web, **SCREENS["phone"])
     phone.set_default_timeout(PATIENCE_MS)
     phone.goto(page.url)
     assert phone.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    press(phone, "Refund 1 bet of giulia, in case 1", "link")
+    press(phone, "Refund 1 bet of giulia, in dispute 1", "link")
     press(phone, "Approve", "link")
     press(phone, "Approve")
     expect(phone.locator("#main")).to_contain_text("Approved, and the change is made.")
@@ -123,7 +124,7 @@ def test_from_i_pressed_stand_to_a_refund_and_a_pdf(casino, staff, web, browser,
     pdf = PdfReader(tmp_path / "case.pdf")
     text = " ".join(pdf.pages[0].extract_text().split())
     for words in (
-        "accolto con un rimborso",
+        "parzialmente accolto",
         "10,00 €",
         "Ho premuto Stai",
         "alle 23:04:16,400",

@@ -1,4 +1,4 @@
-"""Erasing a player's details. No event holds one, so every chain still verifies.
+"""Erasing a player's personal data. No event holds any, so every chain still verifies.
 
 The operator's id for the player stays, with their limits, exclusions, rounds and money. An app that keeps details of
 its own, or a reason to wait, says so in a module named `erasure`.
@@ -10,10 +10,12 @@ from datetime import datetime
 from django.db import transaction
 
 from events.journal import record
+from operators.reasons import parse_reason
+from operators.refusals import Refusal
 from wallets.models import Player
 from wallets.protection.models import WaitingErasure
 
-Hold = Callable[[Player], bool]
+Hold = Callable[[Player, datetime], str]
 Preparation = Callable[[Player, str, datetime], None]
 Step = Callable[[Player], None]
 
@@ -25,7 +27,7 @@ _STEPS: list[Step] = []
 
 
 def erasure_hold(name: str) -> Callable[[Hold], Hold]:
-    """Erasure waits while the function is true. Whatever makes it true must lock the player."""
+    """The function says in a sentence why erasure must wait, or returns "". What starts a hold must lock the player."""
 
     def register(hold: Hold) -> Hold:
         _HOLDS[name] = hold
@@ -46,18 +48,25 @@ def erasure_step(step: Step) -> Step:
     return step
 
 
-def holds_on(player: Player) -> list[str]:
-    return [name for name, hold in _HOLDS.items() if hold(player)]
+def holds_on(player: Player, now: datetime) -> dict[str, str]:
+    """Returns the reason for each hold in force, by its name."""
+    return {name: reason for name, hold in _HOLDS.items() if (reason := hold(player, now))}
 
 
-def erase_player(*, player: Player, actor: str, now: datetime) -> list[str]:
+def pending_erasure(player: Player) -> WaitingErasure | None:
+    return WaitingErasure.objects.filter(player=player).first()
+
+
+def erase_player(*, player: Player, only_if_pending: bool = False, actor: str, now: datetime) -> list[str]:
     """Erase now, or else return what it waits for: the worker then finishes it. Repeating it is harmless."""
-    if not holds_on(player):
+    if not holds_on(player, now):
         for prepare in _PREPARATIONS:
             prepare(player, actor, now)
     with transaction.atomic():
-        player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
-        if holds := holds_on(player):
+        _lock(player)
+        if only_if_pending and not pending_erasure(player):  # it was cancelled, or another worker finished it
+            return []
+        if holds := list(holds_on(player, now)):
             if WaitingErasure.objects.get_or_create(player=player, defaults={"asked_by": actor, "asked_at": now})[1]:
                 record(player.stream, "player.erasure_held", {"holds": holds}, actor=actor, now=now)
             return holds
@@ -72,7 +81,20 @@ def erase_player(*, player: Player, actor: str, now: datetime) -> list[str]:
     return []
 
 
+@transaction.atomic
+def cancel_erasure(*, player: Player, reason: str, actor: str, now: datetime) -> None:
+    _lock(player)
+    if not (pending := pending_erasure(player)):
+        raise Refusal("erasure_not_pending", "This player's erasure has already been finished or cancelled.")
+    pending.delete()
+    record(player.stream, "player.erasure_cancelled", {"reason": parse_reason(reason)}, actor=actor, now=now)
+
+
 def finish_waiting_erasures(*, now: datetime) -> None:
     for waiting in WaitingErasure.objects.select_related("player"):
-        if not holds_on(waiting.player):
-            erase_player(player=waiting.player, actor=waiting.asked_by, now=now)
+        if not holds_on(waiting.player, now):
+            erase_player(player=waiting.player, only_if_pending=True, actor=waiting.asked_by, now=now)
+
+
+def _lock(player: Player) -> None:
+    player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))

@@ -1,16 +1,24 @@
 """Bets in a list, with the marks that make one worth a closer look."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.utils.html import format_html
 
 from games.models import Bet
+from games.results import in_words, stored_reasons
 from operators.admin.display import NOTHING, badge, joined
 from wallets.admin.money import money
 
 
-def result_of(bet: Bet) -> str:
+def results_of(bets: Sequence[Bet]) -> dict[UUID, str]:
+    """What each bet won or lost, and why."""
+    reasons, cell = stored_reasons(bets), '<div>{}<p class="desk-why">{}</p></div>'
+    return {bet.id: format_html(cell, _result(bet), in_words(reasons[bet.id])) for bet in bets}
+
+
+def _result(bet: Bet) -> str:
     if bet.status != Bet.Status.SETTLED:
         return badge("In play" if bet.status == Bet.Status.OPEN else bet.get_status_display())
     net = (bet.returned or 0) - (bet.staked or 0)
@@ -26,9 +34,11 @@ def marks_of(bet: Any, *more: str) -> str:
 
 
 def _marks(bet: Any) -> Iterator[str]:
-    if bet.has_refused_click:
-        yield badge("Click refused", "bad")
+    if bet.has_wallet_failure:
+        yield badge("Wallet failed", "bad")
+    elif bet.has_refused_click:
+        yield badge("Action rejected", "bad")
     if bet.has_server_answer:
-        yield badge("Server answered", "warning")
+        yield badge("Auto-played", "warning")
     if bet.has_disconnect:
         yield badge("Disconnected", "warning")

@@ -1,4 +1,4 @@
-"""The list of cases, and the head of each one's page."""
+"""The list of disputes, and the head of each one's page."""
 
 from typing import Any
 
@@ -14,11 +14,11 @@ from audit.disputes.models import Dispute
 from audit.reports.days import day_of
 from operators.admin.access import EVERYONE, operator_of, staff_of
 from operators.admin.base import ScopedAdmin
-from operators.admin.display import Tone, actor_name, badge, joined, when
+from operators.admin.display import NOTHING, Tone, actor_name, badge, joined, link, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 
-_TONES: dict[str, Tone] = {"open": "info", "rejected": "plain", "refunded": "good", "voided": "good"}
+_TONES: dict[str, Tone] = {"open": "info", "refunded": "good", "voided": "good"}
 
 
 def open_cases(request: HttpRequest) -> QuerySet[Dispute]:
@@ -27,8 +27,18 @@ def open_cases(request: HttpRequest) -> QuerySet[Dispute]:
 
 def state_of(dispute: Dispute) -> str:
     if dispute.awaits_approval:
-        return badge("Waits for approval", "warning")
-    return badge(dispute.get_status_display(), _TONES[dispute.status])
+        return badge("Pending approval", "warning")
+    return badge(dispute.get_status_display(), _TONES.get(dispute.status, "plain"))
+
+
+def outcome_of(dispute: Dispute) -> str:
+    if original := dispute.duplicate_of:
+        return joined(["Duplicate of", link(original)], " ")
+    return dispute.get_outcome_display() or NOTHING
+
+
+def received_date_of(dispute: Dispute) -> str:
+    return date_format(dispute.received_on, "j M Y")
 
 
 def due_date_of(dispute: Dispute) -> str:
@@ -57,13 +67,13 @@ class DisputeAdmin(ScopedAdmin[Dispute]):
     roles = EVERYONE
     menu = Entry("Compliance", "gavel", order=2, badge=lambda request: open_cases(request).count())
     change_list_template = "disputes/list.html"
-    list_display = ("case", "player", "state", "owned_by", "due", "opened", "reference")
-    list_filter = (QueueFilter, "status", ("opened_at", DaysFilter))
-    list_select_related = ("operator", "player", "owner", "approval")
+    list_display = ("dispute", "player", "state", "result", "owned_by", "received", "due", "reference")
+    list_filter = (QueueFilter, "status", "outcome", ("opened_at", DaysFilter))
+    list_select_related = ("operator", "player", "owner", "approval", "duplicate_of")
     lookups = ("player",)
-    fields = ("player", "state", "owned_by", "due", "opened", "reference")
+    fields = ("player", "state", "result", "owned_by", "received", "due", "opened", "reference")
     search_fields = ("number__exact", "player__external_id__exact", "reference", "rounds__id__exact", "id__exact")
-    search_help_text = "Case number, player id, round id or reference"
+    search_help_text = "Dispute number, player id, round id or reference"
 
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         """The open ones first, the most urgent of them at the top."""
@@ -71,7 +81,7 @@ class DisputeAdmin(ScopedAdmin[Dispute]):
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         words = search_term.split()
-        term = words[1] if len(words) == 2 and words[0].lower() == "case" else search_term
+        term = words[1] if len(words) == 2 and words[0].lower() in ("dispute", "case") else search_term
         return queryset.filter(pk__in=super().get_search_results(request, queryset, term)[0].values("pk")), False
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
@@ -80,11 +90,20 @@ class DisputeAdmin(ScopedAdmin[Dispute]):
     def title_of(self, dispute: Dispute) -> str:
         return f"{dispute}: {dispute.player}"
 
-    def case(self, dispute: Dispute) -> str:
+    def dispute(self, dispute: Dispute) -> str:
         return str(dispute)
 
+    @admin.display(description="Status")
     def state(self, dispute: Dispute) -> str:
         return state_of(dispute)
+
+    @admin.display(description="Outcome")
+    def result(self, dispute: Dispute) -> str:
+        return outcome_of(dispute)
+
+    @admin.display(description="Complaint received")
+    def received(self, dispute: Dispute) -> str:
+        return received_date_of(dispute)
 
     @admin.display(description="Owner")
     def owned_by(self, dispute: Dispute) -> str:

@@ -1,5 +1,6 @@
-"""The three ways to end a case."""
+"""The three ways to decide a dispute: with no payment, with a refund, or with a void."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 from uuid import UUID
 
@@ -8,6 +9,7 @@ from django.http import HttpRequest
 
 from audit.disputes import rulings
 from audit.disputes.admin.working import by, is_undecided, long_text
+from audit.disputes.erasure import RETENTION
 from audit.disputes.models import Dispute
 from games.models import Bet
 from operators.admin.access import COMPLIANCE, MANAGER
@@ -17,17 +19,43 @@ from operators.admin.forms import OfficeForm
 from wallets.admin.money import MoneyField, money
 from wallets.models import Adjustment
 from wallets.money import format_money
+from wallets.protection.erasure import pending_erasure
 
 DECIDERS = (MANAGER, COMPLIANCE)
 _SENT = "Sent for approval. No money moves until a second person approves it."
 
 
+def outcome_field(outcomes: Iterable[Dispute.Outcome]) -> forms.Field:
+    choices = [(each.value, each.label) for each in outcomes]
+    return forms.TypedChoiceField(choices=choices, coerce=Dispute.Outcome, widget=forms.RadioSelect)
+
+
 class RulingForm(OfficeForm):
+    outcome = outcome_field(each for each in Dispute.Outcome if each != Dispute.Outcome.DUPLICATE)
     explanation = long_text("", label="Explanation for the player")
 
     def prepare(self) -> None:
         language = self.row.get_language_display()
         self.fields["explanation"].help_text = f"The PDF quotes it as you write it. The player reads {language}."
+
+    def introduction(self) -> str:
+        erased = f"this dispute's text is erased {RETENTION.days} days after the decision"
+        if pending_erasure(self.row.player):
+            return callout(f"The player's erasure is pending, so {erased}. Send the PDF before then.", "warning")
+        return callout(f"If the player's erasure is requested, {erased} at the earliest.", "plain")
+
+
+class DecisionForm(RulingForm):
+    submit_label = "Decide"
+
+    def prepare(self) -> None:
+        super().prepare()
+        if originals := rulings.possible_originals(self.row):
+            self.fields["outcome"] = outcome_field(Dispute.Outcome)
+            self.fields["duplicate_of"] = forms.ModelChoiceField(
+                originals, required=False, empty_label="Not a duplicate"
+            )
+            self.order_fields(["outcome", "duplicate_of"])
 
 
 class VoidForm(RulingForm):
@@ -44,7 +72,7 @@ class VoidForm(RulingForm):
             coerce=UUID,
             widget=forms.CheckboxSelectMultiple,
         )
-        self.order_fields(["bets", "amount"])
+        self.order_fields(["outcome", "bets", "amount"])
 
     def preview(self) -> str:
         data = self.cleaned_data
@@ -69,7 +97,7 @@ class RefundForm(VoidForm):
 
 def _label(bet: Bet) -> str:
     staked, returned = (format_money(amount or 0, bet.currency) for amount in (bet.staked, bet.returned))
-    return f"Staked {staked}, paid {returned}: {when(bet.placed_at)}, {bet.table}, seat {bet.seat}"
+    return f"Bet {staked}, paid {returned}: {when(bet.placed_at)}, {bet.table}, seat {bet.seat}"
 
 
 def _has_remedy(dispute: Dispute) -> bool:
@@ -78,25 +106,26 @@ def _has_remedy(dispute: Dispute) -> bool:
 
 @button(
     Dispute,
-    "Reject the complaint",
+    "Decide with no payment",
     roles=DECIDERS,
-    form=RulingForm,
+    form=DecisionForm,
     shown=is_undecided,
-    explain="The result stands, and no money moves. The case can be reopened.",
+    explain="No money moves, whatever the outcome. The dispute can be reopened.",
     danger=True,
 )
-def reject(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
-    rulings.reject(dispute=dispute, explanation=data["explanation"], **by(request))
-    return "The complaint is rejected."
+def decide(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    rulings.decide(dispute=dispute, **data, **by(request))
+    return "The dispute is decided. Download the PDF, and send it to the player."
 
 
 @button(
     Dispute,
-    "Refund",
+    "Decide and refund",
     roles=DECIDERS,
     form=RefundForm,
     shown=_has_remedy,
-    explain="The result stands, and the player gets money back all the same. A second person must approve it.",
+    explain="The bets stand, and the player is paid: to put a fault right, or as goodwill. A second person must "
+    "approve it.",
     danger=True,
 )
 def refund(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
@@ -105,7 +134,7 @@ def refund(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
 
 @button(
     Dispute,
-    "Void",
+    "Decide and void",
     roles=DECIDERS,
     form=VoidForm,
     shown=_has_remedy,
@@ -119,5 +148,5 @@ def void(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
 
 def _propose(request: HttpRequest, dispute: Dispute, kind: Adjustment.Kind, data: dict[str, Any]) -> str:
     remedy = {"bet_ids": data["bets"], "amount": data.get("amount"), "explanation": data["explanation"]}
-    rulings.propose_remedy(dispute=dispute, kind=kind, **remedy, **by(request))
+    rulings.propose_remedy(dispute=dispute, outcome=data["outcome"], kind=kind, **remedy, **by(request))
     return _SENT

@@ -1,11 +1,11 @@
-"""Cases on other pages: the home page, a player's, a round's and an approval's."""
+"""Disputes on other pages: the home page, and the pages of a player, a round, an adjustment and an approval."""
 
 from collections.abc import Iterable
 
 from django.http import HttpRequest
 from django.utils import timezone
 
-from audit.disputes.admin.cases import due_date_of, open_cases, state_of
+from audit.disputes.admin.cases import due_date_of, open_cases, outcome_of, received_date_of, state_of
 from audit.disputes.admin.finder import finder_url
 from audit.disputes.admin.panels import words_of
 from audit.disputes.models import Dispute, Note
@@ -13,9 +13,9 @@ from audit.disputes.rulings import REMEDY
 from audit.reports.admin.tiles import Tile, tile
 from games.models import Round
 from operators.admin.buttons import panel
-from operators.admin.display import Tone, grid, joined, link, list_url, when
+from operators.admin.display import Tone, grid, joined, link, list_url
 from operators.approvals.models import Approval
-from wallets.models import Player
+from wallets.models import Adjustment, Player
 
 
 @tile(order=30)
@@ -36,13 +36,23 @@ def of_round(request: HttpRequest, round: Round) -> str:
     return _cases(round.disputes.order_by("-number"), finder_url(round=round.id))
 
 
+@panel(Adjustment, "Dispute")
+def of_adjustment(request: HttpRequest, adjustment: Adjustment) -> str:
+    return _listed(adjustment.disputes.all())
+
+
 @panel(Approval, "What the player will be told", order=60)
 def of_approval(request: HttpRequest, approval: Approval) -> str:
     return words_of(Note.objects.get(pk=approval.payload["ruling"])) if approval.kind == REMEDY.name else ""
 
 
-def _cases(cases: Iterable[Dispute], finder: str) -> str:
-    rows = [(link(each), link(each.player), state_of(each), when(each.opened_at), due_date_of(each)) for each in cases]
-    return joined(
-        [grid(("Case", "Player", "State", "Opened", "Due"), rows), link(finder, "Start from a complaint")], ""
-    )
+def _cases(disputes: Iterable[Dispute], finder: str) -> str:
+    return joined([_listed(disputes), link(finder, "Start from a complaint")], "")
+
+
+def _listed(disputes: Iterable[Dispute]) -> str:
+    rows = [
+        (link(each), link(each.player), state_of(each), outcome_of(each), received_date_of(each), due_date_of(each))
+        for each in disputes
+    ]
+    return grid(("Dispute", "Player", "Status", "Outcome", "Complaint received", "Due"), rows)

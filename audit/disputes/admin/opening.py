@@ -1,19 +1,18 @@
-"""What the finder's ticked rounds lead to: a new case, or more rounds in an open one."""
+"""What the finder's ticked rounds lead to: a new dispute, or more rounds in an open one."""
 
 from contextlib import suppress
-from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 
 from audit.disputes.admin.finder import case_named
 from audit.disputes.admin.working import AssignmentForm, long_text
-from audit.disputes.cases import HANDLERS, TIME_TO_ANSWER, change_rounds, language_of, open_case
+from audit.disputes.cases import HANDLERS, change_rounds, language_of, open_case
 from audit.disputes.models import Dispute
 from games.models import Bet, Session
 from operators.admin.access import operator_of, staff_of
@@ -28,18 +27,18 @@ class OpeningForm(AssignmentForm):
     reference = forms.CharField(required=False, max_length=255, help_text="Your own, such as a ticket number.")
     language = forms.ChoiceField(label="The player's language", choices=Session.Language.choices)
 
-    field_order = ("complaint", "reference", "language")
+    field_order = ("complaint", "received_on", "due_on", "owner")
 
 
 @page("complaints/open/", name="open_case", roles=HANDLERS)
 def new_case(request: HttpRequest) -> HttpResponse:
-    sent = request.POST if request.method == "POST" else request.GET
-    bets = _ticked(request, sent)
-    players = {bet.player for bet in bets} or set(operator_of(request).players.filter(pk__in=_ids(sent, "player")))
-    if len(players) != 1:
-        return _back_to_finder(request, "A case is about one player. Tick the rounds of one, or find the player first.")
+    bets = _ticked(request)
+    if not (players := {bet.player for bet in bets}):
+        return _back_to_finder(request, "Tick at least one round to open a dispute on.")
+    if len(players) > 1:
+        return _back_to_finder(request, "A dispute is about one player. Tick the rounds of only one.")
     player, staff = players.pop(), staff_of(request)
-    initial = {"language": language_of(player), "owner": staff.pk, "due_on": timezone.localdate() + TIME_TO_ANSWER}
+    initial = {"language": language_of(player), "owner": staff.pk}
     form = OpeningForm(request.POST if "complaint" in request.POST else None, request=request, initial=initial)
     if form.is_valid():
         try:
@@ -50,45 +49,41 @@ def new_case(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, f"{dispute} is open.")
             return redirect(url_of(dispute))
-    context: dict[str, Any] = {"form": form, "player": player, "bets": bets, "about": _about(player, bets)}
-    return show(request, "disputes/open.html", title="Open a case", trail=[("Disputes", list_url(Dispute))], **context)
+    context = {"form": form, "bets": bets, "about": _about(player, bets), "trail": [("Disputes", list_url(Dispute))]}
+    return show(request, "disputes/open.html", title="Open a dispute", **context)
 
 
 @page("complaints/add/", name="add_rounds", roles=HANDLERS)
 def add_rounds(request: HttpRequest) -> HttpResponse:
-    dispute, bets = case_named(request, request.POST.get("case", "")), _ticked(request, request.POST)
+    dispute, bets = case_named(request, request.POST.get("case", "")), _ticked(request)
     if not dispute or not bets:
-        return _back_to_finder(request, "Tick the rounds to add to an open case.")
+        return _back_to_finder(request, "Tick the rounds to add to an open dispute.")
     try:
         rounds = {bet.round_id for bet in bets}
         change_rounds(dispute=dispute, add=rounds, actor=staff_of(request).actor, now=timezone.now())
     except Refusal as refusal:
         messages.error(request, next(iter(refusal.fields.values()), refusal.detail))
     else:
-        messages.success(request, "The rounds are in the case.")
+        messages.success(request, "The rounds are in the dispute.")
     return redirect(url_of(dispute))
 
 
 def _about(player: Player, bets: list[Bet]) -> str:
     times = sorted({(bet.round_opened_at, bet.round_id) for bet in bets})
-    rounds = when(times[0][0]) if times else "None yet"
+    rounds = when(times[0][0])
     if times[1:]:
         rounds = f"{len(times)}, from {rounds} to {when(times[-1][0])}"
     others = [link(each) for each in player.disputes.filter(status=Dispute.Status.OPEN).order_by("number")]
-    warning = others and callout(joined(["This player has a case open already:", joined(others)], " "), "warning")
+    warning = others and callout(joined(["This player has a dispute open already:", joined(others)], " "), "warning")
     return joined([warning or "", facts([("Player", link(player)), ("Rounds" if times[1:] else "Round", rounds)])], "")
 
 
-def _ticked(request: HttpRequest, sent: QueryDict) -> list[Bet]:
-    return list(Bet.objects.filter(operator=operator_of(request), pk__in=_ids(sent, "bets")).select_related("player"))
-
-
-def _ids(sent: QueryDict, name: str) -> list[UUID]:
+def _ticked(request: HttpRequest) -> list[Bet]:
     ids = []
-    for text in sent.getlist(name):
+    for text in request.POST.getlist("bets"):
         with suppress(ValueError):
             ids.append(UUID(text))
-    return ids
+    return list(Bet.objects.filter(operator=operator_of(request), pk__in=ids).select_related("player"))
 
 
 def _back_to_finder(request: HttpRequest, message: str) -> HttpResponse:

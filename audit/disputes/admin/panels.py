@@ -1,33 +1,38 @@
-"""A case's page, from the complaint down to its history."""
+"""A dispute's page, from the complaint down to its history."""
 
 from django.http import HttpRequest
 from django.templatetags.static import static
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
-from audit.disputes.admin.bets import marks_of, result_of
+from audit.disputes.admin.bets import marks_of, results_of
 from audit.disputes.admin.finder import finder_url
 from audit.disputes.admin.stepper import stepper, voice_of
 from audit.disputes.admin.working import is_undecided
 from audit.disputes.cases import HANDLERS, live_shoes
+from audit.disputes.erasure import RETENTION
 from audit.disputes.finding.search import flagged, is_flagged
-from audit.disputes.models import Dispute, Note
-from audit.disputes.notes import Happening, history_of
+from audit.disputes.models import Dispute, Note, outcome_in
+from audit.disputes.notes import Happening, check_texts, history_of
 from audit.disputes.telling.streak import streaks_of
+from audit.integrity.alerts import report_replay
 from audit.replay.history import replay_rounds
 from operators.admin.access import may
 from operators.admin.buttons import panel
 from operators.admin.display import actor_name, badge, callout, facts, grid, joined, link, when
+from wallets.adjustment_labels import adjustment_labels
 from wallets.admin.money import money
+from wallets.protection.erasure import pending_erasure
 
 _CHANGES = {
-    "dispute.opened": "Opened the case",
+    "dispute.opened": "Opened the dispute",
     "dispute.noted": "Added a note",
-    "dispute.assigned": "Set the owner and the due date",
+    "dispute.assigned": "Set the owner and the dates",
     "dispute.rounds_changed": "Changed the rounds",
     "dispute.shoe_retired": "Had the shoe retired",
-    "dispute.remedy_proposed": "Asked for approval",
+    "dispute.remedy_proposed": "Requested approval",
     "dispute.decided": "Decided",
-    "dispute.reopened": "Reopened the case",
+    "dispute.reopened": "Reopened the dispute",
     "dispute.exported": "Downloaded the PDF",
 }
 
@@ -37,27 +42,43 @@ def words_of(note: Note | None) -> str:
     return format_html('{}<p class="desk-text">{}</p>', sheet, note.text if note and note.text else "(Erased.)")
 
 
+@panel(Dispute, "Erasure", order=5)
+def erasure(request: HttpRequest, dispute: Dispute) -> str:
+    if not pending_erasure(dispute.player):
+        return ""
+    decided_at = dispute.decided_at
+    time = f"on {when(decided_at + RETENTION)}" if decided_at else f"{RETENTION.days} days after the decision"
+    text = (
+        f"The player's erasure is pending. This dispute's text will be erased {time}, or later if another dispute is "
+        "still kept. Send the PDF before then. Compliance staff can cancel the erasure on"
+    )
+    return callout(joined([text, link(dispute.player, "the player's page.")], " "), "warning")
+
+
 @panel(Dispute, "The complaint", order=10)
 def complaint(request: HttpRequest, dispute: Dispute) -> str:
-    return words_of(dispute.complaint)
+    text = words_of(dispute.notes.filter(kind=Note.Kind.COMPLAINT).first())
+    if check_texts(dispute, now=timezone.now()):
+        return text
+    return joined([callout("The complaint or the explanation is not what the audit log recorded.", "bad"), text], "")
 
 
 @panel(Dispute, "The decision", order=15)
 def decision(request: HttpRequest, dispute: Dispute) -> str:
     parts: list[str] = []
     if (approval := dispute.approval) and dispute.awaits_approval:
-        parts.append(callout(joined(["Waits for a second person:", link(approval)], " "), "warning"))
+        parts.append(callout(joined(["Pending approval by a second person:", link(approval)], " "), "warning"))
         parts.append(words_of(dispute.notes.get(pk=approval.payload["ruling"])))
     elif approval and dispute.is_open and approval.status != approval.Status.APPROVED:
         parts.append(callout(joined([link(approval), f"was not approved ({approval.status}).", approval.note], " ")))
     if ruling := dispute.ruling:
-        made = f"{dispute.get_status_display()} by {actor_name(ruling.author)}, {when(dispute.decided_at)}."
+        made = f"{dispute.get_outcome_display()}. Decided by {actor_name(ruling.author)}, {when(dispute.decided_at)}."
         parts += [words_of(ruling), format_html('<p class="office-note">{}</p>', made)]
     rows = [
         (link(each, when(each.created_at)), each.get_kind_display(), money(each.amount, each.currency))
         for each in dispute.adjustments.order_by("created_at", "pk")
     ]
-    return joined([*parts, grid(("In the ledger", "Kind", "Given to the player"), rows)], "")
+    return joined([*parts, grid(("In the ledger", "Type", "Given to the player"), rows)], "")
 
 
 @panel(Dispute, "The hand", order=20)
@@ -79,10 +100,10 @@ def hand(request: HttpRequest, dispute: Dispute) -> str:
 
 
 def _warnings(dispute: Dispute) -> str:
-    warnings = [
-        callout(joined([link(f"?round={each['round']}#replay", "A round of this case"), "fails a check."], " "), "bad")
-        for each in replay_rounds(rounds=dispute.rounds.all()).failures[:5]
-    ]
+    failures = replay_rounds(rounds=dispute.rounds.all()).failures
+    report_replay(failures, now=timezone.now())
+    failed = [link(f"?round={each['round']}#replay", "A round of this dispute") for each in failures[:5]]
+    warnings = [callout(joined([each, "fails a check."], " "), "bad") for each in failed]
     if shoes := live_shoes(dispute):
         is_ordered = all(shoe.end for shoe in shoes)
         cure = "It ends with the round in play." if is_ordered else "“Retire the shoe” completes the evidence."
@@ -99,20 +120,20 @@ def streak(request: HttpRequest, dispute: Dispute) -> str:
 
 @panel(Dispute, "Rounds", order=40)
 def rounds(request: HttpRequest, dispute: Dispute) -> str:
-    corrected = dict(
-        dispute.player.adjustments.filter(bet_id__in=dispute.bets.values("pk")).values_list("bet_id", "kind")
-    )
+    bets = list(flagged(dispute.bets))
+    made = dict(dispute.player.adjustments.filter(bet_id__in=[bet.id for bet in bets]).values_list("bet_id", "pk"))
+    results, labels = results_of(bets), adjustment_labels(made.values())
     rows = [
         (
             link(f"?round={bet.round_id}#replay", when(bet.round_opened_at)),
             bet.table,
             money(bet.amount, bet.currency),
-            result_of(bet),
-            marks_of(bet, *([badge(f"{corrected[bet.id].capitalize()}ed", "good")] if bet.id in corrected else [])),
+            results[bet.id],
+            marks_of(bet, *([badge(labels[made[bet.id]], "good")] if bet.id in made else [])),
         )
-        for bet in flagged(dispute.bets)
+        for bet in bets
     ]
-    listed = grid(("Round", "Table", "Bet", "Result", "Look at"), rows, empty="No round is part of this case yet.")
+    listed = grid(("Round", "Table", "Bet", "Result", "Look at"), rows, empty="No round is part of this dispute yet.")
     if not (is_undecided(dispute) and may(request, HANDLERS)):
         return listed
     url = finder_url(case=dispute.number, player=dispute.player.external_id)
@@ -132,9 +153,13 @@ def history(request: HttpRequest, dispute: Dispute) -> str:
 def _change(happening: Happening) -> str:
     event, note, is_altered = happening
     body = event.body
-    details = [body.get("status"), body.get("kind"), body.get("reason"), body.get("language")]
-    if new := body.get("new"):
-        details = [actor_name(new["owner"] or "nobody"), new["due_on"]]
+    details = [body.get("reason"), body.get("language")]
+    if event.kind in ("dispute.decided", "dispute.remedy_proposed"):
+        payment = body.get("kind") or (body["adjustments"] and body["status"])
+        details = [outcome_in(body).label.lower(), payment]
+    elif new := body.get("new"):
+        days = (f"{name} {new[f'{name}_on']}" for name in ("received", "due") if f"{name}_on" in new)
+        details = [actor_name(new["owner"] or "nobody"), *days]
     elif "added" in body:
         details = [f"{len(body[key])} {key}" for key in ("added", "removed") if body[key]]
     said = ", ".join(filter(None, details))

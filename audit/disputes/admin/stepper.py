@@ -6,12 +6,14 @@ from uuid import UUID
 
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.utils import timezone
 
 from audit.disputes.telling.account import Account, account_of, seats_of
-from audit.disputes.telling.findings import findings_of
-from audit.disputes.telling.sentences import check_title, hand_label, told
+from audit.disputes.telling.findings import findings_of, results_of
+from audit.disputes.telling.sentences import check_title, dealer_label, hand_label, told
 from audit.disputes.telling.timeline import timeline_of
 from audit.disputes.telling.voice import Voice
+from audit.integrity.alerts import report_checks
 from audit.verifier.story import Picture, Step
 from games.admin.cards import cards
 from games.models import RefusedDecision, Round
@@ -20,7 +22,7 @@ from operators.admin.buttons import panel
 from operators.admin.display import Tone, actor_name, badge, callout, joined, link, url_of
 from wallets.models import Player
 
-MOST_PLAYERS_OFFERED = 50
+MAX_PLAYERS_OFFERED = 50
 _VERDICTS: dict[bool | None, tuple[str, Tone]] = {
     True: ("Passed", "good"),
     False: ("Failed", "bad"),
@@ -38,7 +40,7 @@ def replay(request: HttpRequest, round: Round) -> str:
     if round.is_open:
         return ""
     bets = round.bets.select_related("player").order_by("number")
-    players = list(dict.fromkeys(bet.player for bet in bets[:MOST_PLAYERS_OFFERED]))
+    players = list(dict.fromkeys(bet.player for bet in bets[:MAX_PLAYERS_OFFERED]))
     named = bets.filter(player__external_id=request.GET.get("player", "").replace("\0", "")).first()
     player = named.player if named else players[0]
     sides = [badge(each, "info") if each == player else link(replay_url(round, each), each) for each in players]
@@ -54,11 +56,13 @@ def stepper(request: HttpRequest, round: Round, player: Player, *, choices: str 
     if round.is_open:
         return callout("This round is still being played. It can be replayed when it has ended.")
     say, account = voice_of(request), account_of(round=round, player_id=player.id)
+    report_checks(round.id, account.story.checks, now=timezone.now())
     frames = [_frame(say, account, step, text) for step, text in told(say, account)]
     incidents = [index for index, frame in enumerate(frames) if frame["is_incident"]]
     deals = [index for index, step in enumerate(account.steps) if step.kind == "cards.shown"]
     context = {
         "choices": choices,
+        "results": results_of(say, account),
         "findings": findings_of(say, account),
         "frames": frames,
         "first": next(iter(incidents + deals), 0),
@@ -83,7 +87,7 @@ def _frame(say: Voice, account: Account, step: Step, text: str) -> dict[str, Any
         "timeline": clocked and timeline_of(say, clocked),
         "device": _device(step),
         "dealer": cards(step.table.dealer),
-        "dealer_total": step.table.dealer_total,
+        "dealer_label": dealer_label(say, step.table),
         "seats": _seats(say, step.table),
     }
 

@@ -1,4 +1,4 @@
-"""The buttons of a case that decide nothing."""
+"""The buttons of a dispute that decide nothing."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from django.utils import timezone
 from audit.disputes import cases
 from audit.disputes.cases import HANDLERS
 from audit.disputes.models import Dispute
-from audit.disputes.notes import MOST_TEXT_LENGTH
+from audit.disputes.notes import MAX_TEXT_LENGTH
 from audit.disputes.report.export import export_report, report_response
 from games.models import Round, Session
 from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, operator_of, staff_of
@@ -20,7 +20,7 @@ from operators.models import Staff
 
 
 def long_text(help_text: str, **options: Any) -> forms.CharField:
-    return forms.CharField(widget=forms.Textarea, max_length=MOST_TEXT_LENGTH, help_text=help_text, **options)
+    return forms.CharField(widget=forms.Textarea, max_length=MAX_TEXT_LENGTH, help_text=help_text, **options)
 
 
 def by(request: HttpRequest) -> dict[str, Any]:
@@ -42,7 +42,7 @@ class LanguageForm(OfficeForm):
         if not cases.live_shoes(self.row).exists():
             return ""
         return callout(
-            "A shoe of this case is still in use, so the PDF will say that its proof is incomplete.", "warning"
+            "A shoe of this dispute is still in use, so the PDF will say that its proof is incomplete.", "warning"
         )
 
 
@@ -72,7 +72,12 @@ def note(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
 class AssignmentForm(OfficeForm):
     submit_label = "Save"
     owner = forms.Field()  # `prepare` gives it its choices
-    due_on = forms.DateField(label="Answer due on")
+    received_on = forms.DateField(label="Complaint received on", initial=timezone.localdate)
+    due_on = forms.DateField(
+        label="Answer due on",
+        required=False,
+        help_text=f"Leave it empty for {cases.TIME_TO_ANSWER.days} days after the complaint was received.",
+    )
 
     def prepare(self) -> None:
         owner = self.row and self.row.owner
@@ -81,16 +86,17 @@ class AssignmentForm(OfficeForm):
         names = [(pk, each.get_full_name() or each.username) for pk, each in self.people.items()]
         self.fields["owner"] = forms.ChoiceField(required=False, choices=[("", "Nobody yet"), *names])
         if self.row:
-            self.initial = {"owner": self.row.owner_id, "due_on": self.row.due_on}
+            dates = {"received_on": self.row.received_on, "due_on": cases.chosen_due_date(self.row)}
+            self.initial = {"owner": self.row.owner_id, **dates}
 
     def clean_owner(self) -> Staff | None:
         return self.people.get(self.cleaned_data["owner"])
 
 
-@button(Dispute, "Owner and due date", roles=HANDLERS, form=AssignmentForm, shown=lambda dispute: dispute.is_open)
+@button(Dispute, "Owner and dates", roles=HANDLERS, form=AssignmentForm, shown=lambda dispute: dispute.is_open)
 def assign(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
-    cases.assign(dispute=dispute, owner=data["owner"], due_on=data["due_on"], **by(request))
-    return "The owner and the due date are saved."
+    cases.assign(dispute=dispute, **data, **by(request))
+    return "The owner and the dates are saved."
 
 
 class RemovalForm(OfficeForm):
@@ -112,19 +118,20 @@ class RemovalForm(OfficeForm):
 )
 def remove_rounds(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
     cases.change_rounds(dispute=dispute, remove=data["rounds"], **by(request))
-    return "The rounds are out of the case."
+    return "The rounds are out of the dispute."
 
 
 @button(
     Dispute,
     "Retire the shoe",
     roles=(MANAGER, COMPLIANCE),
+    form=OfficeForm,
     shown=lambda dispute: cases.live_shoes(dispute).filter(end="").exists(),
     explain="A shoe's seed is secret while cards are dealt from it, and without the seed nobody outside can check "
     "them. Retiring it makes the seed public. A round in play ends first, and the next one gets a new shoe.",
 )
 def retire_shoe(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
-    cases.retire_shoes(dispute=dispute, reason=data["reason"], **by(request))
+    cases.retire_shoes(dispute=dispute, **by(request))
     if cases.live_shoes(dispute).exists():
         return "The shoe will be retired when the round in play ends."
     return "The shoe is retired, and the evidence is complete."
@@ -145,4 +152,4 @@ class ReopeningForm(OfficeForm):
 )
 def reopen(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
     cases.reopen(dispute=dispute, reason=data["reason"], due_on=data["due_on"], **by(request))
-    return "The case is open again."
+    return "The dispute is open again."

@@ -2,9 +2,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from audit.disputes.cases import MOST_ROUNDS
+from audit.disputes.cases import MAX_ROUNDS
 from audit.disputes.models import Dispute
-from audit.disputes.notes import MOST_TEXT_LENGTH
+from audit.disputes.notes import MAX_TEXT_LENGTH
 from games.models import Session
 from operators.api.inputs import Id, Input, Text, Word
 from operators.api.paging import PageQuery
@@ -15,7 +15,7 @@ class Paragraphs(serializers.CharField):
     """Text that may run over several lines."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=MOST_TEXT_LENGTH, **options)
+        super().__init__(max_length=MAX_TEXT_LENGTH, **options)
 
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str):
@@ -24,11 +24,11 @@ class Paragraphs(serializers.CharField):
 
 
 def _rounds(help_text: str, **options: Any) -> serializers.ListField:
-    return serializers.ListField(child=Id(), max_length=MOST_ROUNDS, required=False, help_text=help_text, **options)
+    return serializers.ListField(child=Id(), max_length=MAX_ROUNDS, required=False, help_text=help_text, **options)
 
 
-def _due_on() -> serializers.DateField:
-    return serializers.DateField(required=False, help_text="In the operator's time zone; by default in ten days.")
+def _day(help_text: str) -> serializers.DateField:
+    return serializers.DateField(required=False, help_text=f"In the operator's time zone. {help_text}")
 
 
 def _owner() -> Text:
@@ -42,13 +42,15 @@ class NewDispute(Input):
     reference = Text(max_length=255, required=False, help_text="Your own id for it, such as a ticket number.")
     language = Word(Session.Language.values, required=False, help_text="By default, that of the latest session.")
     owner = _owner()
-    due_on = _due_on()
+    received_on = _day("The day on which you received the complaint; by default today.")
+    due_on = _day("By default ten days after `received_on`.")
 
 
 class DisputeChange(Input):
     owner = _owner()
-    due_on = serializers.DateField(required=False)
-    rounds = _rounds("All the rounds that the case is to hold.", source="round_ids")
+    received_on = _day("A `due_on` that is ten days after it moves with it.")
+    due_on = _day("The last day for an answer.")
+    rounds = _rounds("All the rounds that the dispute is to hold.", source="round_ids")
 
 
 class NewNote(Input):
@@ -57,14 +59,15 @@ class NewNote(Input):
 
 class Reopening(Input):
     reason = Paragraphs()
-    due_on = _due_on()
+    due_on = _day("By default in ten days.")
 
 
 class DisputeQuery(PageQuery):
     player_id = player_id_field(required=False, source="player__external_id")
     status = Word(Dispute.Status.values, required=False)
+    outcome = Word(Dispute.Outcome.values, required=False)
     reference = Text(max_length=255, required=False)
 
 
 class ReportQuery(Input):
-    language = Word(Session.Language.values, required=False, help_text="By default, the case's.")
+    language = Word(Session.Language.values, required=False, help_text="By default, the dispute's.")

@@ -8,7 +8,7 @@ from wallets.models import Adjustment
 
 class DisputeNote(Output):
     kind = s.ChoiceField([models.Note.Kind.NOTE.value, models.Note.Kind.REOPENING.value])
-    text = s.CharField(help_text="Empty once the player's details are erased.")
+    text = s.CharField(help_text="Empty once the player's personal data is erased.")
     author = s.CharField()
     written_at = s.DateTimeField()
 
@@ -28,10 +28,13 @@ class Dispute(Output):
     player_id = s.CharField()
     reference = s.CharField(allow_null=True)
     status = s.ChoiceField(models.Dispute.Status.values)
+    outcome = s.ChoiceField(models.Dispute.Outcome.values, allow_null=True, help_text="Null while it is open.")
+    duplicate_of = s.UUIDField(allow_null=True, help_text="The dispute that answers a duplicate.")
     complaint = s.CharField()
-    explanation = s.CharField(allow_null=True, help_text="For the player; null while the case is open.")
+    explanation = s.CharField(allow_null=True, help_text="For the player; null while the dispute is open.")
     language = s.CharField()
     owner = s.CharField(allow_null=True)
+    received_on = s.DateField()
     due_on = s.DateField()
     rounds = s.ListField(child=s.UUIDField())
     adjustments = DisputeAdjustment(many=True)
@@ -49,10 +52,13 @@ def dispute_json(dispute: models.Dispute) -> Json:
         "player_id": dispute.player.external_id,
         "reference": dispute.reference or None,
         "status": dispute.status,
+        "outcome": dispute.outcome or None,
+        "duplicate_of": str(dispute.duplicate_of_id) if dispute.duplicate_of_id else None,
         "complaint": next(note.text for note in notes if note.kind == kinds.COMPLAINT),
         "explanation": next((note.text for note in notes if note.id == dispute.ruling_id), None),
         "language": dispute.language,
         "owner": dispute.owner.username if dispute.owner else None,
+        "received_on": dispute.received_on.isoformat(),
         "due_on": dispute.due_on.isoformat(),
         "rounds": [str(round.id) for round in sorted(dispute.rounds.all(), key=lambda round: round.opened_at)],
         "adjustments": [_adjustment(each) for each in sorted(dispute.adjustments.all(), key=lambda each: each.id)],

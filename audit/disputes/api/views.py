@@ -1,4 +1,4 @@
-"""An operator's help desk can open and follow a case. Only staff decide one."""
+"""An operator's help desk can open and follow a dispute. Only staff decide one."""
 
 from collections.abc import Callable
 from uuid import UUID
@@ -84,12 +84,12 @@ class DisputesView(CaseView):
 class DisputeView(CaseView):
     @extend_schema(operation_id="getDispute", responses=outputs.Dispute)
     def get(self, request: Request, id: UUID) -> Response:
-        """A case, with its ruling once it has one."""
+        """A dispute, with its ruling once it has one."""
         return Response(dispute_json(self.dispute(id)))
 
     @extend_schema(operation_id="changeDispute", request=inputs.DisputeChange, responses=outputs.Dispute)
     def patch(self, request: Request, id: UUID) -> Response:
-        """Change what is sent of an open case. What is left out stays as it is."""
+        """Change what is sent of an open dispute. What is left out stays as it is."""
         dispute, changes = self.dispute(id), self.with_owner(inputs.DisputeChange.read(request.data))
         cases.amend(dispute=dispute, changes=changes, actor=self.key.actor, now=self.now)
         return Response(dispute_json(dispute))
@@ -132,7 +132,7 @@ class ReportView(CaseView):
         responses={(200, "application/pdf"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, id: UUID) -> HttpResponse:
-        """The case for the player or an adjudicator, with each round's evidence bundle attached inside."""
+        """The dispute for the player or an adjudicator, with each round's evidence bundle attached inside."""
         dispute = self.dispute(id)
         language = inputs.ReportQuery.read(request.query_params).get("language", dispute.language)
         return report_response(export_report(dispute=dispute, language=language, actor=self.key.actor, now=self.now))

@@ -11,14 +11,13 @@ from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from audit.disputes.cases import MOST_ROUNDS
-from audit.disputes.finding.moments import Window
+from audit.disputes.cases import MAX_ROUNDS
 from games.models import Bet, Connection, Decision, RefusedDecision
+from games.results import WALLET_FAILURES
 from operators.models import Operator
 from wallets.models import Player, Transfer
 from wallets.money import parse_money
 
-MOST_NAMESAKES = 20
 NEIGHBOURS = 3
 _ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 
@@ -28,20 +27,12 @@ class Found(NamedTuple):
     has_more: bool
 
 
-def players_called(operator: Operator, words: str) -> list[Player]:
-    """By id or email, in any case, or else by a part of the name. Raises a ValueError for none, or too many."""
-    for condition in (
-        Q(external_id=words),
-        Q(external_id__iexact=words) | Q(email__iexact=words),
-        Q(*(Q(name__icontains=word) for word in words.split())),
-    ):
-        if players := list(operator.players.filter(condition).order_by("external_id")[: MOST_NAMESAKES + 1]):
-            if len(players) > MOST_NAMESAKES:
-                raise ValueError(
-                    f"Over {MOST_NAMESAKES} players fit “{words}”. Give the whole name, an email or an id."
-                )
-            return players
-    raise ValueError(f"No player has “{words}” as their id, email or name.")
+def players_called(operator: Operator, term: str) -> QuerySet[Player]:
+    """The finder's one lookup of players. An exact id names one player, so that a choice among several is final."""
+    if (exact := operator.players.filter(external_id=term)).exists():
+        return exact
+    named = Q(*(Q(name__icontains=word) for word in term.split()))
+    return operator.players.filter(Q(external_id__iexact=term) | Q(email__iexact=term) | named)
 
 
 def read_id(text: str) -> tuple[UUID, UUID]:
@@ -65,13 +56,13 @@ def read_amount(text: str, currencies: Sequence[str]) -> dict[str, int]:
 def matching_bets(
     *,
     operator: Operator,
-    players: Sequence[Player] = (),
+    players: QuerySet[Player] | None = None,
     ids: tuple[UUID, UUID] | None = None,
     amounts: Mapping[str, int] | None = None,
 ) -> QuerySet[Bet]:
     """An id may be that of a round, a bet or a transfer. An amount may be the bet, all it staked, won or lost."""
     bets = Bet.objects.filter(operator=operator)
-    if players:
+    if players is not None:
         bets = bets.filter(player__in=players)
     if ids:
         paid = Transfer.objects.filter(pk=ids[0], operator=operator).values_list("bet_id", flat=True)
@@ -81,13 +72,15 @@ def matching_bets(
     return bets
 
 
-def within(bets: QuerySet[Bet], windows: Sequence[Window]) -> Found:
-    """The latest, where there are too many."""
-    if windows:
-        spans = (Q(round_opened_at__gte=each.start, round_opened_at__lt=each.end) for each in windows)
-        bets = bets.filter(reduce(or_, spans))
-    latest = list(flagged(bets).order_by("-round_opened_at", "-number")[: MOST_ROUNDS + 1])
-    return Found(latest[:MOST_ROUNDS][::-1], len(latest) > MOST_ROUNDS)
+def within(bets: QuerySet[Bet], start: datetime | None, end: datetime | None, *, keep_first: bool) -> Found:
+    """Where too many fit, it keeps the first of them or else the latest."""
+    if start:
+        bets = bets.filter(round_opened_at__gte=start)
+    if end:
+        bets = bets.filter(round_opened_at__lt=end)
+    played = flagged(bets).order_by("round_opened_at", "number")
+    found = list((played if keep_first else played.reverse())[: MAX_ROUNDS + 1])
+    return Found(found[:MAX_ROUNDS][:: 1 if keep_first else -1], len(found) > MAX_ROUNDS)
 
 
 def nearest(bets: QuerySet[Bet], moment: datetime) -> list[Bet]:
@@ -106,6 +99,7 @@ def flagged(bets: QuerySet[Bet]) -> QuerySet[Any]:
     )
     marked: QuerySet[Any] = bets.select_related("player", "table", "round").annotate(
         has_refused_click=Exists(RefusedDecision.objects.filter(bet=OuterRef("pk"))),
+        has_wallet_failure=Exists(RefusedDecision.objects.filter(bet=OuterRef("pk"), code__in=WALLET_FAILURES)),
         has_server_answer=Exists(Decision.objects.filter(bet=OuterRef("pk")).exclude(made_by=Decision.By.PLAYER)),
         has_disconnect=Exists(dropped),
     )

@@ -1,1 +1,1 @@
-"""A case as a PDF, for the player or an adjudicator."""
+"""A dispute as a PDF, for the player or an adjudicator."""

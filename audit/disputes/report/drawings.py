@@ -8,7 +8,7 @@ from reportlab.graphics.shapes import Circle, Drawing, Group, Polygon, Rect, Str
 from reportlab.lib.colors import Color, HexColor, white
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from audit.disputes.telling.sentences import hand_label
+from audit.disputes.telling.sentences import dealer_label, hand_label
 from audit.disputes.telling.timeline import Timeline
 from audit.disputes.telling.voice import Voice
 from audit.pdf.blocks import WIDTH
@@ -23,7 +23,7 @@ _SMALL, _LARGE = (21, 13), (26, 36)
 _HANDS_IN_A_ROW, _ROW_HEIGHT = 2, 58
 
 
-def hands_in_small(hands: Sequence[tuple[Cards, int | None]], width: float) -> Drawing:
+def hands_in_small(hands: Sequence[tuple[Cards, int | str | None]], width: float) -> Drawing:
     """For a table's cell: each hand's cards and then its total, wrapped to the width."""
     (wide, high), group, top = _SMALL, Group(), 0.0
     in_a_row = int(width // (wide + 1))
@@ -75,7 +75,7 @@ def clock(say: Voice, timeline: Timeline) -> Drawing:
 
 def _felt(say: Voice, picture: Picture, hands: Sequence[HandPicture], width: float, height: float) -> Group:
     felt = Group(_box(0, 0, width, height, ACCENT, radius=12))
-    dealer = " ".join(str(each) for each in (say("table.dealer"), picture.dealer_total) if each)
+    dealer = f"{say('table.dealer')} {dealer_label(say, picture)}".strip()
     felt.add(_spread(picture.dealer, width / 2, height - 48, width - 20))
     felt.add(_text(dealer, width / 2, height - 60, white, "middle"))
     for index, hand in enumerate(hands):

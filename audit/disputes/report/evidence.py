@@ -7,6 +7,7 @@ from datetime import datetime
 from audit.disputes.models import Dispute
 from audit.disputes.telling.account import Account, account_from, account_of
 from audit.evidence.bundles import Prover, bundle_file
+from audit.integrity.alerts import report_checks, report_failure
 from audit.log.keys import public_keys
 from audit.replay.history import replay_rounds
 from audit.replay.rounds import CHECKS, still_open
@@ -15,10 +16,11 @@ from audit.verifier.differences import Verdict, verdicts
 from audit.verifier.files import load
 from events.models import Event
 from games.models import Round
+from operators.admin.display import url_of
 from operators.refusals import Refusal
 
-# A PDF is made while its reader waits. This is enough for the most rounds that a case holds, at a full table of seven.
-MOST_EVENTS = 10_000
+# A PDF is made while its reader waits. This is enough for the largest dispute at a full table of seven.
+MAX_EVENTS = 10_000
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,26 @@ class Exhibit:
 
 
 def gather(dispute: Dispute, now: datetime) -> list[Exhibit]:
-    """In the order played, and under one checkpoint. Refuses an open round."""
+    """In the order played, and under one checkpoint. Refuses an open round, and reports every check that fails."""
+    try:
+        exhibits = _exhibits(dispute, now)
+    except Refusal as refusal:
+        if refusal.code == "log_broken":  # its detail may name another operator's place in the log
+            report_failure(
+                operator=dispute.operator,
+                key="log",
+                title="The audit log cannot prove the rounds of a dispute",
+                detail="The `verify_audit` command names the place.",
+                link=url_of(dispute),
+                now=now,
+            )
+        raise
+    for each in exhibits:
+        report_checks(each.account.round.id, (*each.account.story.checks, *each.verified.checks), now=now)
+    return exhibits
+
+
+def _exhibits(dispute: Dispute, now: datetime) -> list[Exhibit]:
     rounds, player_id = _rounds_of(dispute), dispute.player_id
     prover, all_replay = Prover(now), not replay_rounds(rounds=dispute.rounds.all()).failed
     exhibits = []
@@ -56,10 +77,10 @@ def _rounds_of(dispute: Dispute) -> list[Round]:
             raise still_open(round.id)
     streams = {f"table/{round.dealt_table_id}" for round in rounds}
     events = Event.objects.filter(subject__in=[round.id for round in rounds], stream_id__in=streams).count()
-    if events > MOST_EVENTS and rounds[1:]:
+    if events > MAX_EVENTS and rounds[1:]:
         detail = (
             f"So many played in these rounds that their tables recorded {events:,} events, and a PDF holds "
-            f"{MOST_EVENTS:,}. Divide the rounds among several cases, or send the player's evidence archive."
+            f"{MAX_EVENTS:,}. Divide the rounds among several disputes, or send the player's evidence archive."
         )
         raise Refusal("dispute_too_large", detail)
     return rounds

@@ -1,4 +1,4 @@
-"""Making a case's PDF. Its hash is an event, so a copy that turns up later can be told from a forgery."""
+"""Making a dispute's PDF. Its hash is an event, so a copy that turns up later can be told from a forgery."""
 
 import hashlib
 from datetime import datetime
@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
 from audit.disputes.models import Dispute
-from audit.disputes.notes import history_of, record_change
+from audit.disputes.notes import check_texts, record_change
 from audit.disputes.report.evidence import gather
 from audit.disputes.telling.voice import Voice
 from operators.refusals import Refusal
@@ -25,9 +25,8 @@ def export_report(*, dispute: Dispute, language: str, actor: str, now: datetime)
     from audit.disputes.report.sections import sections  # noqa: PLC0415
     from audit.pdf.document import render  # noqa: PLC0415
 
-    recorded = {each.note for each in history_of(dispute) if not each.is_altered}
-    if dispute.complaint not in recorded or (dispute.ruling and dispute.ruling not in recorded):
-        raise Refusal("dispute_altered", "The complaint or the explanation is no longer what the audit trail recorded.")
+    if not check_texts(dispute, now=now):
+        raise Refusal("dispute_altered", "The complaint or the explanation is no longer what the audit log recorded.")
     operator, exhibits = dispute.operator, gather(dispute, now)
     say = Voice(language, operator.time_zone)
     content = render(

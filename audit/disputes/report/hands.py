@@ -7,7 +7,7 @@ from reportlab.platypus import Flowable, KeepTogether
 
 from audit.disputes.report.drawings import clock, hands_in_small, tables
 from audit.disputes.telling.account import Account
-from audit.disputes.telling.sentences import on_offer, told
+from audit.disputes.telling.sentences import dealer_label, on_offer, told
 from audit.disputes.telling.timeline import timeline_of
 from audit.disputes.telling.voice import Voice
 from audit.pdf.blocks import WIDTH, facts, grid, heading
@@ -15,7 +15,7 @@ from audit.pdf.text import CELL, LABEL, NOTE, words
 from audit.verifier.story import Picture, Step
 from games.tables.terms import rule_book
 
-MOST_CLOCKS = 3
+MAX_CLOCKS = 3
 _COLUMNS = (58, 182, 98, 86, 58)  # they add up to the page's width, in points
 
 
@@ -28,7 +28,7 @@ def hand_blocks(say: Voice, account: Account) -> Iterator[Flowable]:
     if account.steps and account.steps[-1].table.dealer:
         asked = [(say("report.when_asked"), each.answer.table) for each in [*notable, *account.questions][:1]]
         yield tables(say, [*asked, (say("report.at_end"), account.steps[-1].table)])
-    for question in notable[:MOST_CLOCKS]:
+    for question in notable[:MAX_CLOCKS]:
         if timeline := timeline_of(say, question):
             yield clock(say, timeline)
     yield from heading(say("report.steps"), minor=True)
@@ -52,13 +52,14 @@ def _steps(say: Voice, account: Account) -> Flowable:
         if step.mine and step.offered:
             text = f"{text} {on_offer(say, step)}"
         own, dealer = _own(step.table), step.table.dealer
+        total = step.table.dealer_total if dealer[2:] else dealer_label(say, step.table)  # "Bust" would not fit
         now = say.money(step.balance, step.currency) or balance
         rows.append(
             [
                 say.clock(step.time, since=account.round.opened_at),
                 words(text, CELL if step.mine or not step.bet else LABEL, strong=_is_incident(step)),
                 hands_in_small(own, _room(2)) if own and own != _own(before) else "",
-                hands_in_small([(dealer, step.table.dealer_total)], _room(3)) if dealer != before.dealer else "",
+                hands_in_small([(dealer, total)], _room(3)) if dealer != before.dealer else "",
                 now if now != balance else "",
             ]
         )

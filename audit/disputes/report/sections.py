@@ -9,15 +9,16 @@ from audit.disputes.models import Dispute, Note
 from audit.disputes.report.evidence import Exhibit, checks_of
 from audit.disputes.report.hands import hand_blocks
 from audit.disputes.rulings import totals_of
-from audit.disputes.telling.findings import findings_of
-from audit.disputes.telling.sentences import check_title
+from audit.disputes.telling.findings import findings_of, results_of
+from audit.disputes.telling.sentences import check_title, correction_label
 from audit.disputes.telling.streak import streaks_of
 from audit.disputes.telling.voice import Voice
 from audit.log.keys import public_keys
 from audit.pdf.blocks import callout, facts, grid, heading
 from audit.pdf.text import ACCENT, BAD, CELL, GOOD, NOTE, SUBTLE, TITLE, WARNING, words
+from games.results import stored_reasons
 
-MOST_ROUNDS_TOLD = 10
+MAX_ROUNDS_TOLD = 10
 _VERDICTS = {True: ("passed", GOOD), False: ("failed", BAD), None: ("unmade", WARNING)}
 
 
@@ -46,7 +47,7 @@ def _worth_telling(say: Voice, exhibits: Sequence[Exhibit]) -> list[Exhibit]:
     """All of a few rounds. Of many, those with something to explain."""
     if len(exhibits) <= 3:
         return list(exhibits)
-    return [each for each in exhibits if not _is_plain(say, each)][:MOST_ROUNDS_TOLD]
+    return [each for each in exhibits if not _is_plain(say, each)][:MAX_ROUNDS_TOLD]
 
 
 def _text_of(say: Voice, note: Note) -> str:
@@ -60,20 +61,29 @@ def _head(say: Voice, dispute: Dispute, now: datetime) -> Iterator[Flowable]:
     about = {
         "player": f"{player.name} ({player})" if player.name else str(player),
         "reference": dispute.reference,
-        "opened": say.day(dispute.opened_at),
+        "received": say.day(dispute.received_on),
         "issued": say.moment(now),
         "zone": dispute.operator.time_zone,
     }
     yield facts((say(f"report.{key}"), value) for key, value in about.items() if value)
-    lines = [words(say(f"report.{dispute.status}"), strong=True)]
+    yield callout(*_decision(say, dispute), colour=WARNING if dispute.is_open else ACCENT)
+
+
+def _decision(say: Voice, dispute: Dispute) -> Iterator[Flowable]:
+    """The outcome, its explanation, and then the money, which may date from before a reopening."""
+    original = dispute.duplicate_of and dispute.duplicate_of.number
+    yield words(say(f"decision.{dispute.outcome or 'open'}", number=original), strong=True)
     if dispute.ruling:
-        lines.append(words(_text_of(say, dispute.ruling)))
-    if totals := totals_of(dispute.adjustments.values_list("currency", "amount")):
-        money = ", ".join(say.money(amount, currency) for currency, amount in totals.items() if amount)
-        lines.append(words(say("report.paid", money=money) if money else say("report.nothing_paid"), strong=True))
+        yield words(_text_of(say, dispute.ruling))
+    if dispute.status == Dispute.Status.VOIDED:
+        yield words(say("decision.voided"))
+    totals = totals_of(dispute.adjustments.values_list("currency", "amount"))
+    if money := ", ".join(say.money(amount, currency) for currency, amount in totals.items() if amount):
+        yield words(say("decision.paid", money=money), strong=True)
+    elif dispute.ruling:
+        yield words(say("decision.nothing_paid"))
     if dispute.decided_at:
-        lines.append(words(say("report.decided", day=say.day(dispute.decided_at)), NOTE))
-    yield callout(*lines, colour=WARNING if dispute.is_open else ACCENT)
+        yield words(say("decision.day", day=say.day(dispute.decided_at)), NOTE)
 
 
 def _doubts(say: Voice, exhibits: Sequence[Exhibit]) -> Iterator[Flowable]:
@@ -92,6 +102,7 @@ def _findings(say: Voice, exhibits: Sequence[Exhibit], told: Sequence[Exhibit]) 
     for exhibit in told:
         if exhibits[1:]:
             yield from heading(say("report.round", moment=say.moment(exhibit.account.round.opened_at)), minor=True)
+        yield from map(words, results_of(say, exhibit.account))
         yield from (words(finding.text) for finding in findings_of(say, exhibit.account))
     if untold := sum(not _is_plain(say, each) for each in exhibits if each not in told):
         yield words(say("report.untold", count=untold))
@@ -114,35 +125,37 @@ def _figures(pairs: Sequence[tuple[str, str]]) -> Flowable:
 
 
 def _rounds(say: Voice, dispute: Dispute, exhibits: Sequence[Exhibit], told: Sequence[Exhibit]) -> Iterator[Flowable]:
-    bets, ids = list(dispute.bets.select_related("table")), {each.account.round.id for each in told}
+    bets, ids = list(dispute.bets.select_related("table", "round")), {each.account.round.id for each in told}
+    reasons = stored_reasons(bets)
     rows = [
         (
             say.moment(bet.round_opened_at),
             bet.table.name,
+            say.reasons(reasons[bet.id]),
             *(say.money(amount or 0, bet.currency) for amount in (bet.staked, bet.returned)),
             say.money((bet.returned or 0) - (bet.staked or 0), bet.currency),
         )
         for bet in bets
     ]
-    keys = ("report.time", "report.table", "streak.staked", "streak.returned", "streak.result")
+    keys = ("report.time", "report.table", "report.why", "report.staked", "report.returned", "streak.result")
     marked = [index for index, bet in enumerate(bets) if bet.round_id in ids and len(told) < len(exhibits)]
     yield from heading(say("report.rounds"))
-    yield grid([say(key) for key in keys], rows, widths=(5, 4, 2, 2, 2), right=(2, 3, 4), marked=marked)
+    yield grid([say(key) for key in keys], rows, widths=(3.6, 2.8, 6, 2.2, 2.2, 2.2), right=(3, 4, 5), marked=marked)
     if marked:
         yield words(say("report.more_rounds"), NOTE)
 
 
 def _corrections(say: Voice, dispute: Dispute) -> Iterator[Flowable]:
-    """Whether this case made them or not, since the player's reader will want to know of any."""
+    """Whether this dispute made them or not, since the player's reader will want to know of any."""
     made = dispute.player.adjustments.filter(bet_id__in=dispute.bets.values("pk")).order_by("created_at", "pk")
     rows = [
-        (say.moment(each.created_at), say(f"report.{each.kind}"), each.id, say.money(each.amount, each.currency))
-        for each in made
+        (say.moment(each.created_at), correction_label(say, each), each.id, say.money(each.amount, each.currency))
+        for each in made.prefetch_related("disputes")
     ]
     if rows:
         yield from heading(say("report.corrections"))
-        headings = [say("report.time"), "", say("report.adjustment"), say("report.amount")]
-        yield grid(headings, rows, widths=(5, 2.2, 6, 2), right=[3])
+        headings = [say("report.time"), "", say("report.id"), say("report.amount")]
+        yield grid(headings, rows, widths=(4.8, 4, 6.2, 2), right=[3])
 
 
 def _checks(say: Voice, exhibits: Sequence[Exhibit]) -> Iterator[Flowable]:

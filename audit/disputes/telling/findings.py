@@ -1,10 +1,11 @@
 """What an adjudicator looks for first: whatever in a round was not simply the player choosing in good time."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from audit.disputes.telling.account import Account, Outage, Question
-from audit.disputes.telling.sentences import against_deadline, check_title, why_refused, withheld
+from audit.disputes.telling.sentences import check_title, why_refused, withheld
 from audit.disputes.telling.voice import Voice
 from audit.verifier.story import Step
 from games.models import Round
@@ -21,16 +22,25 @@ def findings_of(say: Voice, account: Account) -> list[Finding]:
     found = [Finding("bad", say("finding.failed", check=check_title(say, check))) for check in failed]
     for question in account.questions:
         if question.is_notable:
-            found.append(Finding("warning", " ".join(filter(None, _about(say, question)))))
+            found.append(Finding("warning", " ".join(filter(None, _about(say, account, question)))))
     for step in account.steps:
         if step.kind == "decision.refused" and not account.question_at(step):
-            found.append(Finding("warning", " ".join(filter(None, _click(say, step, account.round)))))
+            found.append(Finding("warning", _click(say, account, step, since=account.round.opened_at)))
     if account.round.status == Round.Status.VOID:
         found.append(Finding("warning", say("finding.void")))
     return found or [Finding("good", say("finding.in_order" if account.questions else "finding.no_decision"))]
 
 
-def _about(say: Voice, question: Question) -> Iterator[str]:
+def results_of(say: Voice, account: Account) -> list[str]:
+    """Says why each of the player's bets won or lost, and what it was paid."""
+    return [
+        say("finding.result", seat=step.seat, why=say.reasons(reasons), money=say.money(step.amount, step.currency))
+        for step in account.steps
+        if step.mine and (reasons := account.reasons_at(step))
+    ]
+
+
+def _about(say: Voice, account: Account, question: Question) -> Iterator[str]:
     answer, hand = question.answer, question.hand
     yield say("finding.asked", time=say.clock(question.asked_at), total=hand.total if hand else "–")
     if answer.deadline:
@@ -41,9 +51,7 @@ def _about(say: Voice, question: Question) -> Iterator[str]:
         yield say(f"finding.{answer.by}", action=say.action(answer.action), time=say.clock(answer.time))
     else:
         yield say("finding.player", action=say.action(answer.action), time=say.clock(answer.time))
-    for click in question.clicks:
-        yield say("finding.click", action=say.action(click.action), time=say.clock(click.time, since=answer.time))
-        yield from (against_deadline(say, click), why_refused(say, click))
+    yield from (_click(say, account, click, since=answer.time) for click in question.clicks)
     if question.by_server:
         if not question.clicks:
             yield say("finding.no_click")
@@ -51,13 +59,13 @@ def _about(say: Voice, question: Question) -> Iterator[str]:
             yield say("finding.same_answer")
     if question.outages:
         yield from (_outage(say, outage, question) for outage in question.outages)
-    elif question.by_server:
+    elif question.by_server and not question.wallet_failed:
         yield say("finding.connection_unknown" if question.outages is None else "finding.connected")
 
 
-def _click(say: Voice, click: Step, round: Round) -> Iterator[str]:
-    yield say("finding.click", action=say.action(click.action), time=say.clock(click.time, since=round.opened_at))
-    yield why_refused(say, click)
+def _click(say: Voice, account: Account, click: Step, *, since: datetime) -> str:
+    recorded = say("finding.click", action=say.action(click.action), time=say.clock(click.time, since=since))
+    return f"{recorded} {why_refused(say, account, click)}"
 
 
 def _outage(say: Voice, outage: Outage, question: Question) -> str:

@@ -1,22 +1,41 @@
 """What each step was, in words. The cards themselves are drawn, not spelt."""
 
 from collections.abc import Iterator
+from uuid import UUID
 
-from audit.disputes.telling.account import Account, seats_of
+from audit.disputes.telling.account import STAKING_ACTIONS, Account, seats_of
 from audit.disputes.telling.voice import Voice
 from audit.verifier.differences import Verdict
 from audit.verifier.story import HandPicture, Picture, Step
+from games.engine.settlement import has_blackjack
+from games.results import WALLET_FAILURES
+from wallets.models import Adjustment
 
 
 def told(say: Voice, account: Account) -> Iterator[tuple[Step, str]]:
     before = Picture()
     for step in account.steps:
-        yield step, _cards(say, before, step.table) if step.kind == "cards.shown" else _sentence(say, step)
+        yield step, _cards(say, before, step.table) if step.kind == "cards.shown" else _sentence(say, account, step)
         before = step.table
 
 
 def hand_label(say: Voice, hand: HandPicture) -> str:
     return f"{hand.total} · {say(f'outcome.{hand.outcome}')}" if hand.outcome else str(hand.total)
+
+
+def dealer_label(say: Voice, table: Picture) -> str:
+    """The dealer's total, which is known once the round is settled. A blackjack or a bust is named."""
+    if not (total := table.dealer_total):
+        return ""
+    if has_blackjack([card for card in table.dealer if card]):
+        return say("outcome.blackjack")
+    return f"{total} · {say('outcome.bust')}" if total > 21 else str(total)
+
+
+def correction_label(say: Voice, made: Adjustment) -> str:
+    """Such as "Refund, dispute 3"."""
+    kind, dispute = say(f"report.{made.kind}"), next(iter(made.disputes.all()), None)
+    return say("report.in_dispute", kind=kind, number=dispute.number) if dispute else kind
 
 
 def on_offer(say: Voice, step: Step) -> str:
@@ -28,22 +47,26 @@ def withheld(say: Voice, step: Step) -> str:
     return say("step.withheld", actions=" / ".join(map(say.action, step.withheld))) if step.withheld else ""
 
 
-def why_refused(say: Voice, click: Step) -> str:
-    return say(key) if say.knows(key := f"refusal.{click.code}") else say("refusal.other", code=click.code)
-
-
-def against_deadline(say: Voice, click: Step) -> str:
-    if not click.deadline:
-        return ""
-    side = "after" if click.time >= click.deadline else "before"
-    return say(f"step.{side}_deadline", seconds=say.seconds(click.time - click.deadline))
+def why_refused(say: Voice, account: Account, click: Step) -> str:
+    """When the click came, against its deadline, and why it was rejected."""
+    question = account.question_at(click)
+    is_late = bool(click.deadline and click.time >= click.deadline)
+    if is_late and click.action in STAKING_ACTIONS and question and question.debited_at:
+        return f"{say('refusal.debited', time=say.clock(question.debited_at))} {say('refusal.wallet_failed')}"
+    sentences = [say(key) if say.knows(key := f"refusal.{click.code}") else say("refusal.other", code=click.code)]
+    if click.code in WALLET_FAILURES:
+        sentences.append(say("refusal.wallet_failed"))
+    if click.deadline and not (is_late and click.code in WALLET_FAILURES):
+        side = "after" if is_late else "before"
+        sentences.insert(0, say(f"step.{side}_deadline", seconds=say.seconds(click.time - click.deadline)))
+    return " ".join(sentences)
 
 
 def check_title(say: Voice, check: Verdict) -> str:
     return say(key) if say.knows(key := f"check.{check.name}") else check.title
 
 
-def _sentence(say: Voice, step: Step) -> str:
+def _sentence(say: Voice, account: Account, step: Step) -> str:
     who = say("step.player") if step.mine else say("step.other", seat=step.seat)
     values = {"who": who, "money": say.money(step.amount, step.currency), "seat": step.seat}
     match step.kind:
@@ -54,12 +77,14 @@ def _sentence(say: Voice, step: Step) -> str:
             key = "step.server_answers" if step.mine else "step.server_answers_other"
             return f"{say(f'because.{step.by}')} {say(key, action=say.action(step.action), **values)}"
         case "decision.refused":
-            arrives = say("step.click", action=say.action(step.action))
-            return " ".join(filter(None, (arrives, against_deadline(say, step), why_refused(say, step))))
+            return f"{say('step.click', action=say.action(step.action))} {why_refused(say, account, step)}"
         case "round.settled":
-            return say("step.round_settled", total=step.table.dealer_total)
-        case "bet.ended" if not step.amount:
-            return say("step.bet_lost", **values)
+            return say("step.round_settled", total=dealer_label(say, step.table))
+        case "bet.ended":
+            paid = say("step.bet_ended" if step.amount else "step.bet_lost", **values)
+            return f"{say.reasons(account.reasons_at(step))} {paid}".strip() if step.mine else paid
+        case "money.adjustment" if step.bet and (made := Adjustment.objects.filter(bet_id=UUID(step.bet)).first()):
+            return say("step.correction", correction=correction_label(say, made), **values)
     return say(key, **values) if say.knows(key := f"step.{step.kind.replace('.', '_')}") else step.text
 
 

@@ -1,6 +1,7 @@
 """Sentences, amounts and times in one language and one time zone. The sentences are in `words/`."""
 
 import tomllib
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 from functools import cache
 from importlib.resources import files
@@ -9,6 +10,7 @@ from zoneinfo import ZoneInfo
 from babel.dates import format_date
 from babel.numbers import format_decimal, get_decimal_symbol
 
+from games.results import ENGLISH, Reason, in_words
 from wallets.money import format_money
 
 _LOCALES = {"en": "en_GB", "it": "it", "lv": "lv"}
@@ -18,6 +20,8 @@ _LOCALES = {"en": "en_GB", "it": "it", "lv": "lv"}
 def catalogue(language: str) -> dict[str, str]:
     """By `section.key`."""
     sections = tomllib.loads((files("audit.disputes.telling") / "words" / f"{language}.toml").read_text("utf-8"))
+    if language == "en":
+        sections["reason"] = ENGLISH  # which the pages of rounds and bets share
     return {f"{name}.{key}": text for name, section in sections.items() for key, text in section.items()}
 
 
@@ -35,6 +39,9 @@ class Voice:
     def action(self, action: str | None) -> str:
         """As the button on the table is labelled."""
         return self(f"action.{action}")
+
+    def reasons(self, reasons: Iterable[Reason]) -> str:
+        return in_words(reasons, {key: self._words[f"reason.{key}"] for key in ENGLISH})
 
     def money(self, amount: int | None, currency: str | None) -> str:
         return "" if amount is None or not currency else format_money(amount, currency, self.language)

@@ -6,6 +6,7 @@ from pypdf import PdfReader
 
 from audit.disputes.cases import open_case
 from games.models import Bet
+from operators.admin.display import url_of
 from tests.rig import hands, scenes
 from tests.rig.casino import by_test
 from wallets.models import Player
@@ -23,7 +24,7 @@ def officer(staff):
 
 @pytest.fixture
 def case_on():
-    """Opens a case on a scene of `tests.rig.scenes`."""
+    """Opens a dispute on a scene of `tests.rig.scenes`."""
 
     def open_on(scene):
         player = Player.objects.get(pk=scene.player_id)
@@ -44,7 +45,7 @@ def streak(casino, anna, wait):
 
 @pytest.fixture
 def late(casino, wait, case_on):
-    """A case on a click that came 1.5 seconds after the clock."""
+    """A dispute on a click that came 1.5 seconds after the clock."""
     return case_on(scenes.timed_out(casino, wait))
 
 
@@ -56,3 +57,13 @@ def read_pdf():
         return Paper(text, {name: content for name, (content,) in reader.attachments.items()})
 
     return read
+
+
+@pytest.fixture
+def letter(officer, read_pdf):
+    """The words of a dispute's PDF, as staff download it."""
+
+    def download(dispute, language="en"):
+        return read_pdf(officer.post(url_of(dispute, "pdf"), {"language": language}).content).text
+
+    return download

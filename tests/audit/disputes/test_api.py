@@ -31,7 +31,7 @@ def test_a_help_desk_opens_and_follows_a_case(casino, officer, read_pdf):
     assert casino.call("POST", f"{path}/notes", {"text": "She rang."}, key="n").ok["notes"][0]["text"] == "She rang."
     assert casino.call("POST", f"{path}/reopenings", {"reason": "x"}, key="1").refusal == (409, "dispute_open")
 
-    officer.press(Dispute.objects.get(), "reject", explanation="Le carte erano regolari.")
+    officer.press(Dispute.objects.get(), "decide", outcome="rejected", explanation="Le carte erano regolari.")
     assert casino.get(path).ok["explanation"] == "Le carte erano regolari."
     assert casino.call("PATCH", path, {"rounds": []}).refusal == (409, "dispute_decided")
     pdf = Client().get(f"{path}/pdf", headers={"Authorization": f"Bearer {casino.secret}"})

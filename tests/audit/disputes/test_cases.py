@@ -14,7 +14,6 @@ from operators.alerts.mail import send_due_mail
 from tests.rig.casino import by_test
 from tests.rig.races import at_once
 from wallets.models import Player
-from wallets.protection.erasure import erase_player, finish_waiting_erasures
 
 
 @pytest.fixture
@@ -26,16 +25,16 @@ def case(casino):
 def test_each_change_is_an_event_that_holds_no_words(case, officer):
     due = timezone.localdate() + timedelta(days=3)
     officer.press(case, "note", text="Phoned Anna Rossi.")
-    officer.press(case, "assign", owner=officer.staff.pk, due_on=due)
-    officer.press(case, "assign", owner=officer.staff.pk, due_on=due)
-    officer.press(case, "reject", explanation="Dear Anna Rossi, the cards were fair.")
+    officer.press(case, "assign", owner=officer.staff.pk, received_on=case.received_on, due_on=due)
+    officer.press(case, "assign", owner=officer.staff.pk, received_on=case.received_on, due_on=due)
+    officer.press(case, "decide", outcome="rejected", explanation="Dear Anna Rossi, the cards were fair.")
     page = officer.press(case, "reopen", reason="Anna Rossi went to the adjudicator.", due_on=due)
 
     kinds = ["opened", "noted", "assigned", "decided", "reopened"]
     assert [each.event.kind for each in history_of(case)] == [f"dispute.{kind}" for kind in kinds]
     assert not Event.objects.filter(canonical__contains="Rossi").exists()
     assert "Phoned Anna Rossi." in page and "Decided: rejected Dear Anna Rossi, the cards were fair." in page
-    assert all("Case 1" in officer.read(each.event) for each in history_of(case))
+    assert all("Dispute 1" in officer.read(each.event) for each in history_of(case))
     case.refresh_from_db()
     assert (case.status, case.ruling, case.owner, case.due_on) == ("open", None, officer.staff, due)
 
@@ -43,24 +42,13 @@ def test_each_change_is_an_event_that_holds_no_words(case, officer):
 def test_words_changed_in_the_database_show_and_stop_the_pdf(case, officer):
     Note.objects.update(text="I have no complaint.")
     assert "Its text was changed in the database" in officer.read(case)
-    assert "no longer what the audit trail recorded" in officer.press(case, "pdf", language="en")
+    assert "no longer what the audit log recorded" in officer.press(case, "pdf", language="en")
 
 
 def test_a_ruling_that_no_event_records_stops_the_pdf(case, officer):
     forged = case.notes.create(kind=Note.Kind.RULING, text="No.", author="command", written_at=timezone.now())
-    Dispute.objects.update(status="rejected", ruling=forged, decided_at=forged.written_at)
-    assert "no longer what the audit trail recorded" in officer.press(case, "pdf", language="en")
-
-
-def test_erasure_waits_for_the_case_and_then_takes_its_words(case, officer, read_pdf):
-    assert erase_player(player=case.player, **by_test()) == ["dispute"]
-    rulings.reject(dispute=case, explanation="Sorry, Anna Rossi.", **by_test())
-    finish_waiting_erasures(now=timezone.now())
-
-    page = officer.read(case)
-    assert "Rossi" not in page and "(Erased.)" in page and "changed in the database" not in page
-    text = read_pdf(officer.post(url_of(case, "pdf"), {"language": "en"}).content).text
-    assert "Rossi" not in text and "erased with the player's details" in text
+    Dispute.objects.update(status="rejected", outcome="rejected", ruling=forged, decided_at=forged.written_at)
+    assert "no longer what the audit log recorded" in officer.press(case, "pdf", language="en")
 
 
 def test_an_overdue_case_alerts_until_it_is_decided(casino, staff, wait, mailoutbox):
@@ -69,11 +57,11 @@ def test_an_overdue_case_alerts_until_it_is_decided(casino, staff, wait, mailout
     officer, owner = staff("compliance").staff, staff("support").staff
     assert casino.put_player("anna").ok
     case = cases.open_case(player=Player.objects.get(), complaint="Unfair.", **by_test())
-    cases.assign(dispute=case, owner=owner, due_on=case.due_on, **by_test())
+    cases.assign(dispute=case, owner=owner, received_on=case.received_on, due_on=case.due_on, **by_test())
     send_due_mail(now=timezone.now())
     assert {(mail.to[0], mail.subject) for mail in mailoutbox} == {
-        (officer.email, "[Lido] Case 1 needs an owner"),
-        (owner.email, "[Lido] Case 1 is yours"),
+        (officer.email, "[Lido] Dispute 1 needs an owner"),
+        (owner.email, "[Lido] Dispute 1 is yours"),
     }
 
     open_alerts = casino.operator.alerts.filter(resolved_at=None).values_list("title", flat=True)
@@ -83,23 +71,23 @@ def test_an_overdue_case_alerts_until_it_is_decided(casino, staff, wait, mailout
     assert not open_alerts.all()
     wait(2)
     remind_of_overdue(now=timezone.now())
-    assert list(open_alerts.all()) == ["Case 1 is overdue"]
+    assert list(open_alerts.all()) == ["Dispute 1 is overdue"]
     manager = staff("manager")
     assert "1 overdue" in manager.read("/admin/")
-    assert "Case 1 anna Open" in manager.read("/admin/disputes/dispute/?queue=overdue&q=case+1")
-    rulings.reject(dispute=case, explanation="It was fair.", **by_test())
+    assert "Dispute 1 anna Open" in manager.read("/admin/disputes/dispute/?queue=overdue&q=dispute+1")
+    rulings.decide(dispute=case, outcome="rejected", explanation="It was fair.", **by_test())
     assert not open_alerts.all()
 
 
 def test_who_may_do_what(case, staff, rival):
     def offered(role):
         page = staff(role).get(url_of(case)).content.decode()
-        return {slug for slug in ("pdf", "note", "assign", "reject") if f"/do/{slug}/" in page}
+        return {slug for slug in ("pdf", "note", "assign", "decide") if f"/do/{slug}/" in page}
 
     assert offered("regulator") == {"pdf"}
     assert offered("finance") == {"pdf", "note"}
     assert offered("support") == {"pdf", "note", "assign"}
-    assert offered("manager") == {"pdf", "note", "assign", "reject"}
+    assert offered("manager") == {"pdf", "note", "assign", "decide"}
     stranger = staff("compliance", rival)
     assert stranger.post(url_of(case, "pdf"), {"language": "en"}).status_code == 404
     assert "valid choice" in staff("manager").press(case, "assign", owner=stranger.staff.pk, due_on=case.due_on)

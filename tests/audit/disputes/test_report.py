@@ -28,7 +28,7 @@ def outcomes(paper):
 
 
 def test_the_report_speaks_each_language_in_the_words_of_the_table(late, paper_of):
-    rulings.reject(dispute=late, explanation="<b>Ļoti žēl</b> & più", **by_test())
+    rulings.decide(dispute=late, outcome="rejected", explanation="<b>Ļoti žēl</b> & più", **by_test())
     for language, expected in {
         "en": ["The complaint is rejected.", "“Stand”", "“Hit”", "1.5 s after the deadline", "Dealer", "€1.00"],
         "it": ["Il reclamo è respinto.", "«Stai»", "«Carta»", "1,5 s dopo la scadenza", "Mazziere", "1,00 €"],
@@ -44,7 +44,7 @@ def test_a_live_shoe_is_called_incomplete_until_it_is_retired(late, officer, pap
     assert outcomes(paper) == ["incomplete"] and "still being dealt" in paper.text
     assert "Not made The seeds give every card" in paper.text and "Secret until the shoe is retired" in paper.text
 
-    assert "the evidence is complete" in officer.press(late, "retire-shoe", reason="Case 1")
+    assert "the evidence is complete" in officer.press(late, "retire-shoe")
     paper = paper_of(late)
     assert outcomes(paper) == ["good"] and "Not made" not in paper.text and str(public_keys()[0]) in paper.text
 
@@ -63,15 +63,15 @@ def test_a_streak_has_every_bundle_and_no_note_and_its_hash_is_recorded(streak, 
     officer.press(streak, "note", text="A known complainer.")
     content = export_report(dispute=streak, language="en", **by_test()).content
     paper = read_pdf(content)
-    assert outcomes(paper) == ["good"] * 3 and "Luck of the cards" in paper.text and "complainer" not in paper.text
+    assert outcomes(paper) == ["good"] * 3 and "Variance" in paper.text and "complainer" not in paper.text
     assert history_of(streak)[-1].event.body["sha256"] == hashlib.sha256(content).hexdigest()
 
 
 def test_rounds_that_are_too_crowded_for_one_pdf_are_refused_but_never_one_alone(
     streak, officer, paper_of, monkeypatch
 ):
-    monkeypatch.setattr(evidence, "MOST_EVENTS", 5)
-    assert "Divide the rounds among several cases" in officer.press(streak, "pdf", language="en")
+    monkeypatch.setattr(evidence, "MAX_EVENTS", 5)
+    assert "Divide the rounds among several disputes" in officer.press(streak, "pdf", language="en")
     change_rounds(dispute=streak, remove=[bet.round_id for bet in streak.bets[1:]], **by_test())
     assert outcomes(paper_of(streak)) == ["good"]
 

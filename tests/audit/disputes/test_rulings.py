@@ -23,15 +23,17 @@ def ids(case):
 
 
 def propose(case, kind=REFUND):
-    return rulings.propose_remedy(dispute=case, kind=kind, bet_ids=ids(case), explanation="Sorry.", **by_test())
+    return rulings.propose_remedy(
+        dispute=case, outcome=Dispute.Outcome.UPHELD, kind=kind, bet_ids=ids(case), explanation="Sorry.", **by_test()
+    )
 
 
 def test_a_refund_moves_no_money_until_a_second_person_approves(casino, streak, officer, staff):
-    page = officer.confirm(streak, "refund", bets=ids(streak), amount="5,00", explanation="Goodwill.")
-    assert "Waits for approval" in page and casino.balance("anna") == AFTER_PLAY
+    page = officer.confirm(streak, "refund", bets=ids(streak), amount="5,00", outcome="upheld", explanation="Goodwill.")
+    assert "Pending approval" in page and casino.balance("anna") == AFTER_PLAY
     approval = Approval.objects.get()
     assert "no longer possible" in officer.press(approval, "accept")
-    assert "no longer possible" in officer.press(streak, "reject", explanation="No.")
+    assert "no longer possible" in officer.press(streak, "decide", outcome="rejected", explanation="No.")
 
     finance = staff("finance")
     assert "The player receives €5.00" in finance.read(approval) and "Goodwill." in finance.read(approval)
@@ -44,13 +46,13 @@ def test_a_refund_moves_no_money_until_a_second_person_approves(casino, streak, 
 
 
 def test_a_void_gives_back_losses_and_takes_no_win(casino, streak, officer, staff):
-    officer.confirm(streak, "void", bets=ids(streak), explanation="The table was faulty.")
+    officer.confirm(streak, "void", bets=ids(streak), outcome="upheld", explanation="The table was faulty.")
     staff("manager").press(Approval.objects.get(), "accept")
     assert sorted(streak.adjustments.values_list("kind", "amount")) == [("void", 0), ("void", 200), ("void", 600)]
     assert casino.balance("anna") == AFTER_PLAY + 800
 
     page = officer.press(streak, "reopen", reason="More?", due_on=streak.due_on)
-    assert "Reject the complaint" in page and "/do/refund/" not in officer.get(url_of(streak)).text
+    assert "Decide with no payment" in page and "/do/refund/" not in officer.get(url_of(streak)).text
     assert "stays in it" in officer.press(streak, "remove-rounds", rounds=[streak.bets[0].round_id])
     assert casino.balance("anna") == AFTER_PLAY + 800
 
@@ -85,7 +87,7 @@ def test_a_round_in_play_is_neither_shown_nor_ruled_on(anna, case_on, officer):
     assert anna.bet(cards="23 789 23").ok
     case = case_on(scenes.scene_of(anna))
     assert "still being played" in officer.read(case)
-    assert "still being played" in officer.press(case, "reject", explanation="No.")
+    assert "still being played" in officer.press(case, "decide", outcome="rejected", explanation="No.")
     assert "still being played" in officer.press(case, "pdf", language="en")
 
 

@@ -55,7 +55,7 @@ def test_a_late_click_is_told_beside_its_deadline_and_the_lost_connection(casino
     assert re.sub(r"holding \d+", "holding N", text).startswith(
         "At T the player, holding N, was asked to decide. The clock gave 15 s, until T. When the time was up, the "
         "server answered “Hit” (T), as the published rule requires. A click on “Stand” reached the server at T. That "
-        "is 1.5 s after the deadline. It was refused, because the server had already answered. The player's device "
+        "is 1.5 s after the deadline. It was rejected, because the server had already answered. The player's device "
         "did not connect until T. The player's device disconnected at T, and did not reconnect in that session."
     )
 
@@ -101,7 +101,7 @@ def test_silence_is_told_apart_from_a_lost_connection(asked, wait, lines, expect
 
 def test_a_closed_session_a_withheld_double_and_a_plain_round(casino, anna, wait):
     hands.play(anna, cards=hands.WIN)
-    assert findings(scenes.scene_of(anna)) == "The player made every decision, each in time. No click was refused."
+    assert findings(scenes.scene_of(anna)) == "The player made every decision, each in time. No click was rejected."
 
     poor = casino.seat("poor", funds=100)
     assert poor.bet(cards="T 789 78").ok
@@ -139,6 +139,6 @@ def test_a_second_seat_is_asked_when_the_first_has_answered(casino, wait):
 
 def test_the_parts_of_a_streak_add_up_to_its_result(streak):
     [told] = streaks_of(ENGLISH, streak)
-    assert told.totals == [("Rounds", "3"), ("Staked", "€12.00"), ("Paid back", "€8.00"), ("Result", "-€4.00")]
+    assert told.totals == [("Rounds", "3"), ("Total bets", "€12.00"), ("Total wins", "€8.00"), ("Result", "-€4.00")]
     assert sum(int(re.sub("[€.]", "", amount)) for _, amount in told.split) == -400
     assert "too few rounds" in told.remark

@@ -38,14 +38,14 @@ def test_a_new_round_that_does_not_replay_raises_an_alert_and_an_email(anna, riv
     play(anna)
     assert keep_watch() == []
     assert Watch.objects.get(duty="new").leaves == Event.objects.count()
-    assert "Audit trail Verified" in officer.read("/admin/")
+    assert "Audit log Verified" in officer.read("/admin/")
 
     scene = play(anna)
     change(Bet.objects.filter(round_id=scene.round_id), returned=12345)
     [alert] = keep_watch()
     assert alert.operator_id == scene.round.operator_id and "its returned is 12345" in alert.detail
     assert keep_watch() == [alert]
-    assert "Audit trail Failed" in officer.read("/admin/")
+    assert "Audit log Failed" in officer.read("/admin/")
     send_due_mail(now=timezone.now())
     [mail] = [mail for mail in mailoutbox if str(scene.round_id) in mail.subject]
     assert mail.to == [officer.staff.email]
@@ -108,7 +108,7 @@ def test_a_record_that_cannot_be_read_raises_a_warning_and_stops_no_play(anna):
     newest = Checkpoint.objects.filter(pk=Checkpoint.objects.latest("number").pk)
     change(newest, signed_at=RawSQL("'2026-13-45 00:00:00'" if connection.vendor == "sqlite" else "'infinity'", ()))
     assert {(alert.title, alert.severity) for alert in keep_watch()} == {
-        ("The audit trail could not be checked", "warning")
+        ("The audit log could not be checked", "warning")
     }
     assert not stops_in_force(italy.operator)
     change(newest, signed_at=timezone.now())
@@ -127,7 +127,7 @@ def test_the_patrol_finds_a_change_behind_the_watch_a_step_at_a_time(anna, wait,
     assert keep_watch() == []
     [alert] = keep_watch()
     assert alert.severity == "critical" and old.stream_id not in alert.detail
-    assert "Audit trail Failed" in staff("manager").read("/admin/")
+    assert "Audit log Failed" in staff("manager").read("/admin/")
 
     change(Event.objects.filter(pk=old.pk), canonical=old.canonical)
     assert keep_watch() == []

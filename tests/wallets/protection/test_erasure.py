@@ -45,10 +45,10 @@ def test_erasure_leaves_no_detail_anywhere_and_every_chain_verifies(casino, riva
 def test_erasure_waits_for_a_hold_and_then_finishes_by_itself(casino, anna, staff, monkeypatch):
     monkeypatch.setattr(erasure, "_HOLDS", {})
     under_inquiry = {"anna"}
-    erasure.erasure_hold("inquiry")(lambda player: player.external_id in under_inquiry)
+    erasure.erasure_hold("inquiry")(lambda player, now: "An inquiry is open." * (player.external_id in under_inquiry))
     assert casino.put_player("anna", **DETAILS).ok
     assert erase(casino).ok == {"status": "waiting", "waiting_for": ["inquiry"]}
-    assert "It waits for: inquiry" in staff("compliance").press(casino.operator.players.get(), "erase")
+    assert "An inquiry is open." in staff("compliance").press(casino.operator.players.get(), "erase")
     erasure.finish_waiting_erasures(now=timezone.now())
     assert still_stored() and anna.view()
 

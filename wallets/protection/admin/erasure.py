@@ -1,4 +1,4 @@
-"""Erasing a player's details."""
+"""Erasing a player's personal data, and cancelling an erasure that is pending."""
 
 from typing import Any
 
@@ -10,29 +10,50 @@ from operators.admin.buttons import button, panel
 from operators.admin.display import callout, when
 from operators.admin.forms import OfficeForm
 from wallets.models import Player
-from wallets.protection.erasure import erase_player, holds_on
-from wallets.protection.models import WaitingErasure
+from wallets.protection.erasure import cancel_erasure, erase_player, holds_on, pending_erasure
+
+
+def _holds(player: Player) -> str:
+    return " ".join(holds_on(player, timezone.now()).values())
 
 
 @panel(Player, "Erasure", order=6)
 def notice(request: HttpRequest, player: Player) -> str:
-    if waiting := WaitingErasure.objects.filter(player=player).first():
-        holds = ", ".join(holds_on(player)) or "the worker"
-        return callout(f"Erasure was asked for on {when(waiting.asked_at)}. It waits for: {holds}.", "warning")
+    if pending := pending_erasure(player):
+        requested = f"Erasure was requested on {when(pending.asked_at)}, and will finish by itself."
+        return callout(f"{requested} {_holds(player)}", "warning")
     if player.erased_at:
-        return callout(f"The player's details were erased on {when(player.erased_at)}.", "plain")
+        return callout(f"The player's personal data was erased on {when(player.erased_at)}.", "plain")
     return ""
+
+
+class ErasureForm(OfficeForm):
+    def introduction(self) -> str:
+        holds = _holds(self.row)
+        return holds and callout(f"The erasure will wait, and can be cancelled meanwhile. {holds}", "warning")
 
 
 @button(
     Player,
-    "Erase the details",
+    "Erase personal data",
     roles=(COMPLIANCE,),
-    form=OfficeForm,
-    explain="Closes the player's sessions, and erases their name, email, country, addresses and devices for good. "
-    "Their id, limits, exclusions, rounds and money stay. It waits while they have an open dispute.",
+    form=ErasureForm,
+    explain="Closes the player's sessions, and erases their name, email, country, addresses, devices and the text of "
+    "their disputes for good. Their id, limits, exclusions, rounds and money stay.",
     danger=True,
 )
 def erase(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
     holds = erase_player(player=player, actor=staff_of(request).actor, now=timezone.now())
-    return "The erasure is held up, and will finish by itself." if holds else "The details are erased."
+    return "The erasure is pending, and will finish by itself." if holds else "The personal data is erased."
+
+
+@button(
+    Player,
+    "Cancel the erasure",
+    roles=(COMPLIANCE,),
+    shown=lambda player: bool(pending_erasure(player)),
+    explain="The player's personal data is kept until somebody requests its erasure again.",
+)
+def cancel_pending_erasure(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
+    cancel_erasure(player=player, reason=data["reason"], actor=staff_of(request).actor, now=timezone.now())
+    return "The erasure is cancelled."

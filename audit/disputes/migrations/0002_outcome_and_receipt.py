@@ -1,0 +1,81 @@
+from zoneinfo import ZoneInfo
+
+import django.db.models.deletion
+from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
+from django.db.models.functions import TruncDate
+
+
+def fill(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    """Each dispute gets the outcome and the day of receipt that its PDF gave until now."""
+    disputes = apps.get_model("disputes", "Dispute").objects
+    disputes.filter(status="rejected").update(outcome="rejected")
+    disputes.filter(status__in=["refunded", "voided"]).update(outcome="upheld")
+    for operator in apps.get_model("operators", "Operator").objects.all():
+        opened_on = TruncDate("opened_at", tzinfo=ZoneInfo(operator.time_zone))
+        disputes.filter(operator=operator).update(received_on=opened_on)
+    schema_editor.connection.check_constraints()  # PostgreSQL alters no table that has deferred checks pending
+
+
+class Migration(migrations.Migration):
+    dependencies = [("disputes", "0001_initial")]
+
+    operations = [
+        migrations.AddField(
+            model_name="dispute",
+            name="outcome",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("upheld", "Upheld"),
+                    ("partly_upheld", "Partly upheld"),
+                    ("rejected", "Rejected"),
+                    ("withdrawn", "Withdrawn"),
+                    ("duplicate", "Duplicate"),
+                ],
+                max_length=13,
+            ),
+        ),
+        migrations.AddField(
+            model_name="dispute",
+            name="duplicate_of",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="disputes.dispute"
+            ),
+        ),
+        migrations.AddField(model_name="dispute", name="received_on", field=models.DateField(null=True)),
+        migrations.RunPython(fill),
+        migrations.AlterField(
+            model_name="dispute",
+            name="received_on",
+            field=models.DateField(help_text="In the operator's time zone.", verbose_name="complaint received"),
+        ),
+        migrations.AlterField(
+            model_name="dispute",
+            name="number",
+            field=models.PositiveIntegerField(help_text="Counts the operator's disputes, from 1."),
+        ),
+        migrations.AlterField(
+            model_name="dispute",
+            name="status",
+            field=models.CharField(
+                choices=[
+                    ("open", "Open"),
+                    ("rejected", "Rejected"),
+                    ("closed", "Closed"),
+                    ("refunded", "Refunded"),
+                    ("voided", "Voided"),
+                ],
+                default="open",
+                max_length=8,
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=models.CheckConstraint(
+                condition=models.Q(status="open", outcome="") | ~models.Q(status="open") & ~models.Q(outcome=""),
+                name="decided_with_an_outcome",
+            ),
+        ),
+    ]
