@@ -6,17 +6,15 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from audit.replay.story import replay_story
 from audit.verifier.story import BetPicture, HandPicture, Picture, Step, Story
 from games.engine.bets import Action
 from games.models import Connection, Decision, Round
 from games.results import WALLET_FAILURES, Hand, Reason, reasons_of
-from wallets.remote.models import Debit
 
 MAX_OTHER_BETS_TOLD = 7
-STAKING_ACTIONS = (Action.DOUBLE, Action.INSURE, Action.SPLIT)
 
 
 class Outage(NamedTuple):
@@ -34,7 +32,6 @@ class Question:
     answer: Step
     clicks: tuple[Step, ...]  # refused
     outages: tuple[Outage, ...] | None  # None: no client of these sessions ever listened, so nothing is known
-    debited_at: datetime | None  # when the wallet was asked, in time, for a stake that no timely click accounts for
 
     @property
     def by_server(self) -> bool:
@@ -47,7 +44,7 @@ class Question:
 
     @property
     def wallet_failed(self) -> bool:
-        return bool(self.debited_at) or any(click.code in WALLET_FAILURES for click in self.clicks)
+        return any(click.code in WALLET_FAILURES for click in self.clicks)
 
     @property
     def is_notable(self) -> bool:
@@ -97,9 +94,7 @@ def account_from(story: Story, *, round: Round, player_id: UUID) -> Account:
     others = {step.bet for step in story.steps if step.bet and not step.mine}
     is_crowded = len(others) > MAX_OTHER_BETS_TOLD
     steps = tuple(step for step in story.steps if not (is_crowded and step.bet in others))
-    debits = Debit.objects.filter(player_id=player_id, round_id=round.id).order_by("created_at")
-    questions = _questions(story.steps, _outages(round, player_id), debits)
-    return Account(round, story, steps, tuple(questions))
+    return Account(round, story, steps, tuple(_questions(story.steps, _outages(round, player_id))))
 
 
 def seats_of(table: Picture) -> list[Seat]:
@@ -110,7 +105,7 @@ def seats_of(table: Picture) -> list[Seat]:
     return [Seat(number, max(bets, key=reach), len(bets) - 1) for number, bets in sorted(seats.items())]
 
 
-def _questions(steps: Sequence[Step], outages: list[Outage] | None, debits: QuerySet[Debit]) -> Iterator[Question]:
+def _questions(steps: Sequence[Step], outages: list[Outage] | None) -> Iterator[Question]:
     """A question is asked when the table last moved: at a card, or at the last answer under the clock before."""
     clicks = [step for step in steps if step.kind == "decision.refused"]
     asked_at, last = None, None
@@ -120,19 +115,8 @@ def _questions(steps: Sequence[Step], outages: list[Outage] | None, debits: Quer
         if asked_at and step.kind == "decision.made" and step.mine:
             until = min(step.time, step.deadline or step.time)
             own = tuple(click for click in clicks if (click.bet, click.turn) == (step.bet, step.turn))
-            during = None if outages is None else _during(outages, asked_at, until)
-            yield Question(asked_at, step, own, during, _debited_at(step, own, debits))
+            yield Question(asked_at, step, own, None if outages is None else _during(outages, asked_at, until))
         last = step
-
-
-def _debited_at(answer: Step, clicks: Sequence[Step], debits: QuerySet[Debit]) -> datetime | None:
-    """Release 1.0.0 gave a click the time at which the wallet answered, so only its debit shows that it was timely."""
-    staking = [click for click in clicks if click.action in STAKING_ACTIONS]
-    if not answer.deadline or all(click.time < answer.deadline for click in staking):
-        return None
-    timely = debits.filter(bet_id=UUID(answer.bet), stake_number=(answer.turn or 0) + 1, created_at__lt=answer.deadline)
-    unexplained = timely[sum(click.time < answer.deadline for click in staking) :].first()
-    return unexplained.created_at if unexplained else None
 
 
 def _during(outages: list[Outage], start: datetime, end: datetime) -> tuple[Outage, ...]:

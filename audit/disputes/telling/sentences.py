@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from uuid import UUID
 
-from audit.disputes.telling.account import STAKING_ACTIONS, Account, seats_of
+from audit.disputes.telling.account import Account, seats_of
 from audit.disputes.telling.voice import Voice
 from audit.verifier.differences import Verdict
 from audit.verifier.story import HandPicture, Picture, Step
@@ -50,16 +50,17 @@ def withheld(say: Voice, step: Step) -> str:
 def why_refused(say: Voice, account: Account, click: Step) -> str:
     """When the click came, against its deadline, and why it was rejected."""
     question = account.question_at(click)
-    is_late = bool(click.deadline and click.time >= click.deadline)
-    if is_late and click.action in STAKING_ACTIONS and question and question.debited_at:
-        return f"{say('refusal.debited', time=say.clock(question.debited_at))} {say('refusal.wallet_failed')}"
-    sentences = [say(key) if say.knows(key := f"refusal.{click.code}") else say("refusal.other", code=click.code)]
-    if click.code in WALLET_FAILURES:
-        sentences.append(say("refusal.wallet_failed"))
-    if click.deadline and not (is_late and click.code in WALLET_FAILURES):
-        side = "after" if is_late else "before"
-        sentences.insert(0, say(f"step.{side}_deadline", seconds=say.seconds(click.time - click.deadline)))
-    return " ".join(sentences)
+    deadline = question.answer.deadline if question else click.deadline
+    timing = ""
+    if deadline and click.time < deadline:
+        timing = say("step.before_deadline", seconds=say.seconds(deadline - click.time))
+    elif deadline and click.code in WALLET_FAILURES:  # release 1.0.0 timed a click after its wallet call
+        timing = say("refusal.timed_after_wallet")
+    elif deadline:
+        timing = say("step.after_deadline", seconds=say.seconds(click.time - deadline))
+    why = say(key) if say.knows(key := f"refusal.{click.code}") else say("refusal.other", code=click.code)
+    fault = say("refusal.wallet_failed") if click.code in WALLET_FAILURES else ""
+    return f"{timing} {why} {fault}".strip()
 
 
 def check_title(say: Voice, check: Verdict) -> str:

@@ -1,5 +1,7 @@
 """A click that was in time, and that the operator's wallet let down, is never called late."""
 
+from datetime import timedelta
+
 import pytest
 from django.db import transaction
 from django.utils import timezone
@@ -8,7 +10,6 @@ from events.formats import timestamp
 from events.journal import record
 from games.models import Bet, RefusedDecision
 from tests.rig import scenes
-from wallets.remote.models import Debit
 
 
 @pytest.fixture
@@ -16,9 +17,9 @@ def asked(marina, wait):
     """Anna holds 11 at a seamless wallet's table, and has 2 of her 15 seconds left."""
     marina.add_table("clocked", "acite", kind="shared", decision_seconds=15)
     anna = marina.seat("anna", "clocked")
-    [bet] = anna.own_bets(anna.bet(cards="5 789 6").ok)
+    assert anna.bet(cards="5 789 6").ok
     wait(13)
-    return anna, bet
+    return anna
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def record_refused_double(code, arrived_at):
 
 @pytest.mark.parametrize("code", ["wallet_too_slow", "wallet_unavailable"])
 def test_a_timely_click_is_told_as_the_wallets_failure(asked, wait, case_on, officer, letter, code):
-    anna, arrived_at = asked[0], timezone.now()
+    anna, arrived_at = asked, timezone.now()
     wait(3)
     anna.finish()
     record_refused_double(code, arrived_at)
@@ -52,16 +53,17 @@ def test_a_timely_click_is_told_as_the_wallets_failure(asked, wait, case_on, off
     assert "Wallet failed" in officer.read(dispute) and "In time, but the wallet" in officer.read(dispute.bets.get())
 
 
-def test_a_click_that_1_0_0_timed_by_the_wallets_answer_is_not_called_late(asked, wait, case_on, officer, letter):
-    (anna, bet), debit = asked, Debit.objects.get()
-    debit.pk, debit.stake_number, debit.state, debit.created_at = None, 1, "rolled_back", timezone.now()
+@pytest.mark.parametrize(
+    ("code", "seconds_later", "words"),
+    [
+        ("wallet_too_slow", 3, "That time was recorded after the wait for the operator's wallet."),  # as by 1.0.0
+        ("server_too_slow", 0, "The server failed, not the player."),
+    ],
+)
+def test_no_other_timely_click_is_called_late(asked, wait, case_on, officer, code, seconds_later, words):
+    anna, recorded_at = asked, timezone.now() + timedelta(seconds=seconds_later)
     wait(3)
-    assert anna.decide("double", bet).refusal == (409, "decision_late")
     anna.finish()
-    dispute = case_on(scenes.scene_of(anna))
-    assert "1 s after the deadline" in officer.read(dispute)
-
-    debit.save()  # the click had the wallet debited in time, and was recorded when the wallet answered
-    for text in (officer.read(dispute), letter(dispute)):
-        assert "The wallet failed, not the player." in text and "after the deadline" not in text
-        assert f"asked for its stake at {debit.created_at:%H:%M:%S}" in text
+    record_refused_double(code, recorded_at)
+    page = officer.read(case_on(scenes.scene_of(anna)))
+    assert words in page and "The click was in time" in page and "after the deadline" not in page
