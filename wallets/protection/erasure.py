@@ -19,7 +19,6 @@ Hold = Callable[[Player, datetime], str]
 Preparation = Callable[[Player, str, datetime], None]
 Step = Callable[[Player], None]
 
-DETAILS = ("name", "email", "country")
 
 _HOLDS: dict[str, Hold] = {}
 _PREPARATIONS: list[Preparation] = []
@@ -70,10 +69,10 @@ def erase_player(*, player: Player, only_if_pending: bool = False, actor: str, n
             if WaitingErasure.objects.get_or_create(player=player, defaults={"asked_by": actor, "asked_at": now})[1]:
                 record(player.stream, "player.erasure_held", {"holds": holds}, actor=actor, now=now)
             return holds
-        for name in DETAILS:
+        for name in Player.PERSONAL_DETAILS:
             setattr(player, name, "")
         player.erased_at = now
-        player.save(update_fields=[*DETAILS, "erased_at"])
+        player.save(update_fields=[*Player.PERSONAL_DETAILS, "erased_at"])
         for step in _STEPS:
             step(player)
         WaitingErasure.objects.filter(player=player).delete()
