@@ -4,8 +4,8 @@ from django import forms
 from django.http import HttpRequest, StreamingHttpResponse
 from django.utils import timezone
 
-from audit.evidence.archives import Selection
 from audit.evidence.exports import Export, bundle_name, export_archive, export_round
+from audit.evidence.selection import Selection
 from audit.reports.days import end_of, start_of
 from games.models import Round, Table
 from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, SUPPORT, operator_of, staff_of
@@ -55,12 +55,17 @@ class ArchiveForm(OfficeForm):
     table = forms.ModelChoiceField(Table.objects.order_by("name"), required=False, empty_label="Every table")
     first = forms.DateField(required=False, label="First day")
     to = forms.DateField(required=False, label="Last day")
+    with_reasons = forms.BooleanField(
+        required=False,
+        label="Include the reasons that staff gave for exclusions",
+        help_text="For a regulator. Leave it off if the player may see the archive.",
+    )
 
     def prepare(self) -> None:
         if isinstance(self.row, Player):
             del self.fields["player_id"]
         if isinstance(self.row, Table):
-            del self.fields["table"]
+            del self.fields["table"], self.fields["with_reasons"]
 
 
 def evidence_archive(request: HttpRequest, row: Player | Table | None, data: dict[str, Any]) -> StreamingHttpResponse:
@@ -72,6 +77,7 @@ def evidence_archive(request: HttpRequest, row: Player | Table | None, data: dic
         table=row if isinstance(row, Table) else data["table"],
         since=data["first"] and start_of(data["first"], operator),
         until=data["to"] and end_of(data["to"], operator),
+        with_reasons=data.get("with_reasons", False),
     )
     return export_archive(selection=selection, actor=staff_of(request).actor, now=timezone.now()).as_download()
 
@@ -84,5 +90,6 @@ for model in (Round, Player, Table):
         reads_only=True,
         form=ArchiveForm,
         on_list=model is Round,
-        explain=f"A bundle for each ended round, and CSV files of rounds, entries and limit changes. {_CHECK_IT}",
+        explain="A bundle for each ended round, and CSV files of the period's rounds, entries and limit changes. "
+        f"Unless it is only for a table, it also has opening and closing balances, and exclusions. {_CHECK_IT}",
     )(evidence_archive)

@@ -8,10 +8,10 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit.evidence.archives import Selection
 from audit.evidence.bundles import build_receipt
 from audit.evidence.exports import export_archive, export_round
 from audit.evidence.periods import read_period
+from audit.evidence.selection import Selection
 from audit.replay.rounds import not_found
 from games.api.player import PlayerView
 from games.models import Round
@@ -85,12 +85,13 @@ class ArchiveView(_EvidenceView):
         responses={(200, "application/zip"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request) -> StreamingHttpResponse:
-        """One archive of the ended rounds of a player, a table or a period, with CSV files. It is streamed."""
+        """One archive of the rounds and money of a player, a table or a period, with CSV files. It is streamed."""
         query = ArchiveQuery.read(request.query_params)
         selection = Selection(
             operator=self.operator,
             player=self.player_in(query),
             table=find_table(operator=self.operator, slug=query["table"]) if "table" in query else None,
+            with_reasons=False,
             **read_period(query.get("from"), query.get("to"), self.operator),
         )
         return export_archive(selection=selection, actor=self.key.actor, now=self.now).as_download()

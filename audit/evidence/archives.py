@@ -1,57 +1,32 @@
-"""An archive for a regulator's request. It is written as it is sent, in memory that does not grow with it."""
+"""An archive for a regulator's request. It is written as it is sent, and only its list of players is kept in memory."""
 
 import hashlib
 import json
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from functools import partial
+from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 
-from audit.evidence.bundles import Prover, assemble, personal_events, signed
-from audit.verifier.archive import ARCHIVE, BUNDLES, EVENTS, MANIFEST
-from audit.verifier.files import VERSION
+from audit.evidence.bundles import Proved, Prover, assemble, personal_events, signed
+from audit.evidence.selection import Selection
+from audit.verifier.accounts import Period
+from audit.verifier.archive import ARCHIVE, ARCHIVE_VERSION, BUNDLES, EVENTS, MANIFEST, PLAYERS
+from audit.verifier.books import WITHHELD, Books, withheld_event
+from audit.verifier.differences import MALFORMED, Difference
 from audit.verifier.sheets import COLUMNS, Sheets
 from audit.verifier.shoes import ENDINGS
-from events.formats import Json, timestamp, timestamp_or_none
+from events.formats import Json, timestamp
 from events.models import Event
-from games.models import Bet, Round, Table
-from operators.models import Operator
-from wallets.models import Player, Transfer
+from games.models import Round
+from wallets.models import Transfer
 
-_ROUNDS_AT_ONCE = 200
-
-
-@dataclass(frozen=True, kw_only=True)
-class Selection:
-    """The rounds that opened from `since` up to, and not at, `until`."""
-
-    operator: Operator
-    player: Player | None = None
-    table: Table | None = None
-    since: datetime | None = None
-    until: datetime | None = None
-
-    def as_json(self) -> Json:
-        ids = {name: row and str(row.pk) for name, row in (("player", self.player), ("table", self.table))}
-        period = {"from": timestamp_or_none(self.since), "to": timestamp_or_none(self.until)}
-        return {"operator": str(self.operator.id)} | ids | period
-
-    def during(self, column: str) -> Q:
-        limits = {f"{column}__gte": self.since, f"{column}__lt": self.until}
-        return Q(**{name: moment for name, moment in limits.items() if moment})
-
-    @property
-    def rounds(self) -> QuerySet[Round]:
-        rounds = Round.objects.filter(self.during("opened_at"), operator=self.operator)
-        if self.player:
-            rounds = rounds.filter(pk__in=Bet.objects.filter(player=self.player).values("round_id"))
-        return rounds.filter(table=self.table) if self.table else rounds
+_BATCH = 200
 
 
 class _Outlet:
@@ -83,9 +58,11 @@ def stream_archive(
     with ExitStack() as stack, zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED) as archive:
         drafts = {name: stack.enter_context(TemporaryFile()) for name in COLUMNS}
         sheets = Sheets({name: draft.write for name, draft in drafts.items()})
+        books = Books(sheets, selection.as_json(), timestamp(now), stack)
         members = {
-            BUNDLES: _bundles(selection, prover, sheets, on_progress),
-            EVENTS: _other_events(selection, prover, sheets),
+            BUNDLES: _bundles(selection, prover, sheets, books.period, on_progress),
+            EVENTS: _other_events(selection, prover, books),
+            PLAYERS: _players(selection, prover, books, now),
         }
         for name, parts in (members | {name: _read_back(draft) for name, draft in drafts.items()}).items():
             digest, size = hashlib.sha256(), 0
@@ -95,8 +72,8 @@ def stream_archive(
                     size += member.write(part)
                     yield from outlet.take()
             files[name] = {"bytes": size, "sha256": digest.hexdigest()}
-        head = {"format": ARCHIVE, "version": VERSION, "selection": selection.as_json(), "created_at": timestamp(now)}
-        manifest = signed(head | {"files": files, "checkpoint": prover.checkpoint})
+        head = {"format": ARCHIVE, "version": ARCHIVE_VERSION, "selection": selection.as_json()}
+        manifest = signed(head | {"created_at": timestamp(now), "files": files, "checkpoint": prover.checkpoint})
         archive.writestr(_member(MANIFEST, now), json.dumps(manifest, indent=1, ensure_ascii=False) + "\n")
     yield from outlet.take()
 
@@ -117,62 +94,98 @@ def _line(document: Json) -> bytes:
 
 
 def _bundles(
-    selection: Selection, prover: Prover, sheets: Sheets, on_progress: Callable[[int], None]
+    selection: Selection, prover: Prover, sheets: Sheets, period: Period, on_progress: Callable[[int], None]
 ) -> Iterator[bytes]:
     # One that ended after the checkpoint counts as open. One whose ending is missing goes in, for the verifier to name.
     ending = Event.objects.filter(subject=OuterRef("pk"), kind__in=ENDINGS)
     is_recent = Exists(ending.exclude(leaf__index__lt=prover.size))
-    for round in _in_order(selection.rounds.filter(~is_recent, ended_at__isnull=False)):
+    for round in chain.from_iterable(_batches(selection.rounds.filter(~is_recent, ended_at__isnull=False))):
         player_id = selection.player.id if selection.player else None
-        bundle, personal = assemble(round, personal_events(round, player_id), prover)
-        if bundle["summary"]:
-            sheets.add_round(bundle["summary"], personal)
+        bundle = assemble(round, personal_events(round, player_id), prover)
+        if bundle["summary"] and period.holds(bundle["summary"]["opened_at"]):
+            sheets.add_round(bundle["summary"])
         yield _line(bundle)
         on_progress(1)
 
 
-def _in_order(rounds: QuerySet[Round]) -> Iterator[Round]:
+def _batches(rounds: QuerySet[Round]) -> Iterator[list[Round]]:
     rest = rounds = rounds.select_related("shoe", "second_shoe").order_by("dealt_table_id", "number")
-    while batch := list(rest[:_ROUNDS_AT_ONCE]):
-        yield from batch
+    while batch := list(rest[:_BATCH]):
+        yield batch
         table, number = batch[-1].dealt_table_id, batch[-1].number
         rest = rounds.filter(Q(dealt_table_id__gt=table) | Q(number__gt=number), dealt_table_id__gte=table)
 
 
-def _other_events(selection: Selection, prover: Prover, sheets: Sheets) -> Iterator[bytes]:
-    for events in _other_queries(selection):
-        last = 0
-        while ids := list(events.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:_ROUNDS_AT_ONCE]):
-            last = ids[-1]
-            for event, entry in prover.prove(Event.objects.filter(pk__in=ids).order_by("pk")):
-                sheets.add_event(event)
-                yield _line(entry)
+def _proved(events: QuerySet[Event], order: str, prover: Prover) -> Iterator[Proved]:
+    last = 0
+    while keys := list(events.filter(**{f"{order}__gt": last}).order_by(order).values_list(order, "pk")[:_BATCH]):
+        last = keys[-1][0]
+        yield from prover.prove(Event.objects.filter(pk__in=[pk for _, pk in keys]).order_by(order))
 
 
-def _other_queries(selection: Selection) -> Iterable[QuerySet[Event]]:
-    """Names, changes of rules and limits up to the period's end, and money that is of no round."""
-    operator, player, table = selection.operator, selection.player, selection.table
-    of_operator = Event.objects.filter(stream_id=operator.stream.name)
+def _other_events(selection: Selection, prover: Prover, books: Books) -> Iterator[bytes]:
+    for events in _other_queries(selection, books):
+        for event, entry in _proved(events, "pk", prover):
+            books.add_event(event)
+            yield _line(entry)
+
+
+def _other_queries(selection: Selection, books: Books) -> Iterable[QuerySet[Event]]:
+    """Names, changes of rules and limits up to the period's end, and the money of a table's archive."""
+    player, table, streams = selection.player, selection.table, selection.player_streams
+    of_operator = Event.objects.filter(stream_id=selection.operator.stream.name)
     of_tables = of_operator.filter(subject=table.id) if table else of_operator
-    of_players = Event.objects.filter(operator_id=operator.id, stream__name__startswith="player/")
-    loose = of_players.filter(selection.during("time"), subject=None, kind__startswith="money.")
-    if player:
-        of_players, loose = (query.filter(stream_id=player.stream.name) for query in (of_players, loose))
-    else:
-        concerned = Q(round_id__in=selection.rounds.values("pk"))
-        moved = Transfer.objects.filter(
-            concerned if table else concerned | selection.during("created_at") & Q(operator=operator)
-        )
-        of_players = of_players.filter(stream_id__in=moved.values("event__stream_id"))
+    batches = (streams[start : start + _BATCH] for start in range(0, len(streams), _BATCH))
+    of_players = [Event.objects.filter(stream_id__in=batch) for batch in batches]
     in_time = Q(time__lt=selection.until) if selection.until else Q()
     yield of_tables.filter(kind="table.created")
-    yield of_players.filter(kind="player.created")
+    yield from (events.filter(number=1, kind="player.created") for events in of_players)
     yield of_tables.filter(in_time, kind__in=["rules.changed", "limits.changed"])
     specials = of_tables.filter(in_time, kind__in=["limits.scheduled", "limits.cancelled"])
     if player:  # not those that were set for another player
         specials = specials.filter(Q(canonical__contains='"player":null') | Q(canonical__contains=str(player.id)))
     yield specials
-    for events in (of_operator, of_players):
-        yield events.filter(in_time, kind="limit.set")
-    if player or not table:
-        yield loose
+    yield from (events.filter(in_time, kind="limit.set") for events in (of_operator, *of_players))
+    if not books.has_accounts:
+        money = Event.objects.filter(selection.during("time"), kind__startswith="money.")
+        yield from (money.filter(subject__in=[round.pk for round in batch]) for batch in _batches(selection.rounds))
+
+
+def _players(selection: Selection, prover: Prover, books: Books, now: datetime) -> Iterator[bytes]:
+    for stream in selection.player_streams if books.has_accounts else ():
+        for events in _account_queries(stream, selection, prover, now):
+            for event, entry in _proved(events, "number", prover):
+                # The reason for a limit is in `limit_changes.csv` in any case.
+                is_private = event.body.get("reason") and not event.kind.startswith(("money.", "limit.set"))
+                if is_private and not selection.with_reasons:
+                    entry = _without_reason(entry["event"])
+                    event = withheld_event(entry)
+                with suppress(Difference, *MALFORMED):  # it is handed over all the same, for the verifier to name
+                    books.add_player_event(event, is_withheld=WITHHELD in entry)
+                yield _line(entry)
+    books.close()
+
+
+def _account_queries(stream: str, selection: Selection, prover: Prover, now: datetime) -> Iterator[QuerySet[Event]]:
+    """A player's earlier exclusions and last transfer in each currency, and then their stream around the period.
+
+    That run has no gap. It starts at the last transfer before the period, and ends with the first event after it.
+    """
+    events = Event.objects.filter(stream_id=stream)
+    before = Q(time__lt=min(selection.since, now)) if selection.since else Q(number=0)
+    in_time = Q(time__lt=selection.until) if selection.until else Q()
+    edges = events.filter(leaf__index__lt=prover.size).aggregate(
+        begins=Min("number", filter=~before), ends=Max("number", filter=in_time, default=0)
+    )
+    begins = edges["begins"] or edges["ends"] + 1
+    earlier = Transfer.objects.filter(event__stream_id=stream, event__number__lt=begins).exclude(amount=0)
+    transfers = list(earlier.values("currency").annotate(last=Max("event__number")).values_list("last", flat=True))
+    first = max(transfers, default=begins - 1)
+    yield events.filter(Q(number__in=transfers) | Q(kind__startswith="exclusion."), number__lt=first)
+    yield events.filter(number__range=(first, edges["ends"] + 1))
+
+
+def _without_reason(event: Json) -> Json:
+    """The salt is left out too, since with it a reason could be guessed from the event's hash."""
+    shown = {name: value for name, value in event.items() if name not in ("salt", "previous")}
+    return {WITHHELD: shown | {"body": {name: value for name, value in event["body"].items() if name != "reason"}}}

@@ -82,7 +82,7 @@ def build_bundle(*, round_id: UUID, player_id: UUID | None, now: datetime) -> by
 def bundle_file(round: Round, player_id: UUID | None, prover: Prover) -> bytes:
     """Of a round that had ended when the prover was made."""
     personal = personal_events(round, player_id) if player_id else Event.objects.none()
-    bundle, _ = assemble(round, personal, prover)
+    bundle = assemble(round, personal, prover)
     return json.dumps(bundle, indent=1, ensure_ascii=False).encode() + b"\n"
 
 
@@ -97,11 +97,8 @@ def personal_events(round: Round, player_id: UUID | None) -> QuerySet[Event]:
     return Event.objects.filter(pk__in=ids).order_by("stream_id", "number")
 
 
-def assemble(round: Round, personal: QuerySet[Event], prover: Prover) -> tuple[Json, list[chain.Event]]:
-    """The bundle, and the players' events in it.
-
-    A record that does not replay is handed over all the same, with no summary, and the verifier names its fault.
-    """
+def assemble(round: Round, personal: QuerySet[Event], prover: Prover) -> Json:
+    """A record that does not replay is handed over all the same, with no summary, and the verifier names its fault."""
     table = list(prover.prove(table_events(round)))
     earlier = list(prover.prove(earlier_events([each.event for each in table])))
     parts = {"earlier": earlier, "table": table, "players": list(prover.prove(personal))}
@@ -117,7 +114,7 @@ def assemble(round: Round, personal: QuerySet[Event], prover: Prover) -> tuple[J
         summary = None
     entries = {name: [each.entry for each in part] for name, part in parts.items()}
     head = {"format": BUNDLE, "version": VERSION, "summary": summary, "seeds": seeds}
-    return signed(head | entries | {"checkpoint": prover.checkpoint}), of_players
+    return signed(head | entries | {"checkpoint": prover.checkpoint})
 
 
 def table_events(round: Round) -> QuerySet[Event]:

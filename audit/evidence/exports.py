@@ -9,8 +9,10 @@ from django.db import transaction
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from audit.evidence.archives import Selection, stream_archive
+from audit.evidence.archives import stream_archive
 from audit.evidence.bundles import Prover, build_bundle, ended_round
+from audit.evidence.selection import Selection
+from audit.verifier.accounts import EXPORTED
 from events.formats import Json
 from events.journal import record
 from games.models import Bet
@@ -52,8 +54,11 @@ def export_archive(
 ) -> Export:
     if selection.since and selection.until and selection.since >= selection.until:
         raise Invalid({"to": "The period ends before it starts."})
+    if selection.player:  # sealed with the rest, it shows the verifier that the player's last events are not cut off
+        with transaction.atomic():
+            record(selection.player.stream, EXPORTED, {}, actor=actor, now=now)
     prover = Prover(now)
-    _record(selection.operator, selection.as_json(), actor, now)
+    _record(selection.operator, selection.as_json() | {"with_reasons": selection.with_reasons}, actor, now)
     name = f"cutcard-evidence-{selection.operator.slug}-{now:%Y%m%d-%H%M%S}.zip"
     return Export(name, "application/zip", stream_archive(selection, prover, now=now, on_progress=on_progress))
 

@@ -4,41 +4,50 @@ import hashlib
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
-from audit.verifier import sheets
+from audit.verifier.accounts import Period
+from audit.verifier.books import WITHHELD, Books, withheld_event
 from audit.verifier.bundle import Finding, failure, finding, open_bundle
+from audit.verifier.chain import Event
 from audit.verifier.differences import PLAY, Check, Difference, same, well_formed
 from audit.verifier.files import MOST_BYTES, Json, Unreadable, load, require_format
 from audit.verifier.notes import Checkpoint, Key
 from audit.verifier.proofs import check_signature, proved
+from audit.verifier.sheets import COLUMNS, Sheets
+from audit.verifier.sorting import Sorter
+from wallets.money import major_units
 
-ARCHIVE = "cutcard-archive"
-MANIFEST, BUNDLES, EVENTS = "manifest.json", "bundles.jsonl", "events.jsonl"
-MEMBERS = (BUNDLES, EVENTS, *sheets.COLUMNS)
+ARCHIVE, ARCHIVE_VERSION = "cutcard-archive", 2
+MANIFEST, BUNDLES, EVENTS, PLAYERS = "manifest.json", "bundles.jsonl", "events.jsonl", "players.jsonl"
+_MEMBERS = {
+    1: (BUNDLES, EVENTS, "rounds.csv", "entries.csv", "limit_changes.csv", "names.csv"),
+    2: (BUNDLES, EVENTS, PLAYERS, *COLUMNS),
+}
 _CHECKS = (
-    Check.SIGNATURE,
-    Check.CHECKPOINT,
-    Check.PROOFS,
-    Check.CHAIN,
-    *PLAY,
-    Check.MONEY,
-    Check.SUMMARY,
-    Check.CONTENTS,
+    *(Check.SIGNATURE, Check.CHECKPOINT, Check.PROOFS, Check.CHAIN, *PLAY),
+    *(Check.MONEY, Check.SUMMARY, Check.CONTENTS, Check.TRANSFERS, Check.BALANCES),
 )
+_UNPROVED_IN_VERSION_1 = {
+    Check.TRANSFERS: "a version 1 archive lists a round's money under the day on which the round opened, so its "
+    "entries may lack money that moved in the period, and hold money that did not",
+    Check.BALANCES: "a version 1 archive has no balances; ask for the archive again to get them",
+}
 
 
 def verify_archive(path: Path, keys: Sequence[Key]) -> Finding:
     try:
-        with zipfile.ZipFile(path) as archive:
-            facts = _Reader(archive, keys).read()
+        with zipfile.ZipFile(path) as archive, ExitStack() as stack:
+            return _Reader(archive, keys).read(stack)
     except Difference as difference:
         found = failure(_CHECKS, difference)
         # Rounds are checked one after another, so a check that held so far has not passed.
         return Finding("failed", tuple(each for each in found.checks if each.passed is False), difference)
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, RuntimeError, ValueError) as error:
         raise Unreadable(f"the archive is cut off or damaged: {error}") from None
-    return finding(_CHECKS, complete=not facts["incomplete_rounds"], facts=facts)
 
 
 class _Reader:
@@ -49,30 +58,65 @@ class _Reader:
             raise Unreadable("the archive is compressed by another method than Deflate")
         with archive.open(MANIFEST) as file:
             self._manifest = load(file.read(MOST_BYTES + 1))
-        require_format(self._manifest, ARCHIVE, ("selection", "created_at", "files", "checkpoint", "signature"))
-        self._archive, self._keys = archive, keys
-        self._digests = {name: hashlib.sha256() for name in sheets.COLUMNS}
-        self._sheets = sheets.Sheets({name: digest.update for name, digest in self._digests.items()})
+        fields = ("selection", "created_at", "files", "checkpoint", "signature")
+        require_format(self._manifest, ARCHIVE, fields, versions=_MEMBERS)
+        self._archive, self._keys, self._members = archive, keys, _MEMBERS[self._manifest["version"]]
+        self._selection: Json = self._manifest["selection"]
+        self._digests = {name: hashlib.sha256() for name in self._members if name in COLUMNS}
+        self._sheets = Sheets({name: digest.update for name, digest in self._digests.items()})
+        self._facts: Json = {name: self._manifest[name] for name in ("version", "selection", "created_at")}
+        self._facts |= {"rounds": 0, "incomplete_rounds": 0}
 
-    def read(self) -> Json:
+    def read(self, stack: ExitStack) -> Finding:
         manifest = self._manifest
         check_signature(manifest, self._keys)
         checkpoint = Checkpoint.open(manifest["checkpoint"], self._keys, place="checkpoint")
         with well_formed(Check.CONTENTS, MANIFEST):
             self._check_members()
-            facts = self._read_rounds()
-            for place, entry in self._lines(EVENTS):
-                self._sheets.add_event(proved(entry, checkpoint, place))
+            is_old = manifest["version"] == 1
+            unproved = self._read_version_1(checkpoint) if is_old else self._read_version_2(checkpoint, stack)
             for name, digest in self._digests.items():
                 if digest.hexdigest() != manifest["files"][name]["sha256"]:
                     raise Difference(Check.CONTENTS, name, "it does not follow from the archive's events")
-        return {"selection": manifest["selection"], "created_at": manifest["created_at"]} | facts
+        return finding(_CHECKS, complete=not self._facts["incomplete_rounds"], unproved=unproved, facts=self._facts)
+
+    def _read_version_1(self, checkpoint: Checkpoint) -> dict[Check, str]:
+        for _, personal in self._rounds():
+            for event in (each for each in personal if each.kind.startswith("money.")):
+                self._sheets.add_event(event)
+        for place, entry in self._lines(EVENTS):
+            self._sheets.add_event(proved(entry, checkpoint, place))
+        return _UNPROVED_IN_VERSION_1
+
+    def _read_version_2(self, checkpoint: Checkpoint, stack: ExitStack) -> dict[Check, str]:
+        books = Books(self._sheets, self._selection, self._manifest["created_at"], stack)
+        by_round = Sorter(stack)  # the period's transfers, as each bundle has them and as the entries have them
+        self._facts["rounds_of_other_periods"] = 0
+        for round_id, personal in self._rounds(books):
+            by_round.add(round_id, BUNDLES, sorted(each.hash for each in personal if books.is_entered(each)))
+        for name in (EVENTS, PLAYERS):
+            for place, entry in self._lines(name):
+                with well_formed(Check.CONTENTS, place):
+                    is_withheld = name == PLAYERS and entry.keys() == {WITHHELD}
+                    event = withheld_event(entry) if is_withheld else proved(entry, checkpoint, place)
+                    if name == EVENTS:
+                        books.add_event(event)
+                    else:
+                        self._check_whose(event)
+                        books.add_player_event(event, is_withheld=is_withheld)
+                if event.subject and books.is_entered(event):
+                    by_round.add(event.subject, event.kind, event.hash)
+        books.close()
+        if self._selection["player"]:
+            self._facts |= _proved_balances(books)
+        self._facts["open_rounds"] = self._match_rounds(by_round)
+        return _unproved(books, self._selection)
 
     def _check_members(self) -> None:
         """Sizes first: nothing is unpacked beyond what was signed."""
         names = sorted(self._archive.namelist())
-        same(Check.CONTENTS, "the archive", "the list of its files", names, sorted([MANIFEST, *MEMBERS]))
-        for name in MEMBERS:
+        same(Check.CONTENTS, "the archive", "the list of its files", names, sorted([MANIFEST, *self._members]))
+        for name in self._members:
             stated = self._manifest["files"][name]
             same(Check.CONTENTS, name, "its size", self._archive.getinfo(name).file_size, stated["bytes"])
             with self._archive.open(name) as file:
@@ -82,10 +126,17 @@ class _Reader:
             if digest.hexdigest() != stated["sha256"]:
                 raise Difference(Check.CONTENTS, name, "it was changed after the archive was signed")
 
-    def _read_rounds(self) -> Json:
-        selection = self._manifest["selection"]
+    def _check_whose(self, event: Event) -> None:
+        if player := self._selection["player"]:
+            same(Check.CONTENTS, event, "its stream", event.stream, f"player/{player}")
+
+    def _rounds(self, books: Books | None = None) -> Iterator[tuple[str, Sequence[Event]]]:
+        """Checks each bundle, and gives its round and its players' events.
+
+        With `books`, a round that opened in another period belongs here if it moved money in this one.
+        """
+        selection, period, last = self._selection, Period(self._selection["from"], self._selection["to"]), ("", 0)
         is_everything = not (selection["player"] or selection["from"] or selection["to"])
-        rounds, incomplete, last = 0, 0, ("", 0)
         for place, bundle in self._lines(BUNDLES):
             try:
                 contents = open_bundle(bundle, self._keys)
@@ -94,15 +145,35 @@ class _Reader:
             same(Check.CONTENTS, place, "its checkpoint", bundle["checkpoint"], self._manifest["checkpoint"])
             opened, summary = contents.reading.events[0], bundle["summary"]
             position = (opened.stream, opened.body["number"])
-            if position <= last or not _is_selected(summary, selection):
+            is_of_period = period.holds(summary["opened_at"])
+            has_money = books and any(map(books.is_entered, contents.players))
+            if position <= last or not _is_selected(summary, selection) or not (is_of_period or has_money):
                 raise Difference(
                     Check.CONTENTS, place, "this round is repeated, out of order, or not one of those selected"
                 )
             if is_everything:
                 same(Check.CONTENTS, place, "its number", position[1], last[1] + 1 if position[0] == last[0] else 1)
-            self._sheets.add_round(summary, contents.players)
-            rounds, incomplete, last = rounds + 1, incomplete + (not summary["complete"]), position
-        return {"rounds": rounds, "incomplete_rounds": incomplete}
+            if is_of_period:
+                self._sheets.add_round(summary)
+            self._facts["rounds" if is_of_period else "rounds_of_other_periods"] += 1
+            self._facts["incomplete_rounds"] += not summary["complete"]
+            last = position
+            yield summary["round"], contents.players
+
+    def _match_rounds(self, by_round: Sorter) -> int:
+        """Holds each round's entries against its bundle. Returns how many rounds have none, since they were open."""
+        open_rounds, has_other_tables = 0, self._selection["player"] and self._selection["table"]
+        for round_id, records in groupby(by_round, key=itemgetter(0)):
+            found, place = [record[1:] for record in records], f"round {round_id}"
+            bundled = [hashes for kind, hashes in found if kind == BUNDLES]
+            entered = sorted(digest for kind, digest in found if kind != BUNDLES)
+            if len(set(entered)) < len(entered) or bundled not in ([], [entered]):
+                raise Difference(Check.TRANSFERS, place, "its entries and its bundle's transfers are not the same")
+            if not bundled and not has_other_tables:
+                if any(kind not in ("money.stake", "money.refund") for kind, _ in found):
+                    raise Difference(Check.TRANSFERS, place, "it was paid, and the archive has no bundle of it")
+                open_rounds += 1
+        return open_rounds
 
     def _lines(self, name: str) -> Iterator[tuple[str, Json]]:
         with self._archive.open(name) as file:
@@ -112,8 +183,33 @@ class _Reader:
 
 def _is_selected(summary: Json, selection: Json) -> bool:
     players = {bet["player"] for bet in summary["bets"]}
-    return (
-        selection["table"] in (None, summary["table"])
-        and (selection["from"] or "") <= summary["opened_at"] < (selection["to"] or "~")
-        and (players - {None} == {selection["player"]} if selection["player"] else None not in players)
-    )
+    is_whose = players - {None} == {selection["player"]} if selection["player"] else None not in players
+    return is_whose and selection["table"] in (None, summary["table"])
+
+
+def _proved_balances(books: Books) -> Json:
+    """Of one player's archive, which must go on to its period's end."""
+    if not books.account or not books.account.reaches_end:
+        raise Difference(Check.TRANSFERS, PLAYERS, "the player's events stop before the end of the period")
+    facts: Json = {}
+    for balance in books.account.balances():
+        for name, amount in (("opening_balances", balance.opening), ("closing_balances", balance.closing)):
+            if balance.is_proved and amount is not None:
+                facts.setdefault(name, {})[balance.currency] = str(major_units(amount, balance.currency))
+    return facts
+
+
+def _unproved(books: Books, selection: Json) -> dict[Check, str]:
+    if not books.has_accounts:
+        return dict.fromkeys((Check.TRANSFERS, Check.BALANCES), "only a player's own stream can show this")
+    reasons = {
+        Check.TRANSFERS: {
+            "that every player is here, to the period's end, is the signer's word": not selection["player"],
+            "an event is withheld for a private reason; ask for the archive with staff's reasons": books.with_withheld,
+        },
+        Check.BALANCES: {
+            "a seamless wallet's balance is kept by the operator": books.seamless,
+            f"balances.csv marks {books.unproved:,} of them as not proved": books.unproved,
+        },
+    }
+    return {check: "; ".join(text for text, holds in each.items() if holds) for check, each in reasons.items()}

@@ -34,11 +34,13 @@ class Finding:
         return self.outcome == "good"
 
 
-def finding(checks: Sequence[Check], *, complete: bool = True, facts: Json) -> Finding:
-    """Of a file in which nothing differs."""
-    unproved = Verdict(Check.CARDS.value, "", None, INCOMPLETE)
+def finding(
+    checks: Sequence[Check], *, complete: bool = True, unproved: Mapping[Check, str] | None = None, facts: Json
+) -> Finding:
+    """Of a file in which nothing differs. `unproved` says, for a check that the file does not allow, why not."""
+    reasons = {**(unproved or {}), **({} if complete else {Check.CARDS: INCOMPLETE})}
     made = tuple(
-        replace(unproved, title=each.title) if each.name == unproved.name and not complete else each
+        replace(each, passed=None, detail=reason) if (reason := reasons.get(Check(each.name))) else each
         for each in verdicts(checks, None)
     )
     return Finding("good" if complete else "incomplete", made, facts=facts)

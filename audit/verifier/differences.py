@@ -20,6 +20,8 @@ class Check(StrEnum):
     SIGNATURE = "signature"
     RECEIPT = "receipt"
     CONTENTS = "contents"
+    TRANSFERS = "transfers"
+    BALANCES = "balances"
     ROWS = "rows"
     LEDGER = "ledger"
 
@@ -38,6 +40,8 @@ TITLES = {
     Check.SUMMARY: "The summary follows from the events",
     Check.RECEIPT: "The round is the one that the receipt was given for",
     Check.CONTENTS: "The archive holds what its manifest says, and its tables follow from the events",
+    Check.TRANSFERS: "No transfer of the period is left out",
+    Check.BALANCES: "Each opening balance and the period's entries give the closing balance",
     Check.ROWS: "The stored round, bets and decisions match the events",
     Check.LEDGER: "The ledger matches the events, and its sums are right",
 }

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from audit.verifier.notes import Key
 
 Json = dict[str, Any]
 
-VERSION = 1
+VERSION = 1  # of bundles and receipts
 MOST_BYTES = 64 * 2**20
 MOST_DEPTH = 32
 _MOST_INTEGER = 2**53 - 1
@@ -57,11 +57,11 @@ def load(raw: bytes) -> Json:
     raise Unreadable(f"the file is nested deeper than {MOST_DEPTH}")
 
 
-def require_format(document: Json, name: str, fields: Sequence[str]) -> None:
+def require_format(document: Json, name: str, fields: Sequence[str], versions: Collection[int] = (VERSION,)) -> None:
     if document.get("format") != name:
         raise Unreadable(f"format: the file is not a {name} file")
-    if type(document.get("version")) is not int or document["version"] != VERSION:
-        raise Unreadable(f"version: this verifier reads version {VERSION} only")
+    if type(document.get("version")) is not int or document["version"] not in versions:
+        raise Unreadable(f"version: this verifier reads version {' or '.join(map(str, versions))} only")
     if odd := document.keys() ^ {"format", "version", *fields}:
         raise Unreadable(f"{min(odd)[:64]!r}: this field is {'unknown' if min(odd) in document else 'missing'}")
 

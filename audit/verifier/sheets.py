@@ -6,6 +6,7 @@ import json
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Mapping
 
+from audit.verifier.accounts import Balance
 from audit.verifier.chain import Event
 from audit.verifier.files import Json
 from wallets.money import major_units
@@ -29,27 +30,41 @@ COLUMNS = {
     ),
     "limit_changes.csv": ("time", "kind", "stream", "subject", "by", "currency", "old", "new", "reason"),
     "names.csv": ("kind", "id", "name"),
+    "balances.csv": ("player", "currency", "opening", "moved", "closing", "proved"),
+    "exclusions.csv": ("time", "kind", "player", "by", "source", "until", "reason", "proved"),
 }
+_YES = {True: "yes", False: "no"}
 _WHICH_LIMIT = ("kind", "period", "source", "player", "starts_at", "ends_at")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠'")
 
 
-def line(cells: Iterable[object]) -> bytes:
+def line(cells: Iterable[object]) -> str:
     """A spreadsheet would run text that starts like a formula, so such text gets an apostrophe."""
     text = io.StringIO()
     csv.writer(text).writerow(
         f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell for cell in cells
     )
-    return text.getvalue().encode()
+    return text.getvalue()
+
+
+def entry_lines(event: Event) -> str:
+    """The lines of `entries.csv` for one transfer."""
+    body, kind, player = event.body, event.kind.removeprefix("money."), event.stream.removeprefix("player/")
+    about, currency = (event.time, body["transfer"], kind, player, event.subject, body.get("bet")), body["currency"]
+    balance = major_units(body["balance_after"], currency)
+    return "".join(
+        line((*about, account, currency, major_units(amount, currency), balance))
+        for account, amount in sorted(body["entries"].items())
+    )
 
 
 class Sheets:
     def __init__(self, outputs: Mapping[str, Callable[[bytes], object]]) -> None:
-        self._write = outputs
-        for name, columns in COLUMNS.items():
-            outputs[name](BOM_UTF8 + line(columns))
+        self._outputs = outputs
+        for name, write in outputs.items():
+            write(BOM_UTF8 + line(COLUMNS[name]).encode())
 
-    def add_round(self, summary: Json, events: Iterable[Event]) -> None:
+    def add_round(self, summary: Json) -> None:
         """A line for each bet whose player is named."""
         for bet in (bet for bet in summary["bets"] if bet["player"]):
             cells = summary | bet
@@ -58,31 +73,37 @@ class Sheets:
                 "hands": " | ".join(" ".join(hand) for hand in bet["hands"]),
                 "decisions": ", ".join(f"{each['action']} ({each['by']})" for each in bet["decisions"]),
                 "dealer": " ".join(card or "??" for card in summary["dealer"]),
-                "seed_shown": "yes" if summary["complete"] else "no",
+                "seed_shown": _YES[summary["complete"]],
             }
-            self._write["rounds.csv"](line(cells[name] for name in COLUMNS["rounds.csv"]))
-        for event in events:
-            if event.kind.startswith("money."):
-                self.add_event(event)
+            self._add("rounds.csv", (cells[name] for name in COLUMNS["rounds.csv"]))
 
     def add_event(self, event: Event) -> None:
         body = event.body
         if event.kind.startswith("money."):
-            self._add_entries(event)
+            self.add_entries(entry_lines(event))
         elif event.kind == "player.created":
-            self._write["names.csv"](line(("player", event.stream.removeprefix("player/"), body["player_id"])))
+            self._add("names.csv", ("player", event.stream.removeprefix("player/"), body["player_id"]))
         elif event.kind == "table.created":
-            self._write["names.csv"](line(("table", event.subject, body["slug"])))
+            self._add("names.csv", ("table", event.subject, body["slug"]))
         else:
             new = body.get("new") or {name: body[name] for name in body.keys() - {"old", "reason", "currency"}}
             new = new | {name: body[name] for name in _WHICH_LIMIT if body.get(name)}
             values = (json.dumps(each, sort_keys=True) if each else "" for each in (body.get("old"), new))
             about = (event.time, event.kind, event.stream, event.subject, event.actor, body.get("currency"))
-            self._write["limit_changes.csv"](line((*about, *values, body.get("reason"))))
+            self._add("limit_changes.csv", (*about, *values, body.get("reason")))
 
-    def _add_entries(self, event: Event) -> None:
-        body, kind, player = event.body, event.kind.removeprefix("money."), event.stream.removeprefix("player/")
-        about = (event.time, body["transfer"], kind, player, event.subject, body.get("bet"))
-        for account, amount in sorted(body["entries"].items()):
-            amounts = (major_units(each, body["currency"]) for each in (amount, body["balance_after"]))
-            self._write["entries.csv"](line((*about, account, body["currency"], *amounts)))
+    def add_entries(self, lines: str) -> None:
+        self._outputs["entries.csv"](lines.encode())
+
+    def add_balance(self, stream: str, balance: Balance) -> None:
+        amounts = (balance.opening, balance.moved, balance.closing)
+        shown = (None if each is None else major_units(each, balance.currency) for each in amounts)
+        self._add("balances.csv", (stream.removeprefix("player/"), balance.currency, *shown, _YES[balance.is_proved]))
+
+    def add_exclusion(self, event: Event, *, is_proved: bool) -> None:
+        about = (event.time, event.kind, event.stream.removeprefix("player/"), event.actor)
+        terms = (event.body.get(name) for name in ("source", "until", "reason"))
+        self._add("exclusions.csv", (*about, *terms, _YES[is_proved]))
+
+    def _add(self, name: str, cells: Iterable[object]) -> None:
+        self._outputs[name](line(cells).encode())

@@ -5,10 +5,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
-from audit.evidence.archives import Selection
 from audit.evidence.bundles import ended_round
 from audit.evidence.exports import export_archive, export_round
 from audit.evidence.periods import read_period
+from audit.evidence.selection import Selection
 from audit.management.commands.replay import parse_round_id
 from games.tables.lobby import find_table
 from operators.command import ACTOR, BadInput, CutcardCommand
@@ -27,12 +27,13 @@ class Command(CutcardCommand):
         parser.add_argument("--from", dest="first", metavar="DAY", help="in the operator's time zone; or a time")
         parser.add_argument("--to", dest="last", metavar="DAY", help="included; or a time, which is not")
         parser.add_argument("--operator", metavar="SLUG", help="needed only where there are several")
+        parser.add_argument("--with-reasons", action="store_true", help="include staff's reasons for exclusions")
 
     def run(self, *, round_id: str | None, out: Path, player: str | None, **options: Any) -> None:
         narrowing = [options[name] for name in ("table", "first", "last", "operator")]
         if out.is_dir() or not out.parent.is_dir():
             raise BadInput(f"--out: {out} must be a file in a folder that exists.")
-        if round_id is not None and any(narrowing):
+        if round_id is not None and (any(narrowing) or options["with_reasons"]):
             raise BadInput("With a ROUND_ID, only --player can be given.")
         if round_id is not None:
             self._round(round_id, player, out)
@@ -62,10 +63,12 @@ class Command(CutcardCommand):
             operator=operator,
             player=find_player(operator=operator, external_id=player_id) if player_id else None,
             table=find_table(operator=operator, slug=options["table"].strip().lower()) if options["table"] else None,
+            with_reasons=options["with_reasons"],
             **read_period(options["first"], options["last"], operator),
         )
-        rounds = selection.rounds.filter(ended_at__isnull=False).count()
-        with written_whole(out) as file, self.progress("Exporting", rounds) as advance:
+        ended = selection.rounds.filter(ended_at__isnull=False)
+        rounds = ended.filter(selection.during("opened_at")).count()
+        with written_whole(out) as file, self.progress("Exporting", ended.count()) as advance:
             file.writelines(
                 export_archive(selection=selection, actor=ACTOR, now=timezone.now(), on_progress=advance).parts
             )

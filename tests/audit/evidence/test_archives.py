@@ -1,30 +1,16 @@
-import csv
-import hashlib
-import io
 import json
-import zipfile
 from datetime import timedelta
 from decimal import Decimal
 
 from django.utils import timezone
 
 from audit.evidence import archives
-from audit.evidence.bundles import signed
 from games.tables.changes import Limits, change_limits
 from games.tables.specials import set_special
 from tests.rig import scenes
 from tests.rig.casino import by_test
-from tests.rig.evidence import verify
+from tests.rig.evidence import members, repack, sheet, verify
 from tests.rig.protection import set_limit
-
-
-def members(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def sheet(path, name):
-    return list(csv.DictReader(io.StringIO(members(path)[name].decode("utf-8-sig"))))
 
 
 def play(player, rounds=1):
@@ -36,7 +22,7 @@ def play(player, rounds=1):
 def test_a_player_a_table_or_a_period_gives_one_archive_that_verifies(
     casino, rival, wait, command, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(archives, "_ROUNDS_AT_ONCE", 2)
+    monkeypatch.setattr(archives, "_BATCH", 2)
     out, formula = tmp_path / "archive.zip", "=HYPERLINK(1)"
 
     def export(*arguments):
@@ -101,15 +87,7 @@ def test_a_changed_archive_fails_even_when_it_is_signed_again(anna, command, tmp
     first, second, third = whole["bundles.jsonl"].splitlines(keepends=True)
 
     def failure(changes, *, resigned):
-        files = {name: content for name, content in (whole | changes).items() if content is not None}
-        if resigned:
-            manifest = json.loads(files["manifest.json"])
-            for name, content in changes.items():
-                manifest["files"][name] = {"bytes": len(content), "sha256": hashlib.sha256(content).hexdigest()}
-            files["manifest.json"] = json.dumps(signed(manifest))
-        with zipfile.ZipFile(out, "w") as archive:
-            for name, content in files.items():
-                archive.writestr(name, content)
+        repack(out, whole, changes, resigned=resigned)
         code, result = verify(out)
         assert code == 1
         return result["failure"]["place"]

@@ -4,12 +4,15 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from audit.evidence.archives import Selection
 from audit.evidence.bundles import build_bundle, build_receipt
 from audit.evidence.exports import export_archive
+from audit.evidence.selection import Selection
 from audit.log.keys import public_keys
+from audit.verifier.archive import ARCHIVE_VERSION
 from tests.rig import scenes
 from tests.rig.evidence import save, verify
+from wallets.models import Player
+from wallets.protection.exclusions import exclude
 
 FROZEN = Path(__file__).parent / "frozen"
 SECRET = "the key of the frozen bundles, which is no secret"
@@ -24,7 +27,12 @@ def test_freeze(casino, marina, wait, settings):
         if play is scenes.split:
             files["receipt.json"] = build_receipt(**scene, now=now)
             export = export_archive(selection=Selection(operator=casino.operator), actor="command", now=now)
-            files["archive.zip"] = b"".join(export.parts)
+            files[f"archive_{ARCHIVE_VERSION}.zip"] = b"".join(export.parts)
+            player = Player.objects.get(pk=scene["player_id"])
+            exclude(player=player, source="operator", until=None, reason="Private", actor="command", now=now)
+            selection = Selection(operator=casino.operator, player=player)
+            export = export_archive(selection=selection, actor="command", now=now)
+            files[f"player_archive_{ARCHIVE_VERSION}.zip"] = b"".join(export.parts)
     files["seamless.json"] = build_bundle(**scenes.seamless(marina)._asdict(), now=now)
     FROZEN.mkdir(exist_ok=True)
     (FROZEN / "key.txt").write_text(f"{public_keys()[0]}\n")

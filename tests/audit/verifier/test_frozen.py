@@ -70,9 +70,15 @@ def rejection(check, document):
     return found.outcome == "failed" and found.difference.place
 
 
-@pytest.mark.parametrize("name", [*BUNDLES, "receipt.json", "archive.zip"])
+@pytest.mark.parametrize("name", [*BUNDLES, "receipt.json", *sorted(path.name for path in FROZEN.glob("*.zip"))])
 def test_it_still_verifies(name):
     assert verify(FROZEN / name, key=KEY)[0] == 0
+
+
+def test_a_version_1_archive_is_not_said_to_prove_a_period_s_money():
+    result = verify(FROZEN / "archive.zip", key=KEY)[1]
+    unproved = {check["name"]: check["detail"] for check in result["checks"] if not check["passed"]}
+    assert list(unproved) == ["transfers", "balances"] and all("version 1" in each for each in unproved.values())
 
 
 @pytest.mark.parametrize("name", ["split.json", "timed_out.json", "shared_seat.json", "voided.json", "receipt.json"])

@@ -1,0 +1,80 @@
+"""Which rounds and players an archive is about."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+
+from events.formats import Json, timestamp_or_none
+from events.models import Event
+from games.models import Bet, Round, Table
+from operators.models import Operator
+from wallets.models import Balance, Player, Transfer, stream_name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """The period runs from `since` up to, and not at, `until`."""
+
+    operator: Operator
+    player: Player | None = None
+    table: Table | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    with_reasons: bool = False  # whether players' events that hold a reason by staff are shown
+
+    def as_json(self) -> Json:
+        ids = {name: row and str(row.pk) for name, row in (("player", self.player), ("table", self.table))}
+        period = {"from": timestamp_or_none(self.since), "to": timestamp_or_none(self.until)}
+        return {"operator": str(self.operator.id)} | ids | period
+
+    def during(self, column: str) -> Q:
+        limits = {f"{column}__gte": self.since, f"{column}__lt": self.until}
+        return Q(**{name: moment for name, moment in limits.items() if moment})
+
+    @cached_property
+    def rounds(self) -> QuerySet[Round]:
+        """Those that opened in the period, and those that moved money in it."""
+        rounds = Round.objects.filter(operator=self.operator)
+        if self.player:
+            rounds = rounds.filter(pk__in=Bet.objects.filter(player=self.player).values("round_id"))
+        if self.table:
+            rounds = rounds.filter(table=self.table)
+        if not (opened := self.during("opened_at")):
+            return rounds
+        others = rounds.filter(pk__in=self._transfers.values("round_id")).exclude(opened)
+        return rounds.filter(opened | Q(pk__in=list(others.values_list("pk", flat=True))))
+
+    @cached_property
+    def player_streams(self) -> list[str]:
+        """With no table selected, they include everybody who held or moved money, or was excluded, in the period."""
+        if self.player:
+            return [self.player.stream.name]
+        streams = _streams_of(Bet.objects.filter(round__in=self.rounds))
+        if not self.table:
+            events = Event.objects.filter(self.during("time"), operator_id=self.operator.id)
+            streams.update(events.filter(kind__startswith="exclusion.").values_list("stream_id", flat=True))
+            streams |= _streams_of(self._transfers) | _streams_of(self._opening_balances())
+        return sorted(streams)
+
+    @property
+    def _transfers(self) -> QuerySet[Transfer]:
+        transfers = Transfer.objects.filter(self.during("created_at"), operator=self.operator)
+        return transfers.filter(player=self.player) if self.player else transfers
+
+    def _opening_balances(self) -> QuerySet[Balance]:
+        """Those that held real money as the period began."""
+        if not self.since:
+            return Balance.objects.none()
+        same_account = {"player": OuterRef("player"), "currency": OuterRef("currency")}
+        later = Transfer.objects.filter(created_at__gte=self.since, **same_account).values("player")
+        balances = Balance.objects.filter(player__operator=self.operator, player__wallet=Player.Wallet.TRANSFER)
+        balances = balances.alias(later=Coalesce(Subquery(later.annotate(net=Sum("amount")).values("net")), 0))
+        return balances.exclude(amount=F("later"))
+
+
+def _streams_of(rows: QuerySet[Any]) -> set[str]:
+    return set(map(stream_name, rows.order_by().values_list("player_id", flat=True).distinct()))
