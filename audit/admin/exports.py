@@ -1,3 +1,6 @@
+"""Downloads of evidence, and of a reconciliation's findings."""
+
+from io import BytesIO
 from typing import Any
 
 from django import forms
@@ -6,13 +9,17 @@ from django.utils import timezone
 
 from audit.evidence.exports import Export, bundle_name, export_archive, export_round
 from audit.evidence.selection import Selection
-from audit.reports.days import end_of, start_of
+from audit.reports.days import day_of, end_of, start_of
+from audit.reports.files.formats import FORMATS, Grid
 from games.models import Round, Table
-from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, SUPPORT, operator_of, staff_of
+from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR, SUPPORT, operator_of, staff_of
 from operators.admin.buttons import button
+from operators.admin.display import when
 from operators.admin.forms import OfficeForm
 from wallets.models import Player
 from wallets.players import find_player
+from wallets.reconciliation import findings
+from wallets.reconciliation.models import Reconciliation
 
 _CHECK_IT = "Anyone can check the file with cutcard-verify and the public key on the Integrity page."
 
@@ -93,3 +100,30 @@ for model in (Round, Player, Table):
         explain="A bundle for each ended round, and CSV files of the period's rounds, entries and limit changes. "
         f"Unless it is only for a table, it also has opening and closing balances, and exclusions. {_CHECK_IT}",
     )(evidence_archive)
+
+
+class FindingsForm(OfficeForm):
+    submit_label = "Download"
+    format = forms.ChoiceField(choices=[("xlsx", "Excel"), ("csv", "CSV")])
+
+
+@button(
+    Reconciliation,
+    "Download findings",
+    roles=(FINANCE, MANAGER, COMPLIANCE, REGULATOR),
+    reads_only=True,
+    form=FindingsForm,
+    shown=lambda run: any(getattr(run, name) for name in findings.SORTS),
+    explain="Each finding is a row, with the statement's side and the ledger's.",
+)
+def download_findings(request: HttpRequest, run: Reconciliation, data: dict[str, Any]) -> StreamingHttpResponse:
+    about = [
+        ("Statement", run.file_name),
+        ("SHA-256", run.sha256),
+        ("From", when(run.since)),
+        ("Up to", when(run.until)),
+    ]
+    format, file = FORMATS[data["format"]], BytesIO()
+    format.write(file, Grid("Findings", findings.headings(run), findings.rows(run), about))
+    name = f"cutcard-findings-{run.operator.slug}-{day_of(run.since, run.operator)}.{data['format']}"
+    return Export(name, format.content_type, [file.getvalue()]).as_download()

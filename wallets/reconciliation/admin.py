@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -20,17 +21,39 @@ from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
 from wallets.admin.money import money
 from wallets.models import Transfer
+from wallets.reconciliation.findings import MAX_SHOWN, SORTS
 from wallets.reconciliation.models import Reconciliation
-from wallets.reconciliation.reconciling import MOST_KEPT, SORTS, reconcile
+from wallets.reconciliation.reconciling import reconcile
 from wallets.reconciliation.statement import Hints
+from wallets.reconciliation.words import MEANINGS, parse_meanings
 
-MOST_UPLOADED_BYTES = 10 * 2**20  # it is compared while the request waits
+MAX_UPLOADED_BYTES = 10 * 2**20  # it is compared while the request waits
+_ENCODINGS = [
+    ("", "As it shows"),
+    ("utf-8", "UTF-8"),
+    ("utf-16-le", "UTF-16"),
+    ("windows-1252", "Western European (Windows-1252)"),
+    ("windows-1250", "Central European (Windows-1250)"),
+    ("windows-1257", "Baltic (Windows-1257)"),
+    ("windows-1251", "Cyrillic (Windows-1251)"),
+    ("windows-1253", "Greek (Windows-1253)"),
+    ("windows-1254", "Turkish (Windows-1254)"),
+    ("mac-roman", "Macintosh"),
+]
 
 
 class StatementForm(OfficeForm):
     file = forms.FileField(label="Statement", widget=UnfoldAdminFileFieldWidget, help_text="CSV or XLSX.")
-    first_day = forms.DateField(required=False, help_text="By default, that of its first transfer.")
-    last_day = forms.DateField(required=False, help_text="By default, that of its last.")
+    first_day = forms.DateField(help_text="Of the period that the statement is for.")
+    last_day = forms.DateField(help_text="This day is included.")
+    types = forms.MultipleChoiceField(
+        label="Transaction types to compare",
+        choices=Transfer.Kind.choices,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With none ticked, every line is compared. Deposits and withdrawals must then all be in the "
+        "statement, and so must play if it has any, or if the wallet is seamless.",
+    )
     time_zone = forms.ChoiceField(
         label="Its days are in", choices=[("", "The operator's time zone"), ("UTC", "UTC")], required=False
     )
@@ -39,14 +62,25 @@ class StatementForm(OfficeForm):
         choices=[("", "As it shows"), (".", "1,250.00"), (",", "1.250,00"), ("minor", "125000, in minor units")],
         required=False,
     )
+    encoding = forms.ChoiceField(label="Its encoding is", choices=_ENCODINGS, required=False)
+    side = forms.ChoiceField(
+        label="A deposit is",
+        choices=[("", "As it shows"), ("operator", "A debit, or negative: the operator's side")],
+        required=False,
+    )
     id_column = forms.CharField(label="Heading of the ids", required=False, help_text="If it is an unusual one.")
     amount_column = forms.CharField(label="Heading of the amounts", required=False, help_text="Likewise.")
+    words = forms.CharField(
+        label="Its own words for types and statuses",
+        required=False,
+        help_text=f"Such as: Ricarica=deposit, Chiuso=completed. A word can mean {', '.join(MEANINGS)}.",
+    )
 
     def prepare(self) -> None:
         self.files = self.request.FILES
 
     def clean_file(self) -> Any:
-        if self.cleaned_data["file"].size > MOST_UPLOADED_BYTES:
+        if self.cleaned_data["file"].size > MAX_UPLOADED_BYTES:
             raise forms.ValidationError("It is larger than 10 MiB. Split it, or use the `reconcile` command.")
         return self.cleaned_data["file"]
 
@@ -56,17 +90,22 @@ class ReconciliationAdmin(ScopedAdmin[Reconciliation]):
     roles = (FINANCE, MANAGER, COMPLIANCE, REGULATOR)
     menu = Entry("Money", "difference", title="Reconciliation", order=60)
     list_display = ("file_name", "result", "since", "until", "lines", "made_at")
-    fields = ("result", "since", "until", "compared_kinds", "lines", "agreed", "made_at", "by", "file_hash")
+    fields = ("result", "since", "until", "compared_kinds", "lines", "outcome", "made_at", "by", "file_hash")
     ordering = ("-made_at",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reconciliation]:
-        return super().get_queryset(request).defer("findings")
+        return super().get_queryset(request).defer("findings", "all_findings")
 
     def result(self, run: Reconciliation) -> str:
-        found = [badge(f"{count:,} {sort}", "bad") for sort in SORTS if (count := getattr(run, sort))]
-        return joined(found, " ") or badge("Agrees", "good")
+        counts = ((getattr(run, name), sort.label) for name, sort in SORTS.items())
+        found = [badge(f"{count:,} {label}", "bad") for count, label in counts if count]
+        return joined(found, " ") or badge("Reconciled", "good")
 
-    @admin.display(description="Looked for")
+    @admin.display(description="Lines reconciled")
+    def outcome(self, run: Reconciliation) -> str:
+        return f"{run.agreed:,}" + (f" ({run.not_compared:,} of other types left out)" if run.not_compared else "")
+
+    @admin.display(description="Types compared")
     def compared_kinds(self, run: Reconciliation) -> str:
         return ", ".join(run.kinds).capitalize()
 
@@ -91,6 +130,14 @@ class ReconciliationAdmin(ScopedAdmin[Reconciliation]):
 def upload(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpResponseBase:
     columns = {role: data[f"{role}_column"] for role in ("id", "amount") if data[f"{role}_column"]}
     is_minor = data["units"] == "minor"
+    hints = Hints(
+        columns=columns,
+        decimal_mark="" if is_minor else data["units"],
+        minor_units=is_minor,
+        encoding=data["encoding"],
+        words=parse_meanings(re.split("[,;]", data["words"])),
+        operator_side=bool(data["side"]),
+    )
     result = reconcile(
         content=data["file"].read(),
         file_name=data["file"].name,
@@ -98,7 +145,8 @@ def upload(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpRespons
         first_day=data["first_day"],
         last_day=data["last_day"],
         time_zone=data["time_zone"],
-        hints=Hints(columns, "" if is_minor else data["units"], is_minor),
+        types=data["types"],
+        hints=hints,
         actor=staff_of(request).actor,
         now=timezone.now(),
     )
@@ -116,12 +164,14 @@ def _cells(finding: Json) -> list[object]:
     return [code(finding["id"]), place, booked_at, side["player_id"], side["kind"], amount, finding["note"] or None]
 
 
-def _findings(sort: str, request: HttpRequest, run: Reconciliation) -> str:
-    table = grid(("Id", "In the file", "Booked", "Player", "Kind", "Amount", "Note"), map(_cells, run.findings[sort]))
-    if getattr(run, sort) <= MOST_KEPT:
+def _findings(name: str, request: HttpRequest, run: Reconciliation) -> str:
+    headings = ("Id", "In the file", "Booked", "Player", "Type", "Amount", "Note")
+    table = grid(headings, map(_cells, run.findings.get(name, ())))
+    if getattr(run, name) <= MAX_SHOWN:
         return table
-    return callout(f"These are the first {MOST_KEPT:,}. The `reconcile` command lists them all.") + table
+    rest = "Download the findings" if run.all_findings else "Reconcile the statement again"
+    return callout(f"These are the first {MAX_SHOWN:,}. {rest} to get them all.") + table
 
 
-for _sort, _title in SORTS.items():
-    panel(Reconciliation, _title)(partial(_findings, _sort))
+for _name, _sort in SORTS.items():
+    panel(Reconciliation, _sort.title)(partial(_findings, _name))

@@ -1,117 +1,83 @@
-"""What is missing from a statement, extra in it, or different."""
+"""What is missing from a statement, not in the ledger, mismatched, or outside the period."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from datetime import datetime, time, timedelta
+from collections import defaultdict
+from collections.abc import Collection
 from itertools import islice
-from unicodedata import normalize
 from uuid import UUID
-from zoneinfo import ZoneInfo
 
 from events.formats import Json, timestamp
 from operators.models import Operator
 from operators.refusals import Invalid
 from wallets.models import Transfer
-from wallets.money import format_money
-from wallets.reconciliation.headings import plain
-from wallets.reconciliation.matching import Booked, Namesakes, Undone, booked, find_matches, real_transfers
+from wallets.reconciliation.matching import Booked, Namesakes, Period, Undone, booked, find_matches
+from wallets.reconciliation.mismatches import Directions, Players, mismatches
 from wallets.reconciliation.statement import Line
+from wallets.reconciliation.words import CASHIER, FAILED, PLAY
 from wallets.remote.models import Delivery
 
-MOST_MISSING = 100_000
-
-Kind = Transfer.Kind
-CASHIER = {Kind.DEPOSIT.value, Kind.WITHDRAWAL.value}
-PLAY = {Kind.STAKE.value, Kind.PAYOUT.value, Kind.REFUND.value, Kind.ADJUSTMENT.value}
-
-# The kinds that a statement's word may stand for. Any other word is not compared.
-_MEANINGS: dict[str, set[str]] = {
-    word: kinds
-    for words, kinds in {
-        "deposit deposito iemaksa": {Kind.DEPOSIT.value},
-        "withdrawal withdraw prelievo": {Kind.WITHDRAWAL.value},
-        "stake bet wager puntata likme": {Kind.STAKE.value},
-        "payout win vincita laimests refund rimborso adjustment": PLAY - {Kind.STAKE.value},
-        "debit": {Kind.STAKE.value, Kind.ADJUSTMENT.value, *CASHIER},
-        "credit": {*PLAY, *CASHIER} - {Kind.STAKE.value},
-        "rollback": {Kind.REFUND.value},
-    }.items()
-    for word in words.split()
-}
+MAX_MISSING = 100_000
 
 
 def compare(
-    operator: Operator, lines: list[Line], *, since: datetime | None, until: datetime | None, zone: ZoneInfo
+    operator: Operator, lines: list[Line], period: Period, *, types: Collection[str], operator_side: bool
 ) -> Json:
-    """With no bounds, the period is the whole days of the transfers that the lines name."""
-    comparison = _Comparison(operator, lines)
-    pairs = comparison.pairs
-    times = [transfer.time for _, transfer in pairs]
-    if not times and not (since and until):
-        fault = f"No line names a transfer of {operator.name}. Check the operator and the id column, or give both days."
-        raise Invalid({"file": fault})
-    since = since or datetime.combine(min(times).astimezone(zone).date(), time(), zone)
-    until = until or datetime.combine(max(times).astimezone(zone).date() + timedelta(days=1), time(), zone)
-    if until <= since:
-        raise Invalid({"file": "Its transfers all lie outside the period. Check the days."})
-
-    # A transfer wallet's statement has deposits and withdrawals, and only some have play too.
-    named = {transfer.kind for _, transfer in pairs}
-    kinds = CASHIER | PLAY if operator.wallet != Operator.Wallet.TRANSFER or named & PLAY else CASHIER
-    missing, different = comparison.missing(since, until, kinds), comparison.different()
+    """Lines of other `types` are left out. With no types, every line is compared."""
+    comparison = _Comparison(operator, lines, period, frozenset(types) or CASHIER | PLAY)
+    comparison.judge_pairs(operator_side=operator_side)
+    if not types:  # a transfer wallet's statement has deposits and withdrawals, and only some have play too
+        has_play = any(transfer.kind in PLAY for _, transfer in comparison.pairs)
+        types = CASHIER | PLAY if has_play or operator.wallet != Operator.Wallet.TRANSFER else CASHIER
+    found = {"missing": comparison.missing(types)} | comparison.found
     return {
-        "ok": not (missing or comparison.extra or different),
+        "ok": not any(found.values()),
         "operator": operator.slug,
-        "from": timestamp(since),
-        "to": timestamp(until),
-        "kinds": [kind for kind in Kind.values if kind in kinds],
+        "from": timestamp(period.since),
+        "to": timestamp(period.until),
+        "kinds": [kind for kind in Transfer.Kind.values if kind in types],
         "lines": len(lines),
-        "agreed": len(lines) - len(comparison.extra) - len(different),
-        "missing": missing,
-        "extra": comparison.extra,
-        "different": different,
-    }
+        "agreed": len(lines) - comparison.left_out - sum(map(len, comparison.found.values())),
+    } | found
 
 
 class _Comparison:
-    def __init__(self, operator: Operator, lines: list[Line]) -> None:
-        self.operator, self.matches = operator, find_matches(operator, lines)
+    def __init__(self, operator: Operator, lines: list[Line], period: Period, types: frozenset[str]) -> None:
+        self.operator, self.period, self.matches = operator, period, find_matches(operator, lines, period)
         self.pairs: list[tuple[Line, Booked]] = []
-        self.extra: list[Json] = []
+        self.found: dict[str, list[Json]] = {"extra": [], "different": [], "outside": []}
+        self.left_out = 0
+        self._types, self._players = types, Players(operator)
         self._taken: dict[UUID, Line] = {}
         self._namesakes = {id: Namesakes(found) for id, found in self.matches.booked.items() if found[1:]}
+        self._is_signed = any(line.value < 0 and not line.is_directed for line in lines)
         undone: dict[Undone, list[Line]] = defaultdict(list)
-        for line in lines:
+        # A failed attempt comes last, so that a later one under the same id gets the transfer.
+        for line in sorted(lines, key=lambda each: each.outcome == FAILED):
             if (id := self._id(line)) in self.matches.booked:
                 self._pair(line, self.matches.booked[id])
             elif id in self.matches.undone:
                 undone[self.matches.undone[id]].append(line)
             else:
-                self._add_extra(line, "The ledger has no such transfer." if id else "The line has no id.")
-        self._is_signed = any(line.value < 0 for line in lines)
+                self._add_extra(line, self._why_unknown(id))
         for debit, halves in undone.items():
-            if not self._cancel_out(debit, halves):
-                for line in halves:
-                    self._add_extra(line, "This debit was rolled back, so its lines should cancel out.", debit.currency)
+            self._judge_undone(debit, halves)
 
-    def different(self) -> list[Json]:
-        # Signs may be the player's or the operator's: most lines say which. With no minus at all, they say nothing.
-        signs = Counter(
-            line.value * transfer.change > 0 for line, transfer in self.pairs if line.value * transfer.change
-        )
-        side = (1 if signs[True] >= signs[False] else -1) * any(line.value < 0 for line, _ in self.pairs)
-        return [
-            _finding(self._id(line), line, transfer, transfer.currency, " ".join(faults))
-            for line, transfer in self.pairs
-            if (faults := list(_faults(line, transfer, side)))
-        ]
+    def judge_pairs(self, *, operator_side: bool) -> None:
+        directions = Directions(self.pairs, operator_side=operator_side)
+        for line, transfer in self.pairs:
+            notes = [*mismatches(line, transfer, self._players), *directions.mismatches(line, transfer)]
+            is_inside = self.period.holds(transfer.time)
+            if transfer.kind not in self._types and (not line.kind or self._is_left_out(line)):
+                self.left_out += 1
+            elif notes or not is_inside:
+                finding = _finding(self._id(line), line, transfer, transfer.currency, " ".join(notes))
+                self.found["different" if is_inside else "outside"].append(finding)
 
-    def missing(self, since: datetime, until: datetime, kinds: set[str]) -> list[Json]:
+    def missing(self, types: Collection[str]) -> list[Json]:
         """The payout of a lost stake moves nothing, so a statement may leave it out."""
-        in_period = real_transfers(self.operator).filter(created_at__gte=since, created_at__lt=until, kind__in=kinds)
+        in_period = self.period.transfers_of(self.operator).filter(kind__in=types)
         unnamed = (each for each in booked(in_period.exclude(amount=0)) if each.id not in self._taken)
-        if len(absent := list(islice(unnamed, MOST_MISSING + 1))) > MOST_MISSING:
-            raise Invalid({"file": f"It lacks over {MOST_MISSING:,} of the period's transfers. Check the days."})
+        if len(absent := list(islice(unnamed, MAX_MISSING + 1))) > MAX_MISSING:
+            raise Invalid({"file": f"It lacks over {MAX_MISSING:,} of the period's transfers. Check the days."})
         waiting = Delivery.objects.filter(operator=self.operator, state=Delivery.State.PENDING)
         undelivered = set(waiting.values_list("id", flat=True))
         return [
@@ -126,51 +92,58 @@ class _Comparison:
         ]
 
     def _id(self, line: Line) -> str:
-        return line.ids.get(self.matches.heading, "")
+        return found.text if (found := line.ids.get(self.matches.heading)) else ""
+
+    def _is_left_out(self, line: Line) -> bool:
+        """Whether its own word for its type is one of those that were not chosen."""
+        return bool(line.types and self._types.isdisjoint(line.types))
+
+    def _why_unknown(self, id: str) -> str:
+        if typed := self.matches.zero_led.get(id):
+            return f"The ledger has no such transfer, but has {typed[0]}. Has a spreadsheet dropped the zeros?"
+        return "The ledger has no such transfer." if id else "The line has no id."
 
     def _pair(self, line: Line, candidates: list[Booked]) -> None:
         namesakes = self._namesakes.get(self._id(line))
         likeliest = namesakes.likeliest(line, taken=self._taken) if namesakes else candidates
-        if free := [each for each in likeliest if each.id not in self._taken]:
-            transfer = min(free, key=lambda each: len(list(_faults(line, each, 0)))) if free[1:] else free[0]
+        if not (free := [each for each in likeliest if each.id not in self._taken]):
+            self._add_extra(line, f"It repeats {self._taken[candidates[0].id].place}.", candidates[0].currency)
+            return
+        transfer = min(free, key=lambda each: len(list(mismatches(line, each, self._players)))) if free[1:] else free[0]
+        if line.outcome != FAILED or self.period.holds(transfer.time):
             self._taken[transfer.id] = line
             self.pairs.append((line, transfer))
-        else:
-            self._add_extra(line, f"It repeats {self._taken[candidates[0].id].place}.", candidates[0].currency)
+
+    def _judge_undone(self, debit: Undone, lines: list[Line]) -> None:
+        effective = [line for line in lines if line.outcome != FAILED]
+        if Transfer.Kind.STAKE not in self._types:
+            self.left_out += len(lines)
+        elif not (self._cancel_out(debit, lines) or self._cancel_out(debit, effective)):
+            for line in lines:
+                self._add_extra(line, "This debit was rolled back, so its lines should cancel out.", debit.currency)
+        elif not (self.period.holds(debit.debited_at) or self.period.holds(debit.rolled_back_at)):
+            note = "This debit was made and rolled back in another period."
+            self.found["outside"] += [_finding(self._id(line), line, None, debit.currency, note) for line in lines]
 
     def _cancel_out(self, debit: Undone, lines: list[Line]) -> bool:
         """Both halves for one amount, or else a rollback of nothing, where the wallet never took the debit."""
         if len(halves := [line for line in lines if line.value]) != 2:
             return not halves
         first, second = halves
-        if self._is_signed:
+        if self._is_signed or first.is_directed or second.is_directed:
             are_opposite = first.value * second.value < 0
         else:  # alike in id and kind, they are one debit taken twice
             are_opposite = (self._id(first), first.kind) != (self._id(second), second.kind)
-        amounts = {
-            (currency, line.amount_in(currency)) for line in halves if (currency := line.currency or debit.currency)
-        }
+        amounts = {(currency := line.currency_or(debit.currency), line.amount_in(currency)) for line in halves}
         return are_opposite and len(amounts) == 1
 
     def _add_extra(self, line: Line, note: str, currency: str = "") -> None:
-        self.extra.append(_finding(self._id(line), line, None, currency or self.operator.currencies[0], note))
-
-
-def _faults(line: Line, transfer: Booked, side: int) -> Iterator[str]:
-    currency = line.currency or transfer.currency
-    amount, expected = line.amount_in(currency), abs(transfer.change)
-    if (amount, currency) != (expected, transfer.currency):
-        yield f"The amount is {format_money(amount, currency)}, not {format_money(expected, transfer.currency)}."
-        if abs(line.value) == expected and not line.in_minor_units and currency == transfer.currency:
-            yield "Are the amounts in minor units?"
-    if line.value * transfer.change * side < 0:
-        yield "The money goes the other way."
-    if transfer.kind not in _MEANINGS.get(plain(line.kind), {transfer.kind}):
-        yield f"The kind is {line.kind}, not {transfer.kind}."
-    player = normalize("NFC", transfer.player.strip())
-    # A spreadsheet takes 007 for the number 7.
-    if line.player and normalize("NFC", line.player) not in (player, player.lstrip("0")):
-        yield f"The player is {line.player}, not {transfer.player}."
+        """A line that failed moved no money, so it is right that the ledger has none for it."""
+        if self._is_left_out(line):
+            self.left_out += 1
+        elif line.outcome != FAILED:
+            likeliest = currency or self.operator.currencies[0]
+            self.found["extra"].append(_finding(self._id(line), line, None, likeliest, note))
 
 
 def _finding(id: str, line: Line | None, transfer: Booked | None, currency: str, note: str) -> Json:
@@ -178,8 +151,8 @@ def _finding(id: str, line: Line | None, transfer: Booked | None, currency: str,
         "place": line.place,
         "player_id": line.player or None,
         "kind": line.kind or None,
-        "currency": line.currency or currency,
-        "amount": line.amount_in(line.currency or currency),
+        "currency": line.currency_or(currency),
+        "amount": line.amount_in(line.currency_or(currency)),
     }
     ledger = transfer and {
         "transfer": str(transfer.id),

@@ -13,11 +13,24 @@ from django.db.models import Q, QuerySet
 from operators.models import Operator
 from wallets.models import Player, Transfer
 from wallets.money import major_units
-from wallets.reconciliation.statement import Line
+from wallets.reconciliation.sheets import unreadable
+from wallets.reconciliation.statement import Id, Line
 from wallets.remote.models import Delivery
 
 IDS_AT_ONCE = 400  # within SQLite's limit on the parameters of one statement
-MOST_COMPARED = 10  # transfers, with one line
+MAX_COMPARED = 10  # transfers, with one line
+_UNDONE_COLUMNS = ("debit_id", "id", "currency", "debit__created_at", "created_at")
+
+
+class Period(NamedTuple):
+    since: datetime
+    until: datetime
+
+    def holds(self, time: datetime) -> bool:
+        return self.since <= time < self.until
+
+    def transfers_of(self, operator: Operator) -> QuerySet[Transfer]:
+        return _real_transfers(operator).filter(created_at__gte=self.since, created_at__lt=self.until)
 
 
 class Booked(NamedTuple):
@@ -38,12 +51,15 @@ class Undone(NamedTuple):
     debit: UUID
     rollback: UUID
     currency: str
+    debited_at: datetime
+    rolled_back_at: datetime
 
 
 class Matches(NamedTuple):
     heading: str  # of the column that holds the ids
     booked: dict[str, list[Booked]]  # a reference is the operator's own, and need not be unique
     undone: dict[str, Undone]
+    zero_led: dict[str, list[str]]  # references such as `0042` that no line has, by the number that they spell
 
 
 class Namesakes:
@@ -63,11 +79,11 @@ class Namesakes:
             while alike and alike[0].id in taken:
                 alike.popleft()
             if alike:
-                return list(islice(alike, MOST_COMPARED))
+                return list(islice(alike, MAX_COMPARED))
         return []
 
 
-def real_transfers(operator: Operator) -> QuerySet[Transfer]:
+def _real_transfers(operator: Operator) -> QuerySet[Transfer]:
     return Transfer.objects.filter(operator=operator).exclude(player__wallet=Player.Wallet.FUN)
 
 
@@ -76,32 +92,54 @@ def booked(transfers: QuerySet[Transfer]) -> Iterator[Booked]:
     return map(Booked._make, transfers.order_by("created_at", "event_id").values_list(*columns).iterator())
 
 
-def find_matches(operator: Operator, lines: Collection[Line]) -> Matches:
-    """By the column of which the ledger knows the most ids."""
-    headings = dict.fromkeys(heading for line in lines for heading in line.ids)
-    tried = (_by_column(operator, heading, {line.ids.get(heading, "") for line in lines}) for heading in headings)
-    return max(tried, key=lambda each: len(each.booked) + len(each.undone), default=Matches("", {}, {}))
+def find_matches(operator: Operator, lines: Collection[Line], period: Period) -> Matches:
+    """By the column of which the ledger knows the most ids. Refuses an id that may not be the one that was meant."""
+    references = period.transfers_of(operator).filter(reference__regex="^0[0-9]+$").values_list("reference", flat=True)
+    headings, zero_led = dict.fromkeys(heading for line in lines for heading in line.ids), set(references)
+    tried = (_by_column(operator, heading, lines, zero_led) for heading in headings)
+    matches = max(tried, key=lambda each: len(each.booked) + len(each.undone), default=Matches("", {}, {}, {}))
+    for line in lines:
+        for heading, id in line.ids.items():
+            if (heading == matches.heading or not matches.booked) and (doubt := id.doubt or _doubt(id, matches)):
+                raise unreadable(f"{line.place}: {doubt}")
+    for found in matches.booked.values():
+        found.sort(key=lambda each: not period.holds(each.time))  # a reference may be used again each month
+    return matches
+
+
+def _doubt(id: Id, matches: Matches) -> str:
+    if not (id.is_number and id.text in matches.zero_led):
+        return ""
+    meant = sorted({*matches.zero_led[id.text], *(each.reference for each in matches.booked.get(id.text, ()))})
+    if len(meant) == 1:
+        return ""
+    return f"the id is held as the number {id.text}, which may be {' or '.join(meant)}. Export the ids as text."
 
 
 def operators_that_know(lines: Collection[Line]) -> list[Operator]:
     """Judged by the statement's first ids."""
-    texts = list(dict.fromkeys(text for line in lines for text in line.ids.values() if text))[:IDS_AT_ONCE]
+    texts = list(dict.fromkeys(id.text for line in lines for id in line.ids.values() if id.text))[:IDS_AT_ONCE]
     transfers = Transfer.objects.filter(_named(texts, _uuids(texts)))
     return list(Operator.objects.filter(pk__in=transfers.values("operator_id")))
 
 
-def _by_column(operator: Operator, heading: str, ids: set[str]) -> Matches:
-    matches, waiting = Matches(heading, defaultdict(list), {}), sorted(ids - {""})
+def _by_column(operator: Operator, heading: str, lines: Collection[Line], zero_led: set[str]) -> Matches:
+    ids = {line.ids[heading] for line in lines if heading in line.ids}
+    matches, written = Matches(heading, defaultdict(list), {}, {}), {id.text for id in ids} - {""}
+    for reference in sorted(zero_led - written):
+        matches.zero_led.setdefault(str(int(reference)), []).append(reference)
+    numbers = {typed: id.text for id in ids if id.is_number for typed in matches.zero_led.get(id.text, ())}
+    waiting = sorted(written | numbers.keys())
     for start in range(0, len(waiting), IDS_AT_ONCE):
         texts = waiting[start : start + IDS_AT_ONCE]
         uuids, references = _uuids(texts), set(texts)
-        for transfer in booked(real_transfers(operator).filter(_named(texts, uuids))):
+        for transfer in booked(_real_transfers(operator).filter(_named(texts, uuids))):
             for text in {*uuids.get(transfer.id, ()), *({transfer.reference} & references)}:
-                matches.booked[text].append(transfer)
+                matches.booked[numbers.get(text, text)].append(transfer)
         if unknown := [id for id, spellings in uuids.items() if spellings[0] not in matches.booked]:
             rollbacks = Delivery.objects.filter(operator=operator, kind=Delivery.Kind.ROLLBACK)
             rows: Any = rollbacks.filter(Q(pk__in=unknown) | Q(debit_id__in=unknown))
-            for undone in map(Undone._make, rows.values_list("debit_id", "id", "currency")):
+            for undone in map(Undone._make, rows.values_list(*_UNDONE_COLUMNS)):
                 for text in (*uuids.get(undone.debit, ()), *uuids.get(undone.rollback, ())):
                     matches.undone[text] = undone
     return matches

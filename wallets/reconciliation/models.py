@@ -19,9 +19,16 @@ class Reconciliation(models.Model):
     missing = models.PositiveIntegerField()
     extra = models.PositiveIntegerField()
     different = models.PositiveIntegerField()
+    outside = models.PositiveIntegerField(default=0)
     findings = models.JSONField(help_text="The first of each sort.")
+    all_findings = models.BinaryField(default=b"", help_text="Compressed JSON. Version 1.0 kept only `findings`.")
     made_by = models.CharField(max_length=64)
     made_at = models.DateTimeField("compared")
 
     def __str__(self) -> str:
         return self.file_name
+
+    @property
+    def not_compared(self) -> int:
+        """How many lines are of types that were not chosen."""
+        return self.lines - self.agreed - self.extra - self.different - self.outside

@@ -1,6 +1,7 @@
 """Reconciling one file, and keeping the result."""
 
 import hashlib
+from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -12,16 +13,10 @@ from events.journal import record
 from operators.models import Operator
 from operators.refusals import Invalid
 from wallets.reconciliation.comparison import compare
-from wallets.reconciliation.matching import operators_that_know
+from wallets.reconciliation.findings import SORTS, stored
+from wallets.reconciliation.matching import Period, operators_that_know
 from wallets.reconciliation.models import Reconciliation
 from wallets.reconciliation.statement import Hints, Line, read_statement
-
-SORTS = {
-    "missing": "Missing from the statement",
-    "extra": "Extra in the statement",
-    "different": "Different in the statement",
-}
-MOST_KEPT = 1000  # findings of each sort
 
 
 class Result(NamedTuple):
@@ -34,8 +29,9 @@ def reconcile(
     content: bytes,
     file_name: str,
     operator: Operator | None,
-    first_day: date | None = None,
-    last_day: date | None = None,
+    first_day: date,
+    last_day: date,
+    types: Collection[str] = (),
     time_zone: str = "",
     hints: Hints,
     actor: str,
@@ -43,31 +39,30 @@ def reconcile(
 ) -> Result:
     """With no operator, it is the one whose transfers the statement names. Days are by default in its time zone."""
     for field, day in (("from", first_day), ("to", last_day)):
-        if day and not 2000 <= day.year < 3000:
+        if not 2000 <= day.year < 3000:
             raise Invalid({field: f"{day} is not a day of this ledger."})
-    if first_day and last_day and last_day < first_day:
+    if last_day < first_day:
         raise Invalid({"to": "The last day is before the first."})
     lines = read_statement(content, hints)
     operator = operator or _whose(lines)
     zone = ZoneInfo(time_zone or operator.time_zone)
-    since = datetime.combine(first_day, time(), zone) if first_day else None
-    until = datetime.combine(last_day + timedelta(days=1), time(), zone) if last_day else None
-    whole = compare(operator, lines, since=since, until=until, zone=zone)
+    period = Period(*(datetime.combine(day, time(), zone) for day in (first_day, last_day + timedelta(days=1))))
+    whole = compare(operator, lines, period, types=types, operator_side=hints.operator_side)
 
     counts = {"lines": whole["lines"], "agreed": whole["agreed"]} | {sort: len(whole[sort]) for sort in SORTS}
     with transaction.atomic():
         kept = operator.reconciliations.create(
             file_name="".join(filter(str.isprintable, file_name))[-200:],
             sha256=hashlib.sha256(content).hexdigest(),
-            since=datetime.fromisoformat(whole["from"]),
-            until=datetime.fromisoformat(whole["to"]),
+            since=period.since,
+            until=period.until,
             kinds=whole["kinds"],
-            findings={sort: whole[sort][:MOST_KEPT] for sort in SORTS},
             made_by=actor,
             made_at=now,
             **counts,
+            **stored(whole),
         )
-        body = counts | {"sha256": kept.sha256, "from": whole["from"], "to": whole["to"]}
+        body = counts | {"sha256": kept.sha256, "from": whole["from"], "to": whole["to"], "kinds": kept.kinds}
         record(operator.stream, "statement.reconciled", body, actor=actor, now=now, subject=kept.id)
     return Result(kept, whole)
 

@@ -13,6 +13,7 @@ from openpyxl import Workbook
 from operators.refusals import Refusal
 from wallets.money import format_money
 from wallets.reconciliation.amounts import read_amount
+from wallets.reconciliation.signs import currency_of
 from wallets.reconciliation.statement import Hints, read_statement
 
 CLEAN = "Transaction id,Player,Amount,Currency\nd-1,Zoë,1250.50,EUR\n42,boris,-7.00,EUR\n"
@@ -21,7 +22,7 @@ LINES = [("d-1", "Zoë", Decimal("1250.5"), "EUR"), ("42", "boris", Decimal(-7),
 
 def read(content, **hints):
     lines = read_statement(content.encode() if isinstance(content, str) else content, Hints(**hints))
-    return [(next(iter(line.ids.values())), line.player, line.value, line.currency) for line in lines]
+    return [(next(iter(line.ids.values())).text, line.player, line.value, line.currency_or("")) for line in lines]
 
 
 def workbook(**sheets):
@@ -38,7 +39,12 @@ def workbook(**sheets):
 SAVED = {
     "clean": CLEAN,
     "a byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
-    "Windows-1252": CLEAN.encode("cp1252"),
+    "UTF-16 with no byte-order mark": CLEAN.encode("utf-16-le"),
+    "big-endian UTF-16 with no byte-order mark": CLEAN.encode("utf-16-be"),
+    "a spreadsheet's binary noise": CLEAN.replace("1250.50", "1250.5000000000002").replace("7.00", "6.99999999999977"),
+    "balance rows": "Atsauce;Spēlētājs;Summa;Valūta\n;Sākuma atlikums;0.00\nd-1;Zoë;1250.5;EUR\n42;boris;-7;EUR\n"
+    "Beigu atlikums;;1243.50\n;Saldo 31.03.2026;1243.50\nBalance c/f;;1243.50\n",
+    "a column of D and C": "Ref,Player,Amount (€),D/C\nd-1,Zoë,1250.50,C\n42,boris,7.00,D\n",
     "Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "semicolons": "sep=;\nID transazione;Giocatore;Importo;Valuta\nd-1;Zoë;1.250,50;eur\n42;boris;7,00-;€\n",
     "Latvian": "Darījuma ID;Spēlētājs;Summa, EUR\nd-1;Zoë;1\u00a0250,50\n42;boris;−7\n",
@@ -70,7 +76,43 @@ def test_each_way_of_saving_gives_the_same_lines(how):
 
 @given(st.integers(-(10**13), 10**13), st.sampled_from(["en", "it", "lv", "de_CH", "en_IN"]))
 def test_an_amount_reads_back_as_each_locale_writes_it(amount, locale):
-    assert read_amount(format_money(amount, "EUR", locale), decimal_mark="") == (Decimal(amount) / 100, "EUR")
+    value, sign, _ = read_amount(format_money(amount, "EUR", locale), decimal_mark="")
+    assert (value, currency_of(sign)) == (Decimal(amount) / 100, "EUR")
+
+
+@pytest.mark.parametrize(
+    ("written", "value", "currency"),
+    [
+        ("0E-8", "0", ""),
+        ("5.55E-17", "0", ""),
+        ("1.250E+3", "1250", ""),
+        ("40,00 zł", "40", "PLN"),
+        ("-1 040,50 Kč", "-1040.5", "CZK"),
+        ("R$ 12,50", "12.5", "BRL"),
+        ("12,50 lei", "12.5", "RON"),
+        ("kr.50", "50", "DKK"),
+        ("EUR .50", "0.5", "EUR"),
+        ("CHF 12.-", "12", "CHF"),
+        ("€ -", "0", "EUR"),
+        ("12 IDR", "12", "IDR"),
+        ("12.50 DR", "-12.5", ""),
+    ],
+)
+def test_amounts_as_programs_and_countries_write_them(written, value, currency):
+    [line] = read_statement(f"id;amount\na;{written}".encode(), Hints())
+    assert (line.value, bool(line.sign), line.currency_or(currency)) == (Decimal(value), bool(currency), currency)
+
+
+@pytest.mark.parametrize(
+    ("text", "page", "expected"),
+    [
+        ("id;player;amount\na;anna;£40.00", "cp1252", ("a", "anna", 40, "GBP")),
+        ("id;player;amount\na;anna;40,00\u00a0zł", "cp1250", ("a", "anna", 40, "PLN")),
+        ("Darījuma ID;Spēlētājs;Summa (€)\n;Sākuma atlikums;0\na;anna;40", "cp1257", ("a", "anna", 40, "EUR")),
+    ],
+)
+def test_a_windows_file_needs_no_stated_encoding_for_its_headings_and_signs(text, page, expected):
+    assert read(text.encode(page)) == [expected]
 
 
 def test_other_amounts_or_the_user_settle_what_a_mark_means():
@@ -85,6 +127,8 @@ def test_other_amounts_or_the_user_settle_what_a_mark_means():
 
 
 def test_a_line_is_not_mistaken_for_a_total():
+    assert len(read("id,player,amount\n,1007,1\n,,1")) == 1
+    assert len(read("id,text,amount\n,Balance adjustment,1\n,Closing balance,1")) == 1
     lines = read("date,id,amount\n2026-03-01,sum-001,1\n01.03.2026,,2\n,Total:,3\n")
     assert [(id, amount) for id, _, amount, _ in lines] == [("sum-001", 1), ("", 2)]
 
@@ -104,7 +148,11 @@ def test_unusual_headings_can_be_named():
         ("id,amount,player\na,,anna", "line 2: the amount is empty"),
         ("id,amount\na,#REF!", "line 2: '#REF!' is not an amount"),
         ('id,amount\na,1\n"b,2\nc,3', "line 3: a quotation mark is never closed"),
-        ("id,amount\n1.23457E+15,1", "line 2: a spreadsheet has rounded the id"),
+        ("id,amount,player\na,1,1.23457E+15", "line 2: a spreadsheet has rounded the id"),
+        ("id,amount\na,12 50", "line 2: '12 50' is not an amount"),
+        ("id,amount\na,-(1)", "is not an amount"),
+        ("id,amount\na,12 apples", "is not an amount"),
+        ("id,amount,d/c\na,1,X", "line 2: 'X' is neither a debit nor a credit"),
         ("id,amount,currency\na,£1,EUR", "line 2: the amount is in GBP"),
         (b"\xd0\xcf\x11\xe0\0", "old .xls"),
         (SAVED["a workbook"][:500], "cannot be opened as .xlsx"),

@@ -11,32 +11,44 @@ from rich.table import Table
 from events.formats import Json
 from operators.command import ACTOR, BadInput, CutcardCommand
 from operators.command_options import operator_named
+from wallets.models import Transfer
 from wallets.money import format_money
-from wallets.reconciliation.headings import NAMES
-from wallets.reconciliation.reconciling import SORTS, Result, reconcile
+from wallets.reconciliation.findings import SORTS
+from wallets.reconciliation.headings import NAMES, NO_COLUMN
+from wallets.reconciliation.reconciling import Result, reconcile
 from wallets.reconciliation.statement import Hints
+from wallets.reconciliation.words import MEANINGS, parse_meanings
 
-MOST_PRINTED = 100  # findings of each sort; --json has them all
+MAX_PRINTED = 100  # findings of each sort; --json has them all
 
 
 class Command(CutcardCommand):
-    help = (
-        "Compare an operator's statement (CSV or XLSX) with the ledger, and list what is missing, extra or different."
-    )
+    help = "Compare an operator's statement (CSV or XLSX) for a period with the ledger, and list what does not agree."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        day: Json = {"metavar": "YYYY-MM-DD", "type": date.fromisoformat}
+        day: Json = {"metavar": "YYYY-MM-DD", "type": date.fromisoformat, "required": True}
         parser.add_argument("file", metavar="FILE", help="- reads standard input")
         parser.add_argument("--operator", metavar="SLUG", help="else the one whose transfers the statement names")
-        parser.add_argument("--from", **day, help="the first day; else that of the first transfer that it names")
-        parser.add_argument("--to", **day, help="the last day, which is included; else that of the last")
+        parser.add_argument("--from", **day, help="the statement's first day")
+        parser.add_argument("--to", **day, help="its last day, which is included")
+        parser.add_argument(
+            "--type", action="append", choices=Transfer.Kind.values, help="compare only this type; may be repeated"
+        )
         parser.add_argument(
             "--utc", action="store_true", help="the statement's days are in UTC, not the operator's zone"
         )
         parser.add_argument("--minor-units", action="store_true", help="1250 means 12.50")
         parser.add_argument("--decimal-mark", choices=".,", default="", metavar=".|,", help="for amounts like 1.000")
+        parser.add_argument("--encoding", default="", metavar="NAME", help="of a CSV file, such as windows-1257")
+        parser.add_argument("--operator-side", action="store_true", help="a deposit is a debit, or negative")
+        parser.add_argument(
+            "--word",
+            action="append",
+            metavar="WORD=MEANING",
+            help=f"what a type, status or direction means: {', '.join(MEANINGS)}; may be repeated",
+        )
         for role in NAMES:
-            parser.add_argument(f"--{role}-column", metavar="HEADING", help="where its heading is an unusual one")
+            parser.add_argument(f"--{role}-column", metavar="HEADING", help=f"an unusual heading, or {NO_COLUMN}")
 
     def run(self, *, file: str, operator: str | None, **options: Any) -> None:
         try:
@@ -44,6 +56,11 @@ class Command(CutcardCommand):
         except OSError as error:
             raise BadInput(f"{file}: {error.strerror}") from None
         columns = {role: heading for role in NAMES if (heading := options[f"{role}_column"])}
+        hints = Hints(
+            columns=columns,
+            words=parse_meanings(options["word"] or ()),
+            **{name: options[name] for name in ("decimal_mark", "minor_units", "encoding", "operator_side")},
+        )
         with self.progress("Comparing", None):
             result = reconcile(
                 content=content,
@@ -52,7 +69,8 @@ class Command(CutcardCommand):
                 first_day=options["from"],
                 last_day=options["to"],
                 time_zone="UTC" if options["utc"] else "",
-                hints=Hints(columns, options["decimal_mark"], options["minor_units"]),
+                types=options["type"] or (),
+                hints=hints,
                 actor=ACTOR,
                 now=timezone.now(),
             )
@@ -63,17 +81,19 @@ def _for_people(result: Result) -> list[object]:
     kept, zone = result.kept, ZoneInfo(result.kept.operator.time_zone)
     period = f"{kept.since.astimezone(zone):%Y-%m-%d %H:%M} up to {kept.until.astimezone(zone):%Y-%m-%d %H:%M %Z}"
     parts: list[object] = [f"{kept.operator.name}, {period}: {', '.join(kept.kinds)}"]
-    for sort, title in SORTS.items():
-        if findings := result.whole[sort]:
+    for name, sort in SORTS.items():
+        if findings := result.whole[name]:
             grid = Table(box=None, pad_edge=False)
-            for heading in ("Where", "Id", "Player", "Kind", "Amount", "Note"):
+            for heading in ("Where", "Id", "Player", "Type", "Amount", "Note"):
                 grid.add_column(heading, overflow="fold", justify="right" if heading == "Amount" else "left")
-            for finding in findings[:MOST_PRINTED]:
+            for finding in findings[:MAX_PRINTED]:
                 grid.add_row(*("".join(filter(str.isprintable, cell)) for cell in _cells(finding, zone)))
-            more = f" (the first {MOST_PRINTED}; --json lists all)" if len(findings) > MOST_PRINTED else ""
-            parts += [f"\n{title}: {len(findings):,}{more}", grid]
-    counts = f"{kept.missing:,} missing, {kept.extra:,} extra, {kept.different:,} different"
-    return [*parts, f"\n{kept.agreed:,} of {kept.lines:,} lines agree: {counts}."]
+            more = f" (the first {MAX_PRINTED}; --json lists all)" if len(findings) > MAX_PRINTED else ""
+            parts += [f"\n{sort.title}: {len(findings):,}{more}", grid]
+    counts = [f"{getattr(kept, name):,} {sort.label}" for name, sort in SORTS.items()]
+    if kept.not_compared:
+        counts.append(f"{kept.not_compared:,} of other types")
+    return [*parts, f"\n{kept.agreed:,} of {kept.lines:,} lines reconciled: {', '.join(counts)}."]
 
 
 def _cells(finding: Json, zone: ZoneInfo) -> list[str]:
