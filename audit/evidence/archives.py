@@ -102,10 +102,17 @@ def _bundles(
     for round in chain.from_iterable(_batches(selection.rounds.filter(~is_recent, ended_at__isnull=False))):
         player_id = selection.player.id if selection.player else None
         bundle = assemble(round, personal_events(round, player_id), prover)
-        if bundle["summary"] and period.holds(bundle["summary"]["opened_at"]):
-            sheets.add_round(bundle["summary"])
-        yield _line(bundle)
         on_progress(1)
+        if period.holds(timestamp(round.opened_at)):
+            if bundle["summary"]:
+                sheets.add_round(bundle["summary"])
+        elif not any(_is_money_of(period, each["event"]) for each in bundle["players"]):
+            continue  # its money of this period moved after the checkpoint
+        yield _line(bundle)
+
+
+def _is_money_of(period: Period, event: Json) -> bool:
+    return bool(event["kind"].startswith("money.") and period.holds(event["time"]))
 
 
 def _batches(rounds: QuerySet[Round]) -> Iterator[list[Round]]:
@@ -155,7 +162,7 @@ def _players(selection: Selection, prover: Prover, books: Books, now: datetime) 
     for stream in selection.player_streams if books.has_accounts else ():
         for events in _account_queries(stream, selection, prover, now):
             for event, entry in _proved(events, "number", prover):
-                # The reason for a limit is in `limit_changes.csv` in any case.
+                # A transfer is never withheld, and the reason for a limit is in `limit_changes.csv` in any case.
                 is_private = event.body.get("reason") and not event.kind.startswith(("money.", "limit.set"))
                 if is_private and not selection.with_reasons:
                     entry = _without_reason(entry["event"])

@@ -35,7 +35,7 @@ class Selection:
         limits = {f"{column}__gte": self.since, f"{column}__lt": self.until}
         return Q(**{name: moment for name, moment in limits.items() if moment})
 
-    @cached_property
+    @property
     def rounds(self) -> QuerySet[Round]:
         """Those that opened in the period, and those that moved money in it."""
         rounds = Round.objects.filter(operator=self.operator)

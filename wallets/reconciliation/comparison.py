@@ -65,10 +65,12 @@ class _Comparison:
         directions = Directions(self.pairs, operator_side=operator_side)
         for line, transfer in self.pairs:
             notes = [*mismatches(line, transfer, self._players), *directions.mismatches(line, transfer)]
-            is_inside = self.period.holds(transfer.time)
+            if not (is_inside := self.period.holds(transfer.time)):
+                side = "before" if transfer.time < self.period.since else "after"
+                notes.insert(0, f"It was booked {side} the period.")
             if transfer.kind not in self._types and (not line.kind or self._is_left_out(line)):
                 self.left_out += 1
-            elif notes or not is_inside:
+            elif notes:
                 finding = _finding(self._id(line), line, transfer, transfer.currency, " ".join(notes))
                 self.found["different" if is_inside else "outside"].append(finding)
 

@@ -15,6 +15,7 @@ from wallets.models import Player, Transfer
 from wallets.money import major_units
 from wallets.reconciliation.sheets import unreadable
 from wallets.reconciliation.statement import Id, Line
+from wallets.reconciliation.words import CASHIER
 from wallets.remote.models import Delivery
 
 IDS_AT_ONCE = 400  # within SQLite's limit on the parameters of one statement
@@ -94,8 +95,9 @@ def booked(transfers: QuerySet[Transfer]) -> Iterator[Booked]:
 
 def find_matches(operator: Operator, lines: Collection[Line], period: Period) -> Matches:
     """By the column of which the ledger knows the most ids. Refuses an id that may not be the one that was meant."""
-    references = period.transfers_of(operator).filter(reference__regex="^0[0-9]+$").values_list("reference", flat=True)
-    headings, zero_led = dict.fromkeys(heading for line in lines for heading in line.ids), set(references)
+    cashier = period.transfers_of(operator).filter(kind__in=CASHIER)
+    zero_led = set(cashier.filter(reference__regex="^0[0-9]+$").values_list("reference", flat=True))
+    headings = dict.fromkeys(heading for line in lines for heading in line.ids)
     tried = (_by_column(operator, heading, lines, zero_led) for heading in headings)
     matches = max(tried, key=lambda each: len(each.booked) + len(each.undone), default=Matches("", {}, {}, {}))
     for line in lines:

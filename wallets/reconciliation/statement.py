@@ -96,7 +96,7 @@ class _Record(NamedTuple):
         if is_cut or _ROUNDED_ID.fullmatch(text):
             return Id(text, doubt=f"a spreadsheet has rounded the id to {text}. Export it again, with the ids as text.")
         if self.is_guessed and not text.isascii():
-            return Id(text, doubt=f"the id {text!r} is another in each encoding. {STATE_THE_ENCODING}")
+            return Id(text, doubt=f"the id {text!r} may be misread. {STATE_THE_ENCODING}")
         return Id(text, is_number)
 
     @property

@@ -11,12 +11,14 @@ import time_machine
 from django.db.models import Sum
 from django.utils import timezone
 
+from audit.evidence.exports import export_archive
+from audit.evidence.selection import Selection
 from audit.verifier import sorting
 from games.models import Bet
 from games.play.interventions import void_round
 from tests.rig import scenes
 from tests.rig.casino import by_test
-from tests.rig.evidence import members, repack, sheet, verify
+from tests.rig.evidence import members, repack, save, sheet, verify
 from tests.rig.guards import guards_lifted
 from tests.rig.protection import LOSES, WINS, play
 from wallets.adjustments import adjust_balance, correct_bet
@@ -129,6 +131,20 @@ def test_a_request_that_arrived_before_midnight_and_was_booked_after_it_counts_b
     assert export(*ANNA, *NOVEMBER)["closing_balances"] == {"EUR": "20.00"}
     assert export(*ANNA, *DECEMBER)["opening_balances"] == {"EUR": "20.00"}
     assert moved(out) == [("deposit", "0.30"), ("deposit", "1.00")]
+
+
+@pytest.mark.parametrize("is_one_player", [True, False])
+def test_money_that_moves_while_the_archive_is_sent_is_not_in_it(casino, anna, at, out, is_one_player):
+    play(anna, 1000, LOSES)
+    at("2026-12-31T12:00")
+    old, anna = Bet.objects.get(), casino.open_session("anna")
+    assert anna.bet(500, cards=WINS).ok
+    december = {"since": datetime(2026, 12, 1, tzinfo=UTC), "player": old.player if is_one_player else None}
+    parts = export_archive(selection=Selection(operator=casino.operator, **december), **by_test()).parts
+    refund(old)
+    anna.finish()
+    code, result = verify(save(out, b"".join(parts)))
+    assert (code, result.get("open_rounds"), moved(out)) == (0, 1, [("stake", "-5.00")]), result
 
 
 def test_even_the_signing_key_cannot_leave_out_an_event_of_the_period(refunded, export, out):

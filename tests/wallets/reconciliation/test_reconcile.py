@@ -179,6 +179,7 @@ def test_the_period_must_be_stated(books, command, tmp_path):
 def test_a_line_that_was_booked_outside_the_period_is_reported(books, reconcile):
     code, result = reconcile([*LINES, "4,d3,anna,deposit,3.00,EUR"])
     assert (code, result["agreed"], [each["id"] for each in result["outside"]]) == (1, 3, ["d3"])
+    assert result["outside"][0]["note"] == "It was booked after the period."
 
 
 def test_a_reference_that_is_used_each_day_is_matched_in_its_period(casino, clock, reconcile):
