@@ -5,7 +5,6 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Sum
 
-from events.journal import record
 from operators.admin.display import url_of
 from operators.approvals.deciding import Change
 from operators.approvals.kinds import Kind, register
@@ -14,6 +13,7 @@ from operators.approvals.repeating import request_approval_once
 from operators.models import Staff
 from operators.refusals import Refusal
 from wallets.models import Entry, Player
+from wallets.reasons import record_with_reason
 from wallets.remote.models import Debit
 from wallets.remote.outbox import undelivered
 
@@ -73,7 +73,7 @@ def _lock(player: Player) -> Player:
 
 
 def _mark(player: Player, is_test: bool, reason: str, actor: str, now: datetime) -> None:
-    body = {"fields": ["is_test"], "test": is_test, "reason": reason}
-    event = record(player.stream, "player.changed", body, actor=actor, now=now)
+    body = {"fields": ["is_test"], "test": is_test}
+    event = record_with_reason(player, "player.changed", body, reason=reason, actor=actor, now=now)
     player.is_test, player.test_changes = is_test, [*player.test_changes, event.pk]
     player.save(update_fields=["is_test", "test_changes"])

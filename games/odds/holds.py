@@ -45,7 +45,8 @@ def hold(counting: CountingRecord, *, now: datetime) -> None:
     counting.held_at = now
     counting.save(update_fields=["held_at"])
     figures = {name: f"{getattr(evidence, name):.2f}" for name in ("true_count", "edge", "std_devs")}
-    record(player.stream, "counter.held", {"rounds": evidence.rounds} | figures, actor=SERVER, now=now)
+    body = {"player": str(player.id), "rounds": evidence.rounds} | figures
+    record(player.operator.stream, "counter.held", body, actor=SERVER, now=now, subject=player.id)
     raise_alert(
         operator=player.operator,
         key=f"counter:{player.id}",
@@ -79,7 +80,8 @@ def _lift(approval: Approval, now: datetime) -> None:
     revise_player(player := counting.player)
     counting.evidence, counting.held_at, counting.lifted_at = asdict(Evidence()), None, now
     counting.save()
-    record(player.stream, "counter.released", {"reason": approval.reason}, actor=approval.requested_by, now=now)
+    body = {"player": str(player.id), "reason": approval.reason}
+    record(player.operator.stream, "counter.released", body, actor=approval.requested_by, now=now, subject=player.id)
     resolve_alert(operator=player.operator, key=f"counter:{player.id}", now=now)
 
 

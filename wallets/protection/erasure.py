@@ -14,6 +14,7 @@ from operators.reasons import parse_reason
 from operators.refusals import Refusal
 from wallets.models import Player
 from wallets.protection.models import WaitingErasure
+from wallets.reasons import record_with_reason
 
 Hold = Callable[[Player, datetime], str]
 Preparation = Callable[[Player, str, datetime], None]
@@ -86,7 +87,7 @@ def cancel_erasure(*, player: Player, reason: str, actor: str, now: datetime) ->
     if not (pending := pending_erasure(player)):
         raise Refusal("erasure_not_pending", "This player's erasure has already been finished or cancelled.")
     pending.delete()
-    record(player.stream, "player.erasure_cancelled", {"reason": parse_reason(reason)}, actor=actor, now=now)
+    record_with_reason(player, "player.erasure_cancelled", {}, reason=parse_reason(reason), actor=actor, now=now)
 
 
 def finish_waiting_erasures(*, now: datetime) -> None:

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from django.db import transaction
 
 from events.formats import Json, timestamp_or_none
-from events.journal import record
 from events.models import Event
 from operators.admin.display import url_of, when
 from operators.approvals.deciding import Change
@@ -19,6 +18,7 @@ from wallets.protection.limits import COOLING_OFF
 from wallets.protection.models import Exclusion, Source
 from wallets.protection.policy import require_real
 from wallets.protection.revisions import revise_player
+from wallets.reasons import record_with_reason
 
 MOST_DAYS = 3650
 LIFETIME = timedelta(days=150 * 365)
@@ -127,6 +127,6 @@ def _record(exclusion: Exclusion, kind: str, reason: str, actor: str, now: datet
         "source": exclusion.public_source,
         "source_stated": exclusion.source != Exclusion.UNSTATED,
         "until": timestamp_or_none(exclusion.ends_at),
-        "reason": reason,
+        **(more or {}),
     }
-    record(exclusion.player.stream, kind, body | (more or {}), actor=actor, now=now, subject=exclusion.id)
+    record_with_reason(exclusion.player, kind, body, reason=reason, actor=actor, now=now, subject=exclusion.id)

@@ -123,4 +123,5 @@ def test_a_shorter_exclusion_on_a_longer_one_says_so_and_is_logged(casino, anna,
     said = staff("support").confirm(casino.operator.players.get(), "exclude-player", **asked)
     assert "The longer exclusion stands" in said
     [kept] = bodies("exclusion.kept")
-    assert (kept["until"], kept["reason"], bool(kept["requested_until"])) == (None, "By phone", True)
+    assert (kept["until"], bool(kept["requested_until"])) == (None, True)
+    assert [(each["event"], each["reason"]) for each in bodies("reason.given")] == [("exclusion.kept", "By phone")]
