@@ -1,0 +1,24 @@
+import tomllib
+
+import pytest
+from packaging.requirements import Requirement
+
+from tests.rig.installation import ROOT
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+ADMITTED = {each.name: each.specifier for each in map(Requirement, PROJECT["dependencies"])}
+
+
+def test_each_dependency_has_a_lower_bound_and_a_pin_within_its_bounds():
+    pins = [Requirement(line) for line in (ROOT / "requirements.txt").read_text().splitlines()]
+    for name, admitted in ADMITTED.items():
+        assert ">=" in {each.operator for each in admitted}, name
+        pinned = [each.version for pin in pins if pin.name == name for each in pin.specifier]
+        assert pinned and all(version in admitted for version in pinned), name
+
+
+@pytest.mark.parametrize(
+    ("name", "version"), [("standardwebhooks", "1.2.9"), ("limits", "4.8"), ("psycopg", "3.2.1"), ("uvicorn", "0.35")]
+)
+def test_a_version_that_is_known_to_break_is_not_admitted(name, version):
+    assert version not in ADMITTED[name]
