@@ -3,7 +3,6 @@
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,17 +18,23 @@ GRACE_SECONDS = 8
 
 def supervise(*, environment: dict[str, str], is_ready: Callable[[], bool], on_ready: Callable[[], None]) -> str | None:
     """Run until Ctrl-C, SIGTERM or the death of a process. Returns the name of one that died by itself."""
-    stopping = threading.Event()
+    # A handler can interrupt another on the same thread, so it must take no lock.
+    signals: list[int] = []
+
+    def is_stopping() -> bool:
+        time.sleep(0.2)
+        return bool(signals)
+
     for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(signal_number, lambda *_: stopping.set())
+        signal.signal(signal_number, lambda number, _: signals.append(number))
     children: dict[str, subprocess.Popen[bytes]] = {}
     try:
         for name, command in COMMANDS.items():
             children[name] = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL)
         announced = False
-        while not stopping.wait(0.2):
+        while not is_stopping():
             if dead := [name for name, child in children.items() if child.poll() is not None]:
-                return None if stopping.wait(0.2) else dead[0]  # Ctrl-C reaches the children too
+                return None if is_stopping() else dead[0]  # Ctrl-C reaches the children too
             if not announced and (announced := is_ready()):
                 on_ready()
         return None
