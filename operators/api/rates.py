@@ -1,4 +1,5 @@
 """Rate limits, counted in Redis where there is one, so that they hold across processes.
+Without Redis, and while it is down, each process counts for itself.
 
 A caller who is far from the limit is counted in this process, and reported every so many requests. The nearer the
 limit, the more often, and at last each time.
@@ -12,7 +13,7 @@ from threading import Lock
 from typing import cast
 
 from django.conf import settings
-from limits import parse
+from limits import RateLimitItem, parse
 from limits.storage import MemoryStorage, Storage, storage_from_string
 from redis import RedisError
 from rest_framework.exceptions import Throttled
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 _parse_rate = cache(parse)
 
 SHARES = 256  # of what is left of a limit, a process lets one such part go unreported
+REDIS_RETRY_SECONDS = 5
 
 
 @dataclass
@@ -37,29 +39,42 @@ def count_request(*, caller: str, rate: str) -> None:
         if tab.unreported <= tab.allowance:
             return
         requests, tab.unreported, tab.allowance = tab.unreported, 0, 0
-    storage, limit = _storage(settings.REDIS_URL), _parse_rate(rate)
+    left, wait = _counter(settings.REDIS_URL).add(_parse_rate(rate), caller, requests)
+    if left < 0:
+        raise Throttled(wait, f"Over the limit of {rate}.")
+    tab.allowance = left // SHARES
+
+
+class _Counter:
+    """Counts in Redis, or else in this process. Redis holds nothing that cannot be lost, so play goes on without it."""
+
+    def __init__(self, redis_url: str) -> None:
+        url = redis_url.replace("unix://", "redis+unix://", 1)
+        timeouts = {"socket_timeout": 0.25, "socket_connect_timeout": 0.25}
+        self._redis = cast(Storage, storage_from_string(url, **timeouts)) if url else None
+        self._memory = MemoryStorage()
+        self._retry_at = 0.0
+
+    def add(self, limit: RateLimitItem, caller: str, requests: int) -> tuple[int, float]:
+        """Returns how much of the limit is left and, if it is exceeded, the seconds until it resets."""
+        if self._redis and self._retry_at <= time.time():
+            try:
+                return _add(self._redis, limit, caller, requests)
+            except RedisError as error:
+                self._retry_at = time.time() + REDIS_RETRY_SECONDS  # or every request would wait for the timeout
+                logger.warning("Redis does not answer, so this process counts requests for itself: %s", error)
+        return _add(self._memory, limit, caller, requests)
+
+
+def _add(storage: Storage, limit: RateLimitItem, caller: str, requests: int) -> tuple[int, float]:
     key = limit.key_for(caller)
-    try:
-        left = limit.amount - storage.incr(key, limit.get_expiry(), requests)
-        if left >= 0:
-            tab.allowance = left // SHARES
-            return
-        wait = storage.get_expiry(key) - time.time()
-    except RedisError as error:
-        # Redis holds nothing that cannot be lost, so losing it must not stop play.
-        logger.warning("Rate limits are off while Redis does not answer: %s", error)
-        return
-    raise Throttled(wait, f"Over the limit of {rate}.")
+    left = limit.amount - storage.incr(key, limit.get_expiry(), requests)
+    return left, storage.get_expiry(key) - time.time() if left < 0 else 0
+
+
+_counter = cache(_Counter)
 
 
 @lru_cache(maxsize=65_536)
 def _tab(caller: str, rate: str) -> _Tab:
     return _Tab()
-
-
-@cache
-def _storage(redis_url: str) -> Storage:
-    if not redis_url:
-        return MemoryStorage()
-    url = redis_url.replace("unix://", "redis+unix://", 1)
-    return cast(Storage, storage_from_string(url, socket_timeout=0.25, socket_connect_timeout=0.25))

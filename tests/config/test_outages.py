@@ -1,13 +1,15 @@
+import signal
 from threading import Event as Signal
 
 import httpx
 import pytest
 from django.db import connection, transaction
+from redis import Redis
 
 from games.models import DealtTable
 from tests.rig.installation import Installation
 from tests.rig.races import at_once
-from tests.rig.servers import free_port
+from tests.rig.servers import free_port, redis_server
 
 
 def test_without_its_database_the_server_is_alive_but_not_ready_and_answers_503(tmp_path):
@@ -50,3 +52,19 @@ def test_a_request_that_times_out_on_a_lock_gets_503_and_its_key_still_works(tra
 
     assert at_once(hold_the_table, bet)[1].refusal == (503, "unavailable")
     assert anna.bet(100, key="k").ok["round"]["bets"][0]["staked"] == 100
+
+
+def test_a_process_counts_requests_itself_until_redis_is_back(anna, casino, settings, wait, caplog):
+    settings.SESSION_RATE = settings.KEY_RATE = "3/hour"
+    with redis_server() as server:
+        settings.REDIS_URL = server.url
+        server.stop(signal.SIGKILL)
+        assert [anna.get("/v1/play/table").status for _ in range(4)] == [200, 200, 200, 429]
+        assert int(anna.get("/v1/play/table").headers["Retry-After"]) > 3000
+        assert casino.get("/v1/operator/tables").ok
+        assert caplog.text.count("Redis does not answer") == 1  # so only one request waited for it
+
+        server.start()
+        wait(60)
+        assert casino.get("/v1/operator/tables").ok
+        assert len(Redis.from_url(server.url).keys()) == 1

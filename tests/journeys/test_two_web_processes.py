@@ -23,10 +23,9 @@ def test_rate_limits_are_shared_and_only_a_trusted_proxy_is_believed(transaction
         proxied = OverHttp(f"http://127.0.0.1:{port}")
 
         for secret, path, most in [(casino.secret, "/v1/operator/tables", 6), (anna.secret, "/v1/play/table", 4)]:
-            # Each process alone stays within the limit. A request passes uncounted if Redis is slow, and says so.
+            # Each process alone stays within the limit. If Redis is slow, each counts for itself, and says so.
             statuses = [Caller(secret, wire).get(path).status for wire in [direct, proxied] * most]
-            assert set(statuses) == {200, 429}
-            assert most <= statuses.count(200) <= most + installation.log.count("Rate limits are off")
+            assert statuses == [200] * most + [429] * most or "Redis does not answer" in installation.log
 
         def forwarded(wire, chain):
             return Caller(bound, wire).call("GET", "/v1/operator/tables", headers={"X-Forwarded-For": chain}).status
