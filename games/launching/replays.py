@@ -9,10 +9,11 @@ from django.core import signing
 from django.urls import reverse
 
 from games.models import Bet, Round
+from operators.models import OperatorKey
 from operators.refusals import Refusal
 
 USUAL_MINUTES, MOST_MINUTES = 60, 7 * 24 * 60
-_PURPOSE = "cutcard/replay/v1"
+_PURPOSE = "cutcard/replay/v2"
 
 
 class ReplayLink(NamedTuple):
@@ -27,25 +28,41 @@ class Replay(NamedTuple):
 
 
 def replay_link(
-    *, round_id: UUID, player_id: UUID | None = None, minutes: int = USUAL_MINUTES, now: datetime
+    *,
+    round_id: UUID,
+    player_id: UUID | None = None,
+    key: OperatorKey | None = None,
+    minutes: int = USUAL_MINUTES,
+    now: datetime,
 ) -> ReplayLink:
-    """With a player, it shows their bets alone. The caller must know the round to be its operator's."""
+    """With a player, it shows their bets alone. With the key that asked for it, it ends when that key does.
+
+    The caller must know the round to be its operator's.
+    """
     bets = Bet.objects.filter(round_id=round_id).exclude(status=Bet.Status.TAKEN_BACK)
     if not (bets.filter(player_id=player_id) if player_id else bets).exists():
         raise Refusal("round_not_found", "You have no such round.", status=404, field="id")
     if Round.objects.get(pk=round_id).is_open:
         raise Refusal("round_open", "This round is still being played.", field="id")
-    expires_at = (now + timedelta(minutes=minutes)).replace(microsecond=0)
-    claims = [round_id.hex, player_id and player_id.hex, int(expires_at.timestamp())]
+    expires_at = _capped(now + timedelta(minutes=minutes), key).replace(microsecond=0)
+    claims = [round_id.hex, player_id and player_id.hex, key and key.id.hex, int(expires_at.timestamp())]
     token = signing.Signer(salt=_PURPOSE, sep=".").sign_object(claims)
     return ReplayLink(settings.PUBLIC_URL + reverse("replay_link", args=[token]), expires_at)
 
 
 def read_link(token: str, *, now: datetime) -> Replay:
+    invalid = Refusal("invalid_link", "This replay link is cut short or not valid. Ask for a new one.", status=404)
     try:
-        round_id, player_id, expires = signing.Signer(salt=_PURPOSE, sep=".").unsign_object(token)
+        round_id, player_id, key_id, expires = signing.Signer(salt=_PURPOSE, sep=".").unsign_object(token)
     except signing.BadSignature:
-        raise Refusal("invalid_link", "This is not a whole replay link.", status=404) from None
-    if (expires_at := datetime.fromtimestamp(expires, UTC)) <= now:
+        raise invalid from None
+    key = OperatorKey.objects.filter(pk=key_id).first()
+    if key_id and not key:  # the database was restored to a time before the key
+        raise invalid
+    if (expires_at := _capped(datetime.fromtimestamp(expires, UTC), key)) <= now:
         raise Refusal("link_expired", "This replay link has expired. Ask for a new one.", status=410)
     return Replay(UUID(round_id), player_id and UUID(player_id), expires_at)
+
+
+def _capped(expires_at: datetime, key: OperatorKey | None) -> datetime:
+    return min(expires_at, key.ends_at) if key and key.ends_at else expires_at

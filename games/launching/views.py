@@ -16,7 +16,9 @@ from rest_framework.response import Response
 
 from events.formats import Json, timestamp
 from games.admin.cards import cards
+from games.engine.cards import Card
 from games.launching.replays import MOST_MINUTES, USUAL_MINUTES, Replay, read_link, replay_link
+from games.launching.results import dealer_total, explain_hand, explain_insurance
 from games.models import Decision, Round
 from games.play.history import History
 from operators.api.inputs import Input, Whole
@@ -42,11 +44,13 @@ class ReplayLink(Output):
 class ReplayLinkView(OperatorView):
     @extend_schema(operation_id="makeReplayLink", request=ReplayLinkRequest, responses=ReplayLink)
     def post(self, request: Request, id: UUID) -> Response:
-        """A page that shows an ended round, for your support staff. With `player_id`, it shows their bets alone."""
+        """A page that shows an ended round, for your support staff. With `player_id`, it shows their bets alone, and
+        without it names no player. It stops working when this key does."""
         body = ReplayLinkRequest.read(request.data)
         player = find_player(operator=self.operator, external_id=body["player_id"]) if "player_id" in body else None
         History.of_operator(self.operator, player).round(id)
-        link = replay_link(round_id=id, player_id=player.id if player else None, minutes=body["minutes"], now=self.now)
+        player_id = player.id if player else None
+        link = replay_link(round_id=id, player_id=player_id, key=self.key, minutes=body["minutes"], now=self.now)
         return Response({"url": link.url, "expires_at": timestamp(link.expires_at)})
 
 
@@ -69,26 +73,31 @@ def _context(link: Replay) -> Json:
     table = Round.objects.select_related("table__operator").get(pk=link.round_id).table
     player = table.operator.players.get(pk=link.player_id) if link.player_id else None
     round = History.of_operator(table.operator, player).round(link.round_id)
+    dealer = round["dealer"] if round["status"] == Round.Status.SETTLED else None
     return {
+        "player": player,
         "operator": table.operator,
         "table": table,
         "round": round,
         "opened_at": datetime.fromisoformat(round["opened_at"]),
         "expires_at": link.expires_at,
         "dealer": cards(round["dealer"]),
+        "dealer_total": dealer_total(dealer) if dealer else "",
         "dealt": cards(round["cards"]),
-        "bets": [_bet(bet) for bet in round["bets"]],
+        "bets": [_bet(bet, dealer) for bet in round["bets"]],
     }
 
 
-def _bet(bet: Json) -> Json:
+def _bet(bet: Json, dealer: list[Card] | None) -> Json:
+    """`dealer` is None in a voided round, whose hands have no result."""
+
     def money(amounts: Json, *names: str) -> Json:
         return {name: format_money(amounts[name], bet["currency"]) for name in names if amounts[name] is not None}
 
     hands = [
         hand
         | money(hand, "stake", "returned")
-        | {"cards": cards(hand["cards"]), "outcome": (hand["outcome"] or "").replace("_", " ")}
+        | {"cards": cards(hand["cards"]), "result": dealer and explain_hand(hand, dealer)}
         for hand in bet["hands"]
     ]
     decisions = [
@@ -100,4 +109,6 @@ def _bet(bet: Json) -> Json:
         for each in bet["decisions"]
     ]
     insurance = bet["insurance"] and money(bet["insurance"], "stake", "returned")
+    if insurance and dealer:
+        insurance["result"] = explain_insurance(dealer)
     return bet | money(bet, "staked", "returned") | {"hands": hands, "decisions": decisions, "insurance": insurance}

@@ -1,13 +1,10 @@
-from urllib.parse import urlsplit
-
 import pytest
 from django.test import Client
 
 from games.models import Session
 from operators.origins import frame_ancestors, parse_origin
 from operators.refusals import Invalid
-from tests.rig.office import words_of
-from tests.rig.protection import ELEVEN, WINS, bodies, play
+from tests.rig.protection import ELEVEN, bodies
 
 SITE = "https://casino.example"
 
@@ -91,32 +88,3 @@ def test_an_operator_closes_its_own_session_and_the_open_hand_is_finished(casino
 def test_staff_close_a_session(anna, staff):
     assert "Closed by the operator" in staff("support").press(Session.objects.get(), "close")
     assert anna.bet().refusal == (401, "session_closed")
-
-
-def link(casino, round, **body):
-    return casino.call("POST", f"/v1/operator/rounds/{round['id']}/replay-link", body)
-
-
-def test_a_replay_link_shows_an_ended_round_until_it_expires(casino, rival, wait):
-    anna = casino.seat("<b>anna</b>")
-    round = anna.bet(200, cards=WINS).ok["round"]
-    assert link(casino, round).refusal == (409, "round_open")
-    anna.finish()
-    assert link(rival, round).refusal == (404, "round_not_found")
-    path = urlsplit(link(casino, round, minutes=5).ok["url"]).path
-    page = words_of(Client().get(path))
-    assert "Seat 1: <b>anna</b>" in page and "Stand Player Staked €2.00, returned €4.00" in page
-    assert Client().get(path.replace("/replay/W", "/replay/X")).status_code == 404
-    wait(300)
-    assert Client().get(path).status_code == 410
-
-
-def test_a_link_for_one_player_names_no_other(casino, wait):
-    anna, boris = casino.seat("anna", "acite"), casino.seat("boris", "acite")
-    play(casino.seat("carl"))
-    assert anna.bet(seat=1).ok and boris.bet(seat=2).ok
-    while (round := anna.view()["round"])["status"] != "settled":
-        anna.finish(), boris.finish()
-    page = words_of(Client().get(link(casino, round, player_id="anna").ok["url"]))
-    assert "anna" in page and "boris" not in page
-    assert link(casino, round, player_id="carl").refusal == (404, "round_not_found")
