@@ -1,5 +1,6 @@
 """`manage.py NAME`, and `cutcard NAME` once installed."""
 
+import io
 import sys
 
 from django.core.exceptions import ImproperlyConfigured
@@ -13,16 +14,17 @@ WITHOUT_APPS = frozenset({"battery", "deal", "export_random", "rtp", "shuffle", 
 
 
 def main() -> None:
-    without_apps = WITHOUT_APPS.intersection(sys.argv[1:2])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A character that the stream cannot hold must not cost the reader a key that is shown only once.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         # Django would hide a refused setting behind "unknown command".
         import_string("config.settings.SECRET_KEY")
-        if not without_apps:
+        if WITHOUT_APPS.intersection(sys.argv[1:2]):
+            load_command_class("games", sys.argv[1]).run_from_argv(sys.argv)
+        else:
             load_django()
+            execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.stderr.write(f"Cutcard cannot start: {error}\n")
         sys.exit(2)
-    if without_apps:
-        load_command_class("games", sys.argv[1]).run_from_argv(sys.argv)
-    else:
-        execute_from_command_line(sys.argv)
