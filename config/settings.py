@@ -162,9 +162,10 @@ SESSION_COOKIE_AGE = 12 * 60 * 60
 FORMAT_MODULE_PATH = "config.formats"
 UNFOLD = theme.UNFOLD
 
-# With no mail server, email is printed by the worker.
+# With no mail server the worker prints email, but production discards it: an invitation's link is a login.
 EMAIL_HOST = env.text("CUTCARD_SMTP_HOST")
-EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'console'}.EmailBackend"
+_mail_backend = "smtp" if EMAIL_HOST else "dummy" if PRODUCTION else "console"
+EMAIL_BACKEND = f"django.core.mail.backends.{_mail_backend}.EmailBackend"
 _smtp_security = env.choice("CUTCARD_SMTP_SECURITY", "starttls", "tls", "none")
 EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp_security == "starttls", _smtp_security == "tls"
 EMAIL_PORT = env.positive("CUTCARD_SMTP_PORT", {"starttls": 587, "tls": 465, "none": 25}[_smtp_security])

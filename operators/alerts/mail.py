@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
+from smtplib import SMTPDataError
 
+from django.conf import settings
 from django.core.mail import send_mail
 
 from operators.alerts.models import Mail
@@ -13,6 +15,11 @@ MOST_TRIES = 12  # the waits double from a minute, so the last is on the second 
 BATCH = 50
 
 logger = logging.getLogger(__name__)
+
+
+def delivery_note() -> str:
+    """Tells the user of a command whether the link that it prints is also sent."""
+    return "An email is sent too." if settings.EMAIL_HOST else "No email is sent, since CUTCARD_SMTP_HOST is not set."
 
 
 def queue_mail(*, to: Iterable[str], subject: str, body: str, now: datetime) -> None:
@@ -34,7 +41,9 @@ def send_due_mail(*, now: datetime) -> None:
         try:
             send_mail(mail.subject, mail.body, None, [mail.to])
         except (OSError, ValueError) as error:
-            logger.error("Email %s was not sent, on try %s of %s: %s", mail.pk, mail.tries + 1, MOST_TRIES, error)
+            # A server that refuses the content may quote it, and an invitation's link is a login.
+            cause = f"its content was refused ({error.smtp_code})" if isinstance(error, SMTPDataError) else error
+            logger.error("Email %s was not sent, on try %s of %s: %s", mail.pk, mail.tries + 1, MOST_TRIES, cause)
             if mail.tries + 1 < MOST_TRIES:
                 return  # the server is probably down, and each further try would wait for it
         mail.delete()

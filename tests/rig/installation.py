@@ -36,8 +36,14 @@ class Installation(ExitStack):
             self.env["REDIS_URL"] = self.enter_context(servers.redis())
         self.env |= variables
 
+    def use_production(self):
+        """With secrets of its own, unless it was given some."""
+        keys = dict.fromkeys(["CUTCARD_SECRET_KEY", "CUTCARD_SEED_KEYS", "CUTCARD_LOG_KEYS"], uuid4().hex)
+        self.env = keys | self.env | {"CUTCARD_MODE": "production", "CUTCARD_PUBLIC_URL": self.url}
+
     def command(self, *arguments, exits=0):
-        done = subprocess.run(self.manage(*arguments), env=self.env, capture_output=True, text=True, timeout=600)
+        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": 600}
+        done = subprocess.run(self.manage(*arguments), env=self.env, **options)
         assert done.returncode == exits, done.stdout + done.stderr
         return done
 

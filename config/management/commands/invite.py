@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
+from operators.alerts.mail import delivery_note
 from operators.command import ACTOR, BadInput, CutcardCommand
 from operators.command_options import operator_named
 from operators.models import Staff
@@ -23,4 +24,4 @@ class Command(CutcardCommand):
         if not (role := role or (account.role if account else None)):
             raise BadInput("--role: a new person needs one")
         url = invite(operator=found, email=email, role=role, actor=ACTOR, now=timezone.now())
-        self.report({"url": url}, f"The link is emailed too, and works once: {url}")
+        self.report({"url": url}, f"{delivery_note()} The link works once: {url}")
