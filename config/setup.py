@@ -17,8 +17,6 @@ from operators.refusals import Invalid
 from operators.staff.invitations import invite, parse_email
 from wallets.remote.configuration import configure_wallet
 
-USUAL_LIMITS = Limits(100, 50_000)
-
 
 class Invited(NamedTuple):
     role: str
@@ -46,7 +44,7 @@ def set_up(
     now: datetime,
     **details: str,
 ) -> Setup:
-    """`details` are `create_operator`'s. A currency with no `limits` gets the usual ones."""
+    """`details` are `create_operator`'s. With any table, `limits` must hold each currency."""
     emails = {
         Staff.Role.MANAGER.value: parse_email(manager, field="manager"),
         Staff.Role.COMPLIANCE.value: parse_email(compliance, field="compliance"),
@@ -62,7 +60,7 @@ def set_up(
     for preset in dict.fromkeys(tables):
         table = create_preset_table(operator=operator, preset=preset, actor=ACTOR, now=now)
         for currency in operator.currencies:
-            bets = limits.get(currency, USUAL_LIMITS)._asdict()
+            bets = limits[currency]._asdict()
             change_limits(table=table, currency=currency, **bets, actor=ACTOR, now=now)
     invitations = [
         Invited(role, email, invite(operator=operator, email=email, role=role, actor=ACTOR, now=now))

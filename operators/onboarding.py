@@ -29,10 +29,10 @@ def create_operator(
     operator = Operator(
         name=name.strip(),
         slug=slugify(slug or name)[:50],
-        time_zone=_time_zone(time_zone),
-        currencies=_currencies(currencies),
-        jurisdiction=_one_of("jurisdiction", jurisdiction, Operator.Jurisdiction.values),
-        wallet=_one_of("wallet", wallet, Operator.Wallet.values),
+        time_zone=parse_time_zone(time_zone),
+        currencies=parse_currencies(currencies),
+        jurisdiction=parse_choice("jurisdiction", jurisdiction, Operator.Jurisdiction.values),
+        wallet=parse_choice("wallet", wallet, Operator.Wallet.values),
         created_at=now,
     )
     if not 0 < len(operator.name) <= 100 or not operator.name.isprintable():
@@ -62,7 +62,7 @@ def offer_currency(*, operator: Operator, currency: str, actor: str, now: dateti
     record(operator.stream, "operator.changed", body, actor=actor, now=now, subject=operator.id)
 
 
-def _time_zone(stated: str) -> str:
+def parse_time_zone(stated: str) -> str:
     if zone := _zones().get(stated.strip().lower()):
         return zone
     raise Invalid({"time_zone": f"{stated!r} is not an IANA time zone, such as Europe/Rome."})
@@ -73,7 +73,7 @@ def _zones() -> dict[str, str]:
     return {zone.lower(): zone for zone in available_timezones()}
 
 
-def _currencies(stated: Sequence[str]) -> list[str]:
+def parse_currencies(stated: Sequence[str]) -> list[str]:
     if not stated:
         raise Invalid({"currencies": "Name at least one."})
     try:
@@ -82,7 +82,7 @@ def _currencies(stated: Sequence[str]) -> list[str]:
         raise Invalid({"currencies": str(error)}) from None
 
 
-def _one_of(field: str, stated: str, choices: Sequence[str]) -> str:
+def parse_choice(field: str, stated: str, choices: Sequence[str]) -> str:
     if stated.strip().lower() not in choices:
         raise Invalid({field: f"{stated!r} is none of {', '.join(choices)}."})
     return stated.strip().lower()

@@ -13,6 +13,7 @@ from tests.rig.deployment import Deployment
 from tests.rig.servers import need, wait_for
 
 SETUP = ("setup", "--name", "Lido", "--manager", "m@example.com", "--compliance", "c@example.com")
+CHOICES = ("--time-zone", "UTC", "--jurisdiction", "generic", "--wallet", "transfer", "--limits", "EUR", 1, 500)
 WAYS_PAST_A_GUARD = (
     "ALTER TABLE wallets_entry DISABLE TRIGGER ALL",
     "DROP TRIGGER wallets_entry_append_only ON wallets_entry",
@@ -38,13 +39,17 @@ def test_the_compose_files_services_deal_a_hand_that_survives_a_restore(tmp_path
         assert "no issues" in site.command("check", "--deploy", "--fail-level", "WARNING").stdout
         subprocess.run([sys.executable, *live.services["web"]["healthcheck"]["test"][2:]], env=site.env, check=True)
 
-        key = site.json(*SETUP)["operator_key"]
+        setup = site.json(*SETUP, *CHOICES)
+        key, links = setup["operator_key"], [each["url"] for each in setup["invitations"]]
         anna = site.client(key).seat("anna")
         assert anna.bet(1000).ok
         round = anna.finish()["round"]
         wait_for(lambda: "cutcard_sealing_lag_seconds 0.0" in metrics(live), seconds=120, what="the worker")
         counted = 'cutcard_request_seconds_count{method="POST",route="/v1/play/bets",status="200"} 1.0'
         assert all(counted in metrics(live) for _ in range(6))  # whichever web process answers
+
+        with psycopg.connect(live.secret("owner_database_url"), autocommit=True) as owner:
+            wait_for(lambda: not owner.execute("SELECT 1 FROM alerts_mail").fetchone(), what="the invitations")
 
         check_the_app_cannot_lift_a_guard(live)
         check_a_backup_extends_an_earlier_checkpoint(live, key, round, tmp_path / "elsewhere")
@@ -55,7 +60,7 @@ def test_the_compose_files_services_deal_a_hand_that_survives_a_restore(tmp_path
         lines = [json.loads(line) for line in site.log.splitlines() if line.startswith("{")]
         assert round["id"] in {line.get("round_id") for line in lines}
         assert [line for line in lines if line["level"] == "ERROR"] == []
-        assert not [each for each in (key, anna.secret, live.secret("app_password")) if each in site.log]
+        assert not [each for each in (key, anna.secret, live.secret("app_password"), *links) if each in site.log]
 
 
 def metrics(live):

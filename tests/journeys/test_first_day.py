@@ -24,7 +24,8 @@ def test_an_operator_goes_from_an_empty_database_to_a_settled_hand(tmp_path):
         refusal = server.command("setup", exits=2).stderr
         server.env |= {name: secrets.token_urlsafe(48) for name in re.findall(r"CUTCARD_\w+_KEYS?\b", refusal)}
         people = ("--manager", "mara@example.com", "--compliance", "karl@example.com")
-        setup = server.json("setup", "--name", "Lido", "--time-zone", "Europe/Rome", *people)
+        choices = ("--time-zone", "Europe/Rome", "--jurisdiction", "malta", "--wallet", "transfer")
+        setup = server.json("setup", "--name", "Lido", *choices, "--limits", "EUR", 1, 500, *people)
         server.serve(server.manage("serve"))
 
         operator = server.client(setup["operator_key"])

@@ -6,17 +6,17 @@ from django.core.management.base import CommandParser
 from django.db import connection
 from django.utils import timezone
 
-from config.setup import USUAL_LIMITS, set_up
+from config.setup import set_up
+from config.setup_options import parse_limits, with_answers, with_trial_defaults, words
 from events.formats import Json
 from games.engine.rules import PRESETS
-from games.tables.changes import Limits
+from operators.alerts.mail import delivery_note
 from operators.command import BadInput, CutcardCommand, migrations_pending, read_text
-from operators.currencies import parse_currency
 from operators.models import Operator
 from operators.staff.invitations import LIFETIME
-from wallets.money import format_money, parse_money
+from wallets.money import format_money
 
-_DETAILS = ("name", "slug", "time_zone", "jurisdiction", "wallet", "manager", "compliance")
+_DETAILS = ("name", "slug", "time_zone", "jurisdiction", "wallet", "wallet_url", "manager", "compliance")
 
 
 class Command(CutcardCommand):
@@ -29,10 +29,10 @@ class Command(CutcardCommand):
         add("--manager", required=True, metavar="EMAIL", help="the manager to invite")
         add("--compliance", required=True, metavar="EMAIL", help="the compliance officer to invite")
         add("--slug", default="", help="a short name for commands; by default from the name")
-        add("--time-zone", default="UTC", metavar="ZONE", help="such as Europe/Rome; days in reports follow it")
-        add("--jurisdiction", default="generic", help=f"one of {', '.join(Operator.Jurisdiction.values)}")
-        add("--currencies", nargs="+", default=["EUR"], metavar="CODE", help="ISO 4217 codes; by default EUR")
-        add("--wallet", default="transfer", help=f"one of {', '.join(Operator.Wallet.values)}")
+        add("--time-zone", metavar="ZONE", help="such as Europe/Rome; days in reports and limits follow it for ever")
+        add("--jurisdiction", help=f"one of {', '.join(Operator.Jurisdiction.values)}")
+        add("--currencies", nargs="+", metavar="CODE", help="ISO 4217 codes")
+        add("--wallet", help=f"one of {', '.join(Operator.Wallet.values)}; it can never be changed")
         add("--wallet-url", default="", metavar="URL", help="where a seamless or Hub88 wallet is called")
         add("--hub88-public-key", metavar="FILE", help="the PEM file with which Hub88's calls are verified")
         add("--tables", nargs="*", default=list(PRESETS), metavar="PRESET", help=f"by default {' '.join(PRESETS)}")
@@ -40,29 +40,32 @@ class Command(CutcardCommand):
             "--limits",
             nargs=3,
             action="append",
-            metavar=("CODE", "LEAST", "GREATEST"),
-            help="the bets in a currency, in major units; by default 100 to 50,000 minor units (EUR 1 500)",
+            metavar=("CODE", "MIN", "MAX"),
+            help="the minimum and maximum bet in a currency, in major units, such as EUR 1 500; once for each currency",
+        )
+        parser.epilog = (
+            "Production asks for the time zone, jurisdiction, wallet, currencies and limits that are left out. "
+            "Elsewhere they default to UTC, generic, transfer, EUR, and 100 to 50,000 minor units."
         )
 
     def run(self, **options: Any) -> None:
-        limits = _limits(options["limits"] or [])
+        tables = [preset.lower() for preset in words(options["tables"])]
+        stated = {name: options[name] for name in _DETAILS if options[name] is not None}
+        stated |= {"tables": tables, "limits": parse_limits(options["limits"] or [])}
+        if options["currencies"]:
+            stated["currencies"] = words(options["currencies"])
+        hub88_public_key = read_text(options["hub88_public_key"]) if options["hub88_public_key"] else ""
         if not connection.introspection.table_names():
             call_command("migrate", verbosity=0)
         if migrations_pending():
             raise BadInput("The database is not ready: run the `migrate` command first.")
-        tables = [preset.lower() for preset in _words(options["tables"])]
+        chosen = with_answers(stated) if settings.PRODUCTION else with_trial_defaults(stated)
         operator, key, invitations, wallet_keys = set_up(
-            **{name: options[name] for name in _DETAILS},
-            currencies=_words(options["currencies"]),
-            wallet_url=options["wallet_url"],
-            hub88_public_key=read_text(options["hub88_public_key"]) if options["hub88_public_key"] else "",
-            tables=tables,
-            limits=limits,
-            now=timezone.now(),
+            **chosen, hub88_public_key=hub88_public_key, now=timezone.now()
         )
         bets = (
-            " to ".join(format_money(amount, currency) for amount in limits.get(currency, USUAL_LIMITS)[:2])
-            for currency in operator.currencies
+            " to ".join(format_money(amount, currency) for amount in limits[:2])
+            for currency, limits in chosen["limits"].items()
         )
         self.report(
             {
@@ -74,11 +77,13 @@ class Command(CutcardCommand):
                 "invitations": [each._asdict() for each in invitations],
             },
             f"{operator.name} is set up, as {operator.slug}.",
+            f"  Time zone     {operator.time_zone}",
+            f"  Jurisdiction  {operator.get_jurisdiction_display()}",
             f"  Tables        {', '.join(tables) or 'none'}",
-            f"  Bets          {', '.join(bets)}",
+            f"  Bets          {', '.join(bets) or 'none'}",
             f"  Operator key  {key}",
             *_wallet_lines(operator, wallet_keys),
-            f"The key is not shown again. Each invitation is emailed too, and works once, within {LIFETIME.days} days:",
+            f"The key is not shown again. {delivery_note()} Each link works once, within {LIFETIME.days} days:",
             *(f"  {each.email} ({each.role})  {each.url}" for each in invitations),
         )
 
@@ -91,18 +96,3 @@ def _wallet_lines(operator: Operator, keys: Json) -> list[str]:
     if operator.wallet != Operator.Wallet.TRANSFER:
         return ["  Wallet        no address yet: a manager gives it one under Wallet settings"]
     return []
-
-
-def _words(arguments: list[str]) -> list[str]:
-    return " ".join(arguments).replace(",", " ").split()
-
-
-def _limits(stated: list[list[str]]) -> dict[str, Limits]:
-    found = {}
-    try:
-        for code, least, greatest in stated:
-            currency = parse_currency(code)
-            found[currency] = Limits(parse_money(least, currency), parse_money(greatest, currency))
-    except ValueError as error:
-        raise BadInput(f"--limits: {error}") from None
-    return found
