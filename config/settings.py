@@ -17,7 +17,8 @@ django_stubs_ext.monkeypatch()
 
 # Mode and secrets
 
-PRODUCTION = env.choice("CUTCARD_MODE", "embedded", "production") == "production"
+MODE = env.text("CUTCARD_MODE") and env.choice("CUTCARD_MODE", "embedded", "production")  # empty if it is not stated
+PRODUCTION = MODE == "production"
 if PRODUCTION:
     env.require(
         "DATABASE_URL", "REDIS_URL", "CUTCARD_PUBLIC_URL", "CUTCARD_SECRET_KEY", "CUTCARD_SEED_KEYS", "CUTCARD_LOG_KEYS"

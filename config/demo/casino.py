@@ -21,7 +21,7 @@ FIRST_ROUNDS = 300
 HISTORY = timedelta(days=30)
 
 # Some changes need a second person.
-_STAFF = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE, Staff.Role.FINANCE)
+LOGINS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE, Staff.Role.FINANCE)
 
 
 def rounds_due() -> int:
@@ -33,8 +33,8 @@ def rounds_due() -> int:
 def open_demo(*, now: datetime) -> Operator:
     if operator := Operator.objects.filter(slug=SLUG).first():
         return operator
-    if Staff.objects.filter(username__in=_STAFF).exists():
-        raise Refusal("staff_exists", f"The demo needs the logins {', '.join(_STAFF)}, and one is taken.")
+    if Staff.objects.filter(username__in=LOGINS).exists():
+        raise Refusal("staff_exists", f"The demo needs the logins {', '.join(LOGINS)}, and one is taken.")
     opened = now - HISTORY - timedelta(days=1)
     operator = create_operator(
         name="Demo Casino", slug=SLUG, currencies=["EUR"], time_zone="Europe/Malta", actor=ACTOR, now=opened
@@ -44,14 +44,14 @@ def open_demo(*, now: datetime) -> Operator:
         change_limits(table=table, currency="EUR", min_bet=100, max_bet=50_000, actor=ACTOR, now=opened)
     set_thresholds(operator=operator, amounts={"EUR": 3_500}, reason="The demo plays small", actor=ACTOR, now=opened)
     password = make_password(_password())
-    for role in _STAFF:
+    for role in LOGINS:
         Staff.objects.create(username=role.value, password=password, role=role, is_staff=True).operators.add(operator)
     return operator
 
 
 def ways_in() -> tuple[Json, list[str]]:
     """Where to play and how to log in: for programs, and for people."""
-    url, logins = settings.PUBLIC_URL, [role.value for role in _STAFF]
+    url, logins = settings.PUBLIC_URL, [role.value for role in LOGINS]
     lines = [
         f"  Play          {url}/",
         f"  API docs      {url}/v1/docs",

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from django.conf import settings
 from django.utils import timezone
 
 from config.demo.casino import open_demo
 from config.demo.complaints import open_demo_cases
 from config.demo.history import play_history
 from config.demo.seamless import open_seamless_demo
+from config.models import DatabaseMode
 from operators.models import Operator
+from operators.refusals import Refusal
 
 
 class Demo(NamedTuple):
@@ -19,8 +22,19 @@ class Demo(NamedTuple):
 
 def prepare_demo(*, rounds: int, on_progress: Callable[[int], None]) -> Demo:
     """Make what is missing, and play this many more rounds."""
+    _require_known_mode()
     operator = open_demo(now=timezone.now())
     if rounds:
         play_history(operator=operator, rounds=rounds, now=timezone.now(), on_progress=on_progress)
         open_demo_cases(operator=operator, now=timezone.now())
     return Demo(operator, open_seamless_demo(beside=operator, now=timezone.now()))
+
+
+def _require_known_mode() -> None:
+    is_unknown = DatabaseMode.objects.filter(mode=DatabaseMode.Mode.UNKNOWN).exists()
+    if is_unknown and not settings.MODE:
+        raise Refusal(
+            "mode_unknown",
+            "This database holds real operators, and may be a production one. Set CUTCARD_MODE=production if it is, "
+            "or CUTCARD_MODE=embedded to add the demo to it.",
+        )
