@@ -13,13 +13,14 @@ LEAST_SECRET_LENGTH = 32
 
 
 def text(name: str, default: str = "") -> str:
-    """The variable, or the content of the file that NAME_FILE points to."""
+    """The content of the file that NAME_FILE points to, or else the variable."""
+    content = ""
     if path := os.environ.get(f"{name}_FILE"):
         try:
-            return Path(path).read_text(encoding="utf-8-sig").strip() or default
+            content = Path(path).read_text(encoding="utf-8-sig").strip()
         except (OSError, UnicodeDecodeError) as error:
             raise ImproperlyConfigured(f"{name}_FILE: cannot read {path}: {error}") from None
-    return os.environ.get(name, "").strip() or default
+    return content or os.environ.get(name, "").strip() or default
 
 
 def words(name: str) -> list[str]:

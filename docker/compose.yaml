@@ -1,23 +1,40 @@
 # Run ./make-secrets once, then: CUTCARD_PUBLIC_URL=https://cards.example docker compose up -d
-# The web port is bound to loopback. Put a proxy that ends TLS in front of it; see docs/operations.md.
+# Settings come from the shell, or from a file .env in this folder.
+# The web port is bound to loopback by default. Put a proxy that ends TLS in front of it; see docs/operations.md.
 
 x-environment: &environment
   CUTCARD_PUBLIC_URL: ${CUTCARD_PUBLIC_URL:?set it to the origin that players and operators use}
+  CUTCARD_LOG_NAME: ${CUTCARD_LOG_NAME:-}
+  CUTCARD_APPROVED_MANIFEST: ${CUTCARD_APPROVED_MANIFEST:-}
+  CUTCARD_ALLOWED_HOSTS: ${CUTCARD_ALLOWED_HOSTS:-}
   CUTCARD_TRUSTED_PROXIES: ${CUTCARD_TRUSTED_PROXIES:-}
   CUTCARD_CALLABLE_NETWORKS: ${CUTCARD_CALLABLE_NETWORKS:-}
+  CUTCARD_WEB_THREADS: ${CUTCARD_WEB_THREADS:-}
+  CUTCARD_IDLE_SECONDS: ${CUTCARD_IDLE_SECONDS:-}
+  CUTCARD_KEY_RATE: ${CUTCARD_KEY_RATE:-}
+  CUTCARD_SESSION_RATE: ${CUTCARD_SESSION_RATE:-}
   CUTCARD_SMTP_HOST: ${CUTCARD_SMTP_HOST:-}
+  CUTCARD_SMTP_PORT: ${CUTCARD_SMTP_PORT:-}
+  CUTCARD_SMTP_USER: ${CUTCARD_SMTP_USER:-}
+  CUTCARD_SMTP_PASSWORD: ${CUTCARD_SMTP_PASSWORD:-}
+  CUTCARD_SMTP_SECURITY: ${CUTCARD_SMTP_SECURITY:-}
+  CUTCARD_MAIL_FROM: ${CUTCARD_MAIL_FROM:-}
+  CUTCARD_LOG_FORMAT: ${CUTCARD_LOG_FORMAT:-}
+  CUTCARD_MODE: production
   REDIS_URL: redis://redis:6379/0
   DATABASE_URL_FILE: /run/secrets/app_database_url
   CUTCARD_SECRET_KEY_FILE: /run/secrets/secret_key
   CUTCARD_SEED_KEYS_FILE: /run/secrets/seed_keys
   CUTCARD_LOG_KEYS_FILE: /run/secrets/log_keys
   CUTCARD_METRICS_TOKEN_FILE: /run/secrets/metrics_token
+  CUTCARD_SMTP_PASSWORD_FILE: /run/secrets/smtp_password
+  CUTCARD_APPROVED_MANIFEST_FILE: /run/secrets/approved_manifest
 
 x-cutcard: &cutcard
   image: cutcard
   build: {context: .., dockerfile: docker/Dockerfile}
   environment: *environment
-  secrets: [app_database_url, secret_key, seed_keys, log_keys, metrics_token]
+  secrets: [app_database_url, secret_key, seed_keys, log_keys, metrics_token, smtp_password, approved_manifest]
   init: true
   read_only: true
   tmpfs: [/tmp]
@@ -37,7 +54,7 @@ services:
     environment:
       <<: *environment
       DATABASE_URL_FILE: /run/secrets/owner_database_url
-    secrets: [owner_database_url, secret_key, seed_keys, log_keys, metrics_token]
+    secrets: [owner_database_url, secret_key, seed_keys, log_keys, metrics_token, smtp_password, approved_manifest]
     restart: "no"
     depends_on:
       postgres: {condition: service_healthy}
@@ -45,7 +62,7 @@ services:
   web:
     <<: *cutcard
     command: [cutcard, serve, --processes, "2"]
-    ports: ["127.0.0.1:8000:8000"]
+    ports: ["${CUTCARD_HOST:-127.0.0.1}:${PORT:-8000}:8000"]
     healthcheck:
       test: [CMD, python, -c, "import os, urllib.request as r; r.urlopen('http://127.0.0.1:' + os.getenv('PORT', '8000') + '/readyz')"]
       interval: 10s
@@ -96,3 +113,6 @@ secrets:
   secret_key: {file: secrets/secret_key}
   seed_keys: {file: secrets/seed_keys}
   superuser_password: {file: secrets/superuser_password}
+  # These two are optional, and an empty file stands for one that is not given.
+  approved_manifest: {file: "${CUTCARD_APPROVED_MANIFEST_FILE:-empty}"}
+  smtp_password: {file: "${CUTCARD_SMTP_PASSWORD_FILE:-empty}"}

@@ -4,8 +4,17 @@
 -- cutcard_owner runs migrations and nothing else. cutcard_app serves: it owns no table, so it cannot drop or disable
 -- a guard, and it can create nothing, so it cannot pass itself off as a trigger.
 \set ON_ERROR_STOP on
-\set owner_password `cat "${SECRETS:-/run/secrets}/owner_password"`
-\set app_password `cat "${SECRETS:-/run/secrets}/app_password"`
+\set owner_password `tr -d '\r\n' <"${SECRETS:-/run/secrets}/owner_password"`
+\set app_password `tr -d '\r\n' <"${SECRETS:-/run/secrets}/app_password"`
+
+-- psql goes on after a shell command has failed, and an empty password would make a role with none.
+SELECT trim(:'owner_password') = '' OR trim(:'app_password') = '' AS password_missing \gset
+\if :password_missing
+DO $$ BEGIN
+    RAISE 'The files owner_password and app_password must each hold a password. Nothing was created.'
+    USING HINT = 'Run make-secrets, and set SECRETS to the folder that it makes.';
+END $$;
+\endif
 
 CREATE ROLE cutcard_owner LOGIN PASSWORD :'owner_password';
 CREATE ROLE cutcard_app LOGIN PASSWORD :'app_password';

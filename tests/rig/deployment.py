@@ -15,15 +15,21 @@ from tests.rig.installation import ROOT, Installation
 
 
 class Deployment(ExitStack):
-    """A copy of `docker/` with its secrets, and an empty PostgreSQL server with its roles."""
+    """A copy of `docker/` with its secrets, and an empty PostgreSQL server with its roles.
 
-    def __init__(self, folder, *, secrets_from=None):
+    `exported` are the variables of the shell in which compose is run.
+    """
+
+    def __init__(self, folder, *, secrets_from=None, exported=None):
         super().__init__()
+        self._exported = {"CUTCARD_PUBLIC_URL": "https://cards.example"} | (exported or {})
         self.docker = shutil.copytree(ROOT / "docker", folder / "docker", ignore=shutil.ignore_patterns("secrets"))
         if secrets_from:
             shutil.copytree(secrets_from, self.docker / "secrets", ignore=shutil.ignore_patterns("*_url"))
         compose = self.tool(servers.need("docker-compose"), "-f", self.docker / "compose.yaml", "config")
-        self.services = yaml.safe_load(compose)["services"]
+        described = yaml.safe_load(compose)
+        self.services, self._secrets = described["services"], described["secrets"]
+        self.redis = None
         self.site = Installation(folder, "sqlite")
         self._outside = self.site.env
 
@@ -35,7 +41,7 @@ class Deployment(ExitStack):
         self.enter_context(self.site)
 
     def tool(self, *command):
-        env = os.environ | {"SECRETS": str(self.docker / "secrets"), "CUTCARD_PUBLIC_URL": "https://cards.example"}
+        env = os.environ | {"SECRETS": str(self.docker / "secrets")} | self._exported
         done = subprocess.run(command, env=env, cwd=ROOT, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
@@ -46,11 +52,12 @@ class Deployment(ExitStack):
     def inside(self, service):
         """Gives `site` the environment of this service's container, and returns the service's command."""
         described = self.services[service]
-        mounted = {f"/run/secrets/{each['source']}": each["source"] for each in described["secrets"]}
-        self.site.env = self._outside | {"CUTCARD_MODE": "production"}
+        mounted = {f"/run/secrets/{each['source']}": self._secrets[each["source"]] for each in described["secrets"]}
+        self.site.env = dict(self._outside)
         for name, value in described["environment"].items():
-            self.site.env[name] = str(self.docker / "secrets" / mounted[value]) if name.endswith("_FILE") else value
-        self.site.env["REDIS_URL"] = self.redis
+            self.site.env[name] = mounted[value]["file"] if name.endswith("_FILE") else value
+        if self.redis:
+            self.site.env["REDIS_URL"] = self.redis
         program, *arguments = described["command"]
         return [sys.executable, "-m", {"cutcard": "config"}.get(program, program), *arguments]
 
