@@ -7,6 +7,14 @@ from tests.rig.installation import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 ADMITTED = {each.name: each.specifier for each in map(Requirement, PROJECT["dependencies"])}
+KNOWN_TO_BREAK = {
+    "limits": "4.8",
+    "msgspec": "0.20",
+    "numba": "0.67",
+    "psycopg": "3.2.1",
+    "standardwebhooks": "1.2.9",
+    "uvicorn": "0.35",
+}
 
 
 def test_each_dependency_has_a_lower_bound_and_a_pin_within_its_bounds():
@@ -17,8 +25,6 @@ def test_each_dependency_has_a_lower_bound_and_a_pin_within_its_bounds():
         assert pinned and all(version in admitted for version in pinned), name
 
 
-@pytest.mark.parametrize(
-    ("name", "version"), [("standardwebhooks", "1.2.9"), ("limits", "4.8"), ("psycopg", "3.2.1"), ("uvicorn", "0.35")]
-)
+@pytest.mark.parametrize(("name", "version"), KNOWN_TO_BREAK.items())
 def test_a_version_that_is_known_to_break_is_not_admitted(name, version):
     assert version not in ADMITTED[name]
