@@ -275,6 +275,7 @@ CELERY_BEAT_SCHEDULE = {
         "audit.tasks.stand_watch": 60,
         "games.odds.tasks.review_odds": 30,
         "games.odds.tasks.study_rules": 2,
+        "games.odds.tasks.weigh_shoes": 5,
         "games.tasks.act_on_deadlines": 1,
         "games.tables.tasks.announce_periods": 5,
         "operators.alerts.tasks.send_mail": 10,

@@ -26,6 +26,13 @@ _RECENT = [
 DECIMALS: dict[str, int] = dict.fromkeys(_RECENT, 2) | CURRENT | UNUSUAL_DECIMALS
 
 
+def parse_current_currency(text: str) -> str:
+    """For a currency that is to be offered from now on."""
+    if (code := parse_currency(text)) not in CURRENT:
+        raise ValueError(f"ISO 4217 has withdrawn {code}.")
+    return code
+
+
 def parse_currency(text: str) -> str:
     """A withdrawn one too."""
     code = text.strip().upper()

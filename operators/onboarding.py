@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from events.journal import record
-from operators.currencies import parse_currency
+from operators.currencies import parse_current_currency
 from operators.models import Operator
 from operators.refusals import Invalid, Refusal
 
@@ -50,7 +50,7 @@ def create_operator(
 @transaction.atomic
 def offer_currency(*, operator: Operator, currency: str, actor: str, now: datetime) -> None:
     try:
-        code = parse_currency(currency)
+        code = parse_current_currency(currency)
     except ValueError as error:
         raise Invalid({"currency": str(error)}) from None
     operator.refresh_from_db(from_queryset=Operator.objects.select_for_update(no_key=True))
@@ -77,7 +77,7 @@ def parse_currencies(stated: Sequence[str]) -> list[str]:
     if not stated:
         raise Invalid({"currencies": "Name at least one."})
     try:
-        return list(dict.fromkeys(map(parse_currency, stated)))
+        return list(dict.fromkeys(map(parse_current_currency, stated)))
     except ValueError as error:
         raise Invalid({"currencies": str(error)}) from None
 

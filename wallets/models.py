@@ -1,5 +1,7 @@
+from typing import Any
 from uuid import UUID
 
+from anyascii import anyascii
 from django.db import models
 from django.db.models.functions import Upper
 from django.db.models.lookups import Exact
@@ -9,6 +11,11 @@ from events.journal import StreamKey
 from events.models import Event
 from events.statements import BusyModel
 from operators.models import Operator, busy_reference
+
+
+def plain_text(text: str) -> str:
+    """Without case or accents, and in Latin letters."""
+    return anyascii(text).lower()
 
 
 def stream_name(player_id: UUID) -> str:
@@ -25,7 +32,17 @@ class Player(models.Model):
         SEAMLESS = "seamless"
         FUN = "fun", "Fun money"
 
-    UNUSED_IN_PLAY = ("external_id", "name", "email", "country", "uuid", "is_twin", "test_changes", "created_at")
+    UNUSED_IN_PLAY = (
+        "external_id",
+        "name",
+        "plain_name",
+        "email",
+        "country",
+        "uuid",
+        "is_twin",
+        "test_changes",
+        "created_at",
+    )
     PERSONAL_DETAILS = ("name", "email", "country")
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
@@ -39,6 +56,7 @@ class Player(models.Model):
     test_changes = models.JSONField(default=list, editable=False, help_text="The ids of the events that changed that.")
     wallet = models.CharField(max_length=8, choices=Wallet, default=Wallet.TRANSFER, editable=False)
     name = models.CharField(max_length=200, blank=True)
+    plain_name = models.TextField(blank=True, editable=False, help_text="The name as searches read it.")
     email = models.CharField(max_length=254, blank=True)
     country = models.CharField(max_length=2, blank=True)
     protection = models.UUIDField(
@@ -54,13 +72,19 @@ class Player(models.Model):
         )
         indexes = (
             models.Index(fields=["uuid"], name="player_by_uuid"),
-            models.Index(Upper("name"), name="player_by_name"),
             models.Index(Upper("email"), name="player_by_email"),
             models.Index(fields=["operator", "external_id"], condition=models.Q(is_test=True), name="test_player"),
         )
 
     def __str__(self) -> str:
         return self.external_id
+
+    def save(self, *args: Any, **options: Any) -> None:
+        fields = options.get("update_fields")
+        if fields is None or "name" in fields:
+            self.plain_name = plain_text(self.name)
+            options["update_fields"] = fields and [*fields, "plain_name"]
+        super().save(*args, **options)
 
     @property
     def stream(self) -> StreamKey:

@@ -15,7 +15,7 @@ from events.journal import record
 from operators.models import Operator
 from operators.refusals import Refusal
 from wallets.marking import mark_player
-from wallets.models import Player
+from wallets.models import Player, plain_text
 
 _UUID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
@@ -74,6 +74,12 @@ def find_player(*, operator: Operator, external_id: str) -> Player:
         return player
     detail = f"No player {external_id!r}. Create one with PUT /v1/operator/players/{{player_id}}."
     raise Refusal("player_not_found", detail, status=404, field="player_id")
+
+
+def search_players(operator: Operator, term: str) -> QuerySet[Player]:
+    """By a whole id or email, or by any parts of a name, in any case and with or without accents."""
+    named = Q(*(Q(plain_name__contains=word) for word in plain_text(term).replace(",", " ").split()))
+    return operator.players.filter(Q(external_id__iexact=term) | Q(email__iexact=term) | named)
 
 
 def _uuid(external_id: str) -> UUID | None:

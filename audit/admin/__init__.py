@@ -1,4 +1,4 @@
-"""Evidence and the standing watch in the back office. Importing these modules registers their pages and buttons."""
+"""Evidence and integrity monitoring in the back office. Importing these modules registers their pages and buttons."""
 
 from audit.admin import exports, integrity
 

@@ -1,1 +1,1 @@
-"""Checking the whole record: chains, checkpoints and sums, by command and by the standing watch."""
+"""Checking the whole record: chains, checkpoints and sums, by command and by integrity monitoring."""

@@ -78,6 +78,8 @@ def _lines(found: Finding) -> Iterator[str]:
     yield ""
     if found.difference:
         yield printable(f"FAILED: {found.difference.check}: {found.difference}")
+    elif found.ok and (unproved := [check.name for check in found.checks if not check.passed]):
+        yield f"GOOD: nothing differs, but this file does not prove: {', '.join(unproved)}."
     else:
         yield (
             "GOOD: every check passed."

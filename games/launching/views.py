@@ -15,12 +15,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from events.formats import Json, timestamp
-from games.admin.cards import cards
+from games.admin.cards import cards, dealer_hand
+from games.engine.bets import Outcome
 from games.engine.cards import Card
 from games.launching.replays import MOST_MINUTES, USUAL_MINUTES, Replay, read_link, replay_link
-from games.launching.results import dealer_total, explain_hand, explain_insurance
 from games.models import Decision, Round
 from games.play.history import History
+from games.results import Hand, in_words, reasons_of
 from operators.api.inputs import Input, Whole
 from operators.api.schema import Output
 from operators.api.views import OperatorView
@@ -29,6 +30,17 @@ from operators.refusals import Refusal
 from wallets.api.inputs import player_id_field
 from wallets.money import format_money
 from wallets.players import find_player
+
+_RESULTS = {
+    Outcome.BLACKJACK: "Blackjack",
+    Outcome.BUST: "Bust",
+    Outcome.EVEN_MONEY: "Even money",
+    Outcome.FOLD: "Folded",
+    Outcome.LOSE: "Lost",
+    Outcome.PUSH: "Push",
+    Outcome.SURRENDER: "Surrendered",
+    Outcome.WIN: "Won",
+}
 
 
 class ReplayLinkRequest(Input):
@@ -81,8 +93,7 @@ def _context(link: Replay) -> Json:
         "round": round,
         "opened_at": datetime.fromisoformat(round["opened_at"]),
         "expires_at": link.expires_at,
-        "dealer": cards(round["dealer"]),
-        "dealer_total": dealer_total(dealer) if dealer else "",
+        "dealer": dealer_hand(round["dealer"]),
         "dealt": cards(round["cards"]),
         "bets": [_bet(bet, dealer) for bet in round["bets"]],
     }
@@ -97,7 +108,7 @@ def _bet(bet: Json, dealer: list[Card] | None) -> Json:
     hands = [
         hand
         | money(hand, "stake", "returned")
-        | {"cards": cards(hand["cards"]), "result": dealer and explain_hand(hand, dealer)}
+        | {"cards": cards(hand["cards"]), "result": dealer and _RESULTS[hand["outcome"]]}
         for hand in bet["hands"]
     ]
     decisions = [
@@ -109,6 +120,7 @@ def _bet(bet: Json, dealer: list[Card] | None) -> Json:
         for each in bet["decisions"]
     ]
     insurance = bet["insurance"] and money(bet["insurance"], "stake", "returned")
-    if insurance and dealer:
-        insurance["result"] = explain_insurance(dealer)
-    return bet | money(bet, "staked", "returned") | {"hands": hands, "decisions": decisions, "insurance": insurance}
+    played = [Hand(hand["cards"], hand["outcome"], hand["returned"]) for hand in bet["hands"]]
+    why = dealer and in_words(reasons_of(played, dealer, is_insured=bool(insurance)))
+    shown = {"hands": hands, "decisions": decisions, "insurance": insurance, "why": why}
+    return bet | money(bet, "staked", "returned") | shown

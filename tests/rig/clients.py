@@ -43,7 +43,7 @@ class InProcess:
         content_type = headers.pop("Content-Type")
         client = Client()
         client.handler = _handler()
-        return client.generic(method, path, content, content_type, headers=headers)
+        return client.generic(method, path, content, content_type, headers=headers, RAW_URI=path)
 
 
 class OverHttp:

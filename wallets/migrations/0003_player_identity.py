@@ -1,6 +1,7 @@
 import json
 from uuid import UUID
 
+from anyascii import anyascii
 from django.db import migrations, models
 from django.db.migrations.state import StateApps
 
@@ -15,6 +16,14 @@ def note_uuids(apps: StateApps, schema_editor: object) -> None:
         player.is_twin = (player.operator_id, player.uuid) in seen
         seen.add((player.operator_id, player.uuid))
     players.bulk_update(noted, ["uuid", "is_twin"], batch_size=200)
+
+
+def note_plain_names(apps: StateApps, schema_editor: object) -> None:
+    players = apps.get_model("wallets", "Player").objects
+    named = list(players.exclude(name="").only("name"))
+    for player in named:
+        player.plain_name = anyascii(player.name).lower()
+    players.bulk_update(named, ["plain_name"], batch_size=200)
 
 
 def note_test_changes(apps: StateApps, schema_editor: object) -> None:
@@ -56,6 +65,12 @@ class Migration(migrations.Migration):
                 editable=False, help_text="The same id, if it is a UUID, which has no case.", null=True
             ),
         ),
+        migrations.AddField(
+            model_name="player",
+            name="plain_name",
+            field=models.TextField(blank=True, editable=False, help_text="The name as searches read it."),
+        ),
+        migrations.RemoveIndex(model_name="player", name="player_by_name"),
         migrations.AddIndex(
             model_name="player",
             index=models.Index(fields=["uuid"], name="player_by_uuid"),
@@ -67,5 +82,6 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.RunPython(note_uuids, migrations.RunPython.noop),
+        migrations.RunPython(note_plain_names, migrations.RunPython.noop),
         migrations.RunPython(note_test_changes, migrations.RunPython.noop),
     ]

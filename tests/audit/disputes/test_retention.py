@@ -97,7 +97,7 @@ def test_a_pending_erasure_can_be_cancelled(dispute, officer, staff, clock):
     assert staff("support").post(url_of(player, "cancel-pending-erasure"), {"reason": "No"}).status_code == 403
     assert "The erasure is cancelled" in officer.press(player, "cancel-pending-erasure", reason="An appeal")
     event = Event.objects.get(kind="player.erasure_cancelled")
-    assert (event.actor, event.body) == (officer.staff.actor, {"reason": "An appeal"})
+    assert (event.actor, Event.objects.get(kind="reason.given").body["reason"]) == (officer.staff.actor, "An appeal")
     clock.shift(timedelta(days=31))
     assert {"Player", "Note"} <= set(tables_that_name_her())
 

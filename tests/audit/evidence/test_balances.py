@@ -14,6 +14,7 @@ from django.utils import timezone
 from audit.evidence.exports import export_archive
 from audit.evidence.selection import Selection
 from audit.verifier import sorting
+from events.journal import record
 from games.models import Bet
 from games.play.interventions import void_round
 from tests.rig import scenes
@@ -205,14 +206,24 @@ def test_a_seamless_wallet_has_all_its_money_and_no_balance(marina, export, out)
     assert "seamless" in unproved(result)["balances"]
 
 
-def test_exclusions_are_listed_and_staff_reasons_stay_private(casino, anna, at, export, out):
+def test_an_exclusion_by_staff_is_proved_without_its_reason(casino, anna, at, export, out):
+    at("2026-12-10T12:00")
+    exclude_anna("operator", "Suspected of laundering")
+    at("2027-01-05T12:00")
+    assert not unproved(export(*ANNA, *DECEMBER))
+    assert [row["proved"] for row in sheet(out, "exclusions.csv")] == ["yes"]
+    assert b"laundering" not in b"".join(members(out).values())
+
+
+def test_exclusions_are_listed_and_a_reason_that_1_0_put_in_one_stays_private(casino, anna, at, export, out):
     def exclusions():
         return [(row["time"][:10], row["source"], row["proved"]) for row in sheet(out, "exclusions.csv")]
 
     exclude_anna("player")
     assert casino.withdraw("anna", 100).ok
     at("2026-12-10T12:00")
-    exclude_anna("operator", "Suspected of laundering")
+    as_in_1_0 = {"source": "operator", "until": None, "reason": "Suspected of laundering"}
+    record(Player.objects.get().stream, "exclusion.set", as_in_1_0, **by_test())
     at("2027-01-05T12:00")
     assert casino.withdraw("anna", 100).ok
 
