@@ -6,9 +6,12 @@ from django.contrib import admin
 from django.test import Client
 
 from audit.reports.kinds.catalogue import REPORTS
+from config.demo.casino import SLUG
 from games.models import Round
 from operators.admin.display import list_url, url_of
 from operators.admin.pages import PAGES
+from operators.admin.paths import with_operator
+from operators.models import Operator
 from wallets.models import Player
 
 CHOICES_OF_A_FILTER = 6
@@ -22,12 +25,16 @@ def every_url(client: Client) -> list[str]:
             urls.append(f"/admin/reports/{name}/?from=2000-01-01&table=acite&currency=EUR")
     for model in admin.site._registry:
         urls += _of_list(client, model)
-    return list(dict.fromkeys(urls))
+    return list(dict.fromkeys(map(_of_demo, urls)))
+
+
+def _of_demo(url: str) -> str:
+    return with_operator(url, Operator.objects.get(slug=SLUG))
 
 
 def _of_list(client: Client, model) -> Iterator[str]:
     url = list_url(model)
-    context = getattr(client.get(url), "context_data", {})
+    context = getattr(client.get(_of_demo(url)), "context_data", {})
     if not (listed := context.get("cl")):
         return
     yield url

@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from config import health, metrics
 from config.demo.lobby import front_page
+from operators.admin.paths import ROOT
 
 urlpatterns = [
     path("v1/", include("games.api.urls")),  # routes are tried in order, and these are the busiest
@@ -20,7 +21,7 @@ urlpatterns = [
     path("healthz", health.healthz),
     path("readyz", health.readyz),
     path("metrics", metrics.metrics),
-    path("admin/", admin.site.urls),
+    path(ROOT, admin.site.urls),
 ]
 
 handler400 = "config.errors.bad_request"

@@ -1,7 +1,7 @@
-"""The admin site. A staff member works for one operator at a time, and reads every time in that operator's zone."""
+"""The admin site. Each page belongs to the operator that its path names, and shows times in that operator's zone."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
@@ -15,11 +15,14 @@ from django.urls import URLPattern, URLResolver, path, reverse
 from django.utils import timezone
 from unfold.settings import get_config
 
+from config.admin.routes import Routes
 from config.admin.theme import UNFOLD
-from operators.admin.access import choose_operator, may, operator_of, operators_of, staff_of
+from operators.admin.access import may, operator_of, operators_of, staff_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.menu import SECTIONS, Entry
 from operators.admin.pages import PAGES
+from operators.admin.paths import with_operator
+from operators.models import Operator
 from operators.staff import entrance
 from operators.staff.logins import note
 from operators.staff.two_factor import GAVE_CODE, has_two_factor
@@ -29,15 +32,50 @@ if TYPE_CHECKING:
 else:
     from unfold.sites import UnfoldAdminSite as AdminSite
 
+# These routes concern the person and no operator, so their paths need name none. The nameless one is Django's catch-all.
+_PERSONAL = ("logout", "password_change", "password_change_done", "two-factor", None)
+
+
+def _route_name(request: HttpRequest) -> str | None:
+    return request.resolver_match.url_name if request.resolver_match else None
+
 
 def _second_factor_page(request: HttpRequest) -> HttpResponse | None:
     """Where this session must go first: to give its code, or to set up a second factor."""
-    if request.session.get(GAVE_CODE) or request.path == reverse("admin:logout"):
+    if request.session.get(GAVE_CODE) or _route_name(request) == "logout":
         return None
     if has_two_factor(staff_of(request)):
         return redirect_to_login(request.get_full_path())
-    must_set_up = settings.TWO_FACTOR_REQUIRED and request.path != reverse("admin:two-factor")
+    must_set_up = settings.TWO_FACTOR_REQUIRED and _route_name(request) != "two-factor"
     return redirect("admin:two-factor") if must_set_up else None
+
+
+def _notice(request: HttpRequest, template: str, status: int, title: str, lead: str, **context: Any) -> HttpResponse:
+    """A page with no sidebar, which needs no operator."""
+    look = {"site_title": "Cutcard", "styles": UNFOLD["STYLES"], "colors": get_config()["COLORS"]}
+    return render(request, f"office/{template}.html", look | {"title": title, "lead": lead} | context, status=status)
+
+
+def _lead_to_operator(request: HttpRequest, view: Callable[..., Any], object_id: str | None) -> HttpResponse:
+    """Answers a path that names no operator. Where it could mean several, the person chooses and nothing is guessed."""
+    operators, pages = operators_of(request), getattr(view, "__self__", None)
+    if object_id and isinstance(pages, ScopedAdmin) and not (operators := pages.owners(object_id, operators)):
+        raise Http404
+    choices = [(each.name, with_operator(request.get_full_path(), each)) for each in operators]
+    if len(choices) == 1:
+        return redirect(choices[0][1], preserve_request=True)
+    if request.method in ("GET", "HEAD"):
+        return _notice(request, "operators", 200, "Choose an operator", "You work for several.", choices=choices)
+    lead = "This form did not name its operator. Choose one, and fill it in again."
+    return _notice(request, "operators", 400, "Nothing was changed", lead, choices=choices)
+
+
+def _operator_named(request: HttpRequest, slug: str | None) -> Operator:
+    """A personal page that names none has the first operator's sidebar."""
+    for operator in operators_of(request):
+        if slug in (operator.slug, None):
+            return operator
+    raise Http404
 
 
 class OfficeSite(AdminSite):
@@ -48,26 +86,39 @@ class OfficeSite(AdminSite):
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Callable[..., Any]:  # type: ignore[override]
         @wraps(view)
-        def in_operators_zone(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        def for_one_operator(request: HttpRequest, *args: Any, operator_slug: str | None = None, **kwargs: Any) -> Any:
             request.current_app = self.name
             if detour := _second_factor_page(request):
                 return detour
             try:
-                with timezone.override(operator_of(request).time_zone):
+                if not operator_slug and _route_name(request) not in _PERSONAL:
+                    return _lead_to_operator(request, view, kwargs.get("object_id"))
+                operator = vars(request)["operator"] = _operator_named(request, operator_slug)
+            except Http404:
+                return _notice(request, "refused", 404, "Not found", "No operator of yours has this page.")
+            with self._routes.of(operator), timezone.override(operator.time_zone):
+                try:
                     response = view(request, *args, **kwargs)
                     return response.render() if isinstance(response, SimpleTemplateResponse) else response
-            except PermissionDenied:
-                return self._refused(request, 403, "Not for your role", "Ask a manager if you need this page.")
-            except Http404:
-                return self._refused(request, 404, "Not found", f"{operator_of(request)} has nothing at this address.")
+                except PermissionDenied:
+                    return _notice(request, "refused", 403, "Not for your role", "Ask a manager if you need this page.")
+                except Http404:
+                    return _notice(request, "refused", 404, "Not found", f"{operator} has nothing at this address.")
 
-        return super().admin_view(in_operators_zone, cacheable)
+        return super().admin_view(for_one_operator, cacheable)
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
+        return self._routes.patterns
+
+    @cached_property
+    def _routes(self) -> Routes:
         pages = [path(page.route, self.admin_view(page.serve), name=page.name) for page in PAGES]
-        switch = path("operator/<slug:slug>/", self.admin_view(self.switch), name="switch")
-        join = path("join/<slug:token>/", entrance.join_page, name="join")
-        return [*pages, switch, join, *super().get_urls()]
+        djangos = [each for each in super().get_urls() if getattr(each, "name", None) != "login"]
+        before_login = [
+            path("login/", self.login, name="login"),
+            path("join/<slug:token>/", entrance.join_page, name="join"),
+        ]
+        return Routes(before_login=before_login, pages=[*pages, *djangos])
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
         """Libraries register pages of their own, which know nothing of operators and would show second factors."""
@@ -85,23 +136,16 @@ class OfficeSite(AdminSite):
                 note(staff_of(request), "password.changed", now=timezone.now())
         return response
 
-    def switch(self, request: HttpRequest, slug: str) -> HttpResponse:
-        for operator in operators_of(request):
-            if operator.slug == slug:
-                choose_operator(request, operator)
-                return redirect("admin:index")
-        raise Http404
-
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
         """The sidebar is arranged by task, so Django's page for each app has no use."""
         return redirect("admin:index")
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         context = super().each_context(request)
-        if self.has_permission(request):
+        if "operator" in vars(request):
             operator = operator_of(request)
             others = [
-                {"title": other.name, "icon": "swap_horiz", "link": reverse("admin:switch", args=[other.slug])}
+                {"title": other.name, "icon": "swap_horiz", "link": with_operator(reverse("admin:index"), other)}
                 for other in operators_of(request)
                 if other != operator
             ]
@@ -109,6 +153,8 @@ class OfficeSite(AdminSite):
         return context
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
+        if "operator" not in vars(request):  # the login page, for somebody who is logged in
+            return []
         entries = sorted(self._entries(request), key=lambda each: (each[0].order, each[1]))
         here = max((link for _, _, link in entries if request.path.startswith(link)), key=len, default=None)
         if here == reverse("admin:index") != request.path:
@@ -134,10 +180,6 @@ class OfficeSite(AdminSite):
             }
             for section in SECTIONS
         ]
-
-    def _refused(self, request: HttpRequest, status: int, title: str, lead: str) -> HttpResponse:
-        look = {"site_title": "Cutcard", "styles": UNFOLD["STYLES"], "colors": get_config()["COLORS"]}
-        return render(request, "office/refused.html", look | {"title": title, "lead": lead}, status=status)
 
     def _entries(self, request: HttpRequest) -> list[tuple[Entry, str, str]]:
         entries = [

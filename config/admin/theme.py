@@ -1,5 +1,7 @@
 """The settings of django-unfold."""
 
+from django.urls import reverse_lazy
+
 _FELT = {
     "50": "oklch(97.9% .021 166)",
     "100": "oklch(95% .052 163)",
@@ -24,8 +26,8 @@ UNFOLD = {
     "SHOW_VIEW_ON_SITE": False,
     "ACCOUNT": {
         "navigation": [
-            {"title": "Change password", "link": "/admin/password_change/"},
-            {"title": "Two-factor login", "link": "/admin/two-factor/"},
+            {"title": "Change password", "link": reverse_lazy("admin:password_change")},
+            {"title": "Two-factor login", "link": reverse_lazy("admin:two-factor")},
         ]
     },
     "COLORS": {"primary": _FELT},

@@ -44,10 +44,6 @@ def operators_of(request: HttpRequest) -> list[Operator]:
 
 
 def operator_of(request: HttpRequest) -> Operator:
-    """The one operator whose rows this request may see."""
-    operators, chosen = operators_of(request), request.session.get("operator")
-    return next((operator for operator in operators if str(operator.id) == chosen), operators[0])
-
-
-def choose_operator(request: HttpRequest, operator: Operator) -> None:
-    request.session["operator"] = str(operator.id)
+    """The one operator whose rows this request may see and change. Its path names it; the login session never does."""
+    operator: Operator = vars(request)["operator"]
+    return operator

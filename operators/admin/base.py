@@ -15,12 +15,13 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.text import capfirst
 
-from operators.admin.access import Roles, choose_operator, may, operator_of, operators_of, require
+from operators.admin.access import Roles, may, operator_of, require
 from operators.admin.buttons import BUTTONS, PANELS, Button
 from operators.admin.display import NOTHING, facts, link, list_url, url_of
 from operators.admin.lists import ScopedRelatedFilter, UncountedPaginator, matching
 from operators.admin.menu import Entry
 from operators.admin.pages import show
+from operators.models import Operator
 from operators.refusals import Refusal
 
 if TYPE_CHECKING:
@@ -78,20 +79,22 @@ class ScopedAdmin(ModelAdmin[Row]):
         return False
 
     def find(self, request: HttpRequest, object_id: str) -> Row:
-        """The row, or 404. A link to a row of another of this person's operators changes to that operator."""
+        """The row, or 404."""
         require(request, self.roles)
+        if row := self.get_queryset(request).filter(pk=self._pk(object_id)).first():
+            return row
+        raise Http404
+
+    def owners(self, object_id: str, among: Sequence[Operator]) -> list[Operator]:
+        """Those of these operators that have the row. Only a staff member can belong to several."""
+        rows = self.model._default_manager.filter(pk=self._pk(object_id))
+        return [operator for operator in among if rows.filter(**{self.operator_path: operator.id}).exists()]
+
+    def _pk(self, object_id: str) -> Any:
         try:
-            pk = self.opts.pk.to_python(unquote_pk(object_id).replace("\0", ""))
+            return self.opts.pk.to_python(unquote_pk(object_id).replace("\0", ""))
         except ValidationError:
             raise Http404 from None
-        if row := self.get_queryset(request).filter(pk=pk).first():
-            return row
-        for operator in operators_of(request):
-            owned = self.model._default_manager.filter(pk=pk).filter(**{self.operator_path: operator.id})
-            if operator != operator_of(request) and owned.exists():
-                choose_operator(request, operator)
-                return self.find(request, object_id)
-        raise Http404
 
     # The list
 
@@ -142,11 +145,9 @@ class ScopedAdmin(ModelAdmin[Row]):
         ]
 
     def row_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        operator, row = operator_of(request), self.find(request, object_id)
+        row = self.find(request, object_id)
         if request.method not in ("GET", "HEAD"):
             return HttpResponseNotAllowed(["GET", "HEAD"])
-        if operator != operator_of(request):
-            return redirect(request.get_full_path())  # again, in that operator's time zone
         panels = [(each.title, each.draw(request, row)) for each in PANELS[self.model] if may(request, each.roles)]
         names = self.get_fields(request, row)
         return show(
@@ -163,14 +164,12 @@ class ScopedAdmin(ModelAdmin[Row]):
         return self.fields or self.list_display
 
     def button_view(self, request: HttpRequest, slug: str, object_id: str | None = None) -> HttpResponseBase:
-        operator, button = operator_of(request), BUTTONS[self.model].get(slug)
+        button = BUTTONS[self.model].get(slug)
         if not button or button.on_list != (object_id is None):
             raise Http404
         if not (may(request, self.roles) and may(request, button.roles)):
             raise PermissionDenied
         row = self.find(request, object_id) if object_id else None
-        if operator != operator_of(request):
-            return redirect(request.get_full_path())
         trail = [(self.list_title, list_url(self.model)), *([(self.title_of(row), url_of(row))] if row else [])]
         back = trail[-1][1]
         if button not in self._buttons(request, row):

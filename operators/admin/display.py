@@ -15,6 +15,7 @@ from django.utils.formats import date_format
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from operators.admin.paths import without_operator
 from operators.models import Operator, OperatorKey, Staff
 
 Tone = Literal["plain", "good", "info", "warning", "bad"]
@@ -56,7 +57,8 @@ def url_of(row: Model, button: str = "") -> str:
 
 
 def public_url_of(row: Model) -> str:
-    return settings.PUBLIC_URL + url_of(row)
+    """For an email. The row itself says whose it is, whichever operator's page sends the email."""
+    return settings.PUBLIC_URL + without_operator(url_of(row))
 
 
 def list_url(model: type[Model], **lookups: object) -> str:

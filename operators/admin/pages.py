@@ -35,7 +35,7 @@ PAGES: list[Page] = []
 
 
 def page(route: str, *, name: str, roles: Roles, title: str = "", menu: Entry | None = None) -> Callable[[View], View]:
-    """Serve a view at /admin/`route`, as `admin:name`. It must show only the rows of `operator_of(request)`."""
+    """Serve a view at /admin/@operator/`route`, as `admin:name`. It shows only the rows of `operator_of(request)`."""
 
     def register(view: View) -> View:
         PAGES.append(Page(route, name, title, roles, menu, view))

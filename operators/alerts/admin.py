@@ -10,6 +10,7 @@ from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button
 from operators.admin.display import actor_name, badge, link
 from operators.admin.menu import Entry
+from operators.admin.paths import with_operator
 from operators.alerts.models import Alert
 from operators.alerts.raising import close_alert
 
@@ -44,7 +45,7 @@ class AlertAdmin(ScopedAdmin[Alert]):
         return badge(alert.get_severity_display(), "bad" if alert.severity == Alert.Severity.CRITICAL else "warning")
 
     def where(self, alert: Alert) -> str:
-        return alert.link and link(alert.link, "Open the page")
+        return alert.link and link(with_operator(alert.link, alert.operator), "Open the page")
 
     @admin.display(description="Resolved by")
     def closed_by(self, alert: Alert) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from django.conf import settings
 from django.db import transaction
-from django.urls import reverse
 
 from events.journal import SERVER, record
+from operators.admin.display import public_url_of
+from operators.admin.paths import without_operator
 from operators.alerts.mail import mail_staff
 from operators.alerts.models import Alert
 from operators.models import Operator, Staff
@@ -30,13 +30,13 @@ def raise_alert(
     With no operator, every operator gets it, so its words must name none of them.
     """
     severity = Alert.Severity.CRITICAL if critical else Alert.Severity.WARNING
-    words = {"title": title[:200], "detail": detail, "link": link, "severity": severity}
+    words = {"title": title[:200], "detail": detail, "link": without_operator(link), "severity": severity}
     for each in [operator] if operator else Operator.objects.order_by("id"):
         alert, is_new = each.alerts.update_or_create(
             key=key, resolved_at=None, defaults=words, create_defaults=words | {"raised_at": now}
         )
         if is_new:
-            url = settings.PUBLIC_URL + reverse("admin:alerts_alert_change", args=[alert.pk])
+            url = public_url_of(alert)
             mail_staff(operator=each, roles=roles, subject=title, body=f"{title}\n\n{detail}\n\n{url}\n", now=now)
 
 

@@ -12,6 +12,7 @@ from operators.admin.buttons import Button, button, panel
 from operators.admin.display import Tone, actor_name, badge, callout, grid, link, url_of
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
+from operators.admin.paths import with_operator
 from operators.approvals.deciding import approve, has_role, staleness, turn_down, waiting_for, why_not
 from operators.approvals.models import Approval
 
@@ -62,7 +63,7 @@ class ApprovalAdmin(ScopedAdmin[Approval]):
         return actor_name(approval.decided_by) or None
 
     def concerns(self, approval: Approval) -> str:
-        return link(approval.link, "Open the page")
+        return link(with_operator(approval.link, approval.operator), "Open the page")
 
 
 @panel(Approval, "Old against new")

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from events.formats import Json
 from events.journal import SERVER, record
 from operators.admin.display import actor_name, public_url_of, when
+from operators.admin.paths import without_operator
 from operators.alerts.mail import queue_mail
 from operators.approvals.kinds import KINDS, Kind
 from operators.approvals.models import Approval
@@ -53,7 +54,7 @@ def request_approval(
         changes=[list(change) for change in changes],
         payload=payload,
         fingerprint=_hash([kind.name, payload]),
-        link=link,
+        link=without_operator(link),
         reason=parse_reason(reason),
         requested_by=actor,
         requested_at=now,

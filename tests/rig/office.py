@@ -24,6 +24,11 @@ class Desk(Client):
         self.staff.operators.set(operators)
         self.force_login(self.staff)
 
+    def generic(self, method, path, *arguments, **options):
+        """As a browser does, it goes on from a path that names no operator to the one that does."""
+        response = super().generic(method, path, *arguments, **options)
+        return super().generic(method, response.url, *arguments, **options) if response.status_code == 307 else response
+
     def read(self, where):
         """The words of a page, given its URL or its row."""
         response = self.get(where if isinstance(where, str) else url_of(where), follow=True)

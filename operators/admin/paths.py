@@ -1,0 +1,21 @@
+"""The path of a page names its operator, as in /admin/@lido/games/table/.
+
+While a page is served, `reverse` gives paths of its operator. Elsewhere it gives paths that name none, and the site
+leads those to the operator that is meant.
+"""
+
+import re
+
+from operators.models import Operator
+
+ROOT = "admin/"
+_START = re.compile(rf"^/{ROOT}(@[^/]+/)?")
+
+
+def with_operator(path: str, operator: Operator) -> str:
+    return _START.sub(f"/{ROOT}@{operator.slug}/", path)
+
+
+def without_operator(path: str) -> str:
+    """The path as it is stored and emailed."""
+    return _START.sub(f"/{ROOT}", path)
