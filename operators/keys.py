@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import NamedTuple
+from uuid import UUID
 
 from django.db import transaction
 
@@ -121,6 +122,12 @@ def first_issuer(operator: Operator, actor: str) -> str:
         while actor in issuers:
             actor = issuers.pop(actor)
     return actor
+
+
+def was_revoked(actor: str) -> bool:
+    """Whether the actor is a key that was revoked. One that ended by rotation was not."""
+    kind, _, pk = actor.partition(":")
+    return kind == "key" and Event.objects.filter(subject=UUID(pk), kind="key.revoked").exists()
 
 
 def key_json(key: OperatorKey) -> Json:

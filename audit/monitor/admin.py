@@ -9,11 +9,12 @@ from audit.monitor.models import DailyCheck, Position
 from audit.monitor.report import MONITOR
 from audit.reports.admin.links import READERS, report_url
 from audit.reports.admin.tiles import Tile, tile
+from audit.reports.rtp import whole_rounds
 from audit.reports.selection import Selection
-from audit.reports.wording import days_in_words
+from audit.reports.wording import days_in_words, shortfall
 from operators.admin.access import may, operator_of
 from operators.admin.base import ScopedAdmin
-from operators.admin.display import Tone, badge, link, list_url
+from operators.admin.display import Tone, badge, link, list_url, with_aside
 from operators.admin.menu import Entry
 
 _TONES: dict[str, Tone] = {"within": "good", "below": "warning", "above": "warning"}
@@ -36,8 +37,12 @@ class DailyCheckAdmin(ScopedAdmin[DailyCheck]):
         version = check.rule_version
         return link(version, f"{version.table.name}, rules {version.number}")
 
+    @admin.display(description="Status")
     def standing(self, check: DailyCheck) -> str:
-        return badge(check.get_status_display(), _TONES.get(check.status, "plain"))
+        status = badge(check.get_status_display(), _TONES.get(check.status, "plain"))
+        if check.status == DailyCheck.Status.TOO_FEW_ROUNDS:
+            return with_aside(status, shortfall(whole_rounds(check.effective_rounds)))
+        return status
 
     def window(self, check: DailyCheck) -> str:
         version, days = check.rule_version, Selection(operator=check.operator, first=check.first_day, last=check.day)
@@ -52,24 +57,25 @@ class DailyCheckAdmin(ScopedAdmin[DailyCheck]):
 
     @admin.display(description="Effective rounds")
     def effective(self, check: DailyCheck) -> str:
-        return f"{check.effective_rounds:,.0f}"
+        return f"{whole_rounds(check.effective_rounds):,}"
 
     @admin.display(description="RTP, of initial bets")
     def actual(self, check: DailyCheck) -> str:
         return f"{check.actual_rtp:.2f}%"
 
-    @admin.display(description="Theory, of initial bets")
+    @admin.display(description="Theoretical RTP")
     def theory(self, check: DailyCheck) -> str:
         return f"{check.theoretical_rtp:.2f}%"
 
-    @admin.display(description="Mistakes, points")
+    @admin.display(description="Player error, points")
     def mistakes_cost(self, check: DailyCheck) -> str:
         return f"{check.mistakes:.2f}"
 
-    @admin.display(description="Luck and its band, points")
+    @admin.display(description="Variance and tolerance, points")
     def luck_and_band(self, check: DailyCheck) -> str:
         return f"{check.luck:+.2f} (± {check.band:.2f})"
 
+    @admin.display(description="Chance of such variance")
     def chance_of_such_luck(self, check: DailyCheck) -> str | None:
         return None if check.status == DailyCheck.Status.TOO_FEW_ROUNDS else chance_in_words(check.chance)
 
@@ -83,9 +89,9 @@ def rtp_check(request: HttpRequest) -> Tile | None:
     checks = list(DailyCheck.objects.filter(operator=operator, day=Subquery(day)))
     judged = [check for check in checks if check.status != DailyCheck.Status.TOO_FEW_ROUNDS]
     if not judged:
-        return Tile("RTP check", "No verdict", url, note="Too few rounds until yesterday")
+        return Tile("RTP check", "No verdict", url, note="Too few effective rounds until yesterday")
     outside = sum(check.status != DailyCheck.Status.WITHIN for check in judged)
-    note = f"Luck, {days_in_words(judged[0].first_day, judged[0].day)}"
+    note = f"Variance, {days_in_words(judged[0].first_day, judged[0].day)}"
     if outside:
         return Tile("RTP check", f"{outside} of {len(judged)} outside", url, "warning", note)
     return Tile("RTP check", "Within", url, "good", note)

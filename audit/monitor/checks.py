@@ -78,7 +78,7 @@ def _alert(operator: Operator, checks: list[DailyCheck], now: datetime) -> None:
         raise_alert(
             operator=operator,
             key=key,
-            title=f"RTP is {check.status} its band at {version.table.name} (rules {version.number}, {check.currency})",
+            title=f"RTP is {check.status} tolerance at {version.table.name} (rules {version.number}, {check.currency})",
             detail=_detail(check),
             link=url_of(check),
             critical=check.chance < CRITICAL_CHANCE,
@@ -89,8 +89,9 @@ def _alert(operator: Operator, checks: list[DailyCheck], now: datetime) -> None:
 def _detail(check: DailyCheck) -> str:
     return (
         f"From {check.first_day} to {check.day}, {check.rounds:,} rounds returned {check.actual_rtp:.2f}% of their "
-        f"initial bets, against a theory of {check.theoretical_rtp:.2f}%. Players' mistakes cost them "
-        f"{check.mistakes:.2f} points, which leaves {check.luck:+.2f} to luck; the band is ± {check.band:.2f}. "
-        f"At an honest table the chance of such luck, either way, is {chance_in_words(check.chance)}. "
+        f"initial bets, against a theoretical RTP of {check.theoretical_rtp:.2f}%. Player error cost "
+        f"{check.mistakes:.2f} points, which leaves {check.luck:+.2f} to variance; the tolerance is "
+        f"± {check.band:.2f}. At an honest table the chance of such variance, either way, is "
+        f"{chance_in_words(check.chance)}. "
         "One check in 20 alerts by chance, and such alerts come in runs, since the windows overlap."
     )

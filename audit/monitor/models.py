@@ -43,9 +43,9 @@ class DailyCheck(models.Model):
     """The verdict on the window that ended with one day. Figures are in percent of the initial bets."""
 
     class Status(models.TextChoices):
-        WITHIN = "within", "Within the band"
-        BELOW = "below", "Below the band"
-        ABOVE = "above", "Above the band"
+        WITHIN = "within", "Within tolerance"
+        BELOW = "below", "Below tolerance"
+        ABOVE = "above", "Above tolerance"
         TOO_FEW_ROUNDS = "too_few_rounds", "Too few rounds"
 
     operator = busy_reference(Operator)

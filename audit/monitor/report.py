@@ -6,6 +6,8 @@ from audit.monitor.follow import grade_rounds
 from audit.monitor.standings import Standing, standings
 from audit.reports.kinds.base import CURRENCY, FROM, TO, Column, Row, Summary, Type, period_days
 from audit.reports.kinds.catalogue import REPORTS
+from audit.reports.kinds.performance import EFFECTIVE_ROUNDS
+from audit.reports.rtp import whole_rounds
 from audit.reports.selection import Selection
 
 READER_BATCHES = 3
@@ -27,8 +29,8 @@ class Monitor(Summary):
     title = "RTP monitor"
     icon = "query_stats"
     about = (
-        "Actual RTP is the theory, less players' mistakes, plus luck. Only luck says anything about the game, and at "
-        "an honest table it stays within the band 19 times in 20. Insurance is left out."
+        "Actual RTP is the theoretical RTP, less player error, plus variance. Only variance says anything about the "
+        "game, and at an honest table it stays within the tolerance 19 times in 20. Insurance is left out."
     )
     filters = ("currency", "table", "rule_version", "period")
     brief = (
@@ -43,10 +45,10 @@ class Monitor(Summary):
         Column("rule_version", "Rule version", Type.COUNT),
         CURRENCY,
         Column("rounds", "Rounds", Type.COUNT),
-        Column("effective_rounds", "Effective rounds", Type.COUNT, "Fewer than the rounds where bets are unequal."),
+        EFFECTIVE_ROUNDS,
         Column("initial_bets", "Initial bets", Type.MONEY),
         Column("rtp", "RTP, % of initial bets", Type.PERCENT),
-        Column("theoretical_rtp", "Theory, % of initial bets", Type.PERCENT, "With best play."),
+        Column("theoretical_rtp", "Theory, % of initial bets", Type.PERCENT, "With optimal strategy."),
         *_GRADED,
         Column("band", "Band, ± points", Type.PERCENT),
         Column("standing", "Standing", Type.WORD, "Of `luck`: within, below, above, too_few_rounds or being_graded."),
@@ -66,7 +68,7 @@ def _row(standing: Standing) -> Row:
         "rule_version": standing.version.number,
         "currency": standing.currency,
         "rounds": sums.rounds,
-        "effective_rounds": round(verdict.effective_rounds),
+        "effective_rounds": whole_rounds(verdict.effective_rounds),
         "initial_bets": sums.amount,
         "rtp": verdict.actual_rtp,
         "theoretical_rtp": verdict.theoretical_rtp,

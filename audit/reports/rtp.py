@@ -1,13 +1,17 @@
 """RTP from summed play, in percent. Insurance is a bet of its own, and is left out."""
 
 from collections.abc import Sequence
+from math import floor
 from typing import Any
 
 from games.maths.monitor import Sums, judge_together
 from games.tables.terms import rule_book
 
 STANDINGS = ("within", "below", "above", "too_few_rounds")
-_KEYS = ("rtp", "rtp_total_wagered", "theoretical_rtp", "theoretical_rtp_total_wagered", "band", "standing")
+_KEYS = (
+    *("rtp", "rtp_total_wagered", "theoretical_rtp", "theoretical_rtp_total_wagered"),
+    *("band", "standing", "effective_rounds"),
+)
 
 # The sums of some days under one rule version, by the names of `PlayDay`'s fields.
 Part = dict[str, Any]
@@ -30,7 +34,13 @@ def rtp_of(parts: Sequence[Part]) -> dict[str, Any]:
         "theoretical_rtp_total_wagered": 100 + (verdict.theoretical_rtp - 100) * initial / expected_staked,
         "band": verdict.band,
         "standing": verdict.status,
+        "effective_rounds": whole_rounds(verdict.effective_rounds),
     }
+
+
+def whole_rounds(effective_rounds: float) -> int:
+    """Rounded down, so that too few never read as enough."""
+    return floor(effective_rounds)
 
 
 def sums_of(part: Part) -> Sums:

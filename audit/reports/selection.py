@@ -66,7 +66,7 @@ class Selection:
         if first > last:
             raise Invalid({"from": f"The range starts on {first}, which is after its last day, {last}."})
         if "table" in rest:
-            rest["table"] = find_table(operator=operator, slug=rest["table"])
+            rest["table"] = find_table(operator=operator, slug=rest["table"], or_retired=True)
         elif "rule_version" in rest:
             raise Invalid({"rule_version": "Each table numbers its own rule versions, so name the table too."})
         return cls(operator=operator, first=first, last=last, **rest)

@@ -7,8 +7,40 @@ from django.utils.formats import date_format
 from audit.reports.days import local_time
 from audit.reports.kinds.base import Column, Report, Row, Type, in_words
 from audit.reports.selection import Selection
+from games.maths.monitor import LEAST_ROUNDS
 from operators.admin.display import NOTHING
 from wallets.money import format_money
+
+# By column key, where the name on screen is not the heading that files have.
+_SCREEN_TITLES = {
+    "staked": "Total bets",
+    "returned": "Total wins",
+    "insurance_staked": "Insurance bets",
+    "insurance_returned": "Insurance wins",
+    "rtp_total_wagered": "RTP, % of total bets",
+    "theoretical_rtp": "Theoretical RTP",
+    "theoretical_rtp_total_wagered": "Theoretical RTP, % of total bets",
+    "band": "Tolerance, ± points",
+    "standing": "Status",
+    "mistakes": "Player error, points",
+    "server_mistakes": "Of which auto-played",
+    "luck": "Variance, points",
+    "chance": "Chance of such variance, %",
+    "wrong_decisions": "Decisions that were not optimal",
+}
+
+TOO_FEW_ROUNDS = (
+    f"A status needs {LEAST_ROUNDS} effective rounds. Where bets are unequal, a few large ones decide the result, so "
+    "the rounds count as fewer than were played."
+)
+
+
+def screen_title(column: Column) -> str:
+    return _SCREEN_TITLES.get(column.key, column.title)
+
+
+def shortfall(effective_rounds: int) -> str:
+    return f"{effective_rounds} of {LEAST_ROUNDS} effective rounds"
 
 
 def days_in_words(first: date, last: date) -> str:

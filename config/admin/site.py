@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 else:
     from unfold.sites import UnfoldAdminSite as AdminSite
 
-# These routes concern the person and no operator, so their paths need name none. The nameless one is Django's catch-all.
+# These routes concern the person, so their paths need not name an operator. The nameless one is Django's catch-all.
 _PERSONAL = ("logout", "password_change", "password_change_done", "two-factor", None)
 
 
@@ -65,7 +65,8 @@ def _lead_to_operator(request: HttpRequest, view: Callable[..., Any], object_id:
     if len(choices) == 1:
         return redirect(choices[0][1], preserve_request=True)
     if request.method in ("GET", "HEAD"):
-        return _notice(request, "operators", 200, "Choose an operator", "You work for several.", choices=choices)
+        lead = "You work for several operators, and each page belongs to one of them."
+        return _notice(request, "operators", 200, "Choose an operator", lead, choices=choices)
     lead = "This form did not name its operator. Choose one, and fill it in again."
     return _notice(request, "operators", 400, "Nothing was changed", lead, choices=choices)
 

@@ -36,7 +36,7 @@ _NAMED: dict[str, type[Model]] = {
     "version": RuleVersion,
 }
 _MONEY = re.compile(r"amount|balance.*|m(in|ax)_bet|chips|.*staked|.*returned|entries|difference")
-_LABELS = {"min_bet": "Least bet", "max_bet": "Greatest bet"} | RULE_LABELS
+_LABELS = {"min_bet": "Minimum bet", "max_bet": "Maximum bet"} | RULE_LABELS
 ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z")
 _FREE_TEXT = ("reason", "note", "name", "reference", "client_seed", "label", "player_id", *REGULATOR_IDS)
@@ -48,6 +48,7 @@ _TITLES = {
     "approval.approved": "Request approved",
     "approval.rejected": "Request rejected",
     "approval.requested": "Approval requested",
+    "approval.stale": "Request superseded or expired",
     "delivery.resolved": "Undelivered payment resolved",
     "dispute.exported": "Dispute's PDF downloaded",
     "dispute.noted": "Note added to a dispute",
@@ -71,6 +72,7 @@ _TITLES = {
     "origins.changed": "Allowed sites changed",
     "pack.exported": "Certification pack downloaded",
     "pack.requested": "Certification pack requested",
+    "play.stopped": "Play suspended",
     "player.erasure_held": "Player's erasure put off",
     "profile.changed": "Jurisdiction profile changed",
     "retirement.ordered": "Shoe's retirement ordered",

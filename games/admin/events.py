@@ -24,7 +24,7 @@ MOST_WORDS = 10
 class AboutFilter(admin.SimpleListFilter):
     """Play writes thousands of events for each one of administration, so it is left out until it is asked for."""
 
-    title, parameter_name = "kind", "about"
+    title, parameter_name = "type", "about"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return [("all", "Play and money too")]
@@ -48,7 +48,7 @@ class EventAdmin(ScopedAdmin[Event]):
     lookups = ("subject",)
     fields = ("happened", "who", "concerning", "place", "its_hash")
     search_fields = ("subject__exact",)
-    search_help_text = "Player id, round id, or a kind such as “limits”"
+    search_help_text = "Player id, round id, or a type such as “limits”"
 
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         """By whichever index holds the rows that were asked for."""

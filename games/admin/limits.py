@@ -1,23 +1,30 @@
-"""Table limits: those in force, periods and players' own, their history, and the buttons that change them."""
+"""Table limits: default, scheduled and player limits, their history, and the buttons that change them."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, cast
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from games.admin.limits_form import LimitsForm
 from games.models import LimitVersion, Table
-from games.models.tables import Version
 from games.tables.models import SpecialLimit
-from games.tables.proposals import LimitChange, describe, limits_of, propose_cancellation, propose_limits
-from games.tables.specials import period_text
+from games.tables.proposals import (
+    LimitChange,
+    cancellation_changes,
+    describe,
+    limits_of,
+    propose_cancellation,
+    propose_limits,
+)
+from games.tables.specials import cancellation_reason, period_text, special_text
 from games.tables.terms import terms_of
 from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, may, staff_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button, panel
-from operators.admin.display import actor_name, badge, grid, joined, link, list_url, url_of, when
+from operators.admin.display import actor_name, badge, callout, grid, joined, link, list_url, url_of, when, with_aside
 from operators.admin.forms import ReasonForm
 from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval
@@ -27,13 +34,17 @@ from wallets.admin.players import RECENT
 from wallets.models import Player
 
 SETTERS = (MANAGER, COMPLIANCE)
-MOST_SPECIALS_SHOWN = 100
+MAX_SPECIALS_SHOWN = 100
 _FORM: dict[str, Any] = {"roles": SETTERS, "form": LimitsForm, "template": "games/limits_form.html"}
 
 
-def authors(version: Version) -> str:
-    second = second_person(requested_by=version.created_by, made_at=version.created_at)
-    return actor_name(version.created_by) + (f", approved by {actor_name(second)}" if second else "")
+def authors(actor: str, moment: datetime) -> str:
+    second = second_person(requested_by=actor, made_at=moment)
+    return actor_name(actor) + (f", approved by {actor_name(second)}" if second else "")
+
+
+def in_use(table: Table) -> bool:
+    return not table.retired_at
 
 
 def span(version: LimitVersion) -> str:
@@ -52,26 +63,33 @@ def _span_before(version: LimitVersion) -> str | None:
 
 def _scope(version: LimitVersion) -> str:
     if not (special := _special_of(version)):
-        return "Standing"
+        return "Default"
     period = period_text(special.starts_at, special.ends_at, version.table)
     return joined([link(special.player) if special.player else "Everybody", period])
 
 
 def _is_live(version: LimitVersion) -> bool:
     special = _special_of(version)
-    return bool(special and not special.closed_at and special.overlaps(timezone.now(), None))
+    return bool(special and special.is_live(timezone.now()))
 
 
 def _is_replaced(version: LimitVersion) -> bool:
     return not _special_of(version) and terms_of(version.table).limits[version.currency] != version
 
 
+def _may_restore(version: LimitVersion) -> bool:
+    return _is_replaced(version) and in_use(version.table)
+
+
 def _state(version: LimitVersion) -> str:
     if not (special := _special_of(version)):
         return badge("Replaced") if _is_replaced(version) else badge("Current", "good")
+    if special.cancelled_by and special.closed_at:
+        who, reason = authors(special.cancelled_by, special.closed_at), cancellation_reason(special)
+        return with_aside(badge("Cancelled"), f"{when(special.closed_at)} by {who}: “{reason}”")
     if not _is_live(version):
-        return badge("Cancelled" if special.cancelled_by else "Ended")
-    return badge("In force", "good") if special.holds_at(timezone.now()) else badge("Planned", "info")
+        return badge("Ended")
+    return badge("In force", "good") if special.holds_at(timezone.now()) else badge("Scheduled", "info")
 
 
 @admin.register(LimitVersion)
@@ -102,34 +120,31 @@ class LimitVersionAdmin(ScopedAdmin[LimitVersion]):
     def applies(self, version: LimitVersion) -> str:
         return _scope(version)
 
+    @admin.display(description="Status")
     def state(self, version: LimitVersion) -> str:
         return _state(version)
 
     def who(self, version: LimitVersion) -> str:
-        return authors(version)
+        return authors(version.created_by, version.created_at)
 
     @admin.display(description="Chips")
     def chip_set(self, version: LimitVersion) -> str:
         return joined(money(chip, version.currency) for chip in version.chips)
 
 
-@panel(Table, "Standing limits", order=10)
-def standing(request: HttpRequest, table: Table) -> str:
-    rows = [
-        (
-            currency,
-            *describe(table, currency, limits_of(version)).values(),
-            link(f"{url_of(table, 'change-limits')}?currency={currency}", "Change") if may(request, SETTERS) else "",
-        )
-        for currency, version in terms_of(table).limits.items()
-    ]
-    headings = ("Currency", "Least bet", "Greatest bet", "Chips", "Worst-case payout to a player", "")
-    return grid(headings, rows, empty="None, so the table takes no bet.")
+@panel(Table, "Default limits", order=10)
+def default_limits(request: HttpRequest, table: Table) -> str:
+    may_change, rows, labels = may(request, SETTERS) and in_use(table), [], {}
+    for currency, version in terms_of(table).limits.items():
+        labels = describe(table, currency, limits_of(version))
+        change = link(f"{url_of(table, 'change-limits')}?currency={currency}", "Change") if may_change else ""
+        rows.append((currency, *labels.values(), change))
+    return grid(("Currency", *labels, ""), rows, empty="None, so the table takes no bet.")
 
 
 def _specials(request: HttpRequest, specials: QuerySet[SpecialLimit]) -> str:
     live = specials.filter(closed_at=None).exclude(ends_at__lte=timezone.now())
-    found = live.select_related("version__table__operator", "player").order_by("starts_at")[: MOST_SPECIALS_SHOWN + 1]
+    found = live.select_related("version__table__operator", "player").order_by("starts_at")[: MAX_SPECIALS_SHOWN + 1]
     versions = [each.version for each in found]
     rows = [
         (
@@ -139,45 +154,54 @@ def _specials(request: HttpRequest, specials: QuerySet[SpecialLimit]) -> str:
             _state(version),
             link(url_of(version, "cancel"), "Cancel") if may(request, SETTERS) else "",
         )
-        for version in versions[:MOST_SPECIALS_SHOWN]
+        for version in versions[:MAX_SPECIALS_SHOWN]
     ]
-    more = list_url(LimitVersion) if versions[MOST_SPECIALS_SHOWN:] else ""
-    return grid(("Limits", "Table", "For", "State", ""), rows, more=more)
+    more = list_url(LimitVersion) if versions[MAX_SPECIALS_SHOWN:] else ""
+    return grid(("Limits", "Table", "For", "Status", ""), rows, more=more)
 
 
-@panel(Table, "Limits for a period or a player", order=15)
+@panel(Table, "Scheduled and player limits", order=15)
 def table_specials(request: HttpRequest, table: Table) -> str:
     return _specials(request, table.special_limits.all())
 
 
-@panel(Player, "Own table limits", order=40)
+@panel(Player, "Player limits at tables", order=40)
 def player_specials(request: HttpRequest, player: Player) -> str:
     return _specials(request, player.special_limits.all())
 
 
 @panel(Table, "Limit history", order=60)
 def history(request: HttpRequest, table: Table) -> str:
-    rows = [
-        (
-            link(each, when(each.created_at)),
-            _span_before(each),
-            span(each),
-            _scope(each),
-            authors(each),
-            each.reason,
-            link(url_of(each, "revert"), "Go back to these") if may(request, SETTERS) and _is_replaced(each) else "",
+    """A cancellation is a line of its own."""
+    lines: list[tuple[datetime, LimitVersion, tuple[object, ...]]] = []
+    for special in table.special_limits.exclude(cancelled_by="").order_by("-closed_at")[:RECENT]:
+        version, moment = special.version, cast(datetime, special.closed_at)
+        who, why = authors(special.cancelled_by, moment), cancellation_reason(special)
+        lines.append((moment, version, (span(version), badge("Cancelled"), _scope(version), who, why, "")))
+    for version in table.limit_versions.select_related("special").order_by("-created_at", "-number")[:RECENT]:
+        restore = link(url_of(version, "revert"), "Restore") if may(request, SETTERS) and _may_restore(version) else ""
+        who = authors(version.created_by, version.created_at)
+        lines.append(
+            (
+                version.created_at,
+                version,
+                (_span_before(version), span(version), _scope(version), who, version.reason, restore),
+            )
         )
-        for each in table.limit_versions.select_related("special").order_by("-created_at", "-number")[:RECENT]
-    ]
+    newest = sorted(lines, key=lambda line: line[0], reverse=True)[:RECENT]
+    rows = [(link(version, when(moment)), *cells) for moment, version, cells in newest]
     more = list_url(LimitVersion, table__id__exact=table.id)
     return grid(("Time", "Old", "New", "Applies", "Who", "Why", ""), rows, more=more)
 
 
-@button(Table, "Change limits", **_FORM)
+@button(Table, "Change limits", shown=in_use, **_FORM)
 def change_limits(request: HttpRequest, row: object, data: dict[str, Any]) -> HttpResponse | str:
-    actor = staff_of(request).actor
-    if approval := propose_limits(change=data["change"], reason=data["reason"], actor=actor, now=timezone.now()):
+    change, now = data["change"], timezone.now()
+    overridden = change.overridden(now)
+    if approval := propose_limits(change=change, reason=data["reason"], actor=staff_of(request).actor, now=now):
         return sent_for_approval(request, approval)
+    if overridden:
+        messages.warning(request, overridden)
     return "The limits are saved."
 
 
@@ -186,7 +210,7 @@ def change_many(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResp
     return change_limits(request, None, data)
 
 
-@button(Player, "Own table limits", **_FORM)
+@button(Player, "Player limits at a table", **_FORM)
 def own_table_limits(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpResponse | str:
     return change_limits(request, player, data)
 
@@ -204,22 +228,30 @@ class RevertForm(ReasonForm):
 
 @button(
     LimitVersion,
-    "Go back to these limits",
+    "Restore",
     roles=SETTERS,
     form=RevertForm,
-    shown=_is_replaced,
-    explain="If that raises the greatest bet, a second person must approve it.",
+    shown=_may_restore,
+    explain="If that raises the maximum bet, a second person must approve it.",
 )
 def revert(request: HttpRequest, version: LimitVersion, data: dict[str, Any]) -> HttpResponse | str:
     return change_limits(request, version, data)
+
+
+class CancellationForm(ReasonForm):
+    def introduction(self) -> str:
+        special = self.row.special
+        changes = grid(("", "Now", "After"), cancellation_changes(special, timezone.now()))
+        return joined([callout(f"This cancels the {special_text(special)}."), changes], "")
 
 
 @button(
     LimitVersion,
     "Cancel these limits",
     roles=SETTERS,
+    form=CancellationForm,
     shown=_is_live,
-    explain="If the limits that come back allow a greater bet, a second person must approve it.",
+    explain="If the limits that come back allow a higher bet, a second person must approve it.",
     danger=True,
 )
 def cancel(request: HttpRequest, version: LimitVersion, data: dict[str, Any]) -> HttpResponse | str:
@@ -228,4 +260,4 @@ def cancel(request: HttpRequest, version: LimitVersion, data: dict[str, Any]) ->
         special=version.special, reason=data["reason"], actor=actor, now=timezone.now()
     ):
         return sent_for_approval(request, approval)
-    return "The limits are cancelled."
+    return f"The {special_text(version.special)} are cancelled."

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django import forms
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import format_html
 
@@ -18,27 +19,19 @@ from wallets.admin.money import CurrencyForm, MoneyField, typed
 from wallets.admin.players import named_player
 from wallets.models import Player
 
-MOST_NOTES = 10
+
+def verdict(*, raises_exposure: bool) -> str:
+    if raises_exposure:
+        return callout("This raises the maximum exposure, so a second person must approve it.", "warning")
+    return callout("This needs no approval. Seated players are told, and bets already placed stand.", "good")
 
 
 def preview_of(change: LimitChange) -> str:
     now = timezone.now()
     change.check(now)
-    if change.raises_maximum(now):
-        verdict = callout("This raises a greatest bet, so a second person must approve it.", "warning")
-    else:
-        verdict = callout("This needs no approval. Seated players are told, and bets already placed stand.", "good")
-    wider = [
-        special
-        for table in ([] if change.is_special else change.tables)
-        for special in terms_of(table).all_specials
-        if special.version.currency == change.currency and special.version.max_bet > change.limits.max_bet
-    ]
-    notes = [f"The {special} stay in place, and come before the standing ones." for special in wider[:MOST_NOTES]]
-    if unnamed := len(wider[MOST_NOTES:]):
-        notes.append(f"So do {unnamed:,} more that allow a greater bet.")
-    warnings = [callout(note, "warning") for note in notes]
-    return joined([grid(("", "Old", "New"), change.old_against_new(now)), verdict, *warnings], "")
+    changes, overridden = grid(("", "Old", "New"), change.old_against_new(now)), change.overridden(now)
+    warning = overridden and callout(overridden, "warning")
+    return joined([changes, warning, verdict(raises_exposure=change.raises_maximum(now))], "")
 
 
 class LimitsForm(CurrencyForm):
@@ -46,16 +39,18 @@ class LimitsForm(CurrencyForm):
 
     submit_label = "Review"
 
-    tables = forms.ModelMultipleChoiceField(Table.objects.order_by("name"), widget=forms.CheckboxSelectMultiple)
-    min_bet = MoneyField(label="Least bet")
-    max_bet = MoneyField(label="Greatest bet")
+    tables = forms.ModelMultipleChoiceField(
+        Table.objects.filter(retired_at=None).order_by("name"), widget=forms.CheckboxSelectMultiple
+    )
+    min_bet = MoneyField(label="Minimum bet")
+    max_bet = MoneyField(label="Maximum bet")
     chips = forms.CharField(required=False, help_text="Such as 1; 5; 25; 100. Leave it empty for a usual set.")
     starts_at = forms.DateTimeField(label="From", required=False, help_text="Empty means now.")
-    ends_at = forms.DateTimeField(label="Until", required=False, help_text="Then the standing limits come back.")
+    ends_at = forms.DateTimeField(label="Until", required=False, help_text="Then the default limits come back.")
     player = forms.CharField(
         label="Only for this player",
         required=False,
-        help_text="A player id. The player's own stake and loss limits still bind.",
+        help_text="A player id. The player's own wagering and loss limits still bind.",
     )
 
     def prepare(self) -> None:
@@ -64,16 +59,24 @@ class LimitsForm(CurrencyForm):
             del self.fields["player"]
         if isinstance(self.row, Table):
             del self.fields["tables"]
+            self.fields["currency"].widget = forms.HiddenInput()  # each currency has its own page, with its own amounts
             if old := terms_of(self.row).limits.get(self.chosen):
                 self.initial = {"min_bet": old.min_bet, "max_bet": old.max_bet}
-                if old.chips != Limits(old.min_bet, old.max_bet).chips_or_usual:
+                if old.chips != Limits(old.min_bet, old.max_bet).chips_in(self.chosen):
                     self.initial["chips"] = "; ".join(typed(chip, self.chosen) for chip in old.chips)
 
     def introduction(self) -> str:
-        if not isinstance(self.row, Table) or self.is_bound or not (old := terms_of(self.row).limits.get(self.chosen)):
+        if not isinstance(self.row, Table):
             return ""
+        tabs = render_to_string(
+            "games/currency_tabs.html", {"offered": self.row.operator.currencies, "chosen": self.chosen}
+        )
+        if self.is_bound or not (old := terms_of(self.row).limits.get(self.chosen)):
+            return tabs
         today = facts(describe(self.row, self.chosen, limits_of(old)).items())
-        return format_html('<div class="office-panel"><h2>Standing limits in {}</h2>{}</div>', self.chosen, today)
+        return format_html(
+            '{}<div class="office-panel"><h2>Default limits in {}</h2>{}</div>', tabs, self.chosen, today
+        )
 
     def clean_chips(self) -> tuple[int, ...]:
         """A comma with a space after it parts two chips; one between digits belongs to an amount."""

@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from games.admin.limits import authors
+from games.admin.limits import authors, in_use
 from games.admin.rules_form import RulesForm
 from games.engine.rules import Rules
 from games.models import RuleVersion, Table
@@ -38,7 +38,7 @@ class RuleVersionAdmin(ScopedAdmin[RuleVersion]):
         return f"{rule_book(version.id).figures.rtp:.3f}%"
 
     def who(self, version: RuleVersion) -> str:
-        return authors(version)
+        return authors(version.created_by, version.created_at)
 
 
 def _in_words(rules: Rules) -> str:
@@ -62,17 +62,24 @@ def history(request: HttpRequest, table: Table) -> str:
     for version in table.rule_versions.order_by("number"):
         new = rule_book(version.id).rules
         changed = "; ".join(f"{label}: {a} → {b}" for label, a, b in rule_changes(old, new)) if old else "First rules"
-        can_return = may(request, (MANAGER,)) and new != terms_of(table).book.rules
-        back = (
-            link(f"{url_of(table, 'change-rules')}?version={version.number}", "Go back to these") if can_return else ""
-        )
+        can_return = may(request, (MANAGER,)) and in_use(table) and new != terms_of(table).book.rules
+        back = link(f"{url_of(table, 'change-rules')}?version={version.number}", "Restore") if can_return else ""
         name = link(version, f"Version {version.number}")
-        rows.append((name, when(version.created_at), changed, authors(version), version.reason, back))
+        rows.append(
+            (
+                name,
+                when(version.created_at),
+                changed,
+                authors(version.created_by, version.created_at),
+                version.reason,
+                back,
+            )
+        )
         old = new
     return grid(("Rules", "Time", "Changed", "Who", "Why", ""), reversed(rows))
 
 
-@button(Table, "Change rules", roles=(MANAGER,), form=RulesForm, template="games/rules_form.html")
+@button(Table, "Change rules", roles=(MANAGER,), form=RulesForm, shown=in_use, template="games/rules_form.html")
 def change_rules(request: HttpRequest, table: Table, data: dict[str, Any]) -> HttpResponse:
     actor = staff_of(request).actor
     approval = propose_rules(table=table, rules=data["rules"], reason=data["reason"], actor=actor, now=timezone.now())

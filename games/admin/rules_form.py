@@ -46,7 +46,7 @@ def form_values(rules: Rules) -> dict[str, Any]:
 class RulesForm(ReasonForm):
     """It starts from the table's rules, or from `?preset=` or an earlier `?version=`."""
 
-    submit_label = "Review the RTP"
+    submit_label = "Review"
     presets = PRESET_NAMES
     up_cards = tuple(map(face, UP_CARDS))
 

@@ -52,6 +52,7 @@ class SessionAdmin(ScopedAdmin[Session]):
     def closed(self, session: Session) -> str:
         return when(session.closed_at)
 
+    @admin.display(description="Status")
     def state(self, session: Session) -> str:
         return _state(session)
 
@@ -78,7 +79,7 @@ def recent_sessions(request: HttpRequest, player: Player) -> str:
         for each in player.sessions.select_related("table").order_by("-opened_at")[: RECENT // 2]
     ]
     more = list_url(Session, player=player.pk)
-    return grid(("Opened", "Table", "Closed", "State"), rows, empty="No session yet.", more=more)
+    return grid(("Opened", "Table", "Closed", "Status"), rows, empty="No session yet.", more=more)
 
 
 @panel(Session, "Launch", order=20)
@@ -99,7 +100,7 @@ def launch_details(request: HttpRequest, session: Session) -> str:
     roles=(MANAGER, COMPLIANCE, SUPPORT),
     form=OfficeForm,
     shown=lambda session: not session.closed_at,
-    explain="The server finishes its open hands. The player can open another, unless you stop or exclude them.",
+    explain="The server finishes its open hands. The player can open another, unless you suspend or exclude them.",
     danger=True,
 )
 def close(request: HttpRequest, session: Session, data: dict[str, Any]) -> str:

@@ -4,25 +4,30 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.html import format_html
 
 from events.models import Event
-from games.admin.limits import span
+from games.admin.limits import in_use, span
+from games.admin.limits_form import verdict
 from games.models import Round, Session, Table
 from games.odds.figures import declared_gap
 from games.stops.orders import is_stopped
-from games.tables.changes import SETTINGS, change_settings, create_preset_table
+from games.tables.changes import SETTINGS, change_settings, create_preset_table, set_retired
+from games.tables.conflicts import pending_requests
+from games.tables.seat_proposals import propose_seats, raises_exposure, seat_changes
 from games.tables.terms import terms_of
 from games.tables.wording import PRESET_NAMES
 from operators.admin.access import EVERYONE, MANAGER, operator_of, staff_of
 from operators.admin.base import ScopedAdmin
-from operators.admin.buttons import button
-from operators.admin.display import badge, code, joined, link, list_url, url_of
-from operators.admin.forms import OfficeForm
+from operators.admin.buttons import button, panel
+from operators.admin.display import actor_name, badge, code, grid, joined, link, list_url, url_of, when
+from operators.admin.forms import OfficeForm, ReasonForm
 from operators.admin.menu import Entry
+from operators.approvals.admin import sent_for_approval, status_badge
 
 _CLOCKS = ("betting_seconds", "decision_seconds", "sit_out_rounds")
 
@@ -32,22 +37,25 @@ class TableAdmin(ScopedAdmin[Table]):
     roles = EVERYONE
     menu = Entry("Floor", "table_restaurant", order=10)
     list_display = ("name", "state", "dealing", "limits_now", "rtp", "players")
-    ordering = ("name",)
+    ordering = (F("retired_at").desc(nulls_first=True), "name")
     search_fields = ("name", "slug")
     search_help_text = "Name"
 
     def get_fields(self, request: HttpRequest, obj: Table | None = None) -> tuple[str, ...]:
         clocks = _CLOCKS if obj and obj.is_shared else ()
-        return ("state", "kind", "players", "rtp", "declared", "seats_per_player", *clocks, "api_name", "records")
+        return ("state", "dealing", "players", "rtp", "declared", "seats_per_player", *clocks, "api_name", "records")
 
+    @admin.display(description="Status")
     def state(self, table: Table) -> str:
+        if table.retired_at:
+            return badge("Retired")
         if is_stopped(table):
-            return badge("Stopped", "bad")
+            return badge("Suspended", "bad")
         return badge("Open", "good") if terms_of(table).limits else badge("No limits yet", "warning")
 
-    @admin.display(description="Kind")
+    @admin.display(description="Type")
     def dealing(self, table: Table) -> str:
-        return table.kind.capitalize()
+        return "Multiplayer" if table.is_shared else "Single-player"
 
     def limits_now(self, table: Table) -> str | None:
         terms = terms_of(table)
@@ -81,13 +89,27 @@ class TableAdmin(ScopedAdmin[Table]):
         return joined([link(rounds, "Rounds"), link(events, "Events")], " · ")
 
 
+@panel(Table, "Pending requests", order=5)
+def requests(request: HttpRequest, table: Table) -> str:
+    rows = [
+        (link(each), status_badge(each), actor_name(each.requested_by), each.reason, when(each.expires_at))
+        for each in pending_requests(table)
+    ]
+    return grid(("Request", "Status", "Requested by", "Reason", "Expires"), rows)
+
+
 class NewTableForm(OfficeForm):
     name = forms.CharField(max_length=100)
     slug = forms.SlugField(
         label="Name in the API", max_length=50, help_text="Letters, digits and hyphens. It is final."
     )
     preset = forms.ChoiceField(label="Rules", choices=PRESET_NAMES, help_text="You can change them afterwards.")
-    kind = forms.ChoiceField(choices=Table.Kind.choices)
+    kind = forms.ChoiceField(
+        label="Type",
+        choices=[("", "As in the preset"), *Table.Kind.choices],
+        required=False,
+        help_text="European Blackjack is single-player, and the others are multiplayer. The type is final.",
+    )
 
     def clean_slug(self) -> str:
         return str(self.cleaned_data["slug"]).lower()
@@ -102,8 +124,9 @@ class NewTableForm(OfficeForm):
     explain="It takes no bet until it has limits, and a second person approves those.",
 )
 def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
+    stated = {name: value for name, value in data.items() if value}
     table = create_preset_table(
-        operator=operator_of(request), **data, actor=staff_of(request).actor, now=timezone.now()
+        operator=operator_of(request), **stated, actor=staff_of(request).actor, now=timezone.now()
     )
     return redirect(url_of(table, "change-limits"))
 
@@ -111,7 +134,6 @@ def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
 class SettingsForm(OfficeForm):
     submit_label = "Save"
     name = forms.CharField(max_length=100)
-    seats_per_player = forms.IntegerField(label="Seats that one player may take", min_value=1, max_value=7)
     betting_seconds = forms.IntegerField(label="Seconds to place bets", min_value=3, max_value=120)
     decision_seconds = forms.IntegerField(label="Seconds for each decision", min_value=3, max_value=120)
     sit_out_rounds = forms.IntegerField(label="Rounds without a bet before a seat is lost", min_value=1, max_value=100)
@@ -135,3 +157,48 @@ class SettingsForm(OfficeForm):
 def settings(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
     change_settings(table=table, settings=data, actor=staff_of(request).actor, now=timezone.now())
     return "The settings are saved."
+
+
+class SeatsForm(ReasonForm):
+    submit_label = "Review"
+    seats = forms.IntegerField(label="Seats that one player may take", min_value=1, max_value=7)
+
+    def prepare(self) -> None:
+        self.initial = {"seats": self.row.seats_per_player}
+
+    def preview(self) -> str:
+        seats = self.cleaned_data["seats"]
+        changes = grid(("", "Old", "New"), seat_changes(self.row, seats))
+        return joined([changes, verdict(raises_exposure=raises_exposure(self.row, seats))], "")
+
+
+@button(Table, "Change seats per player", roles=(MANAGER,), form=SeatsForm, shown=in_use)
+def change_seats(request: HttpRequest, table: Table, data: dict[str, Any]) -> HttpResponse | str:
+    if approval := propose_seats(table=table, **data, actor=staff_of(request).actor, now=timezone.now()):
+        return sent_for_approval(request, approval)
+    return "The seats per player are saved."
+
+
+@button(
+    Table,
+    "Retire the table",
+    roles=(MANAGER,),
+    shown=in_use,
+    explain="It leaves the lobby, and takes no new session or bet. Open rounds finish. Its history and reports stay.",
+    danger=True,
+)
+def retire(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
+    set_retired(table=table, retired=True, **data, actor=staff_of(request).actor, now=timezone.now())
+    return f"{table} is retired. Open rounds finish."
+
+
+@button(
+    Table,
+    "Reopen the table",
+    roles=(MANAGER,),
+    shown=lambda table: not in_use(table),
+    explain="It returns to the lobby with the rules and limits that were approved for it.",
+)
+def reopen(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
+    set_retired(table=table, retired=False, **data, actor=staff_of(request).actor, now=timezone.now())
+    return f"{table} is back in the lobby."

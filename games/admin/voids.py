@@ -7,7 +7,6 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from events.formats import Json
 from games.models import Bet, Round
 from games.play.interventions import retire_shoe, void_round
 from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, SUPPORT, staff_of
@@ -18,6 +17,7 @@ from operators.approvals.admin import sent_for_approval
 from operators.approvals.deciding import request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
+from operators.approvals.staleness import by_and_when
 from wallets.adjustments import correct_bet
 from wallets.admin.money import MoneyField
 from wallets.models import Adjustment
@@ -29,8 +29,9 @@ def _void(approval: Approval, now: datetime) -> None:
     void_round(round=round, reason=approval.reason, actor=approval.requested_by, now=now)
 
 
-def _is_open(payload: Json) -> bool:
-    return Round.objects.get(pk=payload["round"]).is_open
+def _has_ended(approval: Approval, now: datetime) -> str:
+    round = Round.objects.get(pk=approval.payload["round"])
+    return "" if round.is_open else f"The round ended on {when(round.ended_at, approval.operator)}."
 
 
 def _correct(approval: Approval, now: datetime) -> None:
@@ -47,13 +48,14 @@ def _correct(approval: Approval, now: datetime) -> None:
     )
 
 
-def _is_corrected(payload: Json) -> bool:
-    return Adjustment.objects.filter(bet_id=payload["bet"]).exists()
+def _was_corrected(approval: Approval, now: datetime) -> str:
+    made = Adjustment.objects.filter(bet_id=approval.payload["bet"]).first()
+    return f"The bet was voided or refunded {by_and_when(approval, made.actor, made.created_at)}." if made else ""
 
 
-VOID = register(Kind(name="void", approvers=(MANAGER, COMPLIANCE), apply=_void, basis=_is_open))
+VOID = register(Kind(name="void", approvers=(MANAGER, COMPLIANCE), apply=_void, conflict=_has_ended))
 CORRECTION = register(
-    Kind(name="correction", approvers=(MANAGER, COMPLIANCE, FINANCE), apply=_correct, basis=_is_corrected)
+    Kind(name="correction", approvers=(MANAGER, COMPLIANCE, FINANCE), apply=_correct, conflict=_was_corrected)
 )
 
 
@@ -112,7 +114,7 @@ class CorrectionForm(ReasonForm):
     "Void or refund",
     roles=(MANAGER, COMPLIANCE, FINANCE, SUPPORT),
     form=CorrectionForm,
-    shown=lambda bet: bet.status == Bet.Status.SETTLED and not _is_corrected({"bet": bet.id}),
+    shown=lambda bet: bet.status == Bet.Status.SETTLED and not Adjustment.objects.filter(bet_id=bet.id).exists(),
     explain="Once for a bet, with a second person's approval. It never takes money back, and stays out of RTP.",
     danger=True,
 )
@@ -125,7 +127,7 @@ def correct(request: HttpRequest, bet: Bet, data: dict[str, Any]) -> HttpRespons
         kind=CORRECTION,
         operator=bet.operator,
         title=f"{kind.label} the bet of {bet.player} at {bet.table}, {when(bet.placed_at)}",
-        changes=[("Staked", stakes, stakes), ("Given to the player", old, new)],
+        changes=[("Total bet", stakes, stakes), ("Given to the player", old, new)],
         payload={"bet": str(bet.id), "kind": kind.value, "amount": data["amount"]},
         reason=data["reason"],
         link=url_of(bet),

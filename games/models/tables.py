@@ -4,14 +4,15 @@ from django.db import models
 
 from events.formats import new_id
 from operators.models import Operator
+from wallets.money import format_money
 
 
 class Table(models.Model):
     """A game in the lobby. Its rules and limits are versions; `games.tables.terms` finds those in force."""
 
     class Kind(models.TextChoices):
-        PRIVATE = "private", "Private: each player has a shoe"
-        SHARED = "shared", "Shared: one shoe, on a clock"
+        PRIVATE = "private", "Single-player: each player has a shoe"
+        SHARED = "shared", "Multiplayer: one shoe, on a clock"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="tables", db_index=False)
@@ -34,6 +35,7 @@ class Table(models.Model):
     )
     revision = models.UUIDField(default=uuid4, editable=False, help_text="New with each version of rules or limits.")
     created_at = models.DateTimeField()
+    retired_at = models.DateTimeField(null=True, help_text="Since when it is out of the lobby and takes no bet.")
 
     class Meta:
         constraints = (
@@ -96,3 +98,7 @@ class LimitVersion(Version):
 
     def __str__(self) -> str:
         return f"{self.currency} limits version {self.number}"
+
+    @property
+    def amounts(self) -> str:
+        return " to ".join(format_money(amount, self.currency) for amount in (self.min_bet, self.max_bet))

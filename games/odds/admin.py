@@ -5,7 +5,6 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import format_html
 
-from games.engine.schema import parse_rules
 from games.maths.figures import ASSUMPTIONS, RuleCost
 from games.models import RuleVersion, Table
 from games.odds import wording
@@ -13,7 +12,7 @@ from games.odds.figures import chart_for, declared_gap, floor_fault
 from games.odds.fragments import advice_again, advice_on_limits, advice_on_rules
 from games.odds.studies import study_of
 from games.tables.proposals import RAISE, LimitChange
-from games.tables.rule_proposals import RULES
+from games.tables.rule_proposals import RULES, requested_rules
 from games.tables.terms import rule_book, terms_of
 from games.tables.wording import face
 from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR
@@ -21,6 +20,7 @@ from operators.admin.buttons import panel
 from operators.admin.display import callout, grid, joined, link
 from operators.admin.pages import page
 from operators.approvals.models import Approval
+from operators.approvals.staleness import staleness
 
 READERS = (MANAGER, COMPLIANCE, FINANCE, REGULATOR)
 
@@ -50,7 +50,7 @@ def _not_as_declared(table: Table) -> str:
 @panel(Table, "Odds", roles=READERS, order=18)
 def odds(request: HttpRequest, table: Table) -> str:
     book = terms_of(table).book
-    more = link(RuleVersion(pk=book.id), "All figures, best play, and what each rule costs")
+    more = link(RuleVersion(pk=book.id), "All figures, optimal strategy, and what each rule costs")
     advice = advice_on_rules(table=table, rules=book.rules, now=timezone.now())
     return joined([_below_floor(table), advice, _note(more)], "")
 
@@ -69,7 +69,7 @@ def advantage_play(request: HttpRequest, version: RuleVersion) -> str:
     return advice_on_rules(table=version.table, rules=rule_book(version.id).rules, now=timezone.now())
 
 
-@panel(RuleVersion, "Best play", order=30)
+@panel(RuleVersion, "Optimal strategy", order=30)
 def best_play(request: HttpRequest, version: RuleVersion) -> str:
     chart = chart_for(rule_book(version.id).rules)
     context = {"parts": wording.chart_parts(chart), "legend": wording.chart_legend(chart)}
@@ -90,13 +90,11 @@ def costs(request: HttpRequest, version: RuleVersion) -> str:
 def advantage_if_approved(request: HttpRequest, approval: Approval) -> str:
     """The simulation may have ended only after the request was made."""
     payload, now = approval.payload, timezone.now()
-    if approval.status != Approval.Status.PENDING:
+    if approval.kind not in (RULES.name, RAISE.name) or not approval.is_pending or staleness(approval, now):
         return ""
     if approval.kind == RULES.name:
-        return advice_on_rules(
-            table=Table.objects.get(pk=payload["table"]), rules=parse_rules(payload["rules"]), now=now
-        )
-    return advice_on_limits(change=LimitChange.from_json(payload), now=now) if approval.kind == RAISE.name else ""
+        return advice_on_rules(table=Table.objects.get(pk=payload["table"]), rules=requested_rules(approval), now=now)
+    return advice_on_limits(change=LimitChange.from_json(payload), now=now)
 
 
 @page("odds/advantage/", name="odds-advantage", roles=READERS)

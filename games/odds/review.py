@@ -1,4 +1,4 @@
-"""The workers' standing check of every table's odds."""
+"""The workers' regular check of every table's odds."""
 
 from datetime import datetime, timedelta
 from hashlib import sha256
@@ -22,9 +22,17 @@ _REMEDY = (
 
 def review_tables(*, now: datetime) -> None:
     for table in Table.objects.select_related("operator"):
+        if table.retired_at:
+            _resolve_all(table, now)
+            continue
         terms = terms_of(table)
         _review_floor(table, terms, now)
         _review_advantage(table, terms, now)
+
+
+def _resolve_all(table: Table, now: datetime) -> None:
+    for alert in table.operator.alerts.filter(key__regex=f"^(rtp-floor|advantage):{table.id}", resolved_at=None):
+        resolve_alert(operator=table.operator, key=alert.key, now=now)
 
 
 def _review_floor(table: Table, terms: Terms, now: datetime) -> None:

@@ -6,14 +6,14 @@ from games.engine.rules import Rules
 from games.maths.figures import CHART_LEGEND, ESTIMATED, Chart, Figures, RuleCost
 from games.tables.wording import RULE_LABELS, face, rule_text
 
-FIGURE_HEADINGS = ("Figure", "Value", "Kind")
+FIGURE_HEADINGS = ("Figure", "Value", "Type")
 COST_HEADINGS = ("Rule", "Now", "If it were", "RTP, points")
 WHY_ESTIMATED = "Exact means that every order of cards is counted. The estimates take split hands as independent."
 HOW_COSTED = "Each row changes one rule, and is exact. Points are of the initial bet; above zero favours the player."
 
 _FIGURES = {
     "rtp": ("RTP, of the initial bet", "{:.4f}%"),
-    "rtp_total_wagered": ("RTP, of all money staked", "{:.4f}%"),
+    "rtp_total_wagered": ("RTP, of total bets", "{:.4f}%"),
     "house_edge": ("House edge, of the initial bet", "{:.4f}%"),
     "even_money_gain": ("Added by always taking even money", "{:.4f} points"),
     "mean_stake": ("Mean stake, with doubles and splits", "{:.4f} initial bets"),

@@ -7,7 +7,7 @@ from wallets.models import Player
 
 
 class Stop(models.Model):
-    """Of a table, of a player or, with neither, of all the operator's play."""
+    """A suspension of a table, of a player or, with neither, of all the operator's play."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="stops")
@@ -25,4 +25,10 @@ class Stop(models.Model):
         )
 
     def __str__(self) -> str:
-        return f"Table {self.table}" if self.table else f"Player {self.player}" if self.player else "All play"
+        return (
+            f"Play at {self.table}"
+            if self.table
+            else f"Play for {self.player}"
+            if self.player
+            else f"All play at {self.operator}"
+        )

@@ -31,7 +31,7 @@ def stop_play(
     stop = Stop(operator=operator, table=table, player=player, reason=reason, stopped_by=actor, stopped_at=now)
     _revise(stop, reason)
     if stops_in_force(operator).filter(table=table, player=player).exists():
-        raise Refusal("already_stopped", f"{stop} is stopped already.")
+        raise Refusal("already_stopped", f"{stop} is suspended already.")
     stop.save(force_insert=True)
     _record(stop, "play.stopped", reason, actor, now)
     return stop
@@ -64,8 +64,10 @@ def stops_in_force(operator: Operator) -> QuerySet[Stop]:
 
 
 def is_stopped(table: Table, player: Player | None = None) -> bool:
-    """As of the moments when `table.operator` and `player` were read."""
+    """As of the moments when `table`, its operator and `player` were read. A retired table takes no bet either."""
     operator = table.operator
+    if table.retired_at:
+        return True
     if operator.revision and _stopped_tables(operator.id, operator.revision) & {None, table.id}:
         return True
     return bool(player and player.protection and _is_player_stopped(player.id, player.protection))

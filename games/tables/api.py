@@ -12,7 +12,8 @@ from rest_framework.response import Response
 from events.formats import Json, timestamp, timestamp_or_none
 from games.api import outputs
 from games.models import LimitVersion
-from games.tables.changes import MOST_CHIPS, Limits
+from games.tables.changes import Limits
+from games.tables.chips import MAX_CHIPS
 from games.tables.exposure import worst_case
 from games.tables.lobby import find_table
 from games.tables.models import SpecialLimit
@@ -44,10 +45,10 @@ class NewLimits(Reasoned):
     currency = CurrencyCode()
     min_bet = Whole(min_value=1, max_value=MOST_BET)
     max_bet = Whole(min_value=1, max_value=MOST_BET)
-    chips = s.ListField(child=Whole(min_value=1, max_value=MOST_BET), max_length=MOST_CHIPS, required=False)
+    chips = s.ListField(child=Whole(min_value=1, max_value=MOST_BET), max_length=MAX_CHIPS, required=False)
     player_id = Text(max_length=128, required=False, help_text="For this player alone.")
     starts_at = Moment(required=False, help_text="By default now.")
-    ends_at = Moment(required=False, help_text="For a period, after which the standing limits come back.")
+    ends_at = Moment(required=False, help_text="For a period, after which the default limits come back.")
 
 
 class SpecialQuery(PageQuery):
@@ -100,8 +101,8 @@ def _special_json(special: SpecialLimit) -> Json:
 class TableLimitsView(OperatorView):
     @extend_schema(operation_id="getTableLimits", responses=TableLimits)
     def get(self, request: Request, slug: str) -> Response:
-        """A table's standing limits."""
-        table = find_table(operator=self.operator, slug=slug)
+        """A table's default limits."""
+        table = find_table(operator=self.operator, slug=slug, or_retired=True)
         standing = table.limit_versions.filter(pk__in=[each.pk for each in terms_of(table).limits.values()])
         return Response({"standing": [_exposed(each) for each in standing.order_by("currency")]})
 
@@ -109,8 +110,9 @@ class TableLimitsView(OperatorView):
 class SpecialLimitsView(OperatorView):
     @extend_schema(operation_id="listSpecialLimits", parameters=[SpecialQuery], responses=page_of(SpecialLimits))
     def get(self, request: Request, slug: str) -> Response:
-        """A table's limits for a period or a player, in force or planned, in the order in which they were made."""
-        query, table = SpecialQuery.read(request.query_params), find_table(operator=self.operator, slug=slug)
+        """A table's scheduled and player limits, in force or planned, in the order in which they were made."""
+        query = SpecialQuery.read(request.query_params)
+        table = find_table(operator=self.operator, slug=slug, or_retired=True)
         special = table.special_limits.filter(closed_at=None).exclude(ends_at__lte=self.now)
         if player_id := query.get("player_id"):
             special = special.filter(player=find_player(operator=self.operator, external_id=player_id))
@@ -128,7 +130,7 @@ class LimitChangesView(OperatorView):
 
     @extend_schema(operation_id="changeLimits", request=NewLimits, responses=LimitRequest, parameters=[IDEMPOTENCY_KEY])
     def post(self, request: Request) -> HttpResponse:
-        """Change limits at once or, where a greatest bet would rise, ask staff to approve it."""
+        """Change limits at once or, where a maximum bet would rise, ask staff to approve it."""
 
         @transaction.atomic
         def work(remember: Remember) -> None:
@@ -163,7 +165,7 @@ class CancellationView(OperatorView):
 
     @extend_schema(operation_id="cancelSpecialLimits", request=Reasoned, responses=LimitRequest)
     def post(self, request: Request, id: UUID) -> Response:
-        """Cancel the limits of a period or a player. Where a greatest bet would rise, staff must approve it."""
+        """Cancel scheduled or player limits. Where a maximum bet would rise, staff must approve it."""
         reason = Reasoned.read(request.data)["reason"]
         if not (special := SpecialLimit.objects.filter(pk=id, table__operator=self.operator).first()):
             raise Refusal("limits_not_found", "You have no such special limits.", status=404, field="id")

@@ -1,9 +1,9 @@
-"""Opening a table, and changing its rules, limits and settings. Each change is an event with who, old and new."""
+"""Opening, changing and retiring a table. Each change is an event with who, old and new."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from decimal import Decimal
 from typing import NamedTuple
+from unicodedata import normalize
 from uuid import uuid4
 
 from django.db import transaction
@@ -13,17 +13,17 @@ from events.journal import record
 from games.engine.rules import PRESETS, Rules
 from games.models import LimitVersion, RuleVersion, Table
 from games.odds.figures import vetted_figures
+from games.tables.chips import MAX_CHIPS, usual_chips
 from games.tables.terms import limits_json, terms_of
 from games.tables.wording import PRESET_NAMES
 from operators.models import Operator
 from operators.refusals import Invalid, Refusal
 from wallets.money import MOST_BET, format_money
 
-MOST_CHIPS = 8
 SETTINGS = ("name", "seats_per_player", "betting_seconds", "decision_seconds", "sit_out_rounds", "declared_rtp")
 
 _PRESET_TABLES: dict[str, Json] = {
-    "european": {"kind": Table.Kind.PRIVATE, "declared_rtp": Decimal("99.43")},
+    "european": {"kind": Table.Kind.PRIVATE},
     "live-shared": {"kind": Table.Kind.SHARED, "seats_per_player": 1},
     "acite": {"kind": Table.Kind.SHARED},
 }
@@ -34,10 +34,8 @@ class Limits(NamedTuple):
     max_bet: int
     chips: tuple[int, ...] = ()
 
-    @property
-    def chips_or_usual(self) -> list[int]:
-        usual = (self.min_bet * times for times in (1, 5, 10, 25, 100, 500))
-        return sorted(set(self.chips)) or [chip for chip in usual if chip <= self.max_bet]
+    def chips_in(self, currency: str) -> list[int]:
+        return sorted(set(self.chips)) or usual_chips(currency=currency, min_bet=self.min_bet, max_bet=self.max_bet)
 
 
 def create_table(
@@ -50,6 +48,7 @@ def create_table(
         table, is_new = Table.objects.get_or_create(operator=operator, slug=slug, defaults=defaults)
         if not is_new:
             raise Refusal("table_exists", f"{operator.name} already has a table {slug!r}.", field="slug")
+        _require_own_name(table)
         version = table.rule_versions.create(
             number=1, rules=rules.as_json(), figures=figures, created_by=actor, created_at=now
         )
@@ -115,7 +114,7 @@ def add_limit_version(
         number=table.limit_versions.filter(currency=currency).count() + 1,
         min_bet=limits.min_bet,
         max_bet=limits.max_bet,
-        chips=limits.chips_or_usual,
+        chips=limits.chips_in(currency),
         reason=reason,
         created_by=actor,
         created_at=now,
@@ -126,20 +125,38 @@ def check_rules(table: Table, rules: Rules) -> None:
     terms = terms_of(table)
     for limits in (*terms.limits.values(), *(special.version for special in terms.all_specials)):
         if faults := limit_faults(limits.currency, limits.min_bet, limits.max_bet, limits.chips, rules.step):
-            raise Invalid({"rules": f"Change the {limits.currency} limits first. {next(iter(faults.values()))}"})
+            raise Invalid({"rules": f"Change the limits of {limits.amounts} first. {next(iter(faults.values()))}"})
 
 
 @transaction.atomic
-def change_settings(*, table: Table, settings: Mapping[str, object], actor: str, now: datetime) -> None:
+def change_settings(
+    *, table: Table, settings: Mapping[str, object], reason: str = "", actor: str, now: datetime
+) -> None:
     """A clock that is running keeps its deadline."""
     old = _settings_json(lock(table))
     for key in SETTINGS:
         setattr(table, key, settings.get(key, getattr(table, key)))
     new = _settings_json(table)
     if changed := [key for key in SETTINGS if old[key] != new[key]]:
+        if "name" in changed:
+            _require_own_name(table)
         table.save(update_fields=changed)
-        body = {"old": {key: old[key] for key in changed}, "new": {key: new[key] for key in changed}}
-        record(table.operator.stream, "table.changed", body, actor=actor, now=now, subject=table.id)
+        body: Json = {"old": {key: old[key] for key in changed}, "new": {key: new[key] for key in changed}}
+        revise(table, "table.changed", body | ({"reason": reason} if reason else {}), actor, now)
+
+
+@transaction.atomic
+def set_retired(*, table: Table, retired: bool, reason: str, actor: str, now: datetime) -> None:
+    """A retired table takes no new session or bet. Its open rounds finish, and its history stays."""
+    if bool(lock(table).retired_at) != retired:
+        table.retired_at = now if retired else None
+        table.save(update_fields=["retired_at"])
+        revise(table, "table.retired" if retired else "table.reopened", {"reason": reason}, actor, now)
+
+
+def require_in_use(table: Table) -> None:
+    if table.retired_at:
+        raise Refusal("table_retired", f"{table} has been retired.", field="table")
 
 
 def limit_faults(currency: str, min_bet: int, max_bet: int, chips: Sequence[int], step: int) -> dict[str, str]:
@@ -152,10 +169,23 @@ def limit_faults(currency: str, min_bet: int, max_bet: int, chips: Sequence[int]
         elif amount % step:
             faults[field] = f"{shown} must be a multiple of {format_money(step, currency)}, so that payouts are whole."
         elif amount > max_bet > 0:
-            faults[field] = f"{shown} is above the greatest bet, {format_money(max_bet, currency)}."
-    if len(set(chips)) > MOST_CHIPS:
-        faults["chips"] = f"A table has {MOST_CHIPS} chips at most."
+            faults[field] = f"{shown} is above the maximum bet, {format_money(max_bet, currency)}."
+    if len(set(chips)) > MAX_CHIPS:
+        faults["chips"] = f"A table has {MAX_CHIPS} chips at most."
     return faults
+
+
+def _require_own_name(table: Table) -> None:
+    """The operator's lock stands in for a constraint, which tables that already share a name would break."""
+    Operator.objects.select_for_update(no_key=True).get(pk=table.operator_id)
+    for other in Table.objects.filter(operator=table.operator_id).exclude(pk=table.pk):
+        if _name_key(other.name) == _name_key(table.name):
+            detail = f"The table {other.slug!r} has this name. Players and reports could not tell the two apart."
+            raise Refusal("table_name_taken", detail, field="name")
+
+
+def _name_key(name: str) -> list[str]:
+    return normalize("NFKC", name).casefold().split()
 
 
 def _settings_json(table: Table) -> Json:

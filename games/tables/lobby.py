@@ -7,17 +7,22 @@ from uuid import UUID
 from events.formats import Json
 from games.models import Place, Table
 from games.stops.orders import is_stopped
+from games.tables.changes import require_in_use
 from games.tables.terms import limits_json, table_json, terms_of
 from operators.models import Operator
 from operators.refusals import Refusal
 
 
-def find_table(*, operator: Operator, slug: str) -> Table:
+def find_table(*, operator: Operator, slug: str, or_retired: bool = False) -> Table:
+    """A retired table is found only for its history, with `or_retired`."""
     try:
-        return operator.tables.get(slug__iexact=slug.strip())
+        table = operator.tables.get(slug__iexact=slug.strip())
     except Table.DoesNotExist:
         detail = f"No table {slug!r}. GET /v1/operator/tables lists them."
         raise Refusal("table_not_found", detail, status=404, field="table") from None
+    if not or_retired:
+        require_in_use(table)
+    return table
 
 
 def lobby(operator: Operator, *, now: datetime) -> list[Json]:
@@ -25,7 +30,8 @@ def lobby(operator: Operator, *, now: datetime) -> list[Json]:
     places = Place.objects.filter(dealt_table__operator=operator, seat__isnull=False)
     for table_id, player_id, seat in places.values_list("dealt_table__table", "player", "seat"):
         seated[table_id].append((player_id, seat))
-    return [_entry(table, seated[table.id], now) for table in operator.tables.order_by("created_at", "slug")]
+    tables = operator.tables.filter(retired_at=None).order_by("created_at", "slug")
+    return [_entry(table, seated[table.id], now) for table in tables]
 
 
 def _entry(table: Table, seated: list[tuple[UUID, int | None]], now: datetime) -> Json:

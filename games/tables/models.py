@@ -8,7 +8,7 @@ from wallets.models import Player
 
 
 class SpecialLimit(models.Model):
-    """Makes a limit version hold only for a period, or only for one player. The table's standing limits stay."""
+    """Makes a limit version hold only for a period, or only for one player. The table's default limits stay."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     version = models.OneToOneField(LimitVersion, models.PROTECT, related_name="special")
@@ -30,10 +30,18 @@ class SpecialLimit(models.Model):
         )
 
     def __str__(self) -> str:
-        return f"{self.version.currency} limits for {self.player or 'a period'} at {self.table}"
+        return f"{self.type_name} at {self.table}"
+
+    @property
+    def type_name(self) -> str:
+        return "player limits" if self.player_id else "scheduled limits"
 
     def holds_at(self, moment: datetime) -> bool:
         return self.starts_at <= moment and (self.ends_at is None or moment < self.ends_at)
+
+    def is_live(self, now: datetime) -> bool:
+        """Whether it is in force or still to come."""
+        return not self.closed_at and self.overlaps(now, None)
 
     def overlaps(self, starts_at: datetime, ends_at: datetime | None) -> bool:
         return (ends_at is None or self.starts_at < ends_at) and (self.ends_at is None or starts_at < self.ends_at)

@@ -1,33 +1,33 @@
-"""Changes of limits as staff and the operator's API ask for them. Whatever raises a greatest bet needs four eyes."""
+"""Changes of limits as staff and the operator's API request them. Whatever raises a maximum bet needs four eyes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db import transaction
 
 from events.formats import Json, timestamp_or_none
 from games.models import LimitVersion, Table
-from games.tables.changes import Limits, change_limits, limit_faults, lock
-from games.tables.exposure import worst_case
+from games.tables.changes import Limits, change_limits, limit_faults, lock, require_in_use
+from games.tables.conflicts import APPROVERS, latest_change, refusal_of
+from games.tables.exposure import exposure_of
+from games.tables.forecast import Forecast
 from games.tables.models import SpecialLimit
-from games.tables.specials import cancel_special, check_special, period_text, set_special
+from games.tables.specials import cancel_special, check_special, set_special, special_text
 from games.tables.terms import terms_of
 from operators.admin.display import list_url, url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
-from operators.models import Staff
+from operators.approvals.staleness import by_and_when
 from operators.refusals import Invalid
 from wallets.models import Player
 from wallets.money import format_money
 
-APPROVERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE)
-
 
 @dataclass(frozen=True, kw_only=True)
 class LimitChange:
-    """The same limits at each of these tables of one operator. With no player and no time, the standing ones."""
+    """The same limits at each of these tables of one operator. With no player and no time, the default ones."""
 
     tables: Sequence[Table]
     currency: str
@@ -45,6 +45,7 @@ class LimitChange:
             if moment and not 2000 <= moment.year < 2200:
                 raise Invalid({field: "Must lie between the years 2000 and 2199."})
         for table in self.tables:
+            require_in_use(table)
             table.operator.require_currency(self.currency)
             if faults := limit_faults(self.currency, *self.limits, terms_of(table).book.rules.step):
                 raise Invalid(
@@ -57,7 +58,7 @@ class LimitChange:
                 )
 
     def replaced(self, table: Table, now: datetime) -> LimitVersion | None:
-        """Of the limits that it would take the place of, those with the lowest greatest bet."""
+        """Of the limits that it would take the place of, those with the lowest maximum bet."""
         versions = _beneath(table, self.currency, bool(self.player), max(self.starts_at or now, now), self.ends_at)
         return min(versions, key=lambda version: version.max_bet, default=None)
 
@@ -66,21 +67,45 @@ class LimitChange:
         return any(not old or self.limits.max_bet > old.max_bet for old in replaced)
 
     def old_against_new(self, now: datetime) -> Iterator[Change]:
-        if self.player:
-            yield Change("For the player", "", str(self.player))
-        if self.is_special:
-            yield Change("In force", "", period_text(self.starts_at, self.ends_at, self.tables[0]))
         for table in self.tables:
-            old, prefix = self.replaced(table, now), f"{table}: " if self.tables[1:] else ""
+            old = self.replaced(table, now)
             before = describe(table, self.currency, limits_of(old)) if old else {}
-            for label, new in describe(table, self.currency, self.limits).items():
-                yield Change(prefix + (label.lower() if prefix else label), before.get(label, "None"), new)
+            after = describe(table, self.currency, self.limits)
+            rows = [Change(label, before.get(label, "None"), new) for label, new in after.items()]
+            for row in (*rows, *self._forecast(table, now)[1].rows()):
+                yield row._replace(label=f"{table}: {row.label}") if self.tables[1:] else row
+
+    def overridden(self, now: datetime) -> str:
+        """Says where other limits will come before these, or gives ""."""
+        found = []
+        for table in self.tables:
+            version, forecast = self._forecast(table, now)
+            found += [
+                f"the {forecast.type_of(each.new)} of {each.new.amounts} at {table} for {forecast.whom_and_when(each)}"
+                for each in forecast.stretches()
+                if each.new != version
+            ]
+        return f"Other limits come first: {found[0]}{', and more' if found[1:] else ''}." if found else ""
+
+    def _forecast(self, table: Table, now: datetime) -> tuple[LimitVersion, Forecast]:
+        """With the version that the change would make, which is not saved."""
+        terms, start = terms_of(table), max(self.starts_at or now, now)
+        version = LimitVersion(currency=self.currency, min_bet=self.limits.min_bet, max_bet=self.limits.max_bet)
+        if self.is_special:
+            special = SpecialLimit(version=version, player=self.player, starts_at=start, ends_at=self.ends_at)
+            key = (self.currency, special.player_id)
+            after = replace(terms, specials=terms.specials | {key: [*terms.specials.get(key, ()), special]})
+        else:
+            after = replace(terms, limits=terms.limits | {self.currency: version})
+        return version, Forecast(
+            table=table, after=after, currency=self.currency, player=self.player, start=start, end=self.ends_at, now=now
+        )
 
     def as_json(self) -> Json:
         return {
             "tables": [str(table.id) for table in self.tables],
             "currency": self.currency,
-            "limits": [self.limits.min_bet, self.limits.max_bet, self.limits.chips_or_usual],
+            "limits": [self.limits.min_bet, self.limits.max_bet, self.limits.chips_in(self.currency)],
             "player": str(self.player.id) if self.player else None,
             "starts_at": timestamp_or_none(self.starts_at),
             "ends_at": timestamp_or_none(self.ends_at),
@@ -90,7 +115,7 @@ class LimitChange:
     def from_json(cls, data: Json) -> "LimitChange":
         min_bet, max_bet, chips = data["limits"]
         return cls(
-            tables=list(Table.objects.filter(pk__in=data["tables"])),
+            tables=list(Table.objects.filter(pk__in=data["tables"]).order_by("name", "id")),
             currency=data["currency"],
             limits=Limits(min_bet, max_bet, tuple(chips)),
             player=data["player"] and Player.objects.get(pk=data["player"]),
@@ -104,19 +129,16 @@ def limits_of(version: LimitVersion) -> Limits:
 
 
 def describe(table: Table, currency: str, limits: Limits) -> dict[str, str]:
-    worst = worst_case(rules=terms_of(table).book.rules, max_bet=limits.max_bet, seats=table.seats_per_player)
-    paid, lost = (format_money(amount, currency) for amount in worst)
     return {
-        "Least bet": format_money(limits.min_bet, currency),
-        "Greatest bet": format_money(limits.max_bet, currency),
-        "Chips": ", ".join(format_money(chip, currency) for chip in limits.chips_or_usual),
-        "Worst-case payout to one player in a round": f"{paid} (a loss of {lost})",
-    }
+        "Minimum bet": format_money(limits.min_bet, currency),
+        "Maximum bet": format_money(limits.max_bet, currency),
+        "Chips": ", ".join(format_money(chip, currency) for chip in limits.chips_in(currency)),
+    } | exposure_of(table, currency, limits.max_bet)
 
 
 @transaction.atomic
 def propose_limits(*, change: LimitChange, reason: str, actor: str, now: datetime) -> Approval | None:
-    """Make the change at every table or, if it raises a greatest bet at any, ask for it. None means that it is made."""
+    """Make the change at every table or, if it raises a maximum bet at any, request it. None means that it is made."""
     _lock_all(change.tables)
     change.check(now)
     if not change.raises_maximum(now):
@@ -139,24 +161,36 @@ def propose_limits(*, change: LimitChange, reason: str, actor: str, now: datetim
     )
 
 
+def cancellation_changes(special: SpecialLimit, now: datetime) -> Iterator[Change]:
+    """For limits that have not ended."""
+    table, currency, terms = special.table, special.version.currency, terms_of(special.table)
+    key = (currency, special.player_id)
+    after = replace(
+        terms, specials=terms.specials | {key: [each for each in terms.specials.get(key, ()) if each != special]}
+    )
+    start, end = max(special.starts_at, now), special.ends_at
+    yield from Forecast(
+        table=table, after=after, currency=currency, player=special.player, start=start, end=end, now=now
+    ).rows()
+    old, new = (
+        exposure_of(table, currency, bet) for bet in (special.version.max_bet, _returning_maximum(special, now))
+    )
+    yield from (Change(label, old[label], new[label]) for label in new)
+
+
 @transaction.atomic
 def propose_cancellation(*, special: SpecialLimit, reason: str, actor: str, now: datetime) -> Approval | None:
-    """Cancelling limits that are tighter than those which come back raises a greatest bet, so that is asked for."""
+    """Cancelling limits that are tighter than those which come back raises a maximum bet, so that is requested."""
     table, version = lock(special.table), special.version
     special.refresh_from_db(fields=["closed_at"])
-    start = max(special.starts_at, now)
-    returning = _beneath(table, version.currency, bool(special.player_id), start, special.ends_at)
-    greatest = max(each.max_bet for each in returning)
-    if greatest <= version.max_bet or special.closed_at or not special.holds_at(start):
+    if not special.is_live(now) or _returning_maximum(special, now) <= version.max_bet:
         cancel_special(special=special, reason=reason, actor=actor, now=now)
         return None
     return request_approval(
         kind=CANCELLATION,
         operator=table.operator,
-        title=f"Cancel the {special}",
-        changes=[
-            Change("Greatest bet", *(format_money(each, version.currency) for each in (version.max_bet, greatest)))
-        ],
+        title=f"Cancel the {special_text(special)}",
+        changes=cancellation_changes(special, now),
         payload={
             "special": str(special.id),
             "tables": [str(table.id)],
@@ -171,14 +205,21 @@ def propose_cancellation(*, special: SpecialLimit, reason: str, actor: str, now:
     )
 
 
+def _returning_maximum(special: SpecialLimit, now: datetime) -> int:
+    start, currency = max(special.starts_at, now), special.version.currency
+    return max(
+        each.max_bet for each in _beneath(special.table, currency, bool(special.player_id), start, special.ends_at)
+    )
+
+
 def _beneath(
     table: Table, currency: str, for_player: bool, start: datetime, end: datetime | None
 ) -> list[LimitVersion]:
-    """What would hold in this time without some limits: the standing ones, and beneath a player's, any period's."""
+    """What would hold in this time without some limits: the default ones, and beneath a player's, any period's."""
     terms = terms_of(table)
     periods = terms.specials.get((currency, None), []) if for_player else []
-    standing = [terms.limits[currency]] if currency in terms.limits else []
-    return standing + [period.version for period in periods if period.overlaps(start, end)]
+    default = [terms.limits[currency]] if currency in terms.limits else []
+    return default + [period.version for period in periods if period.overlaps(start, end)]
 
 
 def _lock_all(tables: Sequence[Table]) -> None:
@@ -196,29 +237,60 @@ def _make(change: LimitChange, reason: str, actor: str, now: datetime) -> None:
             change_limits(table=table, **change.limits._asdict(), **signed)
 
 
-def _basis(payload: Json) -> object:
-    """What old against new rests on: rules, seats and standing limits, and for a player, periods."""
-    tables = list(Table.objects.filter(pk__in=payload["tables"]).order_by("id"))
-    _lock_all(tables)
-    found: list[object] = []
-    for table in tables:
-        terms = terms_of(table)
-        standing = terms.limits.get(payload["currency"])
-        found += [terms.book.id, table.seats_per_player, standing and standing.id]
-        if payload["player"]:
-            periods = table.special_limits.filter(player=None, version__currency=payload["currency"])
-            found += periods.order_by("id").values_list("id", "cancelled_by")
-    return found
+def _conflict(approval: Approval, now: datetime) -> str:
+    """Newer default limits supersede a request for default limits. Anything else stands for as long as it fits."""
+    change = LimitChange.from_json(approval.payload)
+    _lock_all(change.tables)
+    for table in change.tables:
+        if not change.is_special and (
+            newer := latest_change(
+                approval,
+                table,
+                "limits.changed",
+                f"default {change.currency} limits",
+                lambda body: body["currency"] == change.currency,
+            )
+        ):
+            return f"{newer} They are now {terms_of(table).limits[change.currency].amounts}."
+        if faults := limit_faults(change.currency, *change.limits, terms_of(table).book.rules.step):
+            return f"{latest_change(approval, table, 'rules.changed', 'rules')} {next(iter(faults.values()))}"
+    return refusal_of(lambda: change.check(now))
 
 
-def _raise(approval: Approval, now: datetime) -> None:
-    _make(LimitChange.from_json(approval.payload), approval.reason, approval.requested_by, now)
+def _review(approval: Approval, now: datetime) -> Iterator[Change]:
+    return LimitChange.from_json(approval.payload).old_against_new(now)
+
+
+def _raise(approval: Approval, now: datetime) -> str:
+    change = LimitChange.from_json(approval.payload)
+    overridden = change.overridden(now)
+    _make(change, approval.reason, approval.requested_by, now)
+    return overridden and f"The limits are saved. {overridden}"
+
+
+def _special(approval: Approval) -> SpecialLimit:
+    return SpecialLimit.objects.get(pk=approval.payload["special"])
+
+
+def _was_cancelled(approval: Approval, now: datetime) -> str:
+    lock(_special(approval).table)
+    special = _special(approval)
+    if not special.cancelled_by:
+        return ""
+    return f"These limits were cancelled {by_and_when(approval, special.cancelled_by, special.closed_at)}."
 
 
 def _cancel(approval: Approval, now: datetime) -> None:
-    special = SpecialLimit.objects.get(pk=approval.payload["special"])
-    cancel_special(special=special, reason=approval.reason, actor=approval.requested_by, now=now)
+    cancel_special(special=_special(approval), reason=approval.reason, actor=approval.requested_by, now=now)
 
 
-RAISE = register(Kind(name="limits", approvers=APPROVERS, apply=_raise, basis=_basis))
-CANCELLATION = register(Kind(name="limits_cancellation", approvers=APPROVERS, apply=_cancel, basis=_basis))
+RAISE = register(Kind(name="limits", approvers=APPROVERS, apply=_raise, conflict=_conflict, review=_review))
+CANCELLATION = register(
+    Kind(
+        name="limits_cancellation",
+        approvers=APPROVERS,
+        apply=_cancel,
+        conflict=_was_cancelled,
+        review=lambda approval, now: cancellation_changes(_special(approval), now),
+    )
+)

@@ -1,4 +1,4 @@
-"""A change of rules, which always needs a second person, with what it does to the RTP."""
+"""A change of rules, which always needs a second person, with what it does to the RTP and the exposure."""
 
 from datetime import datetime
 
@@ -6,32 +6,35 @@ from django.db import transaction
 
 from events.formats import Json
 from games.engine.rules import Rules
-from games.engine.schema import parse_rules
+from games.engine.schema import InvalidRules, parse_rules
 from games.models import Table
 from games.odds.figures import figures_for, vetted_figures
-from games.tables.changes import change_rules, check_rules, lock
-from games.tables.proposals import APPROVERS
+from games.tables.changes import change_rules, check_rules, lock, require_in_use
+from games.tables.conflicts import APPROVERS, latest_change, refusal_of
+from games.tables.exposure import exposure_changes
 from games.tables.terms import terms_of
 from games.tables.wording import rule_changes
 from operators.admin.display import url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
+from operators.approvals.staleness import events_since
 from operators.refusals import Refusal
 
 
 def old_against_new(table: Table, rules: Rules) -> list[Change]:
     """Refuses rules that the table could not take."""
+    require_in_use(table)
     old = terms_of(table).book.rules
     if rules == old:
         raise Refusal("rules_unchanged", "These are the rules that the table has now.")
     check_rules(table, rules)
     vetted_figures(operator=table.operator, rules=rules)
     changes = [Change(*each) for each in rule_changes(old, rules)]
-    for label, name in (("RTP of the initial bet", "rtp"), ("RTP of all money staked", "rtp_total_wagered")):
+    for label, name in (("RTP of the initial bet", "rtp"), ("RTP of total bets", "rtp_total_wagered")):
         before, after = getattr(figures_for(old), name), getattr(figures_for(rules), name)
         changes.append(Change(label, f"{before:.3f}%", f"{after:.3f}% ({after - before:+.3f} points)"))
-    return changes
+    return [*changes, *exposure_changes(table, rules=rules, seats_per_player=table.seats_per_player)]
 
 
 def propose_rules(*, table: Table, rules: Rules, reason: str, actor: str, now: datetime) -> Approval:
@@ -50,13 +53,44 @@ def propose_rules(*, table: Table, rules: Rules, reason: str, actor: str, now: d
         )
 
 
-def _basis(payload: Json) -> object:
-    return terms_of(lock(Table.objects.get(pk=payload["table"]))).book.id
+def requested_rules(approval: Approval) -> Rules:
+    """The rules that the request changes, on top of whatever has been approved since."""
+    return parse_rules(terms_of(_table(approval)).book.rules.as_json() | _own_changes(approval))
+
+
+def _table(approval: Approval) -> Table:
+    return Table.objects.get(pk=approval.payload["table"])
+
+
+def _own_changes(approval: Approval) -> Json:
+    requested: Json = approval.payload["rules"]
+    since = events_since(approval, subject=approval.payload["table"], kind="rules.changed").first()
+    return _differing(since.body["old"], requested) if since else requested
+
+
+def _differing(old: Json, new: Json) -> Json:
+    return {key: value for key, value in new.items() if value != old.get(key)}
+
+
+def _review(approval: Approval, now: datetime) -> list[Change]:
+    return old_against_new(_table(approval), requested_rules(approval))
+
+
+def _conflict(approval: Approval, now: datetime) -> str:
+    table, own = lock(_table(approval)), _own_changes(approval).keys()
+    if newer := latest_change(
+        approval, table, "rules.changed", "rules", lambda body: own & _differing(body["old"], body["new"]).keys()
+    ):
+        return f"{newer} That change set a rule that this request sets too."
+    try:
+        return refusal_of(lambda: _review(approval, now))
+    except InvalidRules:
+        return f"{latest_change(approval, table, 'rules.changed', 'rules')} The two changes cannot be played together."
 
 
 def _apply(approval: Approval, now: datetime) -> None:
-    table, rules = Table.objects.get(pk=approval.payload["table"]), parse_rules(approval.payload["rules"])
-    change_rules(table=table, rules=rules, reason=approval.reason, actor=approval.requested_by, now=now)
+    rules = requested_rules(approval)
+    change_rules(table=_table(approval), rules=rules, reason=approval.reason, actor=approval.requested_by, now=now)
 
 
-RULES = register(Kind(name="rules", approvers=APPROVERS, apply=_apply, basis=_basis))
+RULES = register(Kind(name="rules", approvers=APPROVERS, apply=_apply, conflict=_conflict, review=_review))

@@ -1,4 +1,4 @@
-"""Limits for a period or for one player.
+"""Scheduled limits, which hold for a period, and player limits.
 
 A bet finds its limits by its own time, so a period starts and ends to the instant. The task only tells seated players.
 """
@@ -9,11 +9,12 @@ from django.db import transaction
 
 from events.formats import Json, timestamp, timestamp_or_none
 from events.journal import SERVER
+from events.models import Event
 from games.models import Table
 from games.tables.changes import Limits, add_limit_version, lock, revise
 from games.tables.models import SpecialLimit
 from games.tables.terms import limits_json, terms_of
-from operators.admin.display import when
+from operators.admin.display import actor_name, when
 from operators.refusals import Invalid, Refusal
 from wallets.models import Player
 
@@ -23,21 +24,29 @@ def check_special(
 ) -> None:
     terms = terms_of(table)
     if currency not in terms.limits:
-        detail = f"{table} has no standing limits in {currency}. Set those first."
+        detail = f"{table} has no default limits in {currency}. Set those first."
         raise Refusal("currency_not_offered", detail, status=422, field="currency")
     if not ends_at and not player:
-        raise Invalid({"ends_at": "A period needs an end."})
+        raise Invalid({"ends_at": "Scheduled limits need an end."})
     if ends_at and ends_at <= starts_at:
         raise Invalid({"ends_at": "Must be in the future, and after the start."})
     for other in terms.specials.get((currency, player.id if player else None), ()):
         if other.overlaps(starts_at, ends_at):
-            detail = f"It overlaps the limits at {table} {period_text(other.starts_at, other.ends_at, table)}."
+            in_words = special_text(SpecialLimit.objects.get(pk=other.pk))
+            detail = f"It overlaps the {in_words}, set by {actor_name(other.version.created_by)}."
             raise Refusal("limits_overlap", f"{detail} Cancel those, or choose other times.", field="starts_at")
 
 
 def period_text(starts_at: datetime | None, ends_at: datetime | None, table: Table) -> str:
     start = f"from {when(starts_at, table.operator)}" if starts_at else "from now"
     return f"{start} to {when(ends_at, table.operator)}" if ends_at else f"{start} on"
+
+
+def special_text(special: SpecialLimit) -> str:
+    """Its amounts, table, player and dates."""
+    table, whom = special.table, f" for {special.player}" if special.player_id else ""
+    period = period_text(special.starts_at, special.ends_at, table)
+    return f"{special.type_name} of {special.version.amounts} at {table}{whom}, {period}"
 
 
 @transaction.atomic
@@ -78,6 +87,11 @@ def cancel_special(*, special: SpecialLimit, reason: str, actor: str, now: datet
     revise(
         table, "limits.cancelled", _body(special) | {"reason": reason, "old": limits_json(special.version)}, actor, now
     )
+
+
+def cancellation_reason(special: SpecialLimit) -> str:
+    events = Event.objects.filter(subject=special.table_id, kind="limits.cancelled")
+    return str(events.get(canonical__contains=f'"version":"{special.version_id}"').body["reason"])
 
 
 def announce_periods(*, now: datetime) -> None:

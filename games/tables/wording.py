@@ -10,11 +10,11 @@ RULE_GROUPS = {
     "The shoe": {
         "decks": "Decks",
         "reshuffle": "New shoe",
-        "penetration_percent": "Cut card, in percent of the shoe",
+        "penetration_percent": "Penetration, in percent",
     },
     "The dealer": {
-        "dealer_hits_soft_17": "Dealer draws on soft 17",
-        "peek": "Dealer looks for a blackjack",
+        "dealer_hits_soft_17": "Dealer hits soft 17",
+        "peek": "Dealer peeks",
         "dealer_blackjack_takes": "A dealer's blackjack takes",
     },
     "Payouts and offers": {
@@ -46,7 +46,7 @@ RULE_CHOICES = {
     "double_on": {"any": "Any two cards", "9-11": "Hard 9 to 11", "10-11": "Hard 10 or 11"},
     "split_on": {"value": "Equal values (K and 10)", "rank": "Equal ranks only"},
     "split_deal": {"when_active": "Each in its turn", "at_once": "Both at once"},
-    "surrender": {"none": "Not offered", "late": "After the dealer looks", "early": "Before the dealer looks"},
+    "surrender": {"none": "Not offered", "late": "Late surrender", "early": "Early surrender"},
     "insurance_pays": {"2:1": "Pays 2 to 1", "1:1": "Pays 1 to 1", "none": "Not offered"},
 }
 

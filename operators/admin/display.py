@@ -79,6 +79,11 @@ def callout(text: object, tone: Tone = "info") -> SafeString:
     return format_html('<p class="office-callout office-{}">{}</p>', tone, text)
 
 
+def with_aside(value: object, aside: object) -> SafeString:
+    """The value, with a line of small print under it."""
+    return format_html('{} <small class="office-aside">{}</small>', value, aside)
+
+
 def code(text: object) -> SafeString:
     """An id or a hash, for copying."""
     return format_html('<span class="office-code">{}</span>', text)

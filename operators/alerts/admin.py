@@ -20,7 +20,7 @@ def open_alerts(request: HttpRequest) -> int:
 
 
 class StateFilter(admin.SimpleListFilter):
-    title = parameter_name = "state"
+    title, parameter_name = "status", "state"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return [("open", "Open"), ("resolved", "Resolved")]
@@ -39,6 +39,7 @@ class AlertAdmin(ScopedAdmin[Alert]):
     ordering = ("-raised_at",)
     search_fields = ("title",)
 
+    @admin.display(description="Status")
     def state(self, alert: Alert) -> str:
         if alert.resolved_at:
             return badge("Resolved", "good")

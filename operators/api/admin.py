@@ -82,6 +82,7 @@ class KeyAdmin(ScopedAdmin[OperatorKey]):
     def starts_with(self, key: OperatorKey) -> str:
         return code(f"{key.hint}…")
 
+    @admin.display(description="Status")
     def state(self, key: OperatorKey) -> str:
         if not _works(key):
             return badge(f"Ended {when(key.ends_at)}")
@@ -131,7 +132,7 @@ def bind(request: HttpRequest, key: OperatorKey, data: dict[str, Any]) -> str:
     "Revoke",
     roles=(MANAGER, COMPLIANCE),
     shown=_works,
-    explain="The key stops working at once, and for good. Sessions that it opened go on.",
+    explain="The key stops working at once and for good, and its pending requests expire. Its sessions go on.",
     danger=True,
 )
 def revoke(request: HttpRequest, key: OperatorKey, data: dict[str, Any]) -> str:

@@ -4,26 +4,40 @@ from django import forms
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.html import format_html
 
-from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, operator_of, staff_of
+from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, may, operator_of, staff_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import Button, button, panel
-from operators.admin.display import Tone, actor_name, badge, callout, grid, link, url_of
+from operators.admin.display import Tone, actor_name, badge, callout, grid, joined, link, url_of
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
-from operators.admin.paths import with_operator
-from operators.approvals.deciding import approve, has_role, staleness, turn_down, waiting_for, why_not
+from operators.admin.paths import with_operator, without_operator
+from operators.approvals.deciding import approve, changes_now, turn_down, waiting_for, why_not, why_not_decide
 from operators.approvals.models import Approval
+from operators.approvals.staleness import json_hash, staleness
+from operators.refusals import Refusal
 
 _TONES: dict[str, Tone] = {"pending": "warning", "approved": "good", "rejected": "bad"}
 _DECIDERS = (MANAGER, COMPLIANCE, FINANCE, SUPPORT)  # each kind narrows these
 
 
 def sent_for_approval(request: HttpRequest, approval: Approval) -> HttpResponse:
-    """What a button answers with, once it has asked."""
+    """What a button answers with, once it has asked. The form's fields are kept, so that it can be submitted again."""
+    fields = {name: values for name, values in request.POST.lists() if name not in ("csrfmiddlewaretoken", "confirm")}
+    approval.form = {"path": without_operator(request.path), "fields": fields}
+    approval.save(update_fields=["form"])
     messages.success(request, "Sent for approval. Nothing changes until a second person approves it.")
     return redirect(url_of(approval))
+
+
+def status_badge(approval: Approval) -> str:
+    """A request that has gone stale shows it before the worker has ended it."""
+    if approval.is_pending and (stale := staleness(approval, timezone.now())):
+        return badge("Expired" if stale.is_expired else "Superseded")
+    return badge(approval.status_name, _TONES.get(approval.status, "plain"))
 
 
 def _waiting(request: HttpRequest) -> int:
@@ -34,28 +48,32 @@ def _waiting(request: HttpRequest) -> int:
 class ApprovalAdmin(ScopedAdmin[Approval]):
     roles = EVERYONE
     menu = Entry("", "approval", order=20, badge=_waiting)
-    list_display = ("title", "state", "asked_by", "requested_at", "decider")
+    list_display = ("title", "state", "requester", "requested_at", "decider")
     list_filter = ("status",)
     ordering = ("-requested_at",)
     search_fields = ("title", "reason")
     search_help_text = "Words of the request or its reason"
 
     def get_fields(self, request: HttpRequest, obj: Approval | None = None) -> tuple[str, ...]:
-        ending = ("expires_at",) if obj and obj.is_pending else ("decider", "decided_at", "note")
-        return ("state", "asked_by", "requested_at", "reason", *ending, *(["concerns"] if obj and obj.link else []))
+        endings = {"pending": ("expires_at",), "stale": ("decided_at",)}
+        ending = endings.get(obj.status if obj else "", ("decider", "decided_at", "note"))
+        return ("state", "requester", "requested_at", "reason", *ending, *(["concerns"] if obj and obj.link else []))
 
     def offers(self, request: HttpRequest, button: Button, row: Approval | None) -> bool:
         if not row or not super().offers(request, button, row):
             return False
         staff = staff_of(request)
         is_own = row.requested_by == staff.actor
-        offered = {"accept": not why_not(row, staff), "reject": has_role(row, staff) and not is_own, "withdraw": is_own}
+        may_reject = not is_own and not why_not_decide(row, staff)
+        offered = {"accept": not why_not(row, staff), "reject": may_reject, "withdraw": is_own}
         return offered.get(button.slug, True)
 
+    @admin.display(description="Status")
     def state(self, approval: Approval) -> str:
-        return badge(approval.get_status_display(), _TONES.get(approval.status, "plain"))
+        return status_badge(approval)
 
-    def asked_by(self, approval: Approval) -> str:
+    @admin.display(description="Requested by")
+    def requester(self, approval: Approval) -> str:
         return actor_name(approval.requested_by)
 
     @admin.display(description="Decided by")
@@ -66,28 +84,64 @@ class ApprovalAdmin(ScopedAdmin[Approval]):
         return link(with_operator(approval.link, approval.operator), "Open the page")
 
 
-@panel(Approval, "Old against new")
+def _stale_because(approval: Approval) -> str:
+    if not approval.is_pending:
+        return approval.note if approval.status == Approval.Status.STALE else ""
+    stale = staleness(approval, timezone.now())
+    return stale.why if stale else ""
+
+
+def _changes(approval: Approval, *, is_stale: bool) -> list[list[str]]:
+    """Those of a request that can still be approved are worked out afresh."""
+    return changes_now(approval, timezone.now()) if approval.is_pending and not is_stale else approval.changes
+
+
+def _again(request: HttpRequest, approval: Approval) -> str:
+    """Sends the requester's fields to the form that they came from, which checks them as it would new ones."""
+    if not (approval.form and may(request, [approval.requester_role])):
+        return ""
+    action = with_operator(approval.form["path"], approval.operator)
+    return render_to_string("approvals/again.html", {"action": action, "fields": approval.form["fields"]}, request)
+
+
+@panel(Approval, "Changes")
 def comparison(request: HttpRequest, approval: Approval) -> str:
-    changes = grid(("", "Old", "New"), approval.changes)
-    obstacle = approval.is_pending and (staleness(approval, timezone.now()) or why_not(approval, staff_of(request)))
-    return callout(obstacle, "warning") + changes if obstacle else changes
+    stale = _stale_because(approval)
+    obstacle = stale or (approval.is_pending and why_not(approval, staff_of(request)))
+    parts = [
+        callout(obstacle, "warning") if obstacle else "",
+        _again(request, approval) if stale or approval.status == Approval.Status.WITHDRAWN else "",
+        grid(("", "Old", "New"), _changes(approval, is_stale=bool(stale))),
+    ]
+    return joined(parts, "")
 
 
 class DecisionForm(OfficeForm):
-    note = forms.CharField(max_length=500, required=False, help_text="For the asker, and the audit trail.")
+    note = forms.CharField(max_length=500, required=False, help_text="For the requester, and the audit trail.")
 
     def introduction(self) -> str:
-        return comparison(self.request, self.row)
+        """It holds the hash of what is shown, so that nothing else can be approved."""
+        stale = _stale_because(self.row)
+        changes = _changes(self.row, is_stale=bool(stale))
+        seen = format_html('<input type="hidden" name="seen" value="{}">', json_hash(changes))
+        return joined([stale and callout(stale, "warning"), grid(("", "Old", "New"), changes), seen], "")
 
 
 class RejectionForm(OfficeForm):
-    note = forms.CharField(label="Reason", max_length=500, help_text="For the asker, and the audit trail.")
+    note = forms.CharField(label="Reason", max_length=500, help_text="For the requester, and the audit trail.")
 
 
 @button(Approval, "Approve", roles=_DECIDERS, form=DecisionForm, shown=lambda approval: approval.is_pending)
-def accept(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> str:
-    approve(approval=approval, staff=staff_of(request), note=data["note"], now=timezone.now())
-    return "Approved, and the change is made."
+def accept(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> HttpResponse | str:
+    seen = request.POST.get("seen", "")
+    try:
+        result = approve(approval=approval, staff=staff_of(request), note=data["note"], seen=seen, now=timezone.now())
+    except Refusal as refusal:
+        if approval.is_pending:
+            raise
+        messages.error(request, refusal.detail)
+        return redirect(url_of(approval))
+    return f"Approved. {result}" if result else "Approved, and the change is made."
 
 
 @button(Approval, "Reject", roles=_DECIDERS, form=RejectionForm, shown=lambda each: each.is_pending, danger=True)
@@ -102,7 +156,7 @@ def reject(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> st
     roles=_DECIDERS,
     form=OfficeForm,
     shown=lambda approval: approval.is_pending,
-    explain="Nothing changes, and it can be asked for again.",
+    explain="Nothing changes, and it can be submitted again.",
 )
 def withdraw(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> str:
     turn_down(approval=approval, staff=staff_of(request), note="", now=timezone.now())

@@ -1,6 +1,6 @@
 """The kinds of change that need a second person."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,16 +10,24 @@ from operators.approvals.models import Approval
 
 @dataclass(frozen=True, kw_only=True)
 class Kind:
-    """`apply(approval, now)` makes the change in the approval's transaction, as `approval.requested_by`.
+    """`apply(approval, now)` makes the change in the approval's transaction, as `approval.requested_by`. If it returns
+    text, the approver reads that in place of the usual confirmation.
 
-    `basis(payload)` gives, as JSON, whatever the asker took for granted. Once it differs, the request is stale. It runs
-    in a transaction just before `apply`, so it may lock what it reads.
+    Two functions can supersede a request. Both run in a transaction just before `apply`, so they may lock what they
+    read. `conflict(approval, now)` names what has happened since that rules the change out, or gives "".
+    `basis(payload)` gives, as JSON, whatever the requester took for granted, and it must stay the same.
+
+    `review(approval, now)` gives the changes as they would be today, for a request that outlives other changes.
+    `about(payload)` gives the actor whose own access is at stake, and who therefore cannot decide the request.
     """
 
     name: str
     approvers: Collection[str]
     apply: Callable[[Approval, datetime], object]
-    basis: Callable[[Json], object] = lambda payload: None
+    conflict: Callable[[Approval, datetime], str] = lambda approval, now: ""
+    basis: Callable[[Json], object] | None = None
+    review: Callable[[Approval, datetime], Iterable[tuple[str, str, str]]] = lambda approval, now: approval.changes
+    about: Callable[[Json], str] = lambda payload: ""
 
 
 KINDS: dict[str, Kind] = {}

@@ -6,11 +6,11 @@ from operators.models import Operator
 
 class Approval(models.Model):
     class Status(models.TextChoices):
-        PENDING = "pending", "Waiting"
+        PENDING = "pending"
         APPROVED = "approved"
         REJECTED = "rejected"
         WITHDRAWN = "withdrawn"
-        STALE = "stale"
+        STALE = "stale", "Superseded or expired"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="approvals", db_index=False)
@@ -23,8 +23,10 @@ class Approval(models.Model):
     link = models.CharField(max_length=500, blank=True, help_text="The path of the page that it concerns.")
     reason = models.CharField(max_length=500)
     requested_by = models.CharField(max_length=64)
-    requested_at = models.DateTimeField("asked")
-    expires_at = models.DateTimeField("lapses")
+    requester_role = models.CharField(max_length=16, blank=True, help_text="That of a staff member, at the time.")
+    form = models.JSONField(null=True, help_text="The path and fields of the form that made it, to submit it again.")
+    requested_at = models.DateTimeField("requested")
+    expires_at = models.DateTimeField("expires", help_text="Brought forward if the requester loses their access.")
     status = models.CharField(max_length=9, choices=Status, default=Status.PENDING)
     decided_by = models.CharField(max_length=64, blank=True)
     decided_at = models.DateTimeField("decided", null=True)
@@ -50,3 +52,9 @@ class Approval(models.Model):
     @property
     def is_pending(self) -> bool:
         return self.status == self.Status.PENDING
+
+    @property
+    def status_name(self) -> str:
+        if self.status != self.Status.STALE:
+            return self.get_status_display()
+        return "Expired" if self.decided_at and self.expires_at <= self.decided_at else "Superseded"

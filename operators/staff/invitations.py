@@ -15,7 +15,7 @@ from operators.alerts.mail import queue_mail
 from operators.command import ACTOR
 from operators.models import Operator, Staff
 from operators.refusals import Invalid, Refusal
-from operators.staff.logins import note, unlock
+from operators.staff.logins import end_login, note, unlock
 from operators.staff.models import Invitation, SecondFactor
 from operators.tokens import digest, new_token
 
@@ -39,13 +39,19 @@ def account_of(email: str) -> Staff | None:
 
 @transaction.atomic
 def invite(*, operator: Operator, email: str, role: str, actor: str, now: datetime) -> str:
-    """Emails the link, and returns it. It replaces any earlier link for this address."""
+    """Emails the link, and returns it. It replaces any earlier link for this address.
+
+    Where the link is a reset, the old password, second factor and sessions end now, since a thief may hold them.
+    """
     email, token = parse_email(email), new_token("ci")
+    account = _locked_account(email)
     end_invitations(operator=operator, email=email, now=now)
     invitation = operator.invitations.create(
         email=email, role=role, digest=digest(token), created_by=actor, created_at=now, ends_at=now + LIFETIME
     )
     record(operator.stream, "staff.invited", {"role": str(role)}, actor=actor, now=now, subject=invitation.id)
+    if account and not keeps_login(invitation):
+        end_login(account, actor=actor, now=now)
     url = settings.PUBLIC_URL + reverse("admin:join", args=[token])
     body = (
         f"You are invited to the back office of {operator.name}, in the role “{Staff.Role(role).label}”.\n\n"
@@ -79,8 +85,7 @@ def keeps_login(invitation: Invitation) -> Staff | None:
 
 @transaction.atomic
 def accept_invitation(*, invitation: Invitation, name: str = "", password: str = "", now: datetime) -> Staff:
-    if account := account_of(invitation.email):  # locked before the invitation, as in a change of role
-        Staff.objects.select_for_update(no_key=True).get(pk=account.pk)
+    account = _locked_account(invitation.email)
     if not Invitation.objects.filter(pk=invitation.pk, ends_at=invitation.ends_at).update(ends_at=now):
         raise Refusal("invitation_used", "This invitation has been used or withdrawn.")
     if staff := keeps_login(invitation):
@@ -88,6 +93,9 @@ def accept_invitation(*, invitation: Invitation, name: str = "", password: str =
             raise Refusal("role_differs", f"A person has one role, and yours is {staff.role}. Ask to be invited in it.")
     else:
         staff = account or Staff(username=invitation.email, date_joined=now)
+        if account and account.role != invitation.role:
+            body = {"old": {"role": account.role}, "new": {"role": invitation.role}}
+            note(account, "role.changed", body, actor=invitation.created_by, now=now)
         staff.email, staff.role, staff.is_staff, staff.is_active = invitation.email, invitation.role, True, True
         staff.first_name, staff.last_name = name, ""
         staff.set_password(password)
@@ -97,3 +105,9 @@ def accept_invitation(*, invitation: Invitation, name: str = "", password: str =
     staff.operators.add(invitation.operator)
     note(staff, "staff.joined", {"role": staff.role, "invited_by": invitation.created_by}, now=now)
     return staff
+
+
+def _locked_account(email: str) -> Staff | None:
+    """An account is locked before its invitations, here and in a change of role."""
+    account = account_of(email)
+    return Staff.objects.select_for_update(no_key=True).get(pk=account.pk) if account else None

@@ -8,6 +8,7 @@ from django.db import transaction
 from events.formats import Json
 from events.journal import Journal
 from operators.models import Operator, Staff
+from operators.staff.models import SecondFactor
 
 
 @transaction.atomic
@@ -21,3 +22,11 @@ def note(staff: Staff, kind: str, body: Json | None = None, *, actor: str = "", 
 
 def unlock(staff: Staff) -> None:
     reset(username=staff.username)
+
+
+def end_login(staff: Staff, *, actor: str, now: datetime) -> None:
+    """Ends the password and the second factor. Django ends every session whose password has changed."""
+    staff.set_unusable_password()
+    staff.save(update_fields=["password"])
+    SecondFactor.objects.filter(staff=staff).delete()
+    note(staff, "login.reset", actor=actor, now=now)

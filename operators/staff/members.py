@@ -6,7 +6,7 @@ from django.db import transaction
 
 from events.formats import Json
 from events.journal import record
-from operators.admin.display import url_of
+from operators.admin.display import actor_name, url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
@@ -17,23 +17,41 @@ from operators.staff.logins import note, unlock
 
 KEEPERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE)
 
+_SHARED = "This login serves more than this operator, so only the server's `invite` command can change it."
+
 
 def propose_invitation(
     *, operator: Operator, email: str, role: str, reason: str, actor: str, now: datetime
 ) -> Approval:
     email = parse_email(email)
-    account = account_of(email)
-    member = account if account and account.operators.contains(operator) else None
-    if member:
-        _require_own(member, operator)
-    changes = [Change("Role", member.get_role_display() if member else "No access", Staff.Role(role).label)]
+    if _is_member(email, operator):
+        detail = f"{email} works for {operator} already. Their own page has “Change the role” and “Reset the login”."
+        raise Refusal("already_staff", detail, field="email")
     return request_approval(
         kind=INVITATION,
         operator=operator,
-        title=f"Send {email} a link to set a new password and two-factor" if member else f"Invite {email}",
-        changes=changes,
+        title=f"Invite {email}",
+        changes=[Change("Role", "No access", Staff.Role(role).label)],
         payload={"email": email, "role": role},
         reason=reason,
+        actor=actor,
+        now=now,
+    )
+
+
+def propose_reset(*, operator: Operator, staff: Staff, reason: str, actor: str, now: datetime) -> Approval:
+    _require_own(staff, operator)
+    return request_approval(
+        kind=RESET,
+        operator=operator,
+        title=f"Reset the login of {actor_name(staff.actor)}",
+        changes=[
+            Change("Password, two-factor login and sessions", "Working", "Ended on approval"),
+            Change("Link to set new ones", "", f"Emailed to {staff.email}"),
+        ],
+        payload={"staff": staff.pk},
+        reason=reason,
+        link=url_of(staff),
         actor=actor,
         now=now,
     )
@@ -46,7 +64,7 @@ def propose_role(*, operator: Operator, staff: Staff, role: str, reason: str, ac
     return request_approval(
         kind=ROLE,
         operator=operator,
-        title=f"Change the role of {staff.get_full_name() or staff.username}",
+        title=f"Change the role of {actor_name(staff.actor)}",
         changes=[Change("Role", staff.get_role_display(), Staff.Role(role).label)],
         payload={"staff": staff.pk, "role": role},
         reason=reason,
@@ -73,14 +91,43 @@ def unlock_staff(*, staff: Staff, actor: str, now: datetime) -> None:
     note(staff, "login.unlocked", actor=actor, now=now)
 
 
+def _is_member(email: str, operator: Operator) -> bool:
+    account = account_of(email)
+    return bool(account and account.operators.contains(operator))
+
+
+def _is_shared(staff: Staff, operator: Operator) -> bool:
+    return staff.is_superuser or staff.operators.exclude(pk=operator.pk).exists()
+
+
 def _require_own(staff: Staff, operator: Operator) -> None:
-    if staff.is_superuser or staff.operators.exclude(pk=operator.pk).exists():
-        detail = "This login serves more than this operator, so only the server's `invite` command can change it."
-        raise Refusal("shared_staff", detail)
+    if _is_shared(staff, operator):
+        raise Refusal("shared_staff", _SHARED)
 
 
 def _invite(approval: Approval, now: datetime) -> None:
     invite(operator=approval.operator, **approval.payload, actor=approval.requested_by, now=now)
+
+
+def _reset(approval: Approval, now: datetime) -> None:
+    staff = Staff.objects.get(pk=approval.payload["staff"])
+    invite(operator=approval.operator, email=staff.email, role=staff.role, actor=approval.requested_by, now=now)
+
+
+def _has_joined(approval: Approval, now: datetime) -> str:
+    email, operator = approval.payload["email"], approval.operator
+    return f"{email} works for {operator} already." if _is_member(email, operator) else ""
+
+
+def _is_no_longer_own(approval: Approval, now: datetime) -> str:
+    staff, operator = Staff.objects.select_for_update(no_key=True).get(pk=approval.payload["staff"]), approval.operator
+    if not staff.operators.contains(operator):
+        return f"{actor_name(staff.actor)} no longer works for {operator}."
+    return _SHARED if _is_shared(staff, operator) else ""
+
+
+def _person(payload: Json) -> str:
+    return Staff(pk=payload["staff"]).actor
 
 
 def _standing_of_invited(payload: Json) -> object:
@@ -98,9 +145,15 @@ def _change_role(approval: Approval, now: datetime) -> None:
     body = {"reason": approval.reason, "old": {"role": staff.role}, "new": {"role": approval.payload["role"]}}
     staff.role = approval.payload["role"]
     staff.save(update_fields=["role"])
-    end_invitations(operator=approval.operator, email=staff.email, now=now)  # a reset link holds the old role
+    links = approval.operator.invitations.filter(email=staff.email.lower(), ends_at__gt=now)
+    links.update(role=staff.role)  # or a reset link would bring the old role back
     note(staff, "role.changed", body, actor=approval.requested_by, now=now)
 
 
-INVITATION = register(Kind(name="invitation", approvers=KEEPERS, apply=_invite, basis=_standing_of_invited))
-ROLE = register(Kind(name="role", approvers=KEEPERS, apply=_change_role, basis=_standing))
+INVITATION = register(
+    Kind(name="invitation", approvers=KEEPERS, apply=_invite, conflict=_has_joined, basis=_standing_of_invited)
+)
+RESET = register(Kind(name="reset", approvers=KEEPERS, apply=_reset, conflict=_is_no_longer_own, about=_person))
+ROLE = register(
+    Kind(name="role", approvers=KEEPERS, apply=_change_role, conflict=_is_no_longer_own, basis=_standing, about=_person)
+)

@@ -25,10 +25,11 @@ _TONES: dict[str, Tone] = {"pending": "warning", "delivered": "good", "failed": 
 class WebhookForm(OfficeForm):
     url = forms.CharField(label="Address", help_text="Such as https://casino.example/cutcard/notifications.")
     kinds = forms.MultipleChoiceField(
+        label="Types",
         choices=lambda: [(kind, kind) for kind in sorted(KINDS)],
         widget=forms.CheckboxSelectMultiple,
         required=False,
-        help_text="With none ticked, it gets every kind.",
+        help_text="With none ticked, it gets every type.",
     )
 
 
@@ -36,19 +37,20 @@ class WebhookForm(OfficeForm):
 class WebhookAdmin(ScopedAdmin[Webhook]):
     roles = READERS
     menu = Entry("Setup", "webhook", order=45)
-    list_display = ("url", "state", "its_kinds", "waiting", "given_up")
+    list_display = ("url", "state", "its_kinds", "pending", "given_up")
     fields = (*list_display, "last_error", "created_at")
     ordering = ("created_at",)
 
+    @admin.display(description="Status")
     def state(self, webhook: Webhook) -> str:
         since = webhook.failing_since
         return badge(f"Failing since {when(since)}", "bad") if since else badge("Working", "good")
 
-    @admin.display(description="Kinds")
+    @admin.display(description="Types")
     def its_kinds(self, webhook: Webhook) -> str:
         return ", ".join(webhook.kinds) or "All"
 
-    def waiting(self, webhook: Webhook) -> int:
+    def pending(self, webhook: Webhook) -> int:
         return webhook.messages.filter(state=Message.State.PENDING).count()
 
     def given_up(self, webhook: Webhook) -> int:
@@ -69,7 +71,7 @@ def latest_messages(request: HttpRequest, webhook: Webhook) -> str:
         for state in (Message.State.FAILED, Message.State.PENDING, Message.State.DELIVERED)
         for each in webhook.messages.filter(state=state).order_by("-queued_at")[:10]
     ]
-    return grid(("Queued", "Kind", "State", "Tries", "Last error", "Id"), rows, empty="Nothing has happened yet.")
+    return grid(("Queued", "Type", "Status", "Tries", "Last error", "Id"), rows, empty="Nothing has happened yet.")
 
 
 @button(Webhook, "Add a webhook", roles=(MANAGER,), form=WebhookForm, on_list=True)
@@ -102,7 +104,7 @@ def rotate(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> Http
     return show_secret(request, webhook, title="The new signing secret", secret=new.secret)
 
 
-@button(Webhook, "Remove", roles=(MANAGER,), explain="Messages that are waiting are dropped.", danger=True)
+@button(Webhook, "Remove", roles=(MANAGER,), explain="Pending messages are dropped.", danger=True)
 def remove(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> HttpResponseBase:
     subscriptions.remove_webhook(webhook=webhook, **data, actor=staff_of(request).actor, now=timezone.now())
     return redirect(list_url(Webhook))

@@ -1,22 +1,24 @@
-"""Every address of the back office, as each role, as a superuser and as another operator's staff."""
+"""Every address of the back office, as each role, as a superuser, as another operator's staff and from two tabs."""
 
 import io
 import re
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
+from urllib.parse import urlsplit
 
 import pytest
 from django.apps import apps
 from django.contrib import admin
 from django.db import connection
 from django.test import Client
-from django.urls import reverse
+from django.urls import resolve, reverse
 from django.utils import timezone
 
 from audit.reports.kinds.catalogue import REPORTS
 from events.models import Event
 from games.models import Bet, DealtTable, Round, Session, Shoe, Table
 from games.seeds import decrypt_seed
+from games.tables.changes import change_limits
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import BUTTONS
 from operators.admin.display import list_url, url_of
@@ -27,10 +29,13 @@ from operators.models import Staff
 from operators.staff.invitations import invite
 from operators.webhooks.models import Webhook
 from tests.rig.casino import Casino, by_test
+from tests.rig.forms import Page
 from tests.rig.office import Desk, words_of
 from wallets.models import Transfer
 
 NAME = "<b>Zed</b>"  # "Zed" is in every name of the operator that is walked, and nowhere else
+OTHERS_PLAYER = "player-of-the-other-operator"
+WORDS = {"player": NAME, "currency": "USD", "amount": "2"}  # for fields that will not take just anything
 
 # Written out, so that a slip in a declaration cannot agree with itself.
 MAY_PRESS = {
@@ -40,6 +45,8 @@ MAY_PRESS = {
     "operator stop": "manager compliance",
     "player stop": "manager compliance support",
     "table settings": "manager",
+    "table change-seats": "manager",
+    "table retire": "manager",
     "table change-rules": "manager",
     "table change-limits": "manager compliance",
     "table change-many": "manager compliance",
@@ -200,7 +207,7 @@ def test_another_operators_staff_and_strangers_reach_nothing(zed, rival):
         list_url(Round, q=Round.objects.first().pk),
         list_url(Round, table__id__exact=zed.table("zed").pk),
         list_url(Event, about="all"),
-        "/admin/operator/zed-casino/",
+        "/admin/@zed-casino/",
     ]
     before = contents()
     for url in general + narrowed + autocompletes():
@@ -263,3 +270,112 @@ def test_every_export_is_an_event_and_holds_one_operators_rows_and_no_secret(tra
     assert NAME in seen
     support = Desk("support", zed.operator)
     assert {support.post(url, fields).status_code for url, fields in asked} == {403}
+
+
+class TwoTabs:
+    """One login. The first tab opens one operator's forms, and before each is sent, the second visits another operator.
+
+    It starts from what the admin site has registered, follows each link to a route that is new to it, and sends each
+    form that it meets. So a new page, form or download is walked with no change here.
+    """
+
+    def __init__(self, operator, other):
+        self.desk, self.operator, self.other = Desk("manager", is_superuser=True), operator, other
+        self.opened, self.acted, self.downloaded, self.links = set(), set(), set(), set()
+        self.forms, self.unsent = set(), []
+        self.tried = {"/admin/password_change/", "/admin/two-factor/"}  # any operator's, unless a link leads there
+
+    def walk(self):
+        """In rounds, since one form makes the row that has another. Downloads go first, and dangerous buttons last."""
+        buttons = [button for each in BUTTONS.values() for button in each.values()]
+        order = {button.slug: button.danger - button.reads_only for button in buttons}
+        while self.open_new_pages() or self.unsent:
+            forms, self.unsent = self.unsent, []
+            for form, fields in sorted(forms, key=lambda each: order.get(route_of(each[0].action)[1], 0)):
+                self.desk.get(url_of(self.other), follow=True)
+                self.send(form, fields)
+
+    def open_new_pages(self):
+        general, own = addresses(self.operator)
+        self.desk.get(url_of(self.operator), follow=True)
+        new = [url for url in (*general, *own, *sorted(self.links)) if url not in self.tried]
+        for url in new:
+            self.tried.add(url)
+            if route_of(url) not in self.opened:
+                response = self.desk.get(url, follow=True)
+                if not response.streaming and "Choose an operator" in response.text:
+                    url = next(link for link in Page(response).links if self.operator.slug in link)
+                    response = self.desk.get(url, follow=True)
+                self.read(url, response)
+        return new
+
+    def send(self, form, fields):
+        before = holdings(self.operator), holdings(self.other)
+        self.read(form.action, getattr(self.desk, form.method)(form.action, fields, follow=True))
+        ours, theirs = holdings(self.operator) - before[0], holdings(self.other) - before[1]
+        assert theirs <= ours, form.action  # a check of the whole server is recorded for every operator alike
+        if ours:
+            self.acted.add(route_of(form.action))
+
+    def read(self, url, response):
+        assert response.status_code in (200, 403, 404), url
+        assert OTHERS_PLAYER not in text_of(response), url
+        if response.status_code != 200:
+            return
+        self.opened.add(route_of(response.wsgi_request.path))
+        if "attachment" in response.get("Content-Disposition", ""):
+            assert self.other.slug not in response["Content-Disposition"], url
+            self.downloaded.add(route_of(url))
+        elif response["Content-Type"].startswith("text/html"):
+            assert getattr(response, "context_data", {}).get("operator", self.operator) == self.operator, url
+            self.collect(Page(response))
+
+    def collect(self, page):
+        forms = [form for form in page.forms if not form.action.endswith("/logout/")]
+        urls = (*page.links, *(form.action for form in forms))
+        self.links |= {url for url in urls if url.startswith("/admin/") and url != f"/admin/@{self.other.slug}/"}
+        for form in forms:
+            for pressed in form.buttons:
+                fields = form.filled(WORDS) | pressed
+                key = (route_of(page.url), route_of(form.action), str(pressed), "confirm" in fields)
+                if key not in self.forms:
+                    self.forms.add(key)
+                    self.unsent.append((form, fields))
+
+
+def route_of(url):
+    match = resolve(urlsplit(url).path)
+    return match.url_name, match.kwargs.get("slug")
+
+
+def holdings(operator):
+    """Its events by kind, and its rows by model."""
+    found = Counter(Event.objects.filter(operator_id=operator.id).values_list("kind", flat=True))
+    for model, model_admin in admin.site._registry.items():
+        found[model] = model.objects.filter(**{model_admin.operator_path: operator.id}).count()
+    return found
+
+
+@pytest.mark.drill
+def test_every_form_and_download_acts_on_its_own_operator_whatever_another_tab_has_open(transactional_db, zed, rival):
+    assert rival.seat(OTHERS_PLAYER).bet(cards="T 9 T T").ok
+    complaint = {"player_id": NAME, "complaint": NAME, "rounds": [str(Round.objects.earliest("opened_at").pk)]}
+    assert zed.call("POST", "/v1/operator/disputes", complaint, key="settled").ok
+    change_limits(table=zed.table(), currency="EUR", min_bet=100, max_bet=900, **by_test())
+    tabs = TwoTabs(zed.operator, rival.operator)
+    tabs.walk()
+    tabs.read("Downloads", tabs.desk.get("/admin/@zed-casino/reports/downloads/"))  # which now lists files
+    tabs.walk()
+    assert [url for url in tabs.links if not url.startswith("/admin/@zed-casino/")] == []
+    assert {"stop-all", "invite", "change-many", "adjust", "create"} <= {slug for _, slug in tabs.acted}
+    assert {"downloads", "download", "games_round_button", "disputes_dispute_button"} <= {
+        name for name, _ in tabs.downloaded
+    }
+    # A button that no row here offers is still sent, to the other operator's path, where its row must not be found.
+    for model, buttons in BUTTONS.items():
+        for slug, button in buttons.items():
+            if (f"{model._meta.app_label}_{model._meta.model_name}_button", slug) not in tabs.opened:
+                assert button.shown or not button.on_list, slug
+                for row in rows_of(model, zed.operator)[:1]:
+                    url = url_of(row, slug).replace("/admin/", "/admin/@rival/")
+                    assert tabs.desk.post(url).status_code == 404, url

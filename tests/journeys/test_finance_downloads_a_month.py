@@ -8,6 +8,7 @@ from openpyxl import load_workbook
 
 from audit.reports.files import exports
 from audit.reports.models import PlayDay
+from audit.reports.summaries.follow import catch_up
 from config.processes import COMMANDS
 from tests.rig.hands import LOSE, WIN, play
 from tests.rig.installation import Installation
@@ -61,3 +62,14 @@ def test_finance_downloads_a_month(casino, staff, web, browser, tmp_path, monkey
     with (tmp_path / "bets.csv").open(encoding="utf-8-sig") as file:
         assert [bet["Gross gaming revenue"] for bet in csv.DictReader(file)] == ["-10.00", "25.50"]
     assert faults == []
+
+
+@pytest.mark.drill
+def test_a_busy_months_tables_fit_a_laptops_screen(casino, staff, web, browser):
+    play(casino.seat("anna"), 1000, LOSE)
+    catch_up(operator=casino.operator, now=timezone.now())
+    PlayDay.objects.update(rounds=1_234_567, staked=12_345_678_900, returned=12_222_222_200)
+    page = staff("finance").open_in(browser, web, viewport={"width": 1280, "height": 800})
+    for url in ("/admin/", "/admin/reports/performance/", "/admin/reports/rtp-monitor/"):
+        page.goto(url)
+        assert page.locator(".office-scroll").evaluate("table => table.scrollWidth - table.clientWidth") == 0, url

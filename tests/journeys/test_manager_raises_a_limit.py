@@ -17,7 +17,7 @@ def test_a_manager_raises_a_limit_a_second_person_approves_and_the_next_bet_obey
     manager.get_by_role("button", name="Log in").click()
     manager.get_by_role("link", name="European Blackjack").click()
     manager.get_by_role("link", name="Change limits").click()
-    manager.get_by_label("Greatest bet").fill("1 000,00")
+    manager.get_by_label("Maximum bet").fill("1 000,00")
     manager.get_by_label("Reason").fill("High rollers this month")
     manager.get_by_role("button", name="Review").click()
     expect(manager.locator("#preview")).to_contain_text("€8,000.00")
@@ -29,7 +29,7 @@ def test_a_manager_raises_a_limit_a_second_person_approves_and_the_next_bet_obey
     phone = staff("compliance").open_in(browser, web, viewport={"width": 390, "height": 844})
     phone.goto(manager.url)
     phone.get_by_role("link", name="Approve", exact=True).click()
-    expect(phone.get_by_role("row").filter(has_text="Greatest bet")).to_contain_text("€1,000.00")
+    expect(phone.get_by_role("row").filter(has_text="Maximum bet")).to_contain_text("€1,000.00")
     phone.get_by_role("button", name="Approve").click()
     expect(phone.get_by_text("Approved, and the change is made.")).to_be_visible()
 

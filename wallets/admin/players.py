@@ -3,18 +3,25 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Exists, QuerySet
 from django.http import HttpRequest
 
 from operators.admin.access import EVERYONE, operator_of
 from operators.admin.base import Row, ScopedAdmin
 from operators.admin.buttons import panel
-from operators.admin.display import badge, grid, joined, link, list_url, when
+from operators.admin.display import Tone, badge, grid, joined, link, list_url, when
 from operators.admin.menu import Entry
 from wallets.admin.money import money
 from wallets.models import Player, Transfer
 
 RECENT = 10
+
+_MARKS: dict[str, tuple[str, Tone, Exists]] = {}
+
+
+def mark_players(label: str, tone: Tone, condition: Exists) -> None:
+    """Adds a badge for the players who meet the condition, in the list and on their pages. A higher app may call it."""
+    _MARKS[f"mark_{len(_MARKS)}"] = (label, tone, condition)
 
 
 def named_player(request: HttpRequest, term: str) -> Player | None:
@@ -46,7 +53,8 @@ class PlayerAdmin(ByPlayerAdmin[Player]):
     search_help_text = "A whole player id, name or email"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
-        return super().get_queryset(request).exclude(wallet=Player.Wallet.FUN).prefetch_related("balances")
+        players = super().get_queryset(request).exclude(wallet=Player.Wallet.FUN).prefetch_related("balances")
+        return players.annotate(**{name: condition for name, (_, _, condition) in _MARKS.items()})
 
     def title_of(self, player: Player) -> str:
         return f"{player.name} ({player})" if player.name else str(player)
@@ -58,7 +66,8 @@ class PlayerAdmin(ByPlayerAdmin[Player]):
         return joined(money(each.amount, each.currency) for each in balances) or None
 
     def account(self, player: Player) -> str:
-        return badge("Test", "info") if player.is_test else "Real"
+        marks = (badge(label, tone) for name, (label, tone, _) in _MARKS.items() if getattr(player, name))
+        return joined([badge("Test", "info") if player.is_test else "Real", *marks], " ")
 
     def created(self, player: Player) -> str:
         return when(player.created_at)
@@ -83,4 +92,4 @@ def statement(request: HttpRequest, player: Player) -> str:
         for each in player.transfers.order_by("-created_at", "-event_id")[:RECENT]
     ]
     more = list_url(Transfer, player=player.pk)
-    return grid(("Time", "Kind", "Amount", "Balance after"), rows, empty="No money has moved.", more=more)
+    return grid(("Time", "Type", "Amount", "Balance after"), rows, empty="No money has moved.", more=more)

@@ -10,10 +10,10 @@ from audit.reports.admin.links import days_url, rounds_url
 from audit.reports.kinds.base import NUMBERS, Column, Report, Row, Type
 from audit.reports.kinds.catalogue import PERFORMANCE
 from audit.reports.selection import Selection
-from audit.reports.wording import shown
+from audit.reports.wording import screen_title, shortfall, shown
 from events.models import Event
 from games.models import Round
-from operators.admin.display import Tone, badge, link, url_of
+from operators.admin.display import Tone, badge, link, url_of, with_aside
 from wallets.models import Player
 
 TONES: dict[str, Tone] = {"within": "good", "below": "warning", "above": "warning", "void": "warning"}
@@ -42,7 +42,7 @@ def _style(column: Column) -> str:
 def cells_of(request: HttpRequest, report: Report, columns: list[Column], row: Row, selection: Selection) -> list[Cell]:
     return [
         Cell(
-            each.title,
+            screen_title(each),
             _content(request, report, each, row, selection),
             _style(each),
             "" if "`" in each.about else each.about,
@@ -53,6 +53,8 @@ def cells_of(request: HttpRequest, report: Report, columns: list[Column], row: R
 
 def _content(request: HttpRequest, report: Report, column: Column, row: Row, selection: Selection) -> str:
     text = shown(column, row, selection)
+    if column.key == "standing" and row["standing"] == "too_few_rounds":
+        return with_aside(badge(text), shortfall(row["effective_rounds"]))
     if column.type == Type.WORD and row[column.key]:
         return badge(text, TONES.get(row[column.key], "plain"))
     if report is PERFORMANCE and column.key in ("rounds", "void_rounds") and row[column.key]:

@@ -17,7 +17,7 @@ LABELS = {
     "currency": "Currency",
     "table": "Table",
     "rule_version": "Rule version",
-    "period": "A row for",
+    "period": "Group by",
     "by": "Split by",
 }
 

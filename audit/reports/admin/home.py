@@ -19,22 +19,29 @@ from audit.reports.days import day_of
 from audit.reports.kinds.catalogue import BETS, PERFORMANCE
 from audit.reports.selection import Selection
 from audit.reports.summaries.follow import catch_up
+from audit.reports.wording import TOO_FEW_ROUNDS
+from games.admin.stops import suspensions
 from games.models import Session
+from games.stops.orders import is_stopped
 from operators.admin.access import EVERYONE, may, operator_of
-from operators.admin.display import link, list_url
+from operators.admin.display import badge, joined, link, list_url
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
 from operators.models import Operator
 from wallets.money import format_money
 
 RECENT_DAYS = 30
-_OF_TABLE = ("rounds", "revenue", "rtp", "theoretical_rtp", "band", "standing")
+_OF_TABLE = ("rounds", "revenue", "hold", "rtp", "theoretical_rtp", "band", "standing")
 
 
 @page("", name="home", title="Home", roles=EVERYONE, menu=Entry("", "home", order=0))
 def home(request: HttpRequest) -> HttpResponse:
     operator, now = operator_of(request), timezone.now()
-    context: dict[str, Any] = {"tiles": tiles_for(request), "floor": _floor(operator)}
+    context: dict[str, Any] = {
+        "tiles": tiles_for(request),
+        "floor": _floor(operator),
+        "suspended": suspensions(request, None),
+    }
     if may(request, READERS):
         context["behind_since"] = catch_up(operator=operator, now=now)
         day = day_of(now, operator)
@@ -61,7 +68,7 @@ def _today(today: Selection) -> list[dict[str, Any]]:
                 }
                 for title, key, report in [
                     ("Rounds", "rounds", BETS),
-                    ("Staked", "staked", PERFORMANCE),
+                    ("Total bets", "staked", PERFORMANCE),
                     ("Gross gaming revenue", "revenue", PERFORMANCE),
                 ]
             ],
@@ -79,9 +86,10 @@ def _floor(operator: Operator) -> list[tuple[SafeString, SafeString]]:
     sessions = Session.objects.filter(operator=operator, closed_at=None)
     players: dict[UUID, int] = dict(sessions.values_list("table").annotate(Count("player", distinct=True)))
     floor = []
-    for table in operator.tables.order_by("name"):
+    for table in operator.tables.filter(retired_at=None).order_by("name"):
         count, url = players.get(table.id, 0), list_url(Session, table__id__exact=table.id)
-        floor.append((link(table), link(url, f"{count:,} player{pluralize(count)}")))
+        name = joined([link(table), badge("Suspended", "bad") if is_stopped(table) else ""], " ")
+        floor.append((name, link(url, f"{count:,} player{pluralize(count)}")))
     return floor
 
 
@@ -101,5 +109,6 @@ def _recent(request: HttpRequest, recent: Selection) -> dict[str, Any]:
         "recent_url": report_url(PERFORMANCE, by_table, period="day"),
         "recent_days": RECENT_DAYS,
         "rows": tables,
+        "too_few": any(row["standing"] == "too_few_rounds" for row in rows) and TOO_FEW_ROUNDS,
         "chart": busiest and chart_data(replace(recent, currency=busiest)),
     }

@@ -18,7 +18,7 @@ from audit.reports.kinds.base import Report, Row
 from audit.reports.kinds.catalogue import LARGE_WINS, PERFORMANCE, REPORTS
 from audit.reports.selection import Selection
 from audit.reports.summaries.follow import catch_up
-from audit.reports.wording import brief_columns, days_in_words
+from audit.reports.wording import TOO_FEW_ROUNDS, brief_columns, days_in_words
 from operators.admin.access import operator_of
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
@@ -26,7 +26,7 @@ from operators.api.paging import write_cursor
 from operators.refusals import Refusal
 
 PAGE_ROWS = 100
-_HEADLINE = ("rounds", "staked", "returned", "revenue")
+_HEADLINE = ("rounds", "staked", "returned", "revenue", "hold")
 _RTP = ("rtp", "theoretical_rtp", "band", "standing", "rtp_total_wagered", "theoretical_rtp_total_wagered")
 _APART = ("insurance_staked", "insurance_returned", "void_rounds", "void_stakes", "adjusted", "held")
 
@@ -60,6 +60,7 @@ def _results(request: HttpRequest, report: Report, selection: Selection, now: da
         "other_view_url": url if every_column else f"{url}&columns=all",
         "first_url": cursor and same_view,
         "next_url": more and position and f"{same_view}&cursor={write_cursor(position)}",
+        "too_few": any(row.get("standing") == "too_few_rounds" for row in rows) and TOO_FEW_ROUNDS,
         "note": report is LARGE_WINS and thresholds_note(request),
     }
     if report is PERFORMANCE and not cursor:

@@ -20,7 +20,7 @@ _BUTTON = {
     "label": "Save",
     "explain": (
         "A bet that wins this much, over and above its stakes, is a large win. Leave an amount empty to use the "
-        "greatest bet of each table. A change counts from now on; what is already reported stays."
+        "maximum bet of each table. A change counts from now on; what is already reported stays."
     ),
 }
 
@@ -47,7 +47,7 @@ def change_thresholds(request: HttpRequest) -> HttpResponse:
 
 def thresholds_note(request: HttpRequest) -> str:
     now = ", ".join(
-        format_money(amount, currency) if amount else f"each table's greatest bet in {currency}"
+        format_money(amount, currency) if amount else f"each table's maximum bet in {currency}"
         for currency, amount in thresholds_of(operator_of(request)).items()
     )
     change = link(reverse("admin:win-thresholds"), "Change") if may(request, SETTERS) else ""

@@ -37,7 +37,7 @@ NUMBERS = (Type.COUNT, Type.MONEY, Type.PERCENT)
 
 class Column(NamedTuple):
     key: str
-    title: str
+    title: str  # its heading in files, which programs rely on; `audit.reports.wording` has its name on screen
     type: Type
     about: str = ""
     nullable: bool = False

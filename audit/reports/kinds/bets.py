@@ -87,7 +87,7 @@ class LargeWins(Listing):
     brief = ("ended_at", "table_name", "player_id", "amount", "staked", "returned", "won", "threshold")
     columns = (
         *_WHICH_BET,
-        Column("won", "Won", Type.MONEY, "Returned less staked."),
+        Column("won", "Won", Type.MONEY, "Total wins less total bets."),
         Column("threshold", "Threshold", Type.MONEY, "The one in force when the bet settled."),
     )
     time_field = "won_at"

@@ -17,6 +17,9 @@ _TOTALS = (
     *("rounds", "bets", "initial_bets", "staked", "returned", "insurance_staked", "insurance_returned"),
     *("void_rounds", "void_stakes", "adjustments", "adjusted"),
 )
+EFFECTIVE_ROUNDS = Column(
+    "effective_rounds", "Effective rounds", Type.COUNT, "Fewer than the rounds where bets are unequal."
+)
 _OF_TABLE = (
     Column("table", "Table code", Type.TEXT, "The slug; null unless `by` is `table`.", nullable=True),
     Column("table_name", "Table", Type.TEXT, nullable=True),
@@ -33,12 +36,12 @@ class Performance(Summary):
     name = "performance"
     title = "Game performance"
     icon = "monitoring"
-    about = "Rounds, stakes, wins, revenue and RTP. A round counts on the day when it ends."
+    about = "Rounds, bets, wins, revenue, hold and RTP. A round counts on the day when it ends."
     filters = ("currency", "table", "rule_version", "period", "by")
     at_first = {"period": "day", "by": "table"}
     brief = (
-        *("from", "table_name", "rule_version", "rounds", "staked", "returned", "revenue"),
-        *("rtp_total_wagered", "rtp", "theoretical_rtp", "band", "standing"),
+        *("from", "table_name", "rule_version", "rounds", "staked", "revenue", "hold"),
+        *("rtp", "theoretical_rtp", "band", "standing"),
     )
     columns = (
         FROM,
@@ -50,9 +53,9 @@ class Performance(Summary):
         Column("initial_bets", "Initial bets", Type.MONEY, "Before doubles, splits and insurance."),
         Column("staked", "Staked", Type.MONEY, "Bets, doubles, splits and insurance."),
         Column("returned", "Returned", Type.MONEY, "All that was paid out, the stakes of wins and pushes included."),
-        Column("revenue", "Gross gaming revenue", Type.MONEY, "Staked less returned."),
-        Column("insurance_staked", "Insurance staked", Type.MONEY, "It is part of what was staked."),
-        Column("insurance_returned", "Insurance returned", Type.MONEY, "It is part of what was returned."),
+        Column("revenue", "Gross gaming revenue", Type.MONEY, "Total bets less total wins."),
+        Column("insurance_staked", "Insurance staked", Type.MONEY, "It is part of total bets."),
+        Column("insurance_returned", "Insurance returned", Type.MONEY, "It is part of total wins."),
         Column("void_rounds", "Void rounds", Type.COUNT, "Voided while open. They are in no other figure."),
         Column("void_stakes", "Void stakes given back", Type.MONEY),
         Column("adjustments", "Later voids and refunds", Type.COUNT, "Of settled bets, on the day when they are made."),
@@ -60,10 +63,12 @@ class Performance(Summary):
         Column("held", "Held in open rounds", Type.MONEY, "At the end of the period."),
         Column("rtp", "RTP, % of initial bets", Type.PERCENT, "Insurance left out.", nullable=True),
         Column("rtp_total_wagered", "RTP, % of all staked", Type.PERCENT, "Insurance left out.", nullable=True),
-        Column("theoretical_rtp", "Theory, % of initial bets", Type.PERCENT, "With best play.", nullable=True),
+        Column("theoretical_rtp", "Theory, % of initial bets", Type.PERCENT, "With optimal strategy.", nullable=True),
         Column("theoretical_rtp_total_wagered", "Theory, % of all staked", Type.PERCENT, nullable=True),
-        Column("band", "Band, ± points", Type.PERCENT, "Luck stays within it 19 times in 20.", nullable=True),
-        Column("standing", "Standing", Type.WORD, f"Of `rtp` to its band: {', '.join(STANDINGS)}.", nullable=True),
+        Column("band", "Band, ± points", Type.PERCENT, "Variance stays within it 19 times in 20.", nullable=True),
+        Column("standing", "Standing", Type.WORD, f"Of `rtp` to its tolerance: {', '.join(STANDINGS)}.", nullable=True),
+        Column("hold", "Hold, % of total bets", Type.PERCENT, "Gross gaming revenue over total bets.", nullable=True),
+        EFFECTIVE_ROUNDS._replace(nullable=True),
     )
 
     def columns_for(self, selection: Selection) -> list[Column]:
@@ -121,4 +126,6 @@ def _table(version: RuleVersion | None) -> Row:
 
 def _figures(parts: list[Row]) -> Row:
     totals = {name: sum(part[name] for part in parts) for name in _TOTALS}
-    return totals | {"revenue": totals["staked"] - totals["returned"]} | rtp_of(parts)
+    revenue = totals["staked"] - totals["returned"]
+    hold = 100 * revenue / totals["staked"] if totals["staked"] else None
+    return totals | {"revenue": revenue, "hold": hold} | rtp_of(parts)

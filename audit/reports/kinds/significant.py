@@ -28,7 +28,7 @@ class SignificantEvents(Listing):
     name = "significant-events"
     title = "Significant events"
     icon = "flag"
-    about = "Logins, changes of rules, limits, roles and keys, adjustments, voids, large wins, stops and exports."
+    about = "Logins, changes of rules, limits, roles and keys, adjustments, voids, large wins, suspensions and exports."
     filters = ()
     left_out = "Everyday play is left out."
     columns = (

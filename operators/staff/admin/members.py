@@ -19,7 +19,7 @@ from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval
 from operators.models import Staff
 from operators.staff.invitations import withdraw_invitation
-from operators.staff.members import KEEPERS, propose_invitation, propose_role, remove_staff, unlock_staff
+from operators.staff.members import KEEPERS, propose_invitation, propose_reset, propose_role, remove_staff, unlock_staff
 from operators.staff.models import Invitation
 from operators.staff.two_factor import has_two_factor
 
@@ -56,7 +56,10 @@ class StaffAdmin(ScopedAdmin[Staff]):
     def two_factor(self, staff: Staff) -> str:
         return badge("On", "good") if has_two_factor(staff) else badge("Not set up", "warning")
 
+    @admin.display(description="Status")
     def state(self, staff: Staff) -> str:
+        if not staff.has_usable_password():
+            return badge("Login reset", "warning")
         return badge("Locked out", "bad") if _is_locked(staff) else badge("Active", "good")
 
 
@@ -101,11 +104,13 @@ def change_role(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> Htt
     "Reset the login",
     roles=KEEPERS,
     shown=lambda staff: bool(staff.email),
-    explain=f"For a lost password or phone. {_SECOND} A link is then emailed, with which they set both afresh.",
+    explain=(
+        f"For a lost password or phone. {_SECOND} Their password, two-factor login and sessions then end at once, "
+        "and they are emailed a link with which to set new ones."
+    ),
 )
 def reset(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> HttpResponse:
-    approval = propose_invitation(email=staff.email, role=staff.role, **data, **_signed(request))
-    return sent_for_approval(request, approval)
+    return sent_for_approval(request, propose_reset(staff=staff, **data, **_signed(request)))
 
 
 @button(Staff, "Unlock", roles=KEEPERS, form=OfficeForm, shown=_is_locked, explain="They may try to log in again.")
@@ -114,7 +119,13 @@ def unlock(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
     return "The login is unlocked."
 
 
-@button(Staff, "Remove", roles=KEEPERS, explain="They lose access to this operator at once.", danger=True)
+@button(
+    Staff,
+    "Remove",
+    roles=KEEPERS,
+    explain="They lose access to this operator at once, and their pending requests expire.",
+    danger=True,
+)
 def remove(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
     remove_staff(staff=staff, **data, **_signed(request))
     return "They no longer have access."

@@ -49,10 +49,10 @@ def test_a_table_that_pays_six_to_five_alerts_until_those_days_leave_the_window(
     add_day(date(2026, 3, 1), blackjack_pays="6:5")
     assert not check("2026-03-01 23:59+01:00")
     [alert] = check("2026-03-02 00:05+01:00")
-    assert (alert.title, alert.severity) == ("RTP is below its band at European Blackjack (rules 1, EUR)", "critical")
+    assert (alert.title, alert.severity) == ("RTP is below tolerance at European Blackjack (rules 1, EUR)", "critical")
     assert DailyCheck.objects.get().luck == pytest.approx(-1.36, abs=0.75)
     manager = staff("manager")
-    assert "Below the band" in manager.read(alert.link)
+    assert "Below tolerance" in manager.read(alert.link)
     assert "RTP check 1 of 1 outside" in manager.read("/admin/")
 
     assert check("2026-03-02 09:00+01:00") == check("2026-03-31 09:00+02:00") == [alert]

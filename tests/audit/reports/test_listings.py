@@ -43,7 +43,7 @@ def test_significant_events_say_who_when_and_why_and_leave_out_play(casino, riva
     newest, *earlier = report("significant-events")
     assert (newest["kind"], newest["who"], newest["reason"]) == ("limits.changed", "Command line", "Quiet week")
     assert (newest["concerning"], newest["details"].count("Currency: EUR")) == ("European Blackjack", 1)
-    assert "Greatest bet: €500.00" in newest["old"] and "Greatest bet: €200.00" in newest["new"]
+    assert "Maximum bet: €500.00" in newest["old"] and "Maximum bet: €200.00" in newest["new"]
     assert {event["time"] for event in earlier} == {"2026-03-01T12:00:00.000000Z"}
     assert not {event["kind"] for event in earlier} & {"money.deposit", "session.opened", "player.created"}
 

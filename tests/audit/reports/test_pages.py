@@ -29,7 +29,7 @@ def test_a_day_at_a_table_leads_to_its_rounds_and_no_others(casino, at, staff):
         play(casino.seat("<b>x</b>"), 400, WIN)
     manager = staff("manager")
     words = manager.read("/admin/reports/performance/")
-    assert re.search(r"1 Mar 2026 \D+ 1 1 €12.00 €0.00 €12.00 0.00% 0.00% 99.60%", words)
+    assert re.search(r"1 Mar 2026 \D+ 1 1 €12.00 €12.00 100.00% 0.00% 99.60%", words)
     rounds = manager.read(link_of(manager, "/admin/reports/performance/", "2</a>"))
     assert rounds.count("<b>x</b> €4.00 €4.00 €8.00 -€4.00 Settled") == 2
     assert "anna" not in rounds
@@ -78,7 +78,7 @@ def test_home_shows_today_and_the_floor_and_keeps_money_from_support(casino, ann
     casino.seat("bruno")
     manager = staff("manager")
     words = manager.read("/admin/")
-    assert "Rounds in EUR 1 Yesterday 0 Staked €12.00 Yesterday €0.00 Gross gaming revenue €12.00" in words
+    assert "Rounds in EUR 1 Yesterday 0 Total bets €12.00 Yesterday €0.00 Gross gaming revenue €12.00" in words
     assert f"{casino.table().name} 2 players" in words
     assert "anna €12.00" in manager.read(link_of(manager, "/admin/", "Rounds in EUR"))
     assert "€" not in staff("support").read("/admin/")
@@ -108,7 +108,7 @@ def test_a_large_download_waits_on_a_page_and_is_for_who_asked(anna, staff, monk
 def test_compliance_sets_the_threshold_of_a_large_win(anna, staff):
     url, compliance = "/admin/reports/large-wins/thresholds/", staff("compliance")
     assert "ambiguous" in compliance.press(url, EUR="1.000", reason="Policy")
-    assert "The threshold is now €7.50, each table's greatest bet in JPY" in compliance.press(
+    assert "The threshold is now €7.50, each table's maximum bet in JPY" in compliance.press(
         url, EUR="7,5", reason="Policy"
     )
     play(anna, 800, WIN)
@@ -124,3 +124,24 @@ def test_home_counts_what_waits_for_a_person(casino, anna, staff):
     raise_alert(operator=casino.operator, key="test", title="Look", critical=True, now=timezone.now())
     assert "Open alerts 1 1 critical Pending approvals 1 You can decide 1" in compliance.read("/admin/")
     assert "You can decide" not in manager.read("/admin/")
+
+
+def test_hold_is_revenue_over_total_bets_and_files_keep_their_headings(anna, staff, report):
+    play(anna, 3000, LOSE)
+    play(anna, 1000, WIN)
+    finance = staff("finance")
+    assert report()[0]["hold"] == 50
+    assert "Hold, % of total bets 50.00%" in finance.read("/admin/reports/performance/")
+    file = b"".join(finance.post(DOWNLOADS, {"report": "performance", "format": "csv", "to": "2026-03-31"}))
+    headings = file.decode().splitlines()[0]
+    assert '"Staked","Returned"' in headings
+    assert headings.endswith('"Band, ± points","Standing","Hold, % of total bets","Effective rounds"')
+
+
+def test_too_few_rounds_comes_with_its_reason(anna, staff):
+    for amount in (100, 100, 100, 5000):
+        play(anna, amount, WIN)
+    finance = staff("finance")
+    for url in ("/admin/", "/admin/reports/performance/", "/admin/reports/rtp-monitor/"):
+        words = finance.read(url)
+        assert "Too few rounds 1 of 100 effective rounds" in words and "Where bets are unequal" in words

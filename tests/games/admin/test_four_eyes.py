@@ -24,8 +24,8 @@ def asked(casino, manager, second):
 def test_the_second_person_is_emailed_old_against_new_and_the_asker_the_answer(asked, manager, second, mailoutbox):
     send_due_mail(now=timezone.now())
     assert [mail.to for mail in mailoutbox] == [[second.staff.email]]
-    assert "Greatest bet: €500.00 → €900.00" in mailoutbox[0].body
-    assert "Greatest bet €500.00 €900.00" in second.read(url_of(asked, "accept"))
+    assert "Maximum bet: €500.00 → €900.00" in mailoutbox[0].body
+    assert "Maximum bet €500.00 €900.00" in second.read(url_of(asked, "accept"))
     second.press(asked, "reject", note="Too high")
     send_due_mail(now=timezone.now())
     assert (mailoutbox[1].to, "Too high" in mailoutbox[1].body) == ([manager.staff.email], True)

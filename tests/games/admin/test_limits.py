@@ -5,12 +5,14 @@ from django.utils import timezone
 
 from events.models import Event
 from games.models import LimitVersion, Table
+from games.tables.changes import Limits
 from games.tables.models import SpecialLimit
-from games.tables.specials import announce_periods
+from games.tables.specials import announce_periods, set_special
 from games.tables.terms import terms_of
-from operators.admin.display import list_url
+from operators.admin.display import list_url, url_of
 from operators.approvals.models import Approval
-from tests.rig.casino import Casino
+from tests.rig.casino import Casino, by_test
+from tests.rig.forms import Page
 from tests.rig.protection import set_limit
 from tests.rig.races import at_once
 
@@ -35,8 +37,8 @@ def test_a_tighter_limit_binds_the_next_bet_leaves_the_open_round_and_is_an_even
     event = Event.objects.filter(kind="limits.changed").latest("id")
     assert (event.actor, event.body["reason"]) == (manager.staff.actor, "Quiet week")
     assert [event.body[age]["max_bet"] for age in ("old", "new")] == [50_000, 2000]
-    assert "Greatest bet €500.00 €20.00" in manager.read(event)
-    assert "€1.00 to €500.00 €2.50 to €20.00 Standing Mara Vella Quiet week" in manager.read(casino.table())
+    assert "Maximum bet €500.00 €20.00" in manager.read(event)
+    assert "€1.00 to €500.00 €2.50 to €20.00 Default Mara Vella Quiet week" in manager.read(casino.table())
 
 
 def test_nothing_is_saved_until_the_preview_of_those_very_values_is_confirmed(casino, anna, manager):
@@ -57,12 +59,12 @@ BAD_LIMITS = [
     ({"greatest": "1.000"}, "ambiguous"),
     ({"least": "0"}, "Must be above zero"),
     ({"least": "1.01"}, "must be a multiple of €0.02"),
-    ({"least": "600"}, "is above the greatest bet"),
+    ({"least": "600"}, "is above the maximum bet"),
     ({"currency": "JPY", "least": "100,5"}, "more decimals than JPY"),
     ({"currency": "USD"}, "Select a valid choice"),
     ({"chips": "1; five"}, "is not an amount"),
     ({"player": "nobody"}, "no player with this id"),
-    ({"starts_at": "2099-01-01T00:00"}, "A period needs an end"),
+    ({"starts_at": "2099-01-01T00:00"}, "Scheduled limits need an end"),
     ({"ends_at": "2001-01-01T00:00"}, "Must be in the future"),
     ({"reason": " "}, "is required"),
 ]
@@ -98,7 +100,7 @@ def test_a_weekend_is_approved_once_and_holds_to_the_second_across_a_clock_chang
     manager.confirm(rome.table(), "change-limits", **limits(greatest="900", **weekend))
     staff("manager", rome).press(Approval.objects.get(), "accept")
     overlapping = limits(starts_at="2027-03-28T23:59", ends_at="2027-03-30T00:00")
-    assert "It overlaps the limits" in manager.press(rome.table(), "change-limits", **overlapping)
+    assert "It overlaps the scheduled limits" in manager.press(rome.table(), "change-limits", **overlapping)
     assert "may not exist" in manager.press(rome.table(), "change-limits", **limits(ends_at="2027-03-28T02:30"))
 
     for moment, greatest in [
@@ -185,7 +187,7 @@ def test_a_new_table_takes_bets_once_its_first_limits_are_approved(casino, manag
     manager.confirm(casino.table("salon"), "change-limits", **limits())
     assert not terms_of(casino.table("salon")).limits
     approve()
-    manager.press(casino.table("salon"), "settings", name="Salon Privé", seats_per_player=1, declared_rtp="99,6 %")
+    manager.press(casino.table("salon"), "settings", name="Salon Privé", declared_rtp="99,6 %")
     assert casino.seat("vip", "salon").bet().ok["table"]["name"] == "Salon Privé"
     assert str(casino.table("salon").declared_rtp) == "99.600"
 
@@ -200,3 +202,62 @@ def test_two_managers_who_add_one_table_at_once_make_it_once(transactional_db, c
 def test_a_player_id_that_looks_like_a_time_stays_text_in_its_event(casino, manager):
     casino.seat(player_id := "2026-13-45T00:00:00.000000Z")
     assert player_id in manager.read(Event.objects.get(kind="player.created"))
+
+
+def test_a_review_says_which_limits_will_really_apply_to_whom_and_when(casino, anna, manager, second):
+    ben, until = casino.seat("ben"), {"ends_at": "2099-01-01T00:00"}
+    manager.confirm(casino.table(), "change-limits", **limits(greatest="50", **until))
+    manager.confirm(casino.table(), "change-limits", **limits(greatest="20", player="ben"))
+    review = manager.press(casino.table(), "change-limits", **limits(greatest="900"))
+    manager.confirm(casino.table(), "change-limits", **limits(greatest="900"))
+    approved = second.press(Approval.objects.get(), "accept")
+    assert (span(anna), span(ben)) == ((100, 5000), (100, 2000))
+    assert "the change is made" not in approved
+    for words in (review, approved):
+        assert "Other limits come first: the scheduled limits of €1.00 to €50.00" in words
+        assert (
+            "For all others, from now to 1 Jan 2099, 00:00 UTC €1.00 to €50.00 €1.00 to €50.00 (scheduled limits) "
+            "For all others, from 1 Jan 2099, 00:00 UTC on €1.00 to €500.00 €1.00 to €900.00 (default limits) "
+            "For the player ben, from now on €1.00 to €20.00 €1.00 to €20.00 (player limits)"
+        ) in words
+    assert "Other limits come first" in manager.confirm(casino.table(), "change-limits", **limits(greatest="100"))
+
+
+def test_a_review_names_ten_players_with_their_own_limits_and_counts_the_rest(casino, manager):
+    for number in range(12):
+        casino.seat(f"vip{number}")
+        player = casino.operator.players.get(external_id=f"vip{number}")
+        set_special(
+            table=casino.table(), currency="EUR", limits=Limits(100, 200), player=player, reason="", **by_test()
+        )
+    review = manager.press(casino.table(), "change-limits", **limits(greatest="100"))
+    assert (review.count("For the player vip"), "who keep their player limits 2" in review) == (10, True)
+
+
+def test_a_cancellation_names_its_limits_and_stays_in_the_history(casino, anna, manager, second):
+    days = {"starts_at": "2099-01-03T00:00", "ends_at": "2099-01-05T00:00"}
+    manager.confirm(casino.table(), "change-limits", **limits(greatest="20", player="anna", **days))
+    version, dates = SpecialLimit.objects.get().version, "from 3 Jan 2099, 00:00 UTC to 5 Jan 2099, 00:00 UTC"
+    named = f"the player limits of €1.00 to €20.00 at European Blackjack for anna, {dates}"
+    assert named in manager.read(url_of(version, "cancel"))
+    request = manager.press(version, "cancel", reason="Set by mistake")
+    assert f"Cancel {named}" in request and "€160.00 (a loss of €80.00) €4,000.00" in request
+    second.press(Approval.objects.get(), "accept")
+    who = "Mara Vella, approved by Karl Ozols"
+    assert f"€1.00 to €20.00 Cancelled anna , {dates} {who} Set by mistake" in manager.read(casino.table())
+    assert f"by {who}: “Set by mistake”" in manager.read(list_url(LimitVersion))
+
+
+def test_a_minimum_of_25_gets_real_chips(casino, anna, manager):
+    manager.confirm(casino.table(), "change-limits", **limits("25"))
+    assert anna.view()["table"]["chips"] == [2500, 10_000, 50_000]
+
+
+def test_each_currency_has_its_own_amounts_on_the_form(casino, manager):
+    def fields(page):
+        return next(form for form in page.forms if "change-limits" in form.action)
+
+    euros = Page(manager.get(url_of(casino.table(), "change-limits")))
+    assert [each.get("type") for each in fields(euros).controls if each["name"] == "currency"] == ["hidden"]
+    yen = fields(Page(manager.get(next(url for url in euros.links if url.endswith("?currency=JPY"))))).filled()
+    assert (yen["currency"], yen["min_bet"], yen["max_bet"]) == (["JPY"], ["100"], ["50000"])

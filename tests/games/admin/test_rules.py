@@ -47,4 +47,6 @@ def test_rules_that_cannot_be_played_are_refused_in_plain_words(casino, manager)
 def test_rules_are_refused_where_a_players_own_limits_would_need_rounding(casino, anna, manager):
     own = {"currency": "EUR", "min_bet": "1.02", "max_bet": "5", "player": "anna", "reason": "Asked"}
     manager.confirm(casino.table(), "change-limits", **own)
-    assert "Change the EUR limits first" in manager.press(casino.table(), "change-rules", **rules(blackjack_pays="6:5"))
+    assert "Change the limits of €1.02 to €5.00 first" in manager.press(
+        casino.table(), "change-rules", **rules(blackjack_pays="6:5")
+    )

@@ -21,6 +21,7 @@ SIX_TO_FIVE = parse_rules({"preset": "european", "blackjack_pays": "6:5"})
 
 
 def test_the_lobby_and_the_table_view_give_the_computed_rtp_and_not_the_declared_one(casino, anna):
+    casino.operator.tables.update(declared_rtp=Decimal("99.43"))
     expected = {"initial_bet": 99.6023, "total_wagered": 99.6429, "even_money_gain": 0, "assumptions": ASSUMPTIONS}
     lobby = {table["slug"]: table["rtp"] for table in casino.get("/v1/operator/tables").ok["results"]}
     assert lobby["european"] == anna.view()["table"]["rtp"] == expected
@@ -70,8 +71,9 @@ def test_a_declared_rtp_differs_only_by_more_than_its_rounding(declared, gap):
 
 def test_a_versions_page_has_its_figures_chart_and_costs(casino, staff, rival, work):
     regulator, version = staff("regulator"), casino.table().rule_versions.get()
+    casino.operator.tables.update(declared_rtp=Decimal("99.43"))
     page = regulator.read(version)
-    assert "RTP, of the initial bet 99.6023% Exact RTP, of all money staked 99.6429% Exact" in page
+    assert "RTP, of the initial bet 99.6023% Exact RTP, of total bets 99.6429% Exact" in page
     assert "1.131 initial bets Estimated" in page
     assert "The declared RTP is 99.43%, but these rules return 0.172 points more" in page
     assert "16 S S S S S H H H H H" in page

@@ -30,7 +30,7 @@ def test_a_stop_refuses_new_bets_lets_the_open_round_finish_and_can_be_ended(cas
     blocked = [player.view()["protection"]["blocked"] for player in players]
     assert [each == {"code": "play_stopped", "until": None} for each in blocked] == [*stopped, False]
     assert [player.bet().body.get("code") == "play_stopped" for player in players] == [*stopped, False]
-    with pytest.raises(Refusal, match="stopped already"):
+    with pytest.raises(Refusal, match="suspended already"):
         stop(casino, what)
 
     for _ in range(2):

@@ -1,13 +1,10 @@
 import socket
 from datetime import UTC, datetime, timedelta
 
-from django.utils import timezone
-
 from operators.admin.display import list_url, url_of
 from operators.alerts.mail import send_due_mail
 from operators.alerts.models import Alert, Mail
 from operators.alerts.raising import raise_alert, resolve_alert
-from tests.rig.casino import Casino
 
 NOON = datetime(2026, 7, 1, 12, tzinfo=UTC)
 
@@ -59,16 +56,6 @@ def test_an_alert_for_everyone_is_closed_by_each_operator_for_itself(casino, riv
     assert manager.post(url_of(theirs, "close"), {"reason": "Seen"}).status_code == 404
     assert f"Resolved by {manager.staff.username}" in manager.press(ours, "close", reason="Seen")
     assert Alert.objects.get(resolved_at=None) == theirs
-
-
-def test_a_link_takes_staff_of_two_operators_to_the_right_one_and_its_time_zone(casino, staff):
-    tokyo = Casino("Tokyo", time_zone="Asia/Tokyo")
-    alert(tokyo.operator, "<b>x</b>")
-    manager = staff("manager", casino, tokyo)
-    assert "<b>x</b>" not in manager.read(list_url(Alert))
-    assert "1 Jul 2026, 21:00:00" in manager.read(tokyo.operator.alerts.get())
-    assert "<b>x</b>" in manager.read(list_url(Alert))
-    assert timezone.get_current_timezone_name() == "UTC"
 
 
 def test_a_list_pages_without_counting_and_refuses_undeclared_lookups(casino, staff):

@@ -10,12 +10,14 @@ from django_otp.oath import totp
 from events.models import Event
 from operators.admin.display import list_url, url_of
 from operators.alerts.mail import send_due_mail
+from operators.approvals.deciding import turn_down
 from operators.approvals.models import Approval
 from operators.models import Staff
+from operators.refusals import Refusal
 from operators.staff.models import SecondFactor
 from tests.rig.office import PASSWORD, words_of
 
-TABLES = "/admin/games/table/"
+TABLES = "/admin/@lido/games/table/"
 NEW = {"name": "Ilze Kalna", "password": "correct horse battery", "again": "correct horse battery"}
 
 
@@ -162,11 +164,12 @@ def test_a_reset_brings_back_neither_an_old_role_nor_access_that_was_taken(staff
     link = emailed_link()
     manager.press(demoted, "change-role", role="support", reason="Demoted")
     second.press(waiting.get(), "accept")
-    assert Client().post(link, NEW).status_code == 404
+    assert Client().post(link, NEW).status_code == 302
+    assert Staff.objects.get(pk=demoted.pk).role == "support"
 
     manager.press(demoted, "reset", reason="Lost phone")
     manager.press(demoted, "remove", reason="Left")
-    assert "has changed since" in second.press(waiting.get(), "accept")
+    assert "no longer works for Lido" in second.press(waiting.get(), "accept")
 
 
 def test_one_operator_cannot_change_a_login_that_serves_another(casino, rival, staff, emailed_link):
@@ -191,3 +194,55 @@ def test_a_role_changes_with_approval_and_access_ends_at_once(staff):
     assert support.get(TABLES).status_code == 302
     assert "no longer work" in log_in(support.staff.username)
     assert "Ask a colleague" in manager.press(manager.staff, "remove", reason="Left")
+
+
+@pytest.mark.parametrize("by_command", [False, True])
+def test_a_reset_ends_the_old_password_codes_and_sessions_before_its_link_is_used(staff, command, by_command):
+    robbed = staff("finance")
+    spare = turn_on(robbed)[0]
+    if by_command:
+        command("invite", robbed.staff.email, "--operator", "lido")
+    else:
+        staff("manager").press(robbed.staff, "reset", reason="Stolen phone")
+        assert robbed.get("/admin/").status_code == 200
+        staff("manager").press(Approval.objects.get(), "accept")
+    assert robbed.get("/admin/").status_code == 302
+    for code in (spare, ""):
+        assert "is wrong" in log_in(robbed.staff.username, code=code)
+    assert not SecondFactor.objects.exists()
+    assert "Login reset" in staff("regulator").read(robbed.staff)
+
+
+@pytest.mark.parametrize(
+    ("button", "decision"), [("change-role", "reject"), ("change-role", "accept"), ("reset", "reject")]
+)
+def test_nobody_decides_a_request_about_their_own_access(staff, button, decision):
+    subject = staff("manager")
+    staff("compliance").press(subject.staff, button, role="support", reason="Review")
+    words = subject.press(Approval.objects.get(), decision, note="No")
+    assert Approval.objects.get().status == "pending"
+    assert "This is about your own access" in words
+    with pytest.raises(Refusal, match="your own access"):
+        turn_down(approval=Approval.objects.get(), staff=subject.staff, note="No", now=timezone.now())
+
+
+def test_an_invitation_cannot_change_a_colleagues_role(staff):
+    colleague, url = staff("support").staff, f"{list_url(Staff)}do/invite/"
+    words = staff("manager").press(url, email=colleague.email.upper(), role="manager", reason="Hired")
+    assert not Approval.objects.exists()
+    assert "works for Lido already" in words
+
+
+def test_a_role_that_the_command_changes_is_an_event(staff, command):
+    url = command("invite", staff("support").staff.email, "--operator", "lido", "--role", "finance")[1]["url"]
+    Client().post(url, NEW)
+    assert Event.objects.get(kind="role.changed").body["new"] == {"role": "finance"}
+
+
+def test_a_change_of_role_that_another_supersedes_names_it(staff):
+    support, manager, second = staff("support", first_name="Sam").staff, staff("manager"), staff("compliance")
+    for role in ("finance", "manager"):
+        manager.press(support, "change-role", role=role, reason="Moved")
+    first, other = Approval.objects.order_by("id")
+    second.press(first, "accept")
+    assert f"“Change the role of Sam” was approved by {second.staff.username}" in second.press(other, "accept")

@@ -12,7 +12,7 @@ from audit.reports.kinds.base import NO_ACTIVITY, NUMBERS, Report
 from audit.reports.kinds.catalogue import REPORTS
 from audit.reports.selection import GROUPS, PERIODS, Filters, Selection
 from audit.reports.summaries.follow import summarise_everything
-from audit.reports.wording import brief_columns, days_in_words, shown
+from audit.reports.wording import brief_columns, days_in_words, screen_title, shown
 from operators.command import ACTOR, BadInput, CutcardCommand
 from operators.command_options import operator_named, written_whole
 
@@ -48,7 +48,9 @@ class Command(CutcardCommand):
         rows, _, more = report.page(selection, cursor=None, limit=MOST_PRINTED)
         grid, columns = Table(box=None, pad_edge=False), brief_columns(report, selection)
         for column in columns:
-            grid.add_column(column.title, justify="right" if column.type in NUMBERS else "left", overflow="fold")
+            grid.add_column(
+                screen_title(column), justify="right" if column.type in NUMBERS else "left", overflow="fold"
+            )
         for row in rows:
             grid.add_row(*(shown(column, row, selection) for column in columns))
         # A narrow terminal would cut the amounts, so lines run on instead.

@@ -29,7 +29,7 @@ function drawRtp(canvas, { points }) {
     const { rtp, theory, band, rounds } = points[dataIndex];
     return [
       `Actual ${rtp.toFixed(2)}%`,
-      `Theory ${theory.toFixed(2)}% ± ${band.toFixed(2)}`,
+      `Theoretical ${theory.toFixed(2)}% ± ${band.toFixed(2)}`,
       `Rounds so far ${rounds.toLocaleString("en")}`,
     ];
   };
@@ -51,13 +51,13 @@ function drawRtp(canvas, { points }) {
   options.scales.y.ticks.includeBounds = false;
   const datasets = [
     line("Actual", (point) => point.rtp, { borderColor: GAIN, backgroundColor: GAIN, borderWidth: 2 }),
-    line("Theory", (point) => point.theory, {
+    line("Theoretical", (point) => point.theory, {
       borderColor: QUIET,
       backgroundColor: "transparent",
       borderWidth: 1.5,
       borderDash: [4, 4],
     }),
-    line("Band", (point) => point.theory + point.band, { backgroundColor: `${GAIN}24`, fill: "+1" }),
+    line("Tolerance", (point) => point.theory + point.band, { backgroundColor: `${GAIN}24`, fill: "+1" }),
     line("", (point) => point.theory - point.band, {}),
   ];
   return new Chart(canvas, { type: "line", data: { labels: points.map((point) => point.label), datasets }, options });

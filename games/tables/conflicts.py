@@ -1,0 +1,37 @@
+"""What the requests about a table share: who approves them, and how they name what has superseded them."""
+
+from collections.abc import Callable
+
+from events.formats import Json
+from games.models import Table
+from operators.approvals.deciding import pending_at
+from operators.approvals.models import Approval
+from operators.approvals.staleness import by_and_when, events_since
+from operators.models import Staff
+from operators.refusals import Refusal
+
+APPROVERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE)
+
+
+def pending_requests(table: Table) -> list[Approval]:
+    pending = pending_at(table.operator).order_by("requested_at")
+    return [each for each in pending if str(table.id) in each.payload.get("tables", [each.payload.get("table")])]
+
+
+def latest_change(
+    approval: Approval, table: Table, kind: str, what: str, touches: Callable[[Json], object] = bool
+) -> str:
+    """Names the latest event of this kind since the request whose body `touches` the request, or gives ""."""
+    for event in events_since(approval, subject=table.id, kind=kind).reverse():
+        if touches(event.body):
+            return f"The {what} of {table} were changed {by_and_when(approval, event.actor, event.time)}."
+    return ""
+
+
+def refusal_of(check: Callable[[], object]) -> str:
+    """Why the change would be refused if it were requested today, or ""."""
+    try:
+        check()
+    except Refusal as refusal:
+        return next(iter(refusal.fields.values()), refusal.detail)
+    return ""
