@@ -165,17 +165,20 @@ def cancellation_changes(special: SpecialLimit, now: datetime) -> Iterator[Chang
     """For limits that have not ended."""
     table, currency, terms = special.table, special.version.currency, terms_of(special.table)
     key = (currency, special.player_id)
-    after = replace(
-        terms, specials=terms.specials | {key: [each for each in terms.specials.get(key, ()) if each != special]}
+    others = [each for each in terms.specials.get(key, ()) if each != special]
+    forecast = Forecast(
+        table=table,
+        after=replace(terms, specials=terms.specials | {key: others}),
+        currency=currency,
+        player=special.player,
+        start=max(special.starts_at, now),
+        end=special.ends_at,
+        now=now,
     )
-    start, end = max(special.starts_at, now), special.ends_at
-    yield from Forecast(
-        table=table, after=after, currency=currency, player=special.player, start=start, end=end, now=now
-    ).rows()
-    old, new = (
-        exposure_of(table, currency, bet) for bet in (special.version.max_bet, _returning_maximum(special, now))
-    )
-    yield from (Change(label, old[label], new[label]) for label in new)
+    yield from forecast.rows()
+    old = exposure_of(table, currency, special.version.max_bet)
+    for label, new in exposure_of(table, currency, _returning_maximum(special, now)).items():
+        yield Change(label, old[label], new)
 
 
 @transaction.atomic
@@ -191,12 +194,7 @@ def propose_cancellation(*, special: SpecialLimit, reason: str, actor: str, now:
         operator=table.operator,
         title=f"Cancel the {special_text(special)}",
         changes=cancellation_changes(special, now),
-        payload={
-            "special": str(special.id),
-            "tables": [str(table.id)],
-            "currency": version.currency,
-            "player": str(special.player_id) if special.player_id else None,
-        },
+        payload={"special": str(special.id), "tables": [str(table.id)]},
         reason=reason,
         link=url_of(table),
         expires_at=special.ends_at,
@@ -241,16 +239,10 @@ def _conflict(approval: Approval, now: datetime) -> str:
     """Newer default limits supersede a request for default limits. Anything else stands for as long as it fits."""
     change = LimitChange.from_json(approval.payload)
     _lock_all(change.tables)
+    what = f"default {change.currency} limits"
     for table in change.tables:
-        if not change.is_special and (
-            newer := latest_change(
-                approval,
-                table,
-                "limits.changed",
-                f"default {change.currency} limits",
-                lambda body: body["currency"] == change.currency,
-            )
-        ):
+        newer = latest_change(approval, table, "limits.changed", what, lambda body: body["currency"] == change.currency)
+        if newer and not change.is_special:
             return f"{newer} They are now {terms_of(table).limits[change.currency].amounts}."
         if faults := limit_faults(change.currency, *change.limits, terms_of(table).book.rules.step):
             return f"{latest_change(approval, table, 'rules.changed', 'rules')} {next(iter(faults.values()))}"
