@@ -31,13 +31,13 @@ class Form:
             elif known := [text for key, text in dict(words).items() if key in name and control["tag"] == "input"]:
                 fields[name] = known[0]
             else:
-                fields[name] = _any_value(control) if "required" in control or "first" in control else ""
+                fields[name] = _any_value(control) if "required" in control else control.get("options", [""])[0]
         return fields
 
 
 def _any_value(control):
     usual = {"email": "new@example.com", "date": str(timezone.localdate()), "number": control.get("min", "2")}
-    return control.get("first") or usual.get(control.get("type"), "2")
+    return next(filter(None, control.get("options", ())), usual.get(control.get("type"), "2"))
 
 
 class Page(HTMLParser):
@@ -58,8 +58,10 @@ class Page(HTMLParser):
         elif self._form and tag in ("input", "select", "textarea") and "name" in found:
             self._form.controls.append(control := found | {"tag": tag})
             self._open = None if tag == "input" else control
-        elif tag == "option" and self._open and found.get("value"):
-            self._open.setdefault("value" if "selected" in found else "first", found["value"])
+        elif tag == "option" and self._open:
+            self._open.setdefault("options", []).append(found["value"])
+            if "selected" in found:
+                self._open["value"] = found["value"]
 
     def handle_data(self, text):
         if self._open and self._open["tag"] == "textarea" and text.strip():

@@ -7,7 +7,7 @@ from django.db.models import Model
 from django.http import HttpRequest
 
 from audit.reports.admin.links import days_url, rounds_url
-from audit.reports.kinds.base import NUMBERS, Column, Report, Row, Type
+from audit.reports.kinds.base import NUMBERS, Column, Report, Row, Summary, Type
 from audit.reports.kinds.catalogue import PERFORMANCE
 from audit.reports.selection import Selection
 from audit.reports.wording import screen_title, shortfall, shown
@@ -53,6 +53,8 @@ def cells_of(request: HttpRequest, report: Report, columns: list[Column], row: R
 
 def _content(request: HttpRequest, report: Report, column: Column, row: Row, selection: Selection) -> str:
     text = shown(column, row, selection)
+    if column.key == "table_name" and isinstance(report, Summary):
+        return with_aside(text, f"Rules {row['rule_version']}")
     if column.key == "standing" and row["standing"] == "too_few_rounds":
         return with_aside(badge(text), shortfall(row["effective_rounds"]))
     if column.type == Type.WORD and row[column.key]:

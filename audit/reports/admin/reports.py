@@ -49,6 +49,7 @@ def _results(request: HttpRequest, report: Report, selection: Selection, now: da
     cursor, every_column = request.GET.get("cursor"), request.GET.get("columns") == "all"
     rows, position, more = report.page(selection, cursor=cursor, limit=PAGE_ROWS)
     columns = report.columns_for(selection) if every_column else brief_columns(report, selection)
+    columns = [each for each in columns if every_column or each.key != "rule_version"]  # it stands under the table
     url = report_url(report, selection)
     same_view = f"{url}&columns=all" if every_column else url
     results = {

@@ -44,7 +44,7 @@ def test_actual_less_theory_is_luck_less_mistakes(anna, monitor, staff):
     assert (row["standing"], row["chance"]) == ("too_few_rounds", None)
     assert monitor() == [row]
     page = staff("finance").read("/admin/reports/rtp-monitor/")
-    assert "31 Jan – 1 Mar 2026 European Blackjack 1 EUR 2" in page and f"{row['mistakes']:.2f}%" in page
+    assert "31 Jan – 1 Mar 2026 European Blackjack Rules 1 EUR 2" in page and f"{row['mistakes']:.2f}%" in page
 
 
 def test_test_accounts_open_rounds_and_rivals_are_left_out(casino, rival, anna, monitor):

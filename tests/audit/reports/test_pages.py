@@ -29,7 +29,7 @@ def test_a_day_at_a_table_leads_to_its_rounds_and_no_others(casino, at, staff):
         play(casino.seat("<b>x</b>"), 400, WIN)
     manager = staff("manager")
     words = manager.read("/admin/reports/performance/")
-    assert re.search(r"1 Mar 2026 \D+ 1 1 €12.00 €12.00 100.00% 0.00% 99.60%", words)
+    assert re.search(r"1 Mar 2026 European Blackjack Rules 1 1 €12.00 €12.00 100.00% 0.00% 99.60%", words)
     rounds = manager.read(link_of(manager, "/admin/reports/performance/", "2</a>"))
     assert rounds.count("<b>x</b> €4.00 €4.00 €8.00 -€4.00 Settled") == 2
     assert "anna" not in rounds
