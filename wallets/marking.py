@@ -6,10 +6,9 @@ from django.db import transaction
 from django.db.models import Sum
 
 from operators.admin.display import url_of
-from operators.approvals.deciding import Change
+from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
-from operators.approvals.repeating import request_approval_once
 from operators.models import Staff
 from operators.refusals import Refusal
 from wallets.models import Entry, Player
@@ -32,7 +31,7 @@ def mark_player(*, player: Player, is_test: bool, reason: str, actor: str, now: 
     if not reason.strip():
         detail = "This player has had money or stakes. Send a `reason` too, and staff must then approve the change."
         raise Refusal("approval_needed", detail, field="test")
-    return request_approval_once(
+    return request_approval(
         kind=MARK,
         operator=player.operator,
         title=f"Make {player} a {_ACCOUNT[is_test].lower()}",
@@ -43,6 +42,7 @@ def mark_player(*, player: Player, is_test: bool, reason: str, actor: str, now: 
         payload={"player": str(player.id), "test": is_test},
         reason=reason,
         link=url_of(player),
+        repeatable=True,
         actor=actor,
         now=now,
     )

@@ -77,7 +77,12 @@ def find_player(*, operator: Operator, external_id: str) -> Player:
 
 
 def search_players(operator: Operator, term: str) -> QuerySet[Player]:
-    """By a whole id or email, or by any parts of a name, in any case and with or without accents."""
+    """By a whole id or email, or by any parts of a name, in any case and with or without accents.
+
+    An exact id names one player, so that a choice among several is final.
+    """
+    if (exact := operator.players.filter(external_id=term)).exists():
+        return exact
     named = Q(*(Q(plain_name__contains=word) for word in plain_text(term).replace(",", " ").split()))
     return operator.players.filter(Q(external_id__iexact=term) | Q(email__iexact=term) | named)
 

@@ -90,7 +90,9 @@ class ArchiveView(_EvidenceView):
         selection = Selection(
             operator=self.operator,
             player=self.player_in(query),
-            table=find_table(operator=self.operator, slug=query["table"]) if "table" in query else None,
+            table=find_table(operator=self.operator, slug=query["table"], or_retired=True)
+            if "table" in query
+            else None,
             with_reasons=False,
             **read_period(query.get("from"), query.get("to"), self.operator),
         )

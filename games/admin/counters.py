@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
@@ -12,7 +13,12 @@ from operators.admin.access import COMPLIANCE, MANAGER, staff_of
 from operators.admin.buttons import button, panel
 from operators.admin.display import callout, when
 from operators.approvals.admin import sent_for_approval
+from wallets.admin.players import mark_players
 from wallets.models import Player
+
+mark_players(
+    "Held to the minimum", "warning", Exists(CountingRecord.objects.filter(pk=OuterRef("pk")).exclude(held_at=None))
+)
 
 
 @panel(Player, "Card counting", order=7)

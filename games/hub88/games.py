@@ -29,7 +29,7 @@ def list_games(operator: Operator) -> list[Json]:
             "name": table.name,
             "product": "Cutcard",
             "category": "Blackjack",
-            "enabled": bool(terms_of(table).limits),
+            "enabled": bool(terms_of(table).limits) and not table.retired_at,
             "platforms": ["GPL_DESKTOP", "GPL_MOBILE"],
             "blocked_countries": [],
             "freebet_support": False,

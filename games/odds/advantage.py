@@ -42,7 +42,7 @@ class Counter:
             f"At {self.limits} a card counter has the edge: {edge:+.2f}% ± {self.result.std_error:.2f} of their "
             f"initial bets, about {self.win_per_100_rounds} in 100 rounds."
         )
-        return f"{words} Counting breaks even at a greatest bet of {even:.1f} times the least." if even else words
+        return f"{words} Counting breaks even at a maximum bet of {even:.1f} times the minimum." if even else words
 
     def _money(self, amount: int) -> str:
         return format_money(amount, self.span.currency)

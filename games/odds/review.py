@@ -15,7 +15,8 @@ from operators.alerts.raising import raise_alert, resolve_alert
 UNHURRIED = timedelta(minutes=5)
 
 _REMEDY = (
-    "Narrow the limits, cut the shoe earlier, or shuffle for every round. "
+    "A player who is found counting is held to the minimum bet, which takes some hundreds of rounds. To leave them "
+    "nothing to win before that, narrow the limits, cut the shoe earlier, or shuffle for every round. "
     "Closing this alert accepts the risk until the rules or limits next change."
 )
 

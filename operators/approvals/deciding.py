@@ -42,10 +42,14 @@ def request_approval(
     reason: str,
     link: str = "",
     expires_at: datetime | None = None,
+    repeatable: bool = False,
     actor: str,
     now: datetime,
 ) -> Approval:
-    """Nothing changes yet. Everybody else who could approve it is emailed."""
+    """Nothing changes yet. Everybody else who could approve it is emailed.
+
+    Where the same change is pending already, a `repeatable` request returns that one, and any other is refused.
+    """
     requester = requester_of(actor)
     approval = Approval(
         operator=operator,
@@ -70,6 +74,8 @@ def request_approval(
         with transaction.atomic():
             approval.save(force_insert=True)
     except IntegrityError:
+        if repeatable and (twin := pending_at(operator).filter(fingerprint=approval.fingerprint).first()):
+            return twin
         raise Refusal("already_requested", "The same change is already waiting for a second person.") from None
     _record(approval, "requested", {"reason": approval.reason}, actor, now)
     _mail_approvers(approval, now)

@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from events.formats import Json
 from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, staff_of
-from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button
 from operators.admin.display import actor_name, url_of, when
 from operators.admin.lists import DaysFilter
@@ -21,6 +20,7 @@ from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from wallets.adjustments import adjust_balance
 from wallets.admin.money import CurrencyForm, MoneyField, money
+from wallets.admin.players import ByPlayerAdmin
 from wallets.models import Adjustment, Player
 from wallets.money import format_money
 from wallets.players import balances_of
@@ -28,7 +28,7 @@ from wallets.remote.mirror import check_adjustment
 
 
 @admin.register(Adjustment)
-class AdjustmentAdmin(ScopedAdmin[Adjustment]):
+class AdjustmentAdmin(ByPlayerAdmin[Adjustment]):
     roles = EVERYONE
     menu = Entry("Money", "tune", order=20)
     list_display = ("time", "kind", "player", "change", "reason", "asked_by")

@@ -12,6 +12,7 @@ from operators.admin.buttons import panel
 from operators.admin.display import code, grid, link, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
+from wallets.adjustment_labels import adjustment_labels
 from wallets.admin.money import money
 from wallets.admin.players import named_player
 from wallets.models import Transfer
@@ -21,11 +22,11 @@ from wallets.models import Transfer
 class TransferAdmin(ScopedAdmin[Transfer]):
     roles = EVERYONE
     menu = Entry("Money", "account_balance", title="Ledger", order=10)
-    list_display = ("time", "kind", "player", "change", "balance", "reference")
+    list_display = ("time", "type", "player", "change", "balance", "reference")
     list_filter = (("created_at", DaysFilter), "kind")
     list_select_related = ("player",)
     lookups = ("player", "currency", "round_id")
-    fields = ("time", "kind", "player", "change", "balance", "reference", "round", "recorded", "transfer_id")
+    fields = ("time", "type", "player", "change", "balance", "reference", "round", "recorded", "transfer_id")
     ordering = ("-created_at", "-event_id")
     search_fields = ("id__exact", "round_id__exact", "reference__exact")
     search_help_text = "Player id, reference, transfer id or round id"
@@ -39,7 +40,11 @@ class TransferAdmin(ScopedAdmin[Transfer]):
         return super().get_search_results(request, queryset, search_term)
 
     def title_of(self, transfer: Transfer) -> str:
-        return f"{transfer.get_kind_display()} for {transfer.player}"
+        return f"{self.type(transfer)} for {transfer.player}"
+
+    def type(self, transfer: Transfer) -> str:
+        labels = adjustment_labels([transfer.id]) if transfer.kind == Transfer.Kind.ADJUSTMENT else {}
+        return labels.get(transfer.id) or transfer.get_kind_display()
 
     def time(self, transfer: Transfer) -> str:
         return when(transfer.created_at)

@@ -11,8 +11,10 @@ from operators.admin.base import Row, ScopedAdmin
 from operators.admin.buttons import panel
 from operators.admin.display import Tone, badge, grid, joined, link, list_url, when
 from operators.admin.menu import Entry
+from wallets.adjustment_labels import adjustment_labels
 from wallets.admin.money import money
 from wallets.models import Player, Transfer
+from wallets.players import players_with_id, search_players
 
 RECENT = 10
 
@@ -26,31 +28,33 @@ def mark_players(label: str, tone: Tone, condition: Exists) -> None:
 
 def named_player(request: HttpRequest, term: str) -> Player | None:
     """The player whose id was typed into a search box."""
-    return operator_of(request).players.filter(external_id=term.replace("\0", "").strip()).first()
+    return players_with_id(operator_of(request), term.replace("\0", "").strip()).first()
 
 
 class ByPlayerAdmin(ScopedAdmin[Row]):
     """A search for a player's id gives that player's rows, by an index."""
 
-    player_path = "player"
-
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         if player := named_player(request, search_term):
-            return queryset.filter(**{self.player_path: player.pk}), False
+            return queryset.filter(player=player.pk), False
         return super().get_search_results(request, queryset, search_term)
 
 
 @admin.register(Player)
-class PlayerAdmin(ByPlayerAdmin[Player]):
-    player_path = "pk"
+class PlayerAdmin(ScopedAdmin[Player]):
     roles = EVERYONE
     menu = Entry("Players", "person", order=10)
     list_display = ("external_id", "name", "country", "balance", "account", "created")
     list_filter = ("is_test",)
     fields = ("external_id", "balance", "name", "email", "country", "account", "created")
     ordering = ("external_id",)
-    search_fields = ("name__iexact", "email__iexact")
-    search_help_text = "A whole player id, name or email"
+    search_fields = ("name",)  # shows the search box
+    search_help_text = "A player id, an email, or part of a name"
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if not (term := search_term.replace("\0", "").strip()):
+            return queryset, False
+        return queryset.filter(pk__in=search_players(operator_of(request), term)), False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
         players = super().get_queryset(request).exclude(wallet=Player.Wallet.FUN).prefetch_related("balances")
@@ -82,14 +86,16 @@ def last_heard(request: HttpRequest, player: Player) -> str:
 
 @panel(Player, "Statement", order=60)
 def statement(request: HttpRequest, player: Player) -> str:
+    recent = player.transfers.order_by("-created_at", "-event_id")[:RECENT]
+    labels = adjustment_labels([each.id for each in recent])
     rows = [
         (
             link(each, when(each.created_at)),
-            each.get_kind_display(),
+            labels.get(each.id) or each.get_kind_display(),
             money(each.amount, each.currency),
             money(each.balance_after, each.currency),
         )
-        for each in player.transfers.order_by("-created_at", "-event_id")[:RECENT]
+        for each in recent
     ]
     more = list_url(Transfer, player=player.pk)
     return grid(("Time", "Type", "Amount", "Balance after"), rows, empty="No money has moved.", more=more)

@@ -7,10 +7,9 @@ from django.db import transaction
 from events.formats import Json, timestamp_or_none
 from events.models import Event
 from operators.admin.display import url_of, when
-from operators.approvals.deciding import Change
+from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
-from operators.approvals.repeating import request_approval_once
 from operators.models import Staff
 from operators.refusals import Invalid, Refusal
 from wallets.models import Player
@@ -65,7 +64,7 @@ def lift_exclusion(*, player: Player, reason: str = "", actor: str, now: datetim
         raise Refusal("self_exclusion_stands", "The player excluded themselves, which nobody can shorten.")
     if not (unstated := held.get(Exclusion.UNSTATED)) or not unstated.holds_at(now + COOLING_OFF):
         return None
-    return request_approval_once(
+    return request_approval(
         kind=LIFTING,
         operator=player.operator,
         title=f"End the exclusion of {player} early",
@@ -80,6 +79,7 @@ def lift_exclusion(*, player: Player, reason: str = "", actor: str, now: datetim
         payload={"exclusion": str(unstated.id)},
         reason=reason or "Requested through the API.",
         link=url_of(player),
+        repeatable=True,
         actor=actor,
         now=now,
     )

@@ -32,6 +32,7 @@ from operators.admin.menu import Entry
 from operators.admin.pages import page, show
 from wallets.admin.money import money
 from wallets.models import Player
+from wallets.players import search_players
 
 TITLE = "Find a round"
 AMOUNT_ALONE = timedelta(days=30)  # how far back it is sought, with no player and no time
@@ -75,7 +76,7 @@ class ComplaintForm(OfficeForm):
     def clean_player(self) -> QuerySet[Player] | None:
         if not (term := self.cleaned_data["player"]):
             return None
-        if not (players := search.players_called(operator_of(self.request), term)).exists():
+        if not (players := search_players(operator_of(self.request), term)).exists():
             raise forms.ValidationError(f"No player has “{term}” as their id, email or name.")
         return players
 

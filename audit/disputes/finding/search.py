@@ -17,7 +17,6 @@ from games.results import WALLET_FAILURES
 from operators.models import Operator
 from wallets.models import Player, Transfer
 from wallets.money import parse_money
-from wallets.players import search_players
 
 NEIGHBOURS = 3
 _ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
@@ -26,13 +25,6 @@ _ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")
 class Found(NamedTuple):
     bets: list[Bet]  # in the order played
     has_more: bool
-
-
-def players_called(operator: Operator, term: str) -> QuerySet[Player]:
-    """The finder's one lookup of players. An exact id names one player, so that a choice among several is final."""
-    if (exact := operator.players.filter(external_id=term)).exists():
-        return exact
-    return search_players(operator, term)
 
 
 def read_id(text: str) -> tuple[UUID, UUID]:

@@ -18,8 +18,20 @@ def fill(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     schema_editor.connection.check_constraints()  # PostgreSQL alters no table that has deferred checks pending
 
 
+def erase_again(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    """Release 1.0 left some of a dispute's text behind. The worker finishes these erasures as it does any other."""
+    disputes = apps.get_model("disputes", "Dispute").objects.exclude(player__erased_at=None)
+    for player_id, erased_at in set(disputes.values_list("player_id", "player__erased_at")):
+        asked = {"asked_by": "server", "asked_at": erased_at}
+        apps.get_model("protection", "WaitingErasure").objects.get_or_create(player_id=player_id, defaults=asked)
+
+
 class Migration(migrations.Migration):
-    dependencies = [("disputes", "0001_initial")]
+    dependencies = [
+        ("disputes", "0001_initial"),
+        ("games", "0003_retirement_counting_and_erasure"),
+        ("protection", "0001_initial"),
+    ]
 
     operations = [
         migrations.AddField(
@@ -78,4 +90,5 @@ class Migration(migrations.Migration):
                 name="decided_with_an_outcome",
             ),
         ),
+        migrations.RunPython(erase_again, migrations.RunPython.noop),
     ]

@@ -62,7 +62,9 @@ class Command(CutcardCommand):
         selection = Selection(
             operator=operator,
             player=find_player(operator=operator, external_id=player_id) if player_id else None,
-            table=find_table(operator=operator, slug=options["table"].strip().lower()) if options["table"] else None,
+            table=find_table(operator=operator, slug=options["table"].strip().lower(), or_retired=True)
+            if options["table"]
+            else None,
             with_reasons=options["with_reasons"],
             **read_period(options["first"], options["last"], operator),
         )

@@ -17,7 +17,7 @@ from games.admin import event_words
 from operators.admin.display import NOTHING
 
 # The rest of a player's stream is everyday play.
-_OF_PLAYERS = ("limit.set", "exclusion.", "play.", "player.changed", "player.erased", "player.erasure_held")
+_OF_PLAYERS = ("limit.set", "exclusion.", "play.", "player.changed", "player.erased", "player.erasure_")
 
 
 def is_significant(stream: str, kind: str) -> bool:

@@ -10,8 +10,10 @@ from django.urls import reverse
 from audit.disputes.finding import search
 from audit.disputes.models import Dispute
 from games.models import Bet
+from operators.admin.display import list_url
 from operators.models import Operator
 from tests.rig import hands
+from wallets.models import Player
 
 
 @pytest.fixture
@@ -107,6 +109,19 @@ def test_namesakes_are_offered_as_a_choice_that_keeps_the_search(casino, night, 
     assert "Several players fit" in page and "bruno@example.com" in page
     chosen = html.unescape(re.search(r'href="([^"]*player=bruno[^"]*)"', page)[1])
     assert "amount=6" in chosen and "1 bet fits" in officer.read(chosen) and "Several" not in officer.read(chosen)
+
+
+@pytest.mark.parametrize(
+    "typed", ["Bērziņa", "BĒRZIŅA", "berzina", "Berzina, Łucja", "lucja", "BRUNO@example.com", "BRUNO"]
+)
+def test_a_player_is_found_by_surname_in_any_case_and_without_accents(casino, staff, typed):
+    assert casino.put_player("bruno", name="Łucja Bērziņa", email="bruno@example.com").ok
+    assert casino.put_player("carl", name="Carl Berg").ok
+    officer = staff("support")
+    listed = officer.read(f"{list_url(Player)}?{urlencode({'q': typed})}")
+    assert "Łucja Bērziņa" in listed and "Carl Berg" not in listed
+    assert "No player" not in officer.read(finder(player=typed))
+    assert "No player" in officer.read(finder(player=f"{typed}x"))
 
 
 def test_no_dispute_is_opened_with_no_round_ticked(night, staff):

@@ -106,5 +106,6 @@ def test_a_bet_that_won_can_be_refunded_a_stated_amount_under_the_disputes_numbe
 
     text = letter(streak)
     assert "Refund, dispute 1" in text and "dispute 1: the player receives €3.00" in text and "Adjustment" not in text
-    assert "Refund, dispute 1" in officer.read(won)
+    for page in (won, won.player, won.player.transfers.get(kind="adjustment")):
+        assert "Refund, dispute 1" in officer.read(page)
     assert "Dispute 1 anna" in officer.read(Adjustment.objects.get())

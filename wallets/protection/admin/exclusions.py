@@ -9,12 +9,12 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, staff_of
-from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button, panel
 from operators.admin.display import badge, callout, joined, when
 from operators.admin.forms import ReasonForm
 from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval
+from wallets.admin.players import ByPlayerAdmin
 from wallets.models import Player
 from wallets.protection.exclusions import MOST_DAYS, covering, exclude, lift_exclusion
 from wallets.protection.models import Exclusion, Source
@@ -56,7 +56,7 @@ def _can_be_lifted(player: Player) -> bool:
 
 
 @admin.register(Exclusion)
-class ExclusionAdmin(ScopedAdmin[Exclusion]):
+class ExclusionAdmin(ByPlayerAdmin[Exclusion]):
     roles = EVERYONE
     menu = Entry("Players", "block", order=35)
     list_display = ("player", "source", "state", "started_at", "ends_at")

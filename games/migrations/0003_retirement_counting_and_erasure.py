@@ -49,6 +49,22 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name="table",
+            name="retired_at",
+            field=models.DateTimeField(help_text="Since when it is out of the lobby and takes no bet.", null=True),
+        ),
+        migrations.AlterField(
+            model_name="table",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("private", "Single-player: each player has a shoe"),
+                    ("shared", "Multiplayer: one shoe, on a clock"),
+                ],
+                max_length=8,
+            ),
+        ),
+        migrations.AddField(
             model_name="shoe",
             name="unweighed",
             field=models.BooleanField(default=False, help_text="It is retired, and waits to be checked for counters."),
