@@ -48,8 +48,8 @@ def test_actual_less_theory_is_luck_less_mistakes(anna, monitor, staff):
 
 
 def test_test_accounts_open_rounds_and_rivals_are_left_out(casino, rival, anna, monitor):
-    tester = casino.seat("tester")
     assert casino.put_player("tester", test=True).ok
+    tester = casino.seat("tester")
     for player in (tester, rival.seat("rita")):
         play(player, cards=STANDS_ON_11)
     play(anna, cards=WIN)

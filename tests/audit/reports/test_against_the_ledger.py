@@ -96,13 +96,19 @@ def test_a_quiet_day_still_says_what_is_owed(anna, report):
     assert (row["opening"], row["play"], row["owed"]) == (10_000, 0, 10_000)
 
 
-def test_a_balance_leaves_liability_when_its_account_is_marked_as_a_test_and_comes_back(casino, anna, at, report):
+def test_a_balance_leaves_liability_when_its_account_is_marked_as_a_test_and_comes_back(
+    casino, anna, at, report, staff
+):
+    def mark(test):
+        assert casino.put_player("anna", test=test, reason="QA").status == 202
+        staff("finance").press(casino.operator.approvals.get(status="pending"), "accept")
+
     play(anna, 400, LOSE)
     at("2026-03-02 12:00Z")
-    assert casino.put_player("anna", test=True).ok
+    mark(True)
     assert casino.deposit("anna", 5000).ok
     at("2026-03-03 12:00Z")
-    assert casino.put_player("anna", test=False).ok
+    mark(False)
     rows = report("liability", period="day")
     assert [(row["deposits"], row["reclassified"], row["owed"]) for row in rows] == [
         (10_000, 0, 9600),

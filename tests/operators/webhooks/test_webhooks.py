@@ -56,7 +56,7 @@ def test_an_operator_is_told_once_of_its_own_rounds_sessions_and_limits(casino, 
     assert data["round.voided"]["bets"][0]["returned"] == 100
     assert data["session.closed"].items() >= {"session": anna.session_id, "end": "operator"}.items()
     assert data["limit.reached"].items() >= {"player_id": "anna", "kind": "stake", "amount": 200}.items()
-    assert data["exclusion.set"] == {"player_id": "anna", "source": "operator", "until": None}
+    assert data["exclusion.set"] == {"player_id": "anna", "source": "operator", "source_stated": False, "until": None}
     assert receiver.take() == []
 
 
