@@ -10,7 +10,7 @@ from audit.integrity.watch import keep_watch
 from audit.log.sealing import seal
 from audit.replay.history import Key, between, replay_rounds
 from audit.verifier.differences import Difference
-from events.formats import Json
+from core.formats import Json
 from games.models import Round
 
 logger = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ from django.db import connection
 from django.db.models import DateTimeField, Model
 
 from audit.reports.models import LargeWin, MoneyDay, PlayDay, SignificantEvent
-from events.formats import new_id
-from events.models import Event
+from core.events.models import Event
+from core.formats import new_id
 from games.models import Bet, Round, Session
 from tests.rig.guards import guards_lifted
 from wallets.models import Balance, Player, Transfer

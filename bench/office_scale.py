@@ -21,7 +21,7 @@ from tests.rig import servers
 
 PLAYED = 200
 RUNS = 5
-MOST_RATIO = 2
+MAX_RATIO = 2
 
 
 def use(database: str) -> None:
@@ -85,8 +85,8 @@ def measure() -> bool:
                 break
         ratios.append(large / small)
         say(f"{small * 1000:7.0f} ms {large * 1000:7.0f} ms {ratios[-1]:6.2f}×  {url}")
-    slow = sum(ratio > MOST_RATIO for ratio in ratios)
-    say(f"{len(ratios)} pages; the worst takes {max(ratios):.2f} times as long; {slow} take over {MOST_RATIO} times")
+    slow = sum(ratio > MAX_RATIO for ratio in ratios)
+    say(f"{len(ratios)} pages; the worst takes {max(ratios):.2f} times as long; {slow} take over {MAX_RATIO} times")
     return not slow
 
 

@@ -29,7 +29,7 @@ from tests.rig.installation import Installation
 
 FUNDS = 10_000_000
 TABLES = ("european", "european", "live-shared")
-MOST_SECONDS_WITHOUT_ANSWER = 180
+MAX_SECONDS_WITHOUT_ANSWER = 180
 
 
 class Player:
@@ -77,7 +77,7 @@ class Player:
             round = seen if seen["id"] == round["id"] else (await self.ask("GET", f"/v1/play/rounds/{round['id']}"))[1]
 
     async def ask(self, method: str, path: str, body: object = None, key: str = "") -> tuple[int, Any]:
-        deadline = time.monotonic() + MOST_SECONDS_WITHOUT_ANSWER
+        deadline = time.monotonic() + MAX_SECONDS_WITHOUT_ANSWER
         while time.monotonic() < deadline:
             try:
                 status, answer = await self.random.choice(self.wires).call(method, path, self.token, body, key)

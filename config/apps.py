@@ -1,16 +1,34 @@
+from importlib import import_module
+
 from django.apps import AppConfig
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 from django.utils.module_loading import import_string
 
 from config.celery import app as celery
+from config.discovery import import_all
+from core.addresses import parse_networks
+from core.errors import Invalid
 
 
 class CutcardConfig(AppConfig):
     name = "config"
 
+    def import_models(self) -> None:
+        import_all("models")
+        super().import_models()
+
     def ready(self) -> None:
+        try:
+            parse_networks(settings.CALLABLE_NETWORKS)
+        except Invalid as refusal:
+            raise ImproperlyConfigured(f"CUTCARD_CALLABLE_NETWORKS: {refusal.fields['addresses']}") from None
+        import_module("audit.monitor.report")  # it adds itself to the reports, before their pages are made
+        for name in ("notifications", "erasure", "admin"):
+            import_all(name)
         # Any thread of any process may queue a task, and must find this broker.
         celery.set_default()
 

@@ -21,14 +21,14 @@ class WholeBodies:
     A request has arrived once its body is whole, and that time is noted before it waits for a thread.
     """
 
-    def __init__(self, application: ASGI3Application, most_bytes: int) -> None:
-        self._application, self._most_bytes = application, most_bytes
+    def __init__(self, application: ASGI3Application, max_bytes: int) -> None:
+        self._application, self._max_bytes = application, max_bytes
 
     async def __call__(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         if scope["type"] != "http" or not scope["path"].startswith("/v1/"):
             return await self._application(scope, receive, send)
         body, more = b"", True
-        while more and len(body) <= self._most_bytes:  # so that the API sees what is too large
+        while more and len(body) <= self._max_bytes:  # so that the API sees what is too large
             message = await receive()
             if message["type"] != "http.request":
                 return None
@@ -48,7 +48,7 @@ def create_application() -> ASGI3Application:
     wsgi: Any = WSGIHandler()
     threads: Any = WSGIMiddleware(wsgi, workers=settings.WEB_THREADS)
     # By name, since these cannot be imported before Django is set up.
-    whole_bodies = WholeBodies(threads, import_string("operators.api.parser.MOST_BYTES"))
+    whole_bodies = WholeBodies(threads, import_string("core.api.parser.MAX_BYTES"))
     application: ASGI3Application = import_string("games.push.streams.Streams")(whole_bodies)
     get_resolver().resolve("/healthz")  # or the first request would wait for every view to be imported
     return application

@@ -7,17 +7,22 @@ from celery import Celery
 from celery.signals import import_modules, task_prerun
 from django.db import close_old_connections
 
+from config.discovery import import_all
 from config.startup import load_django
-from operators import tracing
+from core import tracing
 
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they would load every view; `migrate` runs them
 
+
 # Before the application is made, so that this comes before Celery's own set-up of Django.
-import_modules.connect(lambda **_: load_django(), weak=False)
+@import_modules.connect
+def import_tasks(**_: object) -> None:
+    load_django()
+    import_all("tasks")
+
 
 app = Celery("cutcard")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()
 
 
 @task_prerun.connect

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from config.models import DatabaseMode
-from operators.command import migrations_pending
+from core.commands import migrations_pending
 
 
 def check_mode(connection: BaseDatabaseWrapper) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from django.core.exceptions import ImproperlyConfigured
 from limits import parse
 
-LEAST_SECRET_LENGTH = 32
+MIN_SECRET_LENGTH = 32
 
 
 def text(name: str, default: str = "") -> str:
@@ -59,8 +59,8 @@ def require(*names: str) -> None:
 def keys(name: str, *, kept_in: Path) -> list[str]:
     """Secret keys, newest first: from the variable, or else from a file that is made at the first start."""
     found = words(name) or _kept(kept_in / name.removeprefix("CUTCARD_").lower()).split()
-    if not found or min(map(len, found)) < LEAST_SECRET_LENGTH:
-        raise ImproperlyConfigured(f"each key in {name} needs {LEAST_SECRET_LENGTH} characters or more")
+    if not found or min(map(len, found)) < MIN_SECRET_LENGTH:
+        raise ImproperlyConfigured(f"each key in {name} needs {MIN_SECRET_LENGTH} characters or more")
     return found
 
 

@@ -4,7 +4,7 @@ from django.db import Error as DatabaseError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_safe
 
-from operators.command import migrations_pending
+from core.commands import migrations_pending
 
 
 @require_safe

@@ -17,7 +17,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from audit.models import Checkpoint
-from events.models import Leaf, Unsequenced
+from core.events.models import Leaf, Unsequenced
 from games.models import Round, Shoe
 from games.play.sessions import idle_sessions
 from wallets.remote.models import Delivery

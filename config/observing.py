@@ -9,7 +9,7 @@ from uuid import uuid4
 from django.http import HttpRequest, HttpResponse
 
 from config.metrics import LATENCY
-from operators import tracing
+from core import tracing
 
 logger = logging.getLogger("cutcard.requests")
 

@@ -7,10 +7,10 @@ from cryptography.fernet import InvalidToken, MultiFernet
 from django.apps import apps
 from django.db.models import Model
 
-from games.models import DealtTable, Shoe
+from core.errors import Refusal
+from core.vault import secret_cipher
+from games.models import Shoe, TableInstance
 from games.seeds import seed_cipher
-from operators.refusals import Refusal
-from operators.vault import secret_cipher
 
 BATCH = 1000
 
@@ -18,7 +18,7 @@ BATCH = 1000
 def reencrypt_all(*, on_progress: Callable[[int], None]) -> int:
     """Safe while play goes on, once every process has the new keys. Returns how many values it wrote."""
     # Pending seeds come first: one that starts meanwhile is copied to a shoe as it is, and is then found there.
-    seeds = [(DealtTable, "next_encrypted_seed"), (Shoe, "encrypted_seed")]
+    seeds = [(TableInstance, "next_encrypted_seed"), (Shoe, "encrypted_seed")]
     columns: list[tuple[type[Model], str, MultiFernet]] = [(model, name, seed_cipher()) for model, name in seeds]
     for model in apps.get_models():
         names = [field.name for field in model._meta.concrete_fields if "encrypted_" in field.name]

@@ -12,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from config import environment as env
 from config.admin import theme
+from config.discovery import APPS
 
 django_stubs_ext.monkeypatch()
 
@@ -73,29 +74,7 @@ LANGUAGE_CODE = "en"
 
 INSTALLED_APPS = [
     "config",
-    "audit",
-    "audit.disputes",
-    "audit.certification",
-    "audit.monitor",
-    "audit.reports",
-    "games",
-    "games.page",
-    "games.launching",
-    "games.stops",
-    "games.odds",
-    "games.tables",
-    "wallets",
-    "wallets.protection",
-    "wallets.reconciliation",
-    "wallets.remote",
-    "operators",
-    "operators.alerts",
-    "operators.api",
-    "operators.approvals",
-    "operators.spread",
-    "operators.staff",
-    "operators.webhooks",
-    "events",
+    *APPS,
     "unfold.apps.BasicAppConfig",
     "config.admin.apps.OfficeConfig",
     "django.contrib.auth",
@@ -122,9 +101,16 @@ MIDDLEWARE = [
     "config.player_paths.PlayerPaths",
 ]
 
+
+def _in_packages(name: str) -> list[Path]:
+    """Each package inside an app keeps its own templates and static files, as an app does."""
+    return sorted(folder for app in APPS for folder in (_SOURCE_DIR / app).glob(f"*/{name}"))
+
+
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": _in_packages("templates"),
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -138,6 +124,7 @@ TEMPLATES = [
 
 # Static files are served straight from the installed packages, so there is nothing to collect.
 STATIC_URL = "/static/"
+STATICFILES_DIRS = _in_packages("static")
 WHITENOISE_USE_FINDERS = True
 
 # Back office
@@ -180,10 +167,10 @@ DEFAULT_FROM_EMAIL = env.text("CUTCARD_MAIL_FROM", f"Cutcard <cutcard@{_public.h
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_PERMISSION_CLASSES": [],
-    "DEFAULT_PARSER_CLASSES": ["operators.api.parser.BoundedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["core.api.parser.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "operators.api.schema.Schema",
-    "EXCEPTION_HANDLER": "config.errors.handle_api_error",
+    "DEFAULT_SCHEMA_CLASS": "core.api.schema.Schema",
+    "EXCEPTION_HANDLER": "core.api.errors.handle_api_error",
     "UNAUTHENTICATED_USER": None,
     "UNICODE_JSON": False,  # an error may quote text that UTF-8 cannot hold
     "URL_FORMAT_OVERRIDE": None,
@@ -295,7 +282,7 @@ LOG_FORMAT = env.choice("CUTCARD_LOG_FORMAT", *(("json", "plain") if PRODUCTION 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "filters": {"ids": {"()": "operators.tracing.AddIds"}, "paths": {"()": "config.logs.WithoutPaths"}},
+    "filters": {"ids": {"()": "core.tracing.AddIds"}, "paths": {"()": "config.logs.WithoutPaths"}},
     "formatters": {
         "plain": {"format": "{asctime} {levelname} {name} {message}", "style": "{"},
         "json": {

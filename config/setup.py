@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from events.formats import Json
+from core.commands import ACTOR
+from core.errors import Invalid
+from core.formats import Json
 from games.engine.rules import PRESETS
 from games.tables.changes import Limits, change_limits, create_preset_table
-from operators.command import ACTOR
 from operators.keys import issue_key
 from operators.models import Operator, Staff
 from operators.onboarding import create_operator
-from operators.refusals import Invalid
 from operators.staff.invitations import invite, parse_email
 from wallets.remote.configuration import configure_wallet
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from core.commands import BadInput
+from core.currencies import parse_currency
+from core.errors import Invalid
+from core.money import parse_money
 from games.tables.changes import Limits
-from operators.command import BadInput
-from operators.currencies import parse_currency
 from operators.models import Operator
 from operators.onboarding import parse_choice, parse_currencies, parse_time_zone
-from operators.refusals import Invalid
-from wallets.money import parse_money
 
 T = TypeVar("T")
 

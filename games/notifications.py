@@ -3,8 +3,8 @@
 from collections import defaultdict
 from uuid import UUID
 
-from events.formats import Json, timestamp
-from events.models import Event
+from core.events.models import Event
+from core.formats import Json, timestamp
 from games.models import Bet, Session
 from operators.webhooks.kinds import notification
 from wallets.models import Player

@@ -5,10 +5,10 @@ import secrets
 from cryptography.fernet import InvalidToken, MultiFernet
 from django.conf import settings
 
+from core.vault import cipher
 from games.engine.shoe import Seeds
 from games.engine.shuffle import SEED_BYTES, commit
 from games.models import Shoe
-from operators.vault import cipher
 
 
 class UnreadableSeed(Exception):

@@ -1,1 +1,1 @@
-"""Operators, their keys and staff, and what every API route and command shares."""
+"""Operators, with their keys, staff, approvals, alerts and webhooks, and the base of their back office."""

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from operators.command import BadInput
+from core.commands import BadInput
 from operators.models import Operator
 
 

@@ -7,16 +7,16 @@ from uuid import UUID
 
 from django.db import transaction
 
-from events.formats import Json, timestamp, timestamp_or_none
-from events.journal import record
-from events.models import Event
-from operators.addresses import is_within, parse_networks
+from core.addresses import is_within, parse_networks
+from core.errors import Invalid, Refusal
+from core.events.journal import record
+from core.events.models import Event
+from core.formats import Json, timestamp, timestamp_or_none
+from core.tokens import digest, new_token
 from operators.models import Operator, OperatorKey
-from operators.refusals import Invalid, Refusal
-from operators.tokens import digest, new_token
 
 USE_NOTED_EVERY = timedelta(minutes=1)
-MOST_OVERLAP_HOURS = 30 * 24
+MAX_OVERLAP_HOURS = 30 * 24
 
 
 class NewKey(NamedTuple):

@@ -4,10 +4,9 @@ from typing import Any
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
-from events.formats import new_id
-from events.journal import StreamKey
-from events.statements import BusyModel
-from operators.refusals import Refusal
+from core.errors import Refusal
+from core.events.journal import StreamKey
+from core.formats import new_id
 
 
 class Operator(models.Model):
@@ -85,20 +84,6 @@ class OperatorKey(models.Model):
 
     def has_ended(self, now: datetime) -> bool:
         return self.ends_at is not None and self.ends_at <= now
-
-
-class StoredAnswer(BusyModel):
-    """The first answer to an idempotency key."""
-
-    id = models.UUIDField(primary_key=True, help_text="A hash of the caller, the route and the key.")
-    operator = busy_reference(Operator)
-    request_digest = models.CharField(max_length=64)
-    status = models.SmallIntegerField()
-    body = models.TextField()
-    created_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return str(self.id)
 
 
 class Staff(AbstractUser):

@@ -8,10 +8,10 @@ from zoneinfo import available_timezones
 from django.db import transaction
 from django.utils.text import slugify
 
-from events.journal import record
-from operators.currencies import parse_current_currency
+from core.currencies import parse_current_currency
+from core.errors import Invalid, Refusal
+from core.events.journal import record
 from operators.models import Operator
-from operators.refusals import Invalid, Refusal
 
 
 @transaction.atomic

@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db import transaction
 
-from events.journal import record
+from core.errors import Invalid
+from core.events.journal import record
 from operators.models import Operator
-from operators.refusals import Invalid
 
-MOST_ORIGINS = 50
+MAX_ORIGINS = 50
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -32,8 +32,8 @@ def is_listed_by_anyone(origin: str) -> bool:
 
 @transaction.atomic
 def set_origins(*, operator: Operator, origins: Sequence[str], actor: str, now: datetime) -> None:
-    if len(new := list(dict.fromkeys(map(parse_origin, origins)))) > MOST_ORIGINS:
-        raise Invalid({"origins": f"List {MOST_ORIGINS} at most."})
+    if len(new := list(dict.fromkeys(map(parse_origin, origins)))) > MAX_ORIGINS:
+        raise Invalid({"origins": f"List {MAX_ORIGINS} at most."})
     operator.refresh_from_db(from_queryset=Operator.objects.select_for_update(no_key=True))
     if (old := operator.origins) != new:
         operator.origins = new

@@ -5,13 +5,13 @@ from uuid import UUID
 
 from django.db import transaction
 
-from events.formats import new_id
-from events.journal import Journal
+from core.errors import Invalid, Refusal
+from core.events.journal import Journal
+from core.formats import new_id
+from core.money import MAX_AMOUNT, format_money
 from operators.reasons import parse_reason
-from operators.refusals import Invalid, Refusal
-from wallets.ledger import Ledger, Purse, open_purse
+from wallets.ledger import AccountKey, Ledger, open_account
 from wallets.models import Adjustment, Player, Transfer
-from wallets.money import MOST_AMOUNT, format_money
 
 
 @transaction.atomic
@@ -19,10 +19,10 @@ def adjust_balance(
     *, player: Player, amount: int, currency: str, reason: str, id: UUID | None = None, actor: str, now: datetime
 ) -> Adjustment:
     """Add to a balance or, with a negative amount, take from it. The same `id` again gives the first adjustment."""
-    if not 0 < abs(amount) <= MOST_AMOUNT:
-        raise Invalid({"amount": f"Must not be zero, or beyond {MOST_AMOUNT} minor units."})
+    if not 0 < abs(amount) <= MAX_AMOUNT:
+        raise Invalid({"amount": f"Must not be zero, or beyond {MAX_AMOUNT} minor units."})
     player.operator.require_currency(currency)
-    open_purse(Purse(player.id, currency))
+    open_account(AccountKey(player.id, currency))
     adjustment = Adjustment(id=id or new_id(), kind=Adjustment.Kind.MANUAL, currency=currency, amount=amount)
     return _make(adjustment, player, reason, actor, now)
 
@@ -63,9 +63,9 @@ def correct_bet(
 
 def _make(adjustment: Adjustment, player: Player, reason: str, actor: str, now: datetime) -> Adjustment:
     adjustment.reason = parse_reason(reason)
-    purse, journal = Purse(player.id, adjustment.currency), Journal(now)
+    account_key, journal = AccountKey(player.id, adjustment.currency), Journal(now)
     ledger = Ledger(journal)
-    ledger.lock([purse])
+    ledger.lock([account_key])
     if first := Adjustment.objects.filter(pk=adjustment.id, player=player).first():
         return first
     if adjustment.bet_id and Adjustment.objects.filter(bet_id=adjustment.bet_id).exists():
@@ -73,7 +73,7 @@ def _make(adjustment: Adjustment, player: Player, reason: str, actor: str, now: 
     adjustment.operator_id, adjustment.player = player.operator_id, player
     adjustment.actor, adjustment.created_at = actor, now
     if adjustment.amount:
-        ledger.adjust(purse, adjustment)
+        ledger.adjust(account_key, adjustment)
     body = {
         "kind": str(adjustment.kind),
         "player": str(player.id),

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from django.db import transaction
 
-from events.formats import Json
-from events.journal import Journal
-from operators.idempotency import Remember, forget
+from core.api.idempotency import Remember, forget
+from core.events.journal import Journal
+from core.formats import Json
 from wallets.feed import transfer_json
-from wallets.ledger import Ledger, Purse, open_purse
+from wallets.ledger import AccountKey, Ledger, open_account
 from wallets.models import Player, Transfer
 from wallets.protection.policy import policy_of
 from wallets.protection.standing import exclusion_block
@@ -29,14 +29,14 @@ def move_funds(
     remember: Remember = forget,
 ) -> Json:
     player.operator.require_currency(currency)
-    purse, journal = Purse(player.id, currency), Journal(now)
-    open_purse(purse)
+    account_key, journal = AccountKey(player.id, currency), Journal(now)
+    open_account(account_key)
     ledger = Ledger(journal)
-    ledger.lock([purse])
+    ledger.lock([account_key])
     locked = ledger.locked_player(player.id) or player
     if kind == Transfer.Kind.DEPOSIT and (block := exclusion_block(policy_of(player.operator, locked, now))):
         raise block.refusal("player_id")
-    transfer = _MOVES[kind](ledger, purse, amount, reference=reference, actor=actor)
+    transfer = _MOVES[kind](ledger, account_key, amount, reference=reference, actor=actor)
     answer = transfer_json(transfer, player, test=locked.is_test)
     remember(answer, ledger.queue)
     ledger.write(last=True)

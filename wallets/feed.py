@@ -4,8 +4,8 @@ from datetime import datetime
 
 from django.db.models import F
 
-from events.formats import Json, timestamp
-from events.sequencer import sequence
+from core.events.sequencer import sequence
+from core.formats import Json, timestamp
 from operators.models import Operator
 from wallets.models import Player, Transfer
 
@@ -22,7 +22,7 @@ def read_feed(
     until: datetime | None = None,
 ) -> list[tuple[int, Json]]:
     """Each transfer with its position."""
-    sequence(most_batches=2)  # so that a caller finds what it has just done, without waiting for the worker
+    sequence(max_batches=2)  # so that a caller finds what it has just done, without waiting for the worker
     filters = {
         "event__leaf__index__gt": after,
         "player": player,

@@ -10,23 +10,25 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from events.formats import Json
-from events.journal import SERVER, Journal
-from events.statements import Prepared, Statement, Unsaved, inserts, send
-from operators.refusals import Refusal
+from core.errors import Refusal
+from core.events.journal import SERVER, Journal
+from core.formats import Json
+from core.money import MAX_AMOUNT, format_money
+from core.statements import Prepared, Statement, Unsaved, inserts, send
 from wallets.models import Adjustment, Balance, Entry, Player, Transfer, stream_name
-from wallets.money import MOST_AMOUNT, format_money
 from wallets.remote import mirror
-from wallets.stakes import Funding, Purse, Stake
+from wallets.stakes import AccountKey, Funding, Stake
 
-__all__ = ["Account", "Kind", "Ledger", "Purse", "Stake", "event_body", "open_purse"]
+__all__ = ["Account", "AccountKey", "Kind", "Ledger", "Stake", "event_body", "open_account"]
 
 Account = Entry.Account
 Kind = Transfer.Kind
 
 
-def open_purse(purse: Purse) -> None:
-    Balance.objects.bulk_create([Balance(player_id=purse.player_id, currency=purse.currency)], ignore_conflicts=True)
+def open_account(account_key: AccountKey) -> None:
+    Balance.objects.bulk_create(
+        [Balance(player_id=account_key.player_id, currency=account_key.currency)], ignore_conflicts=True
+    )
 
 
 class Ledger:
@@ -34,85 +36,90 @@ class Ledger:
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._locked: dict[Purse, Balance] = {}
+        self._locked: dict[AccountKey, Balance] = {}
         self._debit_ids: dict[Stake, UUID] = {}
         self._transfers: list[Transfer] = []
         self._entries: list[Entry] = []
         self._others: list[Statement[Any]] = []
 
-    def lock(self, purses: Collection[Purse]) -> None:
+    def lock(self, accounts: Collection[AccountKey]) -> None:
         """Lock these players by id, then their streams. One call must name them all, or the order is lost."""
-        if self._locked.keys() >= set(purses):
+        if self._locked.keys() >= set(accounts):
             return
         if self._locked:
             raise RuntimeError("Players must be locked in one step.")
-        players = _lock.statement(*_parts(purses))
-        self._journal.lock({stream_name(purse.player_id) for purse in purses}, after=players)
-        self._locked = {Purse(row.player_id, row.currency): row for row in players.result}
-        seamless = [purse for purse, row in self._locked.items() if _is_seamless(row)]
-        for purse, amount in mirror.known_balances(seamless).items():
-            self._locked[purse].amount = amount
+        players = _lock.statement(*_parts(accounts))
+        self._journal.lock({stream_name(account_key.player_id) for account_key in accounts}, after=players)
+        self._locked = {AccountKey(row.player_id, row.currency): row for row in players.result}
+        seamless = [account_key for account_key, row in self._locked.items() if _is_seamless(row)]
+        for account_key, amount in mirror.known_balances(seamless).items():
+            self._locked[account_key].amount = amount
 
     def locked_player(self, player_id: UUID) -> Player | None:
         """As read under the lock. None if this transaction has not locked them."""
-        return next((row.player for purse, row in self._locked.items() if purse.player_id == player_id), None)
+        return next(
+            (row.player for account_key, row in self._locked.items() if account_key.player_id == player_id), None
+        )
 
-    def balances(self, purses: Collection[Purse]) -> dict[Purse, int]:
+    def balances(self, accounts: Collection[AccountKey]) -> dict[AccountKey, int]:
         """As this transaction has left them. Those that it has not locked are only read."""
-        known = {purse: row.amount for purse, row in self._locked.items()}
-        rows = _read(*_parts(set(purses) - known.keys()))
-        seamless = [Purse(*row[:2]) for row in rows if row[3] == Player.Wallet.SEAMLESS]
-        return {Purse(*row[:2]): row[2] for row in rows} | mirror.known_balances(seamless) | known
+        known = {account_key: row.amount for account_key, row in self._locked.items()}
+        rows = _read(*_parts(set(accounts) - known.keys()))
+        seamless = [AccountKey(*row[:2]) for row in rows if row[3] == Player.Wallet.SEAMLESS]
+        return {AccountKey(*row[:2]): row[2] for row in rows} | mirror.known_balances(seamless) | known
 
-    def balance(self, purse: Purse) -> int:
-        return self._locked[purse].amount
+    def balance(self, account_key: AccountKey) -> int:
+        return self._locked[account_key].amount
 
-    def require_funds(self, purse: Purse, amount: int, *, field: str) -> None:
-        if amount > self.balance(purse):
-            needed, held = format_money(amount, purse.currency), format_money(self.balance(purse), purse.currency)
+    def require_funds(self, account_key: AccountKey, amount: int, *, field: str) -> None:
+        if amount > self.balance(account_key):
+            needed, held = (
+                format_money(amount, account_key.currency),
+                format_money(self.balance(account_key), account_key.currency),
+            )
             raise Refusal("insufficient_funds", f"This needs {needed}, and the balance is {held}.", field=field)
 
     def require_funded(self, stakes: list[Stake], funding: Funding, *, field: str) -> None:
         """Before one player's stakes are held, and after every other check. See `wallets.remote.funding.funded`."""
-        balance = self._locked[stakes[0].purse]
+        balance = self._locked[stakes[0].account_key]
         if _is_seamless(balance):
             self._debit_ids, balance.amount = mirror.match_debits(stakes, funding, field=field)
-        self.require_funds(stakes[0].purse, sum(stake.amount for stake in stakes), field=field)
+        self.require_funds(stakes[0].account_key, sum(stake.amount for stake in stakes), field=field)
 
-    def deposit(self, purse: Purse, amount: int, *, reference: str, actor: str) -> Transfer:
-        self._require_transfer_wallet(purse)
-        self._require_room(purse, amount)
+    def deposit(self, account_key: AccountKey, amount: int, *, reference: str, actor: str) -> Transfer:
+        self._require_transfer_wallet(account_key)
+        self._require_room(account_key, amount)
         legs = {Account.CLEARING: -amount, Account.PLAYER: amount}
-        return self._move(Kind.DEPOSIT, purse, legs, actor, reference=reference)
+        return self._move(Kind.DEPOSIT, account_key, legs, actor, reference=reference)
 
-    def withdraw(self, purse: Purse, amount: int, *, reference: str, actor: str) -> Transfer:
-        self._require_transfer_wallet(purse)
-        self.require_funds(purse, amount, field="amount")
+    def withdraw(self, account_key: AccountKey, amount: int, *, reference: str, actor: str) -> Transfer:
+        self._require_transfer_wallet(account_key)
+        self.require_funds(account_key, amount, field="amount")
         legs = {Account.PLAYER: -amount, Account.CLEARING: amount}
-        return self._move(Kind.WITHDRAWAL, purse, legs, actor, reference=reference)
+        return self._move(Kind.WITHDRAWAL, account_key, legs, actor, reference=reference)
 
     def hold(self, stake: Stake, *, actor: str) -> Transfer:
         legs = {Account.PLAYER: -stake.amount, Account.HELD: stake.amount}
         links = stake.links | ({"id": self._debit_ids[stake]} if stake in self._debit_ids else {})
-        return self._move(Kind.STAKE, stake.purse, legs, actor, **links)
+        return self._move(Kind.STAKE, stake.account_key, legs, actor, **links)
 
     def pay(self, stake: Stake, returned: int) -> Transfer:
         """Every held stake ends in one payout, of zero if it lost, or in one refund."""
         legs = {Account.HELD: -stake.amount, Account.HOUSE: stake.amount - returned, Account.PLAYER: returned}
-        return self._move(Kind.PAYOUT, stake.purse, legs, SERVER, **stake.links)
+        return self._move(Kind.PAYOUT, stake.account_key, legs, SERVER, **stake.links)
 
     def refund(self, stake: Stake, *, actor: str) -> Transfer:
         legs = {Account.HELD: -stake.amount, Account.PLAYER: stake.amount}
-        return self._move(Kind.REFUND, stake.purse, legs, actor, **stake.links)
+        return self._move(Kind.REFUND, stake.account_key, legs, actor, **stake.links)
 
-    def adjust(self, purse: Purse, adjustment: Adjustment) -> Transfer:
-        if _is_seamless(self._locked[purse]):
+    def adjust(self, account_key: AccountKey, adjustment: Adjustment) -> Transfer:
+        if _is_seamless(self._locked[account_key]):
             mirror.check_adjustment(adjustment)
-        self.require_funds(purse, -adjustment.amount, field="amount")
-        self._require_room(purse, adjustment.amount)
+        self.require_funds(account_key, -adjustment.amount, field="amount")
+        self._require_room(account_key, adjustment.amount)
         legs = {Account.ADJUSTMENTS: -adjustment.amount, Account.PLAYER: adjustment.amount}
         links = {"id": adjustment.id, "round_id": adjustment.round_id, "bet_id": adjustment.bet_id}
-        return self._move(Kind.ADJUSTMENT, purse, legs, adjustment.actor, **links)
+        return self._move(Kind.ADJUSTMENT, account_key, legs, adjustment.actor, **links)
 
     def queue(self, *statements: Statement[Any]) -> None:
         """For other writes of this transaction, which then share the round trip of `write`."""
@@ -134,22 +141,24 @@ class Ledger:
         mirror.write(seamless, now=self._journal.now)
         self._others, self._entries, self._transfers = [], [], []
 
-    def _require_transfer_wallet(self, purse: Purse) -> None:
-        if _is_seamless(self._locked[purse]):
+    def _require_transfer_wallet(self, account_key: AccountKey) -> None:
+        if _is_seamless(self._locked[account_key]):
             raise Refusal("wallet_is_seamless", "This player's money stays in the operator's own wallet.")
 
-    def _require_room(self, purse: Purse, amount: int) -> None:
-        if self.balance(purse) + amount > MOST_AMOUNT:
-            detail = f"This would take the balance past {MOST_AMOUNT} minor units."
+    def _require_room(self, account_key: AccountKey, amount: int) -> None:
+        if self.balance(account_key) + amount > MAX_AMOUNT:
+            detail = f"This would take the balance past {MAX_AMOUNT} minor units."
             raise Refusal("balance_too_large", detail, field="amount")
 
-    def _move(self, kind: Kind, purse: Purse, legs: Mapping[Account, int], actor: str, **links: object) -> Transfer:
-        balance = self._locked[purse]
+    def _move(
+        self, kind: Kind, account_key: AccountKey, legs: Mapping[Account, int], actor: str, **links: object
+    ) -> Transfer:
+        balance = self._locked[account_key]
         balance.amount += legs[Account.PLAYER]
         shared = {
             "operator_id": balance.player.operator_id,
-            "player_id": purse.player_id,
-            "currency": purse.currency,
+            "player_id": account_key.player_id,
+            "currency": account_key.currency,
             "created_at": self._journal.now,
         }
         transfer = Transfer(kind=kind, amount=legs[Account.PLAYER], balance_after=balance.amount, **shared, **links)
@@ -191,8 +200,8 @@ def _is_seamless(balance: Balance) -> bool:
     return balance.player.wallet == Player.Wallet.SEAMLESS
 
 
-def _parts(purses: Collection[Purse]) -> tuple[set[UUID], set[str]]:
-    return {purse.player_id for purse in purses}, {purse.currency for purse in purses}
+def _parts(accounts: Collection[AccountKey]) -> tuple[set[UUID], set[str]]:
+    return {account_key.player_id for account_key in accounts}, {account_key.currency for account_key in accounts}
 
 
 @Prepared

@@ -5,12 +5,12 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Sum
 
+from core.errors import Refusal
 from operators.admin.display import url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from operators.models import Staff
-from operators.refusals import Refusal
 from wallets.models import Entry, Player
 from wallets.reasons import record_with_reason
 from wallets.remote.models import Debit

@@ -6,10 +6,10 @@ from django.db import models
 from django.db.models.functions import Upper
 from django.db.models.lookups import Exact
 
-from events.formats import new_id
-from events.journal import StreamKey
-from events.models import Event
-from events.statements import BusyModel
+from core.events.journal import StreamKey
+from core.events.models import Event
+from core.formats import new_id
+from core.statements import BusyModel
 from operators.models import Operator, busy_reference
 
 

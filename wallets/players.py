@@ -10,10 +10,10 @@ from uuid import UUID
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 
-from events.formats import Json, timestamp
-from events.journal import record
+from core.errors import Refusal
+from core.events.journal import record
+from core.formats import Json, timestamp
 from operators.models import Operator
-from operators.refusals import Refusal
 from wallets.marking import mark_player
 from wallets.models import Player, plain_text
 

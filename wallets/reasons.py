@@ -3,9 +3,9 @@
 from datetime import datetime
 from uuid import UUID
 
-from events.formats import Json
-from events.journal import Journal
-from events.models import Event
+from core.events.journal import Journal
+from core.events.models import Event
+from core.formats import Json
 from wallets.models import Player
 
 

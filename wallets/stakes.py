@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from operators.refusals import Refusal
+from core.errors import Refusal
 
 
-class Purse(NamedTuple):
+class AccountKey(NamedTuple):
     """One player's money in one currency."""
 
     player_id: UUID
@@ -16,7 +16,7 @@ class Purse(NamedTuple):
 
 
 class Stake(NamedTuple):
-    purse: Purse
+    account_key: AccountKey
     round_id: UUID
     bet_id: UUID
     number: int

@@ -14,11 +14,11 @@ from audit.integrity.watch import start_full_check
 from audit.log.keys import public_keys
 from audit.models import Checkpoint, Watch
 from audit.reports.admin.tiles import Tile, tile
+from core.errors import Refusal
 from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, may, operator_of, require, staff_of
 from operators.admin.display import Tone, badge, facts, grid, link, when
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
-from operators.refusals import Refusal
 
 READERS, CHECKERS = (MANAGER, COMPLIANCE, REGULATOR), (MANAGER, COMPLIANCE)
 MAX_FAILURES_SHOWN = 20

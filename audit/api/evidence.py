@@ -13,11 +13,11 @@ from audit.evidence.exports import export_archive, export_round
 from audit.evidence.periods import read_period
 from audit.evidence.selection import Selection
 from audit.replay.rounds import not_found
+from core.api.inputs import Input, Text
+from core.api.schema import Output
 from games.api.player import PlayerView
 from games.models import Round
 from games.tables.lobby import find_table
-from operators.api.inputs import Input, Text
-from operators.api.schema import Output
 from operators.api.views import OperatorView
 from wallets.models import Player
 from wallets.players import find_player

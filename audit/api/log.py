@@ -10,10 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from audit.log.proofs import consistency_proof, newest_checkpoint
-from operators.api.inputs import Input
-from operators.api.rates import count_request
-from operators.api.schema import Output
-from operators.api.views import CutcardView
+from core.api.inputs import Input
+from core.api.rates import count_request
+from core.api.schema import Output
+from core.api.views import CutcardView
 
 NOTE_TYPE = "text/plain; charset=utf-8"
 

@@ -13,7 +13,7 @@ import scipy
 from reportlab.platypus import Flowable
 
 from audit.certification import plots
-from audit.certification.findings import MOST_ERRORS, Findings
+from audit.certification.findings import MAX_ERRORS, Findings
 from audit.integrity.manifest import Manifest
 from audit.pdf.blocks import callout, facts, grid, heading
 from audit.pdf.document import render
@@ -31,7 +31,7 @@ _LISTED = ("games/engine/", "games/seeds.py", "games/maths/")
 DISCLAIMER = "This is not a certificate. It is the software's own analysis, for a test lab or a regulator to check."
 
 CHECKS = {
-    "simulation_agrees": f"The simulated RTP is within {MOST_ERRORS} standard errors of the exact one",
+    "simulation_agrees": f"The simulated RTP is within {MAX_ERRORS} standard errors of the exact one",
     "shuffle_passes": "The shuffle passes the statistical battery",
     "broken_shuffles_fail": "The same battery fails two shuffles that are broken on purpose",
 }
@@ -118,8 +118,8 @@ def _simulated(findings: Findings) -> Blocks:
         f"the exact figure, and {fresh.rtp_total_wagered:.4f}% of all money staked. Its standard deviation was "
         f"{fresh.std_dev:.3f} initial bets, against the estimate of {exact.std_dev:.3f}."
     )
-    yield plots.convergence(findings.stages, exact=exact.rtp, errors=MOST_ERRORS)
-    yield words(f"The dashed line is the exact RTP, and the shade is {MOST_ERRORS} standard errors either way.", NOTE)
+    yield plots.convergence(findings.stages, exact=exact.rtp, errors=MAX_ERRORS)
+    yield words(f"The dashed line is the exact RTP, and the shade is {MAX_ERRORS} standard errors either way.", NOTE)
 
 
 def _own_shoe(findings: Findings) -> Blocks:

@@ -12,7 +12,7 @@ from games.maths.randomness.samples import SHUFFLES
 from games.maths.simulation.run import play, played_chunks
 from games.maths.simulation.totals import Simulation, Totals, summarise
 
-MOST_ERRORS = 3  # standard errors between the simulated and the exact RTP
+MAX_ERRORS = 3  # standard errors between the simulated and the exact RTP
 STAGES = 100
 # Told the share of the whole work that has just been done, from 0 to 1.
 Advance = Callable[[float], object]
@@ -45,7 +45,7 @@ class Findings:
     @property
     def checks(self) -> dict[str, bool]:
         return {
-            "simulation_agrees": abs(self.errors_apart) <= MOST_ERRORS,
+            "simulation_agrees": abs(self.errors_apart) <= MAX_ERRORS,
             "shuffle_passes": self.battery.ok,
             "broken_shuffles_fail": not any(control.ok for control in self.controls.values()),
         }

@@ -1,6 +1,6 @@
 from django.db import models
 
-from events.formats import new_id
+from core.formats import new_id
 from games.models import RuleVersion
 
 
@@ -25,6 +25,7 @@ class Pack(models.Model):
     sha256 = models.CharField("SHA-256 of the ZIP file", max_length=64, blank=True)
 
     class Meta:
+        db_table = "certification_pack"
         verbose_name = "certification pack"
         constraints = (models.UniqueConstraint(fields=["rule_version", "seed"], name="pack_of_rule_version"),)
 

@@ -16,16 +16,16 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.db import transaction
 
 from audit.certification.models import Pack
-from events.journal import record
+from core.commands import FAILED_CHECK
+from core.errors import Refusal
+from core.events.journal import record
 from games.models import RuleVersion
 from games.tables.changes import lock
 from games.tables.terms import terms_of
-from operators.command import FAILED_CHECK
-from operators.refusals import Refusal
 
 logger = logging.getLogger(__name__)
 
-MOST_ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 LEASE = timedelta(minutes=15)  # after which the work is stopped, or its worker is taken for dead
 _SOURCE = Path(__file__).resolve().parents[2]
 
@@ -57,7 +57,7 @@ def make_due_pack(*, now: datetime, options: Sequence[str] = ()) -> None:
 
 def _attempt(pack: Pack, options: Sequence[str], now: datetime) -> None:
     waiting = Pack.objects.filter(pk=pack.pk, status=Pack.Status.WAITING)
-    if pack.attempts >= MOST_ATTEMPTS:
+    if pack.attempts >= MAX_ATTEMPTS:
         waiting.update(status=Pack.Status.BROKEN, due_at=None)
     elif waiting.filter(attempts=pack.attempts).update(attempts=pack.attempts + 1, due_at=now + LEASE):
         try:

@@ -21,8 +21,8 @@ _BAND = HexColor("#dcebe1")
 _MOVES = {"H": WASH, "S": HexColor("#f6e7b0"), "D": HexColor("#bfe3cb"), "P": HexColor("#c5d9f7")}
 _GIVING_UP = HexColor("#f6c9c4")
 _LEFT, _BOTTOM = 42, 30
-_LEAST_ROUNDS_AT_A_COUNT = 1000
-_LEAST_P_SHOWN = 1e-8
+_MIN_ROUNDS_AT_A_COUNT = 1000
+_MIN_P_SHOWN = 1e-8
 
 
 def convergence(stages: Sequence[Simulation], *, exact: float, errors: int) -> Drawing:
@@ -50,7 +50,7 @@ def edge_by_count(by_count: Mapping[int, Totals], *, seats: int) -> Drawing:
     edges = {
         count: (totals.result / seats / totals.rounds, sqrt(totals.round_squares) / seats / totals.rounds)
         for count, totals in by_count.items()
-        if totals.rounds >= _LEAST_ROUNDS_AT_A_COUNT
+        if totals.rounds >= _MIN_ROUNDS_AT_A_COUNT
     }
     ends = [0, *(edge + side * error for edge, error in edges.values() for side in (-1, 1))]
     drawing, y = _frame(min(ends) - 0.5, max(ends) + 0.5, "The player's edge, % of the initial bet", "Hi-Lo true count")
@@ -70,9 +70,9 @@ def p_values(real: Battery, controls: Mapping[str, Battery]) -> Drawing:
     """A row for each check, and a mark for each shuffle. What lies left of the dashed line fails."""
     row, left = 13, 170
     top = _BOTTOM + row * len(real.checks)
-    drawing, x = Drawing(WIDTH, top + 22), _scale(log10(_LEAST_P_SHOWN), 0, left, WIDTH - 10)
-    for power in range(round(log10(_LEAST_P_SHOWN)), 1, 2):
-        label = f"≤ 1e{power}" if 10**power <= _LEAST_P_SHOWN else f"1e{power}" if power < -4 else f"{10**power:g}"
+    drawing, x = Drawing(WIDTH, top + 22), _scale(log10(_MIN_P_SHOWN), 0, left, WIDTH - 10)
+    for power in range(round(log10(_MIN_P_SHOWN)), 1, 2):
+        label = f"≤ 1e{power}" if 10**power <= _MIN_P_SHOWN else f"1e{power}" if power < -4 else f"{10**power:g}"
         drawing.add(Line(x(power), _BOTTOM, x(power), top, strokeColor=LINE, strokeWidth=0.4))
         drawing.add(_text(x(power), _BOTTOM - 11, label, "middle"))
     drawing.add(_text((left + WIDTH) / 2, 5, "p-value", "middle"))
@@ -89,7 +89,7 @@ def p_values(real: Battery, controls: Mapping[str, Battery]) -> Drawing:
         drawing.add(Circle(left + 90 * number, top + 12, **mark))
         drawing.add(_text(left + 90 * number + 8, top + 9.5, name))
         for place, check in enumerate(battery.checks):
-            drawing.add(Circle(x(log10(max(check.p_value, _LEAST_P_SHOWN))), top - row * (place + 0.5), **mark))
+            drawing.add(Circle(x(log10(max(check.p_value, _MIN_P_SHOWN))), top - row * (place + 0.5), **mark))
     return drawing
 
 

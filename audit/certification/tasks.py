@@ -2,7 +2,7 @@ from celery import shared_task
 from django.utils import timezone
 
 from audit.certification.packs import make_due_pack
-from operators.workers import one_at_a_time
+from core.workers import one_at_a_time
 
 
 @shared_task

@@ -15,11 +15,11 @@ from audit.disputes.deadlines import tell_owner, withdraw_reminder
 from audit.disputes.models import Dispute, Note
 from audit.disputes.notes import record_change, sealed, write_note
 from audit.reports.days import day_of
-from events.formats import Json
+from core.errors import Invalid, Refusal
+from core.formats import Json
 from games.models import Round, Session, Shoe
 from games.play.interventions import retire_shoe
 from operators.models import Operator, Staff
-from operators.refusals import Invalid, Refusal
 from wallets.models import Player
 
 MAX_ROUNDS = 200

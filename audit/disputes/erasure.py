@@ -4,9 +4,9 @@ import json
 from datetime import datetime, timedelta
 
 from audit.disputes.models import Dispute, Note
-from events.formats import to_json
+from core.formats import to_json
+from core.models import IdempotencyRecord
 from operators.admin.display import when
-from operators.models import StoredAnswer
 from operators.webhooks.models import Message
 from wallets.models import Player
 from wallets.protection.erasure import erasure_hold, erasure_step
@@ -37,7 +37,7 @@ def erase_disputes(player: Player) -> None:
 def _erase_from_responses(dispute: Dispute) -> None:
     """Each POST to the API wrote one note, and stored the whole dispute as the response to its idempotency key."""
     times = list(dispute.notes.filter(author__startswith="key:").values_list("written_at", flat=True))
-    for stored in StoredAnswer.objects.filter(created_at__in=times, status=200, body__contains=str(dispute.id)):
+    for stored in IdempotencyRecord.objects.filter(created_at__in=times, status=200, body__contains=str(dispute.id)):
         body = json.loads(stored.body)
         notes = [note | {"text": ""} for note in body["notes"]]
         blank = {"reference": None, "complaint": "", "explanation": body["explanation"] and "", "notes": notes}

@@ -2,7 +2,7 @@ import hashlib
 
 from django.db import models
 
-from events.formats import Json, new_id
+from core.formats import Json, new_id
 from games.models import Bet, Round, Session
 from operators.approvals.models import Approval
 from operators.models import Operator, Staff
@@ -50,6 +50,7 @@ class Dispute(models.Model):
     decided_at = models.DateTimeField("decided", null=True)
 
     class Meta:
+        db_table = "disputes_dispute"
         constraints = (
             models.UniqueConstraint(fields=["operator", "number"], name="dispute_of_operator"),
             models.CheckConstraint(
@@ -109,6 +110,7 @@ class Note(models.Model):
     written_at = models.DateTimeField()
 
     class Meta:
+        db_table = "disputes_note"
         constraints = (
             models.UniqueConstraint(fields=["dispute"], condition=models.Q(kind="complaint"), name="one_complaint"),
         )

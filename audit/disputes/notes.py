@@ -8,11 +8,11 @@ from typing import NamedTuple
 from audit.database import one_moment
 from audit.disputes.models import Dispute, Note
 from audit.integrity.alerts import report_failure
-from events.formats import Json
-from events.journal import record
-from events.models import Event
+from core.errors import Invalid
+from core.events.journal import record
+from core.events.models import Event
+from core.formats import Json
 from operators.admin.display import url_of
-from operators.refusals import Invalid
 
 MAX_TEXT_LENGTH = 10_000
 

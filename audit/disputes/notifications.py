@@ -1,8 +1,8 @@
 """What an operator's webhook is told of a ruling. It is of that ruling, even if the dispute has been reopened since."""
 
 from audit.disputes.models import Dispute, outcome_in
-from events.formats import Json
-from events.models import Event
+from core.events.models import Event
+from core.formats import Json
 from operators.webhooks.kinds import notification
 
 

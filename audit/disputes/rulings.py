@@ -13,17 +13,17 @@ from audit.disputes.cases import lock, lock_open, lock_undecided
 from audit.disputes.deadlines import withdraw_reminder
 from audit.disputes.models import Dispute, Note, outcome_in
 from audit.disputes.notes import record_change, sealed, write_note
-from events.formats import Json
+from core.errors import Invalid, Refusal
+from core.formats import Json
+from core.money import format_money
 from games.models import Bet
 from operators.admin.display import url_of, when
 from operators.approvals.deciding import request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from operators.models import Staff
-from operators.refusals import Invalid, Refusal
 from wallets.adjustments import correct_bet
 from wallets.models import Adjustment
-from wallets.money import format_money
 
 Outcome = Dispute.Outcome
 

@@ -21,8 +21,8 @@ from audit.verifier.books import WITHHELD, Books, withheld_event
 from audit.verifier.differences import MALFORMED, Difference
 from audit.verifier.sheets import COLUMNS, Sheets
 from audit.verifier.shoes import ENDINGS
-from events.formats import Json, timestamp
-from events.models import Event
+from core.events.models import Event
+from core.formats import Json, timestamp
 from games.models import Round
 from wallets.models import Transfer
 
@@ -116,11 +116,11 @@ def _is_money_of(period: Period, event: Json) -> bool:
 
 
 def _batches(rounds: QuerySet[Round]) -> Iterator[list[Round]]:
-    rest = rounds = rounds.select_related("shoe", "second_shoe").order_by("dealt_table_id", "number")
+    rest = rounds = rounds.select_related("shoe", "second_shoe").order_by("instance_id", "number")
     while batch := list(rest[:_BATCH]):
         yield batch
-        table, number = batch[-1].dealt_table_id, batch[-1].number
-        rest = rounds.filter(Q(dealt_table_id__gt=table) | Q(number__gt=number), dealt_table_id__gte=table)
+        table, number = batch[-1].instance_id, batch[-1].number
+        rest = rounds.filter(Q(instance_id__gt=table) | Q(number__gt=number), instance_id__gte=table)
 
 
 def _proved(events: QuerySet[Event], order: str, prover: Prover) -> Iterator[Proved]:

@@ -24,11 +24,11 @@ from audit.verifier.narrator import ASIDE_KINDS
 from audit.verifier.notes import encode
 from audit.verifier.proofs import signed_text
 from audit.verifier.shoes import ENDINGS
-from events.formats import Json
-from events.models import Event
+from core.errors import Refusal
+from core.events.models import Event
+from core.formats import Json
 from games.models import Round
 from games.seeds import UnreadableSeed, public_seed
-from operators.refusals import Refusal
 
 
 class Proved(NamedTuple):
@@ -118,7 +118,7 @@ def assemble(round: Round, personal: QuerySet[Event], prover: Prover) -> Json:
 
 
 def table_events(round: Round) -> QuerySet[Event]:
-    return Event.objects.filter(subject=round.id, stream_id=f"table/{round.dealt_table_id}").order_by("number")
+    return Event.objects.filter(subject=round.id, stream_id=f"table/{round.instance_id}").order_by("number")
 
 
 def build_receipt(*, round_id: UUID, player_id: UUID, now: datetime) -> Json:

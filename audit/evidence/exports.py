@@ -13,11 +13,11 @@ from audit.evidence.archives import stream_archive
 from audit.evidence.bundles import Prover, build_bundle, ended_round
 from audit.evidence.selection import Selection
 from audit.verifier.accounts import EXPORTED
-from events.formats import Json
-from events.journal import record
+from core.errors import Invalid
+from core.events.journal import record
+from core.formats import Json
 from games.models import Bet
 from operators.models import Operator
-from operators.refusals import Invalid
 from wallets.models import Player
 
 

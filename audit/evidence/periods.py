@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 from audit.reports.days import EARLIEST, LATEST, end_of, start_of
+from core.errors import Invalid
 from operators.models import Operator
-from operators.refusals import Invalid
 
 
 def read_period(first: str | None, last: str | None, operator: Operator) -> dict[str, datetime | None]:

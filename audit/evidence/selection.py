@@ -8,8 +8,8 @@ from typing import Any
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
-from events.formats import Json, timestamp_or_none
-from events.models import Event
+from core.events.models import Event
+from core.formats import Json, timestamp_or_none
 from games.models import Bet, Round, Table
 from operators.models import Operator
 from wallets.models import Balance, Player, Transfer, stream_name

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from audit.verifier.differences import Verdict
-from events.formats import Json
+from core.formats import Json
 from games.models import Round
 from operators.admin.display import url_of
 from operators.alerts.models import Alert

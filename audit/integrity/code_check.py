@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from audit.integrity.manifest import code_manifest
 from audit.models import Watch
-from events.journal import SERVER, Journal
+from core.events.journal import SERVER, Journal
 from games.stops.orders import stop_for_failed_integrity
 from operators.alerts.raising import raise_alert, resolve_alert
 from operators.models import Operator

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-PACKAGES = ("audit", "config", "events", "games", "operators", "wallets")
+PACKAGES = ("audit", "config", "core", "games", "operators", "wallets")
 SUFFIXES = (".py", ".sql", ".js", ".html")
 _SOURCE_DIR = Path(__file__).resolve().parents[2]
-_MOST_NAMED = 10
+_MAX_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Manifest:
             elif line.strip():
                 return f"line {number} of the approved manifest is not a SHA-256 and a path"
         odd = sorted(path for path in files.keys() | self.files.keys() if files.get(path) != self.files.get(path))
-        named = [f"{path} {self._change(path, files)}" for path in odd[:_MOST_NAMED]]
+        named = [f"{path} {self._change(path, files)}" for path in odd[:_MAX_NAMED]]
         return "; ".join([*named, f"and {len(odd) - len(named)} more"] if len(odd) > len(named) else named)
 
     def _change(self, path: str, approved: dict[str, str]) -> str:

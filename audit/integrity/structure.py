@@ -7,9 +7,9 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, Subquery
 from audit.models import Checkpoint
 from audit.verifier.chain import GENESIS
 from audit.verifier.differences import Check, Difference, same, well_formed
-from events.models import Event, Leaf, Stream, Unsequenced
+from core.events.models import Event, Leaf, Stream, Unsequenced
 from games.engine.shuffle import commit
-from games.models import Bet, DealtTable, Decision, Round, Session
+from games.models import Bet, Decision, Round, Session, TableInstance
 from games.seeds import UnreadableSeed, decrypt_seed
 from operators.models import Operator
 
@@ -49,14 +49,14 @@ def check_nothing_is_lost() -> None:
     same(Check.CHECKPOINT, "the log", "the number of its checkpoints", numbers["count"], numbers["last"])
 
 
-def check_dealt_tables() -> None:
+def check_instances() -> None:
     """Each has the pending seed, the latest round and the live shoe that its stream says."""
 
     def last(column: str, *kinds: str) -> Subquery:
         events = Event.objects.filter(stream_id=OuterRef("chain_id"), kind__in=kinds)
         return Subquery(events.order_by("-number").values(column)[:1])
 
-    tables = DealtTable.objects.order_by("pk").annotate(
+    tables = TableInstance.objects.order_by("pk").annotate(
         committed=last("canonical", "shoe.committed"),
         opened=last("subject", "round.opened"),
         shoe_news=last("kind", "shoe.started", "shoe.retired"),
@@ -78,7 +78,7 @@ def check_dealt_tables() -> None:
         batch = list(tables.filter(pk__gt=batch[-1].pk)[:_TABLES_AT_ONCE])
 
 
-def _check_pending_seed(table: DealtTable) -> None:
+def _check_pending_seed(table: TableInstance) -> None:
     try:
         if commit(decrypt_seed(table.next_encrypted_seed)) != table.next_commitment:
             raise Difference(Check.SHOE, table, "its pending seed is not the one that was committed")

@@ -10,7 +10,7 @@ from audit.replay.comparison import compare_transfers
 from audit.replay.records import TRANSFER_COLUMNS, with_entries
 from audit.verifier import chain
 from audit.verifier.differences import Check, Difference, same, well_formed
-from events.models import Event
+from core.events.models import Event
 from games.models import Bet
 from wallets.models import Adjustment, Balance, Entry, Player, Transfer
 
@@ -61,12 +61,12 @@ def check_all_sums() -> None:
     for adjustment in Adjustment.objects.exclude(amount=0).filter(~Exists(booked))[:1]:
         raise Difference(Check.LEDGER, f"adjustment {adjustment.pk}", "no transfer matches it")
 
-    purse = {"player_id": OuterRef("player_id"), "currency": OuterRef("currency")}
-    own = Transfer.objects.filter(**purse, entries__account=Entry.Account.PLAYER).values("player_id")
+    account_key = {"player_id": OuterRef("player_id"), "currency": OuterRef("currency")}
+    own = Transfer.objects.filter(**account_key, entries__account=Entry.Account.PLAYER).values("player_id")
     total = Coalesce(Subquery(own.annotate(total=Sum("entries__amount")).values("total")), 0)
     for balance in Balance.objects.annotate(total=total).exclude(amount=F("total"))[:1]:
         same(Check.LEDGER, f"balance {balance}", "the amount", balance.amount, balance.total)
-    for transfer in Transfer.objects.exclude(_SEAMLESS).filter(~Exists(Balance.objects.filter(**purse)))[:1]:
+    for transfer in Transfer.objects.exclude(_SEAMLESS).filter(~Exists(Balance.objects.filter(**account_key)))[:1]:
         raise Difference(Check.LEDGER, f"balance {transfer.player_id} {transfer.currency}", "it is missing")
 
     is_open = Exists(Bet.objects.filter(pk=OuterRef("transfer__bet_id"), status=Bet.Status.OPEN))

@@ -34,5 +34,5 @@ def verify_audit(*, on_progress: Callable[[int], None] = lambda done: None) -> A
 
 def check_whole() -> None:
     structure.check_nothing_is_lost()
-    structure.check_dealt_tables()
+    structure.check_instances()
     check_all_sums()

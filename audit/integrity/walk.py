@@ -17,7 +17,7 @@ from audit.verifier.differences import Check, Difference, same, well_formed
 from audit.verifier.merkle import leaf_hash
 from audit.verifier.notes import Checkpoint, Key
 from audit.verifier.shoes import ENDINGS
-from events.models import Event, Leaf, Sequencer, Unsequenced
+from core.events.models import Event, Leaf, Sequencer, Unsequenced
 from games.models import Round
 
 BATCH = 900  # within SQLite's limit on the parameters of one statement

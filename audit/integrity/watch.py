@@ -18,13 +18,13 @@ from audit.log.sealing import seal
 from audit.models import Watch
 from audit.replay.history import replay_batches
 from audit.verifier.differences import MALFORMED, Check, Difference
-from events.journal import SERVER, record
+from core.errors import Refusal
+from core.events.journal import SERVER, record
+from core.workers import one_at_a_time
 from games.models import Round
 from games.stops.orders import stop_for_failed_integrity
 from operators.alerts.raising import raise_alert, resolve_alert
 from operators.models import Operator
-from operators.refusals import Refusal
-from operators.workers import one_at_a_time
 
 logger = logging.getLogger(__name__)
 Duty = Watch.Duty

@@ -4,7 +4,7 @@ from audit.log.tree import Tree
 from audit.models import Checkpoint
 from audit.verifier.differences import Difference
 from audit.verifier.notes import encode
-from operators.refusals import Invalid, Refusal
+from core.errors import Invalid, Refusal
 
 
 def newest_checkpoint() -> Checkpoint:

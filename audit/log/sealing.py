@@ -12,8 +12,8 @@ from audit.log.keys import public_keys, sign
 from audit.verifier.differences import Check, Difference
 from audit.verifier.merkle import leaf_hash
 from audit.verifier.notes import Checkpoint, Key
-from events.models import Leaf, Sequencer
-from events.sequencer import sequence
+from core.events.models import Leaf, Sequencer
+from core.events.sequencer import sequence
 
 BATCH = 2000
 

@@ -1,9 +1,9 @@
 from django.db import migrations
 
-from events.guards import append_only
+from core.guards import append_only
 
 
 class Migration(migrations.Migration):
-    dependencies = [("audit", "0001_initial"), ("events", "0002_guards")]
+    dependencies = [("audit", "0001_initial"), ("core", "0002_guards")]
 
     operations = [append_only("audit_checkpoint", "audit_logkey")]

@@ -5,7 +5,7 @@ from django.db.models import Subquery
 from django.http import HttpRequest
 
 from audit.monitor.checks import chance_in_words
-from audit.monitor.models import DailyCheck, Position
+from audit.monitor.models import DailyCheck, GradingPosition
 from audit.monitor.report import MONITOR
 from audit.reports.admin.links import READERS, report_url
 from audit.reports.admin.tiles import Tile, tile
@@ -85,7 +85,7 @@ def rtp_check(request: HttpRequest) -> Tile | None:
     if not may(request, READERS):
         return None
     operator, url = operator_of(request), list_url(DailyCheck)
-    day = Position.objects.filter(operator=operator).values("checked_day")
+    day = GradingPosition.objects.filter(operator=operator).values("checked_day")
     checks = list(DailyCheck.objects.filter(operator=operator, day=Subquery(day)))
     judged = [check for check in checks if check.status != DailyCheck.Status.TOO_FEW_ROUNDS]
     if not judged:

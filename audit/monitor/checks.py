@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from django.db import transaction
 
 from audit.monitor.follow import grade_rounds
-from audit.monitor.models import DailyCheck, Position
+from audit.monitor.models import DailyCheck, GradingPosition
 from audit.monitor.standings import standings
 from audit.reports.days import day_of
 from audit.reports.selection import Selection
@@ -30,12 +30,12 @@ def check_all(*, now: datetime) -> None:
 def check_rtp(*, operator: Operator, now: datetime) -> None:
     """Once for each day that has ended, as soon as its rounds are summed and graded. Missed days are made up."""
     last = day_of(now - _GRACE, operator) - _DAY
-    if Position.objects.filter(operator=operator, checked_day__gte=last).exists():
+    if GradingPosition.objects.filter(operator=operator, checked_day__gte=last).exists():
         return
     if catch_up(operator=operator, now=now) or not grade_rounds(operator=operator, now=now):
         return
     with transaction.atomic():
-        position = Position.objects.select_for_update().get(operator=operator)
+        position = GradingPosition.objects.select_for_update().get(operator=operator)
         missed = min((last - position.checked_day).days, WINDOW_DAYS) if position.checked_day else 1
         for days_ago in reversed(range(missed)):
             position.checked_day = last - days_ago * _DAY

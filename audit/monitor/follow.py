@@ -8,10 +8,10 @@ from uuid import UUID
 from django.db import transaction
 
 from audit.monitor.grades import GradedRound, graded_rounds
-from audit.monitor.models import GradedDay, Position
+from audit.monitor.models import GradedDay, GradingPosition
 from audit.reports import models as reports
 from audit.reports.days import day_of
-from events.models import Leaf
+from core.events.models import Leaf
 from games.models import Bet
 from operators.alerts.raising import raise_alert
 from operators.models import Operator
@@ -30,13 +30,13 @@ def grade_all(*, now: datetime) -> None:
     for_each_operator(lambda operator: grade_rounds(operator=operator, now=now), doing="grade the rounds")
 
 
-def grade_rounds(*, operator: Operator, most_batches: int = 20, now: datetime) -> bool:
+def grade_rounds(*, operator: Operator, max_batches: int = 20, now: datetime) -> bool:
     """Returns whether the grades have come as far as the summaries were."""
     summed = reports.Position.objects.filter(operator=operator, time_zone=operator.time_zone).first()
     if not summed:
         return False
-    position, _ = Position.objects.get_or_create(operator=operator, defaults={"time_zone": operator.time_zone})
-    for _batch in range(most_batches):
+    position, _ = GradingPosition.objects.get_or_create(operator=operator, defaults={"time_zone": operator.time_zone})
+    for _batch in range(max_batches):
         first = position.next_leaf if position.time_zone == operator.time_zone else 0
         if first >= summed.next_leaf:
             break
@@ -59,8 +59,10 @@ def _graded(operator: Operator, first: int, end: int) -> list[GradedRound]:
 
 
 @transaction.atomic
-def _store(operator: Operator, read: Position, end: int, rounds: list[GradedRound], now: datetime) -> Position:
-    position = Position.objects.select_for_update().get(operator=operator)
+def _store(
+    operator: Operator, read: GradingPosition, end: int, rounds: list[GradedRound], now: datetime
+) -> GradingPosition:
+    position = GradingPosition.objects.select_for_update().get(operator=operator)
     if (position.next_leaf, position.time_zone) != (read.next_leaf, read.time_zone):
         return position  # another worker was quicker
     if position.time_zone != operator.time_zone:

@@ -4,13 +4,16 @@ from games.models import RuleVersion
 from operators.models import Operator, busy_reference
 
 
-class Position(models.Model):
+class GradingPosition(models.Model):
     """How far an operator's rounds are graded. It moves in the transaction that adds their grades."""
 
     operator = models.OneToOneField(Operator, models.PROTECT, primary_key=True, related_name="+")
     next_leaf = models.BigIntegerField(default=0)
     time_zone = models.CharField(max_length=64, help_text="That of the graded days.")
     checked_day = models.DateField(null=True, help_text="The last day that has had its check.")
+
+    class Meta:
+        db_table = "monitor_position"
 
     def __str__(self) -> str:
         return f"before leaf {self.next_leaf}"
@@ -31,6 +34,7 @@ class GradedDay(models.Model):
     server_mistakes = models.FloatField(default=0, help_text="The part that answers made for a player account for.")
 
     class Meta:
+        db_table = "monitor_gradedday"
         constraints = (
             models.UniqueConstraint(fields=["operator", "day", "rule_version", "currency"], name="one_graded_day"),
         )
@@ -65,6 +69,7 @@ class DailyCheck(models.Model):
     made_at = models.DateTimeField()
 
     class Meta:
+        db_table = "monitor_dailycheck"
         constraints = (
             models.UniqueConstraint(fields=["operator", "day", "rule_version", "currency"], name="one_daily_check"),
         )

@@ -12,7 +12,7 @@ from audit.reports.selection import Selection
 
 READER_BATCHES = 3
 # On a busy table the summaries move on while a reader grades. With fewer rounds graded than this, no split is given.
-LEAST_GRADED = 0.99
+MIN_GRADED = 0.99
 
 _GRADED = (
     Column("decisions", "Decisions", Type.COUNT, nullable=True),
@@ -55,7 +55,7 @@ class Monitor(Summary):
     )
 
     def rows(self, selection: Selection) -> list[Row]:
-        grade_rounds(operator=selection.operator, most_batches=READER_BATCHES, now=timezone.now())
+        grade_rounds(operator=selection.operator, max_batches=READER_BATCHES, now=timezone.now())
         rows = [period_days(selection, standing.start) | _row(standing) for standing in standings(selection)]
         return sorted(rows, key=lambda row: (row["from"], row["currency"], row["table"], row["rule_version"]))
 
@@ -74,7 +74,7 @@ def _row(standing: Standing) -> Row:
         "theoretical_rtp": verdict.theoretical_rtp,
         "band": verdict.band,
     }
-    if standing.graded_rounds < LEAST_GRADED * sums.rounds:
+    if standing.graded_rounds < MIN_GRADED * sums.rounds:
         return row | {column.key: None for column in _GRADED} | {"standing": "being_graded"}
     return row | {
         "decisions": standing.decisions,

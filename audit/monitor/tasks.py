@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from audit.monitor.checks import check_all
 from audit.monitor.follow import grade_all
-from operators.workers import one_at_a_time
+from core.workers import one_at_a_time
 
 
 @shared_task

@@ -11,7 +11,7 @@ from audit.replay.records import Record
 from audit.verifier.chain import Event
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed, unequal
 from audit.verifier.reading import Bet, Reading
-from events.statements import Row
+from core.statements import Row
 from games.engine.bets import share
 from games.engine.snapshot import before_the_deal, take_snapshot
 

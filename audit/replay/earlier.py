@@ -8,8 +8,8 @@ from django.db.models import Q, QuerySet, Subquery
 from audit.database import as_text
 from audit.replay.records import EVENT_COLUMNS
 from audit.verifier import chain
-from events.models import Event
-from events.statements import Prepared, Row
+from core.events.models import Event
+from core.statements import Prepared, Row
 
 Query = Callable[[str, int], QuerySet[Event]]  # given a table's stream, and the number of the round's first event
 

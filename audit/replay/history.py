@@ -13,12 +13,12 @@ from audit.replay.mispaid import mispaid_bets
 from audit.replay.records import ORDER
 from audit.replay.rounds import Replayer
 from audit.verifier.differences import Difference
-from events.formats import Json
+from core.formats import Json
 from games.models import Round
 
 BATCH = 700  # in bets, which set a round's size: thousands may share a seat
 PAGE = 5_000  # of rounds' ids, whose query is built anew each time
-MOST_FAILURES_KEPT = 100
+MAX_FAILURES_KEPT = 100
 
 Key = tuple[str, int]  # a place in the ORDER of rounds
 Progress = Callable[[int], None]
@@ -37,7 +37,7 @@ class Replayed:
         self.skipped_open += other.skipped_open
         self.failed += other.failed
         self.mispaid += other.mispaid
-        self.failures = [*self.failures, *other.failures][:MOST_FAILURES_KEPT]
+        self.failures = [*self.failures, *other.failures][:MAX_FAILURES_KEPT]
 
 
 def replay_batches(rounds: QuerySet[Round]) -> Iterator[Replayed]:

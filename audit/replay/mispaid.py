@@ -5,11 +5,11 @@ from itertools import chain
 
 from audit.replay.rounds import Parts
 from audit.verifier.reading import Reading
-from events.formats import Json
+from core.formats import Json
+from core.money import format_money
 from games.engine.bets import Action
 from games.engine.round import IllegalAction, OutOfCards, Round
 from wallets.models import Player
-from wallets.money import format_money
 
 
 def mispaid_bets(parts: Parts) -> list[Json]:

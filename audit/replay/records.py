@@ -12,20 +12,20 @@ from audit.database import as_object, as_text, grouped, id_list, listed, rows, u
 from audit.verifier import chain
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed
 from audit.verifier.narrator import SESSION_KINDS
-from events.models import Event
-from events.statements import Prepared, Row, send
-from games.models import Bet, DealtTable, Decision, RefusedDecision, Round, Session, Shoe
+from core.events.models import Event
+from core.statements import Prepared, Row, send
+from games.models import Bet, Decision, RefusedDecision, Round, Session, Shoe, TableInstance
 from wallets.models import Entry, Transfer
 
 # Rounds are taken table by table, each in the order played. An index holds that order.
-ORDER = ("dealt_table_id", "number")
+ORDER = ("instance_id", "number")
 
 
 class RoundRow(Struct):
     id: str
     operator_id: str
     table_id: str
-    dealt_table_id: str
+    instance_id: str
     number: int
     rule_version_id: str
     engine_version: int
@@ -90,15 +90,15 @@ def load(round_ids: Iterable[str]) -> list[Record]:
     found = [RoundRow(*row) for row in _ROUNDS(ids)]
     shoes = _SHOES.statement(id_list(id for round in found for id in (round.shoe_id, round.second_shoe_id)))
     lists = [query.statement(ids) for query in (_EVENTS, _BETS, _DECISIONS, _CLICKS, _TRANSFERS)]
-    lists.append(_first_events.statement(id_list(round.dealt_table_id for round in found if round.number == 1)))
+    lists.append(_first_events.statement(id_list(round.instance_id for round in found if round.number == 1)))
     send(shoes, *lists)
     by_id: dict[str | None, ShoeRow] = {row[0]: ShoeRow(*row) for row in shoes.result}
     events, bets, decisions, clicks, transfers, first = (grouped(statement.result) for statement in lists)
-    streams = {id: f"table/{usual_id(id)}" for id in {round.dealt_table_id for round in found}}
+    streams = {id: f"table/{usual_id(id)}" for id in {round.instance_id for round in found}}
     return [
         Record(
             round,
-            stream := streams[round.dealt_table_id],
+            stream := streams[round.instance_id],
             [by_id[id] for id in (round.shoe_id, round.second_shoe_id) if id in by_id],
             sorted(events[round.id]),
             first[stream] if round.number == 1 else [],
@@ -133,8 +133,8 @@ _TRANSFERS = _by_ids(with_entries(Transfer.objects.all()), "round_id", TRANSFER_
 
 
 @Prepared
-def _first_events(dealt_table_ids: str) -> QuerySet[Any, Row]:
-    streams = DealtTable.objects.filter(pk__in=listed(dealt_table_ids)).values("chain_id")
+def _first_events(instance_ids: str) -> QuerySet[Any, Row]:
+    streams = TableInstance.objects.filter(pk__in=listed(instance_ids)).values("chain_id")
     return as_text(Event.objects.filter(stream_id__in=streams, number=1), *EVENT_COLUMNS, "stream_id")
 
 
@@ -163,7 +163,7 @@ def session_events(round: Round, player_id: UUID | None) -> QuerySet[Event]:
     sessions = Session.objects.filter(
         Q(closed_at=None) | Q(closed_at__gte=round.opened_at),
         player_id__in=players,
-        dealt_table__pk=round.dealt_table_id,
+        instance__pk=round.instance_id,
         opened_at__lte=round.ended_at,
     )
     return Event.objects.filter(

@@ -14,9 +14,9 @@ from audit.verifier.differences import MALFORMED, PLAY, Check, Difference, malfo
 from audit.verifier.money import check_money
 from audit.verifier.reading import Reading
 from audit.verifier.shoes import Between, trace
+from core.errors import Refusal
 from games.models import RuleVersion
 from games.seeds import UnreadableSeed, decrypt_seed
-from operators.refusals import Refusal
 
 CHECKS = (Check.CHAIN, *PLAY, Check.MONEY, Check.ROWS, Check.LEDGER)
 
@@ -69,10 +69,10 @@ class Replayer:
             raise malformed(Check.ROWS, f"round {record.id}", error) from error
         comparison.compare_transfers(parts.personal, record.transfers)
         if reading.played:
-            self._last = (record.round.dealt_table_id, record.round.number, reading.after)
+            self._last = (record.round.instance_id, record.round.number, reading.after)
 
     def _before(self, record: Record, table: list[Event]) -> Between:
-        if self._last and self._last[:2] == (record.round.dealt_table_id, record.round.number - 1):
+        if self._last and self._last[:2] == (record.round.instance_id, record.round.number - 1):
             return self._last[2]
         return trace(list(records.parse(record.earlier or earlier_rows(table)).values()))
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 from audit.replay.history import Key, Progress, Replayed, between
 from audit.replay.records import ORDER
 from audit.tasks import replay_part
+from core.jobs.jobs import spread
 from games.models import Round
-from operators.spread.jobs import spread
 
 ROUNDS_IN_A_PART = 10_000
 

@@ -1,7 +1,7 @@
 from django.db import models
 
-from events.formats import new_id
-from events.models import Event
+from core.events.models import Event
+from core.formats import new_id
 from games.models import Bet, RuleVersion, Table
 from operators.models import Operator, busy_reference
 from wallets.models import Player
@@ -13,6 +13,9 @@ class Position(models.Model):
     operator = models.OneToOneField(Operator, models.PROTECT, primary_key=True, related_name="+")
     next_leaf = models.BigIntegerField(default=0)
     time_zone = models.CharField(max_length=64, help_text="That of the summaries' days.")
+
+    class Meta:
+        db_table = "reports_position"
 
     def __str__(self) -> str:
         return f"before leaf {self.next_leaf}"
@@ -50,6 +53,7 @@ class PlayDay(models.Model):
     last_opened_at = models.DateTimeField(null=True)
 
     class Meta:
+        db_table = "reports_playday"
         constraints = (
             models.UniqueConstraint(fields=["operator", "day", "rule_version", "currency"], name="one_play_day"),
         )
@@ -71,6 +75,7 @@ class MoneyDay(models.Model):
     to_players = models.BigIntegerField(default=0, help_text="To the balances kept here, so not to a seamless wallet.")
 
     class Meta:
+        db_table = "reports_moneyday"
         constraints = (models.UniqueConstraint(fields=["operator", "day", "currency", "kind"], name="one_money_day"),)
 
     def __str__(self) -> str:
@@ -83,6 +88,9 @@ class LeftOutPlayer(models.Model):
     operator = busy_reference(Operator)
     player = models.OneToOneField(Player, models.PROTECT, primary_key=True, db_constraint=False, related_name="+")
 
+    class Meta:
+        db_table = "reports_leftoutplayer"
+
     def __str__(self) -> str:
         return f"test account {self.player_id}"
 
@@ -94,6 +102,9 @@ class WinThreshold(models.Model):
     currency = models.CharField(max_length=3)
     amount = models.BigIntegerField(null=True, help_text="Null stands for the greatest bet of each table.")
     since = models.DateTimeField()
+
+    class Meta:
+        db_table = "reports_winthreshold"
 
     def __str__(self) -> str:
         return f"{self.currency} threshold since {self.since}"
@@ -108,6 +119,7 @@ class LargeWin(models.Model):
     won_at = models.DateTimeField()
 
     class Meta:
+        db_table = "reports_largewin"
         indexes = (
             models.Index(fields=["operator", "won_at"], name="large_win_by_time"),
             models.Index(fields=["operator", "currency", "won_at"], name="large_win_by_currency"),
@@ -126,6 +138,7 @@ class SignificantEvent(models.Model):
     time = models.DateTimeField()
 
     class Meta:
+        db_table = "reports_significantevent"
         indexes = (models.Index(fields=["operator", "time"], name="significant_event_by_time"),)
 
     def __str__(self) -> str:
@@ -158,6 +171,9 @@ class Export(models.Model):
     rows_written = models.BigIntegerField(default=0)
     size = models.BigIntegerField(default=0, help_text="In bytes.")
 
+    class Meta:
+        db_table = "reports_export"
+
     def __str__(self) -> str:
         return self.file_name
 
@@ -172,6 +188,9 @@ class ExportPart(models.Model):
     export = models.ForeignKey(Export, models.CASCADE, related_name="parts")
     attempt = models.PositiveSmallIntegerField()
     content = models.BinaryField()
+
+    class Meta:
+        db_table = "reports_exportpart"
 
     def __str__(self) -> str:
         return f"part of export {self.export_id}"

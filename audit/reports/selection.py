@@ -8,12 +8,12 @@ from typing import Any, Self
 from rest_framework import serializers
 
 from audit.reports.days import day_of, end_of, start_of
-from events.formats import Json
+from core.api.inputs import CurrencyCode, Input, Text, Word
+from core.errors import Invalid
+from core.formats import Json
 from games.models import Table
 from games.tables.lobby import find_table
-from operators.api.inputs import CurrencyCode, Input, Text, Word
 from operators.models import Operator
-from operators.refusals import Invalid
 
 PERIODS = ("range", "day", "month", "year")
 GROUPS = ("currency", "table")

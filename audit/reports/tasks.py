@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from audit.reports.files.exports import write_due_exports
 from audit.reports.summaries.follow import summarise_all
-from operators.workers import one_at_a_time
+from core.workers import one_at_a_time
 
 
 @shared_task

@@ -7,9 +7,9 @@ from django.utils.formats import date_format
 from audit.reports.days import local_time
 from audit.reports.kinds.base import Column, Report, Row, Type, in_words
 from audit.reports.selection import Selection
-from games.maths.monitor import LEAST_ROUNDS
+from core.money import format_money
+from games.maths.monitor import MIN_ROUNDS
 from operators.admin.display import NOTHING
-from wallets.money import format_money
 
 # By column key, where the name on screen is not the heading that files have.
 _SCREEN_TITLES = {
@@ -30,7 +30,7 @@ _SCREEN_TITLES = {
 }
 
 TOO_FEW_ROUNDS = (
-    f"A status needs {LEAST_ROUNDS} effective rounds. Where bets are unequal, a few large ones decide the result, so "
+    f"A status needs {MIN_ROUNDS} effective rounds. Where bets are unequal, a few large ones decide the result, so "
     "the rounds count as fewer than were played."
 )
 
@@ -40,7 +40,7 @@ def screen_title(column: Column) -> str:
 
 
 def shortfall(effective_rounds: int) -> str:
-    return f"{effective_rounds} of {LEAST_ROUNDS} effective rounds"
+    return f"{effective_rounds} of {MIN_ROUNDS} effective rounds"
 
 
 def days_in_words(first: date, last: date) -> str:

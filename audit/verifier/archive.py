@@ -14,12 +14,12 @@ from audit.verifier.books import WITHHELD, Books, withheld_event
 from audit.verifier.bundle import Finding, failure, finding, open_bundle
 from audit.verifier.chain import Event
 from audit.verifier.differences import PLAY, Check, Difference, same, well_formed
-from audit.verifier.files import MOST_BYTES, Json, Unreadable, load, require_format
+from audit.verifier.files import MAX_BYTES, Json, Unreadable, load, require_format
 from audit.verifier.notes import Checkpoint, Key
 from audit.verifier.proofs import check_signature, proved
 from audit.verifier.sheets import COLUMNS, Sheets
 from audit.verifier.sorting import Sorter
-from wallets.money import major_units
+from core.money import major_units
 
 ARCHIVE, ARCHIVE_VERSION = "cutcard-archive", 2
 MANIFEST, BUNDLES, EVENTS, PLAYERS = "manifest.json", "bundles.jsonl", "events.jsonl", "players.jsonl"
@@ -57,7 +57,7 @@ class _Reader:
         if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in archive.infolist()):
             raise Unreadable("the archive is compressed by another method than Deflate")
         with archive.open(MANIFEST) as file:
-            self._manifest = load(file.read(MOST_BYTES + 1))
+            self._manifest = load(file.read(MAX_BYTES + 1))
         fields = ("selection", "created_at", "files", "checkpoint", "signature")
         require_format(self._manifest, ARCHIVE, fields, versions=_MEMBERS)
         self._archive, self._keys, self._members = archive, keys, _MEMBERS[self._manifest["version"]]
@@ -177,7 +177,7 @@ class _Reader:
 
     def _lines(self, name: str) -> Iterator[tuple[str, Json]]:
         with self._archive.open(name) as file:
-            for number, raw in enumerate(iter(lambda: file.readline(MOST_BYTES + 1), b""), 1):
+            for number, raw in enumerate(iter(lambda: file.readline(MAX_BYTES + 1), b""), 1):
                 yield f"{name} line {number}", load(raw)
 
 

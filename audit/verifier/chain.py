@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct, json
 
 from audit.verifier.differences import Check, Difference
-from events.versions import EVENT_VERSIONS, require_version
+from core.events.versions import EVENT_VERSIONS, require_version
 
 GENESIS = "0" * 64
 _UNHASHED = "not hashed yet"

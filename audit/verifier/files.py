@@ -11,9 +11,9 @@ from audit.verifier.notes import Key
 Json = dict[str, Any]
 
 VERSION = 1  # of bundles and receipts
-MOST_BYTES = 64 * 2**20
-MOST_DEPTH = 32
-_MOST_INTEGER = 2**53 - 1
+MAX_BYTES = 64 * 2**20
+MAX_DEPTH = 32
+_MAX_INTEGER = 2**53 - 1
 
 
 class Unreadable(Exception):
@@ -23,15 +23,15 @@ class Unreadable(Exception):
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(MOST_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise Unreadable(f"{path}: {error.strerror}") from None
 
 
 def as_text(raw: bytes) -> str:
     """As editors, mail programs and PowerShell save it."""
-    if len(raw) > MOST_BYTES:
-        raise Unreadable(f"the file is larger than {MOST_BYTES // 2**20} MiB")
+    if len(raw) > MAX_BYTES:
+        raise Unreadable(f"the file is larger than {MAX_BYTES // 2**20} MiB")
     try:
         return raw.decode("utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
     except UnicodeDecodeError:
@@ -44,17 +44,17 @@ def load(raw: bytes) -> Json:
             as_text(raw), object_pairs_hook=_object, parse_int=_integer, parse_float=_no, parse_constant=_no
         )
     except RecursionError:
-        raise Unreadable(f"the file is nested deeper than {MOST_DEPTH}") from None
+        raise Unreadable(f"the file is nested deeper than {MAX_DEPTH}") from None
     except json.JSONDecodeError as error:
         raise Unreadable(f"the file is cut off, or is not JSON: {error}") from None
     if not isinstance(document, dict):
         raise Unreadable("the file is not a JSON object")
     level: list[Any] = [document]
-    for _ in range(MOST_DEPTH):
+    for _ in range(MAX_DEPTH):
         inside = (each for part in level for each in (part.values() if isinstance(part, dict) else part))
         if not (level := [each for each in inside if isinstance(each, dict | list)]):
             return document
-    raise Unreadable(f"the file is nested deeper than {MOST_DEPTH}")
+    raise Unreadable(f"the file is nested deeper than {MAX_DEPTH}")
 
 
 def require_format(document: Json, name: str, fields: Sequence[str], versions: Collection[int] = (VERSION,)) -> None:
@@ -88,7 +88,7 @@ def _object(pairs: list[tuple[str, Any]]) -> Json:
 
 
 def _integer(text: str) -> int:
-    if len(text) > 17 or abs(number := int(text)) > _MOST_INTEGER:
+    if len(text) > 17 or abs(number := int(text)) > _MAX_INTEGER:
         raise Unreadable("a number in the file is too large")
     return number
 

@@ -114,7 +114,7 @@ class Narrator:
         return click.version == 1 and cost_of(body["action"], 100) > 0 and body["turn"] + 1 in debited
 
     def _with_balances(self, steps: list[Step]) -> list[Step]:
-        """Where the story is of one purse, a step that moves no money shows the last balance that the round saw."""
+        """Where the story is of one account, a step that moves no money shows the last balance that the round saw."""
         money = [event for event in self._personal if event.kind.startswith("money.")]
         if len({(event.stream, event.body.get("currency")) for event in money}) != 1:
             return steps

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from audit.verifier.differences import Check, Difference
 
 _ED25519 = b"\x01"
-_MOST_SIGNATURES = 100
+_MAX_SIGNATURES = 100
 
 
 def encode(raw: bytes) -> str:
@@ -66,7 +66,7 @@ def open_note(note: object, keys: Sequence[Key], *, check: Check, place: str) ->
     """The note's text, and those of the keys that signed it: at least one. Other keys' signatures are passed over."""
     text, _, signatures = note.rpartition("\n\n") if isinstance(note, str) else ("", "", "")
     lines = signatures.split("\n")
-    if not text or lines.pop() or not 0 < len(lines) <= _MOST_SIGNATURES:
+    if not text or lines.pop() or not 0 < len(lines) <= _MAX_SIGNATURES:
         raise Difference(check, place, "it is not a signed note")
     signers = []
     for line in lines:

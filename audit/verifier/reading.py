@@ -13,7 +13,7 @@ from audit.verifier import shoes
 from audit.verifier.chain import Event, check_unbroken
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed, same, unequal
 from audit.verifier.shoes import Between, Shoe
-from events.versions import require_version
+from core.events.versions import require_version
 from games.engine import ENGINE_VERSIONS
 from games.engine import round as engine
 from games.engine.bets import Action, share, stakes_of

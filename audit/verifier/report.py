@@ -6,7 +6,7 @@ from typing import Any
 
 from audit.verifier.differences import Verdict
 from audit.verifier.story import Story
-from wallets.money import format_money
+from core.money import format_money
 
 _MARKS = {True: "passed", False: "FAILED", None: "not made"}
 

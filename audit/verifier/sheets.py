@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from audit.verifier.accounts import Balance
 from audit.verifier.chain import Event
 from audit.verifier.files import Json
-from wallets.money import major_units
+from core.money import major_units
 
 COLUMNS = {
     "rounds.csv": (

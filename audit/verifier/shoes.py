@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from audit.verifier.chain import Event, check_in_order, check_unbroken
 from audit.verifier.differences import Check, Difference, same, well_formed
-from events.versions import require_version
+from core.events.versions import require_version
 from games.engine.cards import DECK, Card
 from games.engine.shuffle import SHUFFLE_VERSIONS, join_client_seeds
 

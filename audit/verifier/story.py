@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from audit.verifier.differences import Verdict
+from core.money import format_money
 from games.engine.cards import Card
-from wallets.money import format_money
 
 
 @dataclass(frozen=True)

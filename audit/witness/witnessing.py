@@ -13,7 +13,7 @@ from audit.verifier.files import Unreadable, as_text, load, read_bytes
 from audit.verifier.merkle import proves_consistency
 from audit.verifier.notes import Checkpoint, Key, decode
 
-_MOST_ANSWER_BYTES = 2**16
+_MAX_ANSWER_BYTES = 2**16
 _TIMEOUT_SECONDS = 30
 
 
@@ -47,7 +47,7 @@ class Log:
             if urlsplit(url).scheme not in ("http", "https"):
                 raise Unreadable(f"URL: {self._url!r} must start with https:// or http://")
             with urllib.request.build_opener(_NoRedirects).open(url, timeout=_TIMEOUT_SECONDS) as answer:
-                return bytes(answer.read(_MOST_ANSWER_BYTES))
+                return bytes(answer.read(_MAX_ANSWER_BYTES))
         except (OSError, HTTPException, ValueError) as error:
             raise Unreadable(f"{url}: {error}") from None
 

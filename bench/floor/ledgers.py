@@ -22,11 +22,11 @@ from django.utils import timezone
 from hordak.models import Account
 from moneyed import Money
 
-from events.formats import new_id
-from events.journal import Journal
+from core.events.journal import Journal
+from core.formats import new_id
 from operators.models import Operator
 from wallets.cashier import move_funds
-from wallets.ledger import Kind, Ledger, Purse, Stake
+from wallets.ledger import AccountKey, Kind, Ledger, Stake
 from wallets.players import save_player
 
 SEATS = 7
@@ -42,32 +42,32 @@ class Cutcard:
         players = [save_player(operator=operator, external_id=str(new_id()), details={}, **by) for _ in range(SEATS)]
         for player in players:
             move_funds(player=player, kind=Kind.DEPOSIT, amount=10**9, currency="EUR", **by)
-        self.purses = [Purse(player.id, "EUR") for player in players]
+        self.accounts = [AccountKey(player.id, "EUR") for player in players]
 
     def rounds(self) -> Work:
         """A full table: each stake is held in a transaction of its own, and one settles them all."""
         while round_id := new_id():
-            stakes = [Stake(purse, round_id, new_id(), 0, 100) for purse in self.purses]
+            stakes = [Stake(account_key, round_id, new_id(), 0, 100) for account_key in self.accounts]
             for stake in stakes:
-                with self._ledger([stake.purse]) as ledger:
+                with self._ledger([stake.account_key]) as ledger:
                     ledger.hold(stake, actor="command")
                 yield 1
-            with self._ledger(self.purses) as ledger:
+            with self._ledger(self.accounts) as ledger:
                 for stake in stakes:
                     ledger.pay(stake, 0)
             yield SEATS
 
     def deposits(self) -> Work:
         while True:
-            with self._ledger(self.purses[:1]) as ledger:
-                ledger.deposit(self.purses[0], 100, reference="", actor="command")
+            with self._ledger(self.accounts[:1]) as ledger:
+                ledger.deposit(self.accounts[0], 100, reference="", actor="command")
             yield 1
 
     @contextmanager
-    def _ledger(self, purses: list[Purse]) -> Iterator[Ledger]:
+    def _ledger(self, accounts: list[AccountKey]) -> Iterator[Ledger]:
         with transaction.atomic():
             ledger = Ledger(Journal(timezone.now()))
-            ledger.lock(purses)
+            ledger.lock(accounts)
             yield ledger
             ledger.write(last=True)
 

@@ -11,7 +11,7 @@ from audit.integrity.watch import keep_watch
 from audit.log.sealing import seal
 from audit.models import Watch
 from audit.reports.summaries.follow import summarise_everything
-from events.models import Unsequenced
+from core.events.models import Unsequenced
 from games.models import Round
 
 _TABLES = """

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.response import SimpleTemplateResponse
-from django.urls import URLPattern, URLResolver, path, reverse
+from django.urls import URLPattern, URLResolver, include, path, reverse
 from django.utils import timezone
 from unfold.settings import get_config
 
@@ -114,12 +114,17 @@ class OfficeSite(AdminSite):
     @cached_property
     def _routes(self) -> Routes:
         pages = [path(page.route, self.admin_view(page.serve), name=page.name) for page in PAGES]
-        djangos = [each for each in super().get_urls() if getattr(each, "name", None) != "login"]
+        # A model's address follows from the name of its database table, which stays when the model moves.
+        models = [
+            path(f"{model._meta.db_table.replace('_', '/', 1)}/", include(pages.urls))
+            for model, pages in self._registry.items()
+        ]
+        djangos = [each for each in super().get_urls() if isinstance(each, URLPattern) and each.name != "login"]
         before_login = [
             path("login/", self.login, name="login"),
             path("join/<slug:token>/", entrance.join_page, name="join"),
         ]
-        return Routes(before_login=before_login, pages=[*pages, *djangos])
+        return Routes(before_login=before_login, pages=[*pages, *models, *djangos])
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
         """Libraries register pages of their own, which know nothing of operators and would show second factors."""

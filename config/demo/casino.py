@@ -8,13 +8,13 @@ from django.db import transaction
 from django.utils.crypto import salted_hmac
 
 from audit.reports.summaries.wins import set_thresholds
-from events.formats import Json
+from core.commands import ACTOR
+from core.errors import Refusal
+from core.formats import Json
 from games.engine.rules import PRESETS
 from games.tables.changes import change_limits, create_preset_table
-from operators.command import ACTOR
 from operators.models import Operator, Staff
 from operators.onboarding import create_operator
-from operators.refusals import Refusal
 
 SLUG = "demo"
 FIRST_ROUNDS = 300

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.core.exceptions import ImproperlyConfigured
 
 from config.demo import casino, seamless
-from events.journal import SERVER
+from core.events.journal import SERVER
 from operators.alerts.raising import raise_alert
 from operators.keys import revoke_key
 from operators.models import Operator, Staff

@@ -7,8 +7,8 @@ from django.db.models import Count, F, Sum
 from audit.disputes.cases import open_case
 from audit.disputes.models import Dispute
 from audit.disputes.rulings import decide
+from core.commands import ACTOR
 from games.models import Bet, RefusedDecision
-from operators.command import ACTOR
 from operators.models import Operator, Staff
 
 

@@ -10,7 +10,9 @@ from uuid import UUID
 from audit.reports.summaries.follow import summarise_everything
 from config.demo.casino import HISTORY
 from config.demo.strategy import choose
-from events.formats import Json
+from core.commands import ACTOR
+from core.errors import Refusal
+from core.formats import Json
 from games.engine.legality import default_answer
 from games.models import Connection, Round, Session, Table
 from games.play.betting import NewBet, place_bets
@@ -20,9 +22,7 @@ from games.play.sessions import close_session, open_session
 from games.play.timers import act_on_all_deadlines
 from games.play.view import look
 from games.tables.terms import terms_of
-from operators.command import ACTOR
 from operators.models import Operator
-from operators.refusals import Refusal
 from wallets.cashier import move_funds
 from wallets.models import Transfer
 from wallets.players import balances_of, save_player

@@ -14,18 +14,18 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_http_methods
 
 from config.demo.casino import SLUG
-from events.formats import Json
-from events.journal import SERVER
+from core.errors import Refusal
+from core.events.journal import SERVER
+from core.formats import Json
+from core.money import format_money
 from games.models import Session
 from games.page.policy import with_policy
 from games.play.sessions import open_session
 from games.tables.lobby import find_table, lobby
 from operators.admin.display import when
 from operators.models import Operator
-from operators.refusals import Refusal
 from wallets.cashier import move_funds
 from wallets.models import Transfer
-from wallets.money import format_money
 from wallets.players import balances_of, save_player
 from wallets.protection.policy import policy_of
 

@@ -11,8 +11,8 @@ from config.demo.complaints import open_demo_cases
 from config.demo.history import play_history
 from config.demo.seamless import open_seamless_demo
 from config.models import DatabaseMode
+from core.errors import Refusal
 from operators.models import Operator
-from operators.refusals import Refusal
 
 
 class Demo(NamedTuple):

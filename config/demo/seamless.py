@@ -7,9 +7,9 @@ from asgiref.typing import ASGI3Application, ASGIReceiveCallable, ASGISendCallab
 from django.conf import settings
 from django.db import transaction
 
+from core.commands import ACTOR
 from games.engine.rules import PRESETS
 from games.tables.changes import change_limits, create_preset_table
-from operators.command import ACTOR
 from operators.models import Operator
 from operators.onboarding import create_operator
 from wallets.remote.configuration import configure_wallet

@@ -3,7 +3,7 @@ from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.utils import timezone
 
-from events.guards import append_only
+from core.guards import append_only
 
 
 def note_unknown_mode(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
@@ -17,7 +17,7 @@ def note_unknown_mode(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> No
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = [("events", "0002_guards"), ("operators", "0001_initial")]
+    dependencies = [("core", "0002_guards"), ("operators", "0001_initial")]
 
     operations = [
         migrations.CreateModel(

@@ -12,8 +12,8 @@ from django.contrib import admin
 from django.db.models import Model, UUIDField
 from django.utils.text import capfirst
 
-from events.formats import Json
-from events.models import Event
+from core.events.models import Event
+from core.formats import Json
 from games.admin.cards import cards
 from games.models import Bet, Round, RuleVersion, Session, Table
 from games.play.protection import REGULATOR_IDS

@@ -7,7 +7,7 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from events.models import Event
+from core.events.models import Event
 from games.admin import event_words
 from operators.admin.access import EVERYONE, operator_of
 from operators.admin.base import ScopedAdmin
@@ -18,7 +18,7 @@ from operators.admin.menu import Entry
 from wallets.admin.players import named_player
 
 KINDS_SEARCHED = 5000
-MOST_WORDS = 10
+MAX_WORDS = 10
 
 
 class AboutFilter(admin.SimpleListFilter):
@@ -71,7 +71,7 @@ class EventAdmin(ScopedAdmin[Event]):
                 queryset = queryset.filter(number__gt=newest - KINDS_SEARCHED)
                 if newest > KINDS_SEARCHED:
                     messages.info(request, f"The newest {KINDS_SEARCHED:,} were searched. Choose days for older ones.")
-            for word in term.split()[:MOST_WORDS]:
+            for word in term.split()[:MAX_WORDS]:
                 queryset = queryset.filter(kind__contains=word)
             return queryset, False
         return super().get_search_results(request, queryset, term)

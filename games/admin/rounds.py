@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html
 
-from events.formats import Json
-from events.models import Event
+from core.events.models import Event
+from core.formats import Json
 from games.admin.cards import cards, dealer_hand
 from games.models import Bet, Round
 from games.play.pictures import round_json

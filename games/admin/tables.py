@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.html import format_html
 
-from events.models import Event
+from core.events.models import Event
 from games.admin.limits import in_use, span
 from games.admin.limits_form import verdict
 from games.models import Round, Session, Table

@@ -7,6 +7,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from core.money import format_money
 from games.models import Bet, Round
 from games.play.interventions import retire_shoe, void_round
 from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, SUPPORT, staff_of
@@ -21,7 +22,6 @@ from operators.approvals.staleness import by_and_when
 from wallets.adjustments import correct_bet
 from wallets.admin.money import MoneyField
 from wallets.models import Adjustment
-from wallets.money import format_money
 
 
 def _void(approval: Approval, now: datetime) -> None:

@@ -2,17 +2,17 @@ import re
 
 from rest_framework import serializers
 
-from events.formats import Json
+from core.api.inputs import CurrencyCode, Flag, Id, Input, Text, Whole, Word
+from core.api.paging import PageQuery
+from core.formats import Json
+from core.money import MAX_AMOUNT
 from games.engine.bets import Action
 from games.engine.schema import RANGES
 from games.launching.inputs import Country, IpAddress, SiteAddress
 from games.models import Round, Session
-from operators.api.inputs import CurrencyCode, Flag, Id, Input, Text, Whole, Word
-from operators.api.paging import PageQuery
 from wallets.api.inputs import HistoryQuery, player_id_field
-from wallets.money import MOST_AMOUNT
 
-MOST_SEATS = RANGES["seats"][1]
+MAX_SEATS = RANGES["seats"][1]
 
 
 class NewSession(Input):
@@ -37,12 +37,12 @@ class NewSession(Input):
 
 
 class NewBet(Input):
-    seat = Whole(min_value=1, max_value=MOST_SEATS)
-    amount = Whole(min_value=1, max_value=MOST_AMOUNT, help_text="Minor units, within the limits and on the step.")
+    seat = Whole(min_value=1, max_value=MAX_SEATS)
+    amount = Whole(min_value=1, max_value=MAX_AMOUNT, help_text="Minor units, within the limits and on the step.")
 
 
 class NewBets(Input):
-    bets = serializers.ListField(child=NewBet(), min_length=1, max_length=MOST_SEATS)
+    bets = serializers.ListField(child=NewBet(), min_length=1, max_length=MAX_SEATS)
     client_seed = Text(
         max_length=64, required=False, allow_blank=True, help_text="Mixed into any shoe that starts in this round."
     )

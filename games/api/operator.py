@@ -6,6 +6,8 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.paging import page, page_of
+from core.errors import Refusal
 from games.api import inputs, outputs
 from games.api.paging import page_of_rounds
 from games.models import Session
@@ -13,10 +15,8 @@ from games.play.fun import fun_player
 from games.play.history import History
 from games.play.sessions import LAUNCH_DETAILS, close_session, open_session
 from games.tables.lobby import find_table, lobby
-from operators.api.paging import page, page_of
 from operators.api.views import OperatorView
 from operators.models import OperatorKey
-from operators.refusals import Refusal
 from wallets.players import find_player
 
 

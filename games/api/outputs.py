@@ -2,9 +2,9 @@ from typing import Any
 
 from rest_framework import serializers as s
 
+from core.api.schema import Output
 from games import models
 from games.engine.bets import Action, Outcome
-from operators.api.schema import Output
 from wallets.protection.api.outputs import Protection
 
 ACTIONS = [action.value for action in Action]

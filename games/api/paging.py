@@ -1,8 +1,8 @@
 from rest_framework.request import Request
 
-from events.formats import Json
+from core.api.paging import page, read_cursor
+from core.formats import Json
 from games.play.history import History, Position
-from operators.api.paging import page, read_cursor
 
 
 def page_of_rounds(request: Request, history: History, query: Json) -> Json:

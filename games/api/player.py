@@ -12,7 +12,14 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from events.formats import Json, to_json
+from core.api.idempotency import Remember
+from core.api.inputs import Input
+from core.api.paging import page_of
+from core.api.rates import count_request
+from core.api.responses import json_response
+from core.api.schema import IDEMPOTENCY_KEY
+from core.api.views import CutcardView
+from core.formats import Json, to_json
 from games.api import inputs, outputs
 from games.api.paging import page_of_rounds
 from games.launching import cors
@@ -24,13 +31,6 @@ from games.play.history import History
 from games.play.sessions import close_session, extend_session, find_session, require_open
 from games.play.view import look, with_links
 from games.push.frames import EVENT_SCHEMA, HANDOVER, frame
-from operators.api.inputs import Input
-from operators.api.paging import page_of
-from operators.api.rates import count_request
-from operators.api.responses import json_response
-from operators.api.schema import IDEMPOTENCY_KEY
-from operators.api.views import CutcardView
-from operators.idempotency import Remember
 from wallets.remote.balances import refresh_balance
 
 

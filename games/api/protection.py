@@ -6,9 +6,9 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.inputs import Input
 from games.api import outputs
 from games.api.player import PlayerView
-from operators.api.inputs import Input
 from wallets.protection.api import inputs
 from wallets.protection.exclusions import exclude
 from wallets.protection.limits import acknowledge_reality_check, set_limit

@@ -6,7 +6,7 @@ from games.engine.bets import Action, Bet, Hand
 from games.engine.cards import POINTS, Card, points, total, value_of
 from games.engine.rules import Rules
 
-_LEAST_TO_DOUBLE = {"9-11": 9, "10-11": 10}
+_MIN_TO_DOUBLE = {"9-11": 9, "10-11": 10}
 
 
 def is_natural(bet: Bet) -> bool:
@@ -66,7 +66,7 @@ def default_answer(actions: Collection[str], cards: Sequence[Card]) -> Action:
 
 def _may_double(rules: Rules, hand: Hand) -> bool:
     """Two cards with an ace come to 12 or more, so a total within a range is hard."""
-    return rules.double_on == "any" or _LEAST_TO_DOUBLE[rules.double_on] <= points(hand.cards) <= 11
+    return rules.double_on == "any" or _MIN_TO_DOUBLE[rules.double_on] <= points(hand.cards) <= 11
 
 
 def _may_split(rules: Rules, bet: Bet, hand: Hand, up: Card) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Literal
 
-from events.versions import require_version
+from core.events.versions import require_version
 from games.engine import ENGINE_VERSION, ENGINE_VERSIONS, legality
 from games.engine.bets import Action, Bet, Hand, Outcome, Stake
 from games.engine.cards import Card, points, total, value_of

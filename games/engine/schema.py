@@ -15,7 +15,7 @@ RANGES = {"decks": (1, 8), "penetration_percent": (10, 90), "max_hands": (1, 4),
 UP_CARDS = "23456789TA"
 
 # A hand stops at 30 points at most and the dealer at 26, with aces as one. A deck holds 340.
-MOST_HAND_POINTS, MOST_DEALER_POINTS, DECK_POINTS = 30, 26, 340
+MAX_HAND_POINTS, MAX_DEALER_POINTS, DECK_POINTS = 30, 26, 340
 
 
 class InvalidRules(ValueError):
@@ -121,5 +121,5 @@ def _conflicts(rules: Rules) -> Iterator[tuple[str, str]]:
         yield "shared_seats, forced_split, max_hands", "a free split would part the cards that a seat shares"
     if rules.forced_split and rules.insurance_blocks_double_split:
         yield "forced_split, insurance_blocks_double_split", "insuring would force a fold"
-    if rules.seats * rules.max_hands * MOST_HAND_POINTS + MOST_DEALER_POINTS > rules.decks * DECK_POINTS:
+    if rules.seats * rules.max_hands * MAX_HAND_POINTS + MAX_DEALER_POINTS > rules.decks * DECK_POINTS:
         yield "seats, max_hands, decks", "one round could need more cards than the shoe holds"

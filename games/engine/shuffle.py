@@ -6,7 +6,7 @@ import struct
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from events.versions import require_version
+from core.events.versions import require_version
 from games.engine.cards import DECK, Card
 
 # Every shoe records its version, and is dealt and replayed by that one.

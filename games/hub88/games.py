@@ -6,7 +6,8 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from events.formats import Json
+from core.errors import Refusal
+from core.formats import Json
 from games.hub88.inputs import DEMO_CURRENCY
 from games.launching.replays import replay_link
 from games.models import Session
@@ -15,7 +16,6 @@ from games.play.sessions import open_session
 from games.tables.lobby import find_table
 from games.tables.terms import terms_of
 from operators.models import Operator
-from operators.refusals import Refusal
 from wallets.players import players_with_id, save_player
 from wallets.remote.models import Debit, Delivery
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from events.formats import Json
+from core.api.inputs import Id, Input, Text
+from core.formats import Json
 from games.launching.inputs import Country, IpAddress, SiteAddress
-from operators.api.inputs import Id, Input, Text
 
 DEMO_CURRENCY, NO_COUNTRY = "XXX", "XX"
 

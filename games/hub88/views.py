@@ -7,13 +7,13 @@ from django.conf import settings
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from events.formats import Json
+from core.api.parser import MAX_BYTES, BoundedJSONParser
+from core.api.rates import count_request
+from core.api.views import CutcardView
+from core.errors import Refusal
+from core.formats import Json
 from games.hub88 import games, inputs
-from operators.api.parser import MOST_BYTES, BoundedJSONParser
-from operators.api.rates import count_request
-from operators.api.views import CutcardView
 from operators.models import Operator
-from operators.refusals import Refusal
 from wallets.remote.models import Wallet
 from wallets.remote.protocols.hub88 import SIGNATURE, is_signed
 
@@ -24,7 +24,7 @@ class Hub88View(CutcardView):
     body: Json
 
     def perform_authentication(self, request: Request) -> None:
-        raw = request._request.read(MOST_BYTES + 1)
+        raw = request._request.read(MAX_BYTES + 1)
         body = BoundedJSONParser().parse(BytesIO(raw))
         slug = str(body.get("operator_id")) if isinstance(body, dict) else ""
         wallets = Wallet.objects.select_related("operator").filter(operator__wallet=Operator.Wallet.HUB88)

@@ -7,10 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.cache import patch_vary_headers
 
-from operators.api.responses import problem_response
+from core.api.responses import problem_response
+from core.errors import Refusal
 from operators.models import Operator
 from operators.origins import is_listed_by_anyone
-from operators.refusals import Refusal
 
 _PREFLIGHT = {
     "Access-Control-Allow-Methods": "GET, POST, DELETE",

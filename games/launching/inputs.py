@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from rest_framework import serializers
 
-from operators.api.inputs import Text
+from core.api.inputs import Text
 
 
 def _is_site_address(text: str) -> bool:

@@ -8,11 +8,11 @@ from django.conf import settings
 from django.core import signing
 from django.urls import reverse
 
+from core.errors import Refusal
 from games.models import Bet, Round
 from operators.models import OperatorKey
-from operators.refusals import Refusal
 
-USUAL_MINUTES, MOST_MINUTES = 60, 7 * 24 * 60
+USUAL_MINUTES, MAX_MINUTES = 60, 7 * 24 * 60
 _PURPOSE = "cutcard/replay/v2"
 
 

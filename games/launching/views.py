@@ -14,21 +14,21 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from events.formats import Json, timestamp
+from core.api.inputs import Input, Whole
+from core.api.schema import Output
+from core.errors import Refusal
+from core.formats import Json, timestamp
+from core.money import format_money
 from games.admin.cards import cards, dealer_hand
 from games.engine.bets import Outcome
 from games.engine.cards import Card
-from games.launching.replays import MOST_MINUTES, USUAL_MINUTES, Replay, read_link, replay_link
+from games.launching.replays import MAX_MINUTES, USUAL_MINUTES, Replay, read_link, replay_link
 from games.models import Decision, Round
 from games.play.history import History
 from games.results import Hand, in_words, reasons_of
-from operators.api.inputs import Input, Whole
-from operators.api.schema import Output
 from operators.api.views import OperatorView
 from operators.origins import frame_ancestors
-from operators.refusals import Refusal
 from wallets.api.inputs import player_id_field
-from wallets.money import format_money
 from wallets.players import find_player
 
 _RESULTS = {
@@ -45,7 +45,7 @@ _RESULTS = {
 
 class ReplayLinkRequest(Input):
     player_id = player_id_field(required=False)
-    minutes = Whole(min_value=1, max_value=MOST_MINUTES, default=USUAL_MINUTES, help_text="How long the link works.")
+    minutes = Whole(min_value=1, max_value=MAX_MINUTES, default=USUAL_MINUTES, help_text="How long the link works.")
 
 
 class ReplayLink(Output):

@@ -13,7 +13,7 @@ from games.maths.figures import Figures
 FALSE_ALARM_RATE = 0.05
 
 # Below this many effective rounds, results are too far from a normal distribution for that rate to hold.
-LEAST_ROUNDS = 100
+MIN_ROUNDS = 100
 
 
 class SettledBet(NamedTuple):
@@ -89,7 +89,7 @@ def judge_together(*, parts: Sequence[tuple[Sums, Figures]]) -> Verdict:
     actual, mistakes = 100 * (1 + total.result / total.amount), 100 * total.mistakes / total.amount
     luck = actual + mistakes - theory
     return Verdict(
-        status=_status(luck, allowed) if effective_rounds >= LEAST_ROUNDS else "too_few_rounds",
+        status=_status(luck, allowed) if effective_rounds >= MIN_ROUNDS else "too_few_rounds",
         actual_rtp=actual,
         theoretical_rtp=theory,
         mistakes=mistakes,

@@ -3,14 +3,14 @@ import uuid
 import django.db.models.deletion
 from django.db import migrations, models
 
-import events.formats
+import core.formats
 
 
 class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("events", "0001_initial"),
+        ("core", "0001_initial"),
         ("operators", "0001_initial"),
         ("wallets", "0001_initial"),
     ]
@@ -21,7 +21,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -97,11 +97,11 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="DealtTable",
+            name="TableInstance",
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -136,13 +136,14 @@ class Migration(migrations.Migration):
                 (
                     "chain",
                     models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="events.stream"
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="core.stream"
                     ),
                 ),
                 ("next_commitment", models.CharField(max_length=64)),
                 ("next_encrypted_seed", models.TextField(editable=False)),
             ],
             options={
+                "db_table": "games_dealttable",
                 "constraints": [
                     models.UniqueConstraint(fields=("table", "player"), name="private_table_of_player"),
                     models.UniqueConstraint(
@@ -156,7 +157,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("reason", models.CharField(blank=True, max_length=500)),
@@ -191,15 +192,16 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
-                    "dealt_table",
+                    "instance",
                     models.ForeignKey(
+                        db_column="dealt_table_id",
                         db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="places",
-                        to="games.dealttable",
+                        to="games.tableinstance",
                     ),
                 ),
                 (
@@ -224,9 +226,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("dealt_table", "player", "seat"), name="place_of_player")
-                ],
+                "constraints": [models.UniqueConstraint(fields=("instance", "player", "seat"), name="place_of_player")],
             },
         ),
         migrations.CreateModel(
@@ -234,7 +234,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("reason", models.CharField(blank=True, max_length=500)),
@@ -261,7 +261,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -293,12 +293,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "dealt_table",
+                    "instance",
                     models.ForeignKey(
+                        db_column="dealt_table_id",
                         db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="sessions",
-                        to="games.dealttable",
+                        to="games.tableinstance",
                     ),
                 ),
                 ("currency", models.CharField(max_length=3)),
@@ -351,7 +352,7 @@ class Migration(migrations.Migration):
                         condition=models.Q(("closed_at", None)), fields=["idle_minute"], name="open_session_by_idle"
                     ),
                     models.Index(
-                        condition=models.Q(("closed_at", None)), fields=["player", "dealt_table"], name="open_session"
+                        condition=models.Q(("closed_at", None)), fields=["player", "instance"], name="open_session"
                     ),
                     models.Index(fields=["player", "opened_at"], name="session_by_player"),
                     models.Index(
@@ -367,7 +368,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -398,7 +399,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -411,12 +412,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "dealt_table",
+                    "instance",
                     models.ForeignKey(
+                        db_column="dealt_table_id",
                         db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="shoes",
-                        to="games.dealttable",
+                        to="games.tableinstance",
                     ),
                 ),
                 (
@@ -480,7 +482,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -503,15 +505,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "dealt_table",
+                    "instance",
                     models.ForeignKey(
+                        db_column="dealt_table_id",
                         db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="rounds",
-                        to="games.dealttable",
+                        to="games.tableinstance",
                     ),
                 ),
-                ("number", models.BigIntegerField(help_text="Counts the dealt table's rounds, from 1.")),
+                ("number", models.BigIntegerField(help_text="Counts the table instance's rounds, from 1.")),
                 (
                     "rule_version",
                     models.ForeignKey(
@@ -575,9 +578,9 @@ class Migration(migrations.Migration):
                     ),
                 ],
                 "constraints": [
-                    models.UniqueConstraint(fields=("dealt_table", "number"), name="round_of_dealt_table"),
+                    models.UniqueConstraint(fields=("instance", "number"), name="round_of_dealt_table"),
                     models.UniqueConstraint(
-                        condition=models.Q(("ended_at", None)), fields=("dealt_table",), name="one_open_round"
+                        condition=models.Q(("ended_at", None)), fields=("instance",), name="one_open_round"
                     ),
                 ],
             },
@@ -587,7 +590,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -763,7 +766,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -818,7 +821,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.AddField(
-            model_name="dealttable",
+            model_name="tableinstance",
             name="round",
             field=models.ForeignKey(
                 db_index=False,
@@ -829,7 +832,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
-            model_name="dealttable",
+            model_name="tableinstance",
             name="shoe",
             field=models.ForeignKey(
                 db_index=False,

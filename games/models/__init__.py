@@ -1,12 +1,11 @@
 from games.models.rounds import Bet, Decision, RefusedDecision, Round
 from games.models.sessions import Connection, Place, Session
-from games.models.shoes import DealtTable, Shoe
+from games.models.shoes import Shoe, TableInstance
 from games.models.tables import LimitVersion, RuleVersion, Table
 
 __all__ = [
     "Bet",
     "Connection",
-    "DealtTable",
     "Decision",
     "LimitVersion",
     "Place",
@@ -16,4 +15,5 @@ __all__ = [
     "Session",
     "Shoe",
     "Table",
+    "TableInstance",
 ]

@@ -1,14 +1,14 @@
 from django.db import models
 
-from events.formats import new_id
-from events.journal import StreamKey
-from events.statements import BusyModel
+from core.events.journal import StreamKey
+from core.formats import new_id
+from core.statements import BusyModel
 from games.engine.bets import Action
 from games.models.sessions import Session
-from games.models.shoes import DealtTable, Shoe
+from games.models.shoes import Shoe, TableInstance
 from games.models.tables import LimitVersion, RuleVersion, Table
 from operators.models import Operator, busy_reference
-from wallets.ledger import Purse
+from wallets.ledger import AccountKey
 from wallets.models import Player, player_stream
 
 ACTIONS = [(action.value, action.replace("_", " ").capitalize()) for action in Action]
@@ -27,8 +27,10 @@ class Round(BusyModel):
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = busy_reference(Operator)
     table = busy_reference(Table)
-    dealt_table = models.ForeignKey(DealtTable, models.PROTECT, related_name="rounds", db_index=False)
-    number = models.BigIntegerField(help_text="Counts the dealt table's rounds, from 1.")
+    instance = models.ForeignKey(
+        TableInstance, models.PROTECT, related_name="rounds", db_index=False, db_column="dealt_table_id"
+    )
+    number = models.BigIntegerField(help_text="Counts the table instance's rounds, from 1.")
     rule_version = busy_reference(RuleVersion)
     engine_version = models.PositiveSmallIntegerField()
     shoe = models.ForeignKey(Shoe, models.PROTECT, null=True, related_name="rounds")
@@ -43,8 +45,8 @@ class Round(BusyModel):
 
     class Meta:
         constraints = (
-            models.UniqueConstraint(fields=["dealt_table", "number"], name="round_of_dealt_table"),
-            models.UniqueConstraint(fields=["dealt_table"], condition=models.Q(ended_at=None), name="one_open_round"),
+            models.UniqueConstraint(fields=["instance", "number"], name="round_of_dealt_table"),
+            models.UniqueConstraint(fields=["instance"], condition=models.Q(ended_at=None), name="one_open_round"),
         )
         indexes = (
             models.Index(fields=["deadline"], condition=models.Q(deadline__isnull=False), name="round_by_deadline"),
@@ -123,8 +125,8 @@ class Bet(BusyModel):
         return [decision.action for decision in self.made]
 
     @property
-    def purse(self) -> Purse:
-        return Purse(self.player_id, self.currency)
+    def account_key(self) -> AccountKey:
+        return AccountKey(self.player_id, self.currency)
 
     @property
     def player_stream(self) -> StreamKey:

@@ -3,12 +3,12 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db import models
 
-from events.formats import new_id
-from events.journal import StreamKey
-from games.models.shoes import DealtTable
+from core.events.journal import StreamKey
+from core.formats import new_id
+from games.models.shoes import TableInstance
 from games.models.tables import Table
 from operators.models import Operator, busy_reference
-from wallets.ledger import Purse
+from wallets.ledger import AccountKey
 from wallets.models import Player, player_stream
 
 
@@ -31,7 +31,9 @@ class Session(models.Model):
     operator = busy_reference(Operator)
     player = models.ForeignKey(Player, models.PROTECT, related_name="sessions", db_index=False)
     table = busy_reference(Table)
-    dealt_table = models.ForeignKey(DealtTable, models.PROTECT, related_name="sessions", db_index=False)
+    instance = models.ForeignKey(
+        TableInstance, models.PROTECT, related_name="sessions", db_index=False, db_column="dealt_table_id"
+    )
     currency = models.CharField(max_length=3)
     language = models.CharField(max_length=2, choices=Language, default=Language.ENGLISH)
     reference = models.CharField(max_length=255, blank=True, help_text="The operator's own.")
@@ -54,7 +56,7 @@ class Session(models.Model):
     class Meta:
         indexes = (
             models.Index(fields=["idle_minute"], condition=models.Q(closed_at=None), name="open_session_by_idle"),
-            models.Index(fields=["player", "dealt_table"], condition=models.Q(closed_at=None), name="open_session"),
+            models.Index(fields=["player", "instance"], condition=models.Q(closed_at=None), name="open_session"),
             models.Index(fields=["player", "opened_at"], name="session_by_player"),
             models.Index(fields=["reference"], condition=~models.Q(reference=""), name="session_by_reference"),
         )
@@ -71,8 +73,8 @@ class Session(models.Model):
         return f"session:{self.id}"
 
     @property
-    def purse(self) -> Purse:
-        return Purse(self.player_id, self.currency)
+    def account_key(self) -> AccountKey:
+        return AccountKey(self.player_id, self.currency)
 
     @property
     def player_stream(self) -> StreamKey:
@@ -97,14 +99,16 @@ class Place(models.Model):
     """A player at a shared table: a row for each seat that they hold, or one with no seat while they only watch."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    dealt_table = models.ForeignKey(DealtTable, models.PROTECT, related_name="places", db_index=False)
+    instance = models.ForeignKey(
+        TableInstance, models.PROTECT, related_name="places", db_index=False, db_column="dealt_table_id"
+    )
     player = models.ForeignKey(Player, models.PROTECT, related_name="+", db_index=False)
     seat = models.PositiveSmallIntegerField(null=True)
     since_round = models.BigIntegerField(help_text="The number of the last round that did not count as sat out.")
     has_bet = models.BooleanField(default=False, help_text="On this seat, in the round that `since_round` names.")
 
     class Meta:
-        constraints = (models.UniqueConstraint(fields=["dealt_table", "player", "seat"], name="place_of_player"),)
+        constraints = (models.UniqueConstraint(fields=["instance", "player", "seat"], name="place_of_player"),)
 
     def __str__(self) -> str:
         return f"seat {self.seat}" if self.seat else "watching"

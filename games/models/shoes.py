@@ -1,16 +1,16 @@
 from django.db import models
 
-from events.formats import new_id
-from events.journal import StreamKey
-from events.models import Stream
-from events.statements import BusyModel
+from core.events.journal import StreamKey
+from core.events.models import Stream
+from core.formats import new_id
+from core.statements import BusyModel
 from games.engine.cards import DECK
 from games.models.tables import RuleVersion, Table
 from operators.models import Operator, busy_reference
 from wallets.models import Player
 
 
-class DealtTable(models.Model):
+class TableInstance(models.Model):
     """What one shoe serves: a shared table, or one player's copy of a private one. Its lock comes first."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
@@ -24,13 +24,14 @@ class DealtTable(models.Model):
     next_encrypted_seed = models.TextField(editable=False)
 
     class Meta:
+        db_table = "games_dealttable"
         constraints = (
             models.UniqueConstraint(fields=["table", "player"], name="private_table_of_player"),
             models.UniqueConstraint(fields=["table"], condition=models.Q(player=None), name="shared_table_dealt_once"),
         )
 
     def __str__(self) -> str:
-        return f"dealt table {self.id}"
+        return f"table instance {self.id}"
 
     @property
     def stream(self) -> StreamKey:
@@ -50,7 +51,9 @@ class Shoe(BusyModel):
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = busy_reference(Operator)
-    dealt_table = models.ForeignKey(DealtTable, models.PROTECT, related_name="shoes", db_index=False)
+    instance = models.ForeignKey(
+        TableInstance, models.PROTECT, related_name="shoes", db_index=False, db_column="dealt_table_id"
+    )
     rule_version = busy_reference(RuleVersion)
     shuffle_version = models.PositiveSmallIntegerField()
     decks = models.PositiveSmallIntegerField()

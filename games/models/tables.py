@@ -2,9 +2,9 @@ from uuid import uuid4
 
 from django.db import models
 
-from events.formats import new_id
+from core.formats import new_id
+from core.money import format_money
 from operators.models import Operator
-from wallets.money import format_money
 
 
 class Table(models.Model):

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from core.money import format_money
 from games.engine.rules import Rules
 from games.maths.figures import Figures
 from games.maths.simulation.counting import CounterEdge, counter_edge
 from games.maths.simulation.totals import parse_totals, rounds_in
 from games.odds.studies import study_of
 from games.tables.terms import Terms
-from wallets.money import format_money
 
 
 class Span(NamedTuple):

@@ -7,11 +7,11 @@ from dataclasses import asdict
 from decimal import Decimal
 from functools import lru_cache
 
-from events.formats import Json
+from core.errors import Refusal
+from core.formats import Json
 from games.engine.rules import Rules
 from games.maths.figures import ASSUMPTIONS, Chart, Figures, RuleCost
 from operators.models import Operator
-from operators.refusals import Refusal
 from wallets.protection.profiles import require_least_rtp
 
 DECLARED_TOLERANCE = 0.005  # a rule book gives two decimals

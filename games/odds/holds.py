@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from uuid import UUID
 
-from events.journal import SERVER, record
+from core.events.journal import SERVER, record
 from games.maths.counters import MIN_STD_DEVS, Evidence
 from games.odds.models import CountingRecord
 from operators.admin.display import url_of

@@ -17,6 +17,7 @@ class Study(models.Model):
     rule_costs = models.JSONField(null=True)
 
     class Meta:
+        db_table = "odds_study"
         indexes = (models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="study_due"),)
 
     def __str__(self) -> str:
@@ -30,6 +31,9 @@ class CountingRecord(models.Model):
     evidence = models.JSONField(default=dict, help_text="The sums of `games.maths.counters.Evidence`.")
     lifted_at = models.DateTimeField(null=True, help_text="Only shoes that started later are evidence.")
     held_at = models.DateTimeField(null=True)
+
+    class Meta:
+        db_table = "odds_countingrecord"
 
     def __str__(self) -> str:
         return f"counting record of {self.player_id}"

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from hashlib import sha256
 
-from events.journal import SERVER
+from core.events.journal import SERVER
 from games.models import RuleVersion, Table
 from games.odds.advantage import advantage_of, spans_of
 from games.odds.figures import floor_fault

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from events.formats import Json
+from core.formats import Json
+from core.jobs.jobs import spread
 from games.engine.rules import Rules
 from games.maths.simulation.run import CHUNK_ROUNDS, chunks
 from games.maths.simulation.totals import Totals, add_up, parse_totals, rounds_in
 from games.odds.tasks import play_chunks
-from operators.spread.jobs import spread
 
-MOST_CHUNKS_IN_PART = 20  # seconds of play, beside which the cost of handing it out is small
-LEAST_PARTS = 64  # where there are enough chunks, so that a short run still reaches every worker
+MAX_CHUNKS_IN_PART = 20  # seconds of play, beside which the cost of handing it out is small
+MIN_PARTS = 64  # where there are enough chunks, so that a short run still reaches every worker
 
 
 def play_on_workers(*, rules: Rules, rounds: int, seed: int, advance: Callable[[int], object]) -> dict[int, Totals]:
@@ -24,7 +24,7 @@ def play_on_workers(*, rules: Rules, rounds: int, seed: int, advance: Callable[[
 
 
 def _parts(rules: Rules, rounds: int, seed: int) -> Iterator[Json]:
-    size = min(max(1, rounds // CHUNK_ROUNDS // LEAST_PARTS), MOST_CHUNKS_IN_PART)
+    size = min(max(1, rounds // CHUNK_ROUNDS // MIN_PARTS), MAX_CHUNKS_IN_PART)
     pending = chunks(rounds=rounds, seed=seed)
     while part := list(islice(pending, size)):
         yield {"rules": rules.as_json(), "chunks": part}

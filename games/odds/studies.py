@@ -13,7 +13,7 @@ from games.odds.figures import costs_for
 from games.odds.models import Study
 
 # Only a small gain from counting, or none, takes the most rounds to tell.
-LEAST_ROUNDS, MOST_ROUNDS = 2_000_000, 10_000_000
+MIN_ROUNDS, MAX_ROUNDS = 2_000_000, 10_000_000
 CLEAR_STD_ERRORS = 8
 LEASE = timedelta(minutes=2)  # after which a study whose worker died is taken again
 
@@ -28,25 +28,25 @@ def study_of(*, rules: Rules, due_at: datetime) -> Study:
     return study
 
 
-def make_due_study(*, now: datetime, most_rounds: int = MOST_ROUNDS) -> bool:
+def make_due_study(*, now: datetime, max_rounds: int = MAX_ROUNDS) -> bool:
     """Make the one that has waited longest, if any. The seed comes from the rules, so making it twice is harmless."""
     due = Study.objects.filter(due_at__lte=now).exclude(taken_until__gt=now)
     study = due.order_by("due_at").first()
     if not study or not due.filter(pk=study.pk).update(taken_until=now + LEASE):
         return False
     rules, row = parse_rules(study.rules), Study.objects.filter(pk=study.pk)
-    by_count = _simulate(rules, most_rounds, int(study.digest[:16], 16)) if rules.can_be_counted else {}
+    by_count = _simulate(rules, max_rounds, int(study.digest[:16], 16)) if rules.can_be_counted else {}
     row.update(by_count=totals_json(by_count))  # stored first, since a manager may be waiting for it on a form
     row.update(rule_costs=[asdict(cost) for cost in costs_for(rules)], due_at=None)
     return True
 
 
-def _simulate(rules: Rules, most_rounds: int, seed: int) -> dict[int, Totals]:
+def _simulate(rules: Rules, max_rounds: int, seed: int) -> dict[int, Totals]:
     from games.maths.simulation.run import chunks, play_chunk  # noqa: PLC0415 - it loads Numba, which no web process may
 
     by_count: dict[int, Totals] = {}
-    for chunk in chunks(rounds=most_rounds, seed=seed):
+    for chunk in chunks(rounds=max_rounds, seed=seed):
         by_count = add_up([by_count, play_chunk(rules, chunk)])
-        if rounds_in(by_count) >= LEAST_ROUNDS and shows_gain(by_count, std_errors=CLEAR_STD_ERRORS):
+        if rounds_in(by_count) >= MIN_ROUNDS and shows_gain(by_count, std_errors=CLEAR_STD_ERRORS):
             break
     return by_count

@@ -1,13 +1,13 @@
 from celery import shared_task
 from django.utils import timezone
 
-from events.formats import Json
+from core.formats import Json
+from core.workers import one_at_a_time
 from games.engine.schema import parse_rules
 from games.maths.simulation.totals import add_up, totals_json
 from games.odds.review import review_tables
 from games.odds.studies import make_due_study
 from games.odds.weighing import weigh_retired_shoes
-from operators.workers import one_at_a_time
 
 
 @shared_task

@@ -48,7 +48,7 @@ def _evidence(shoe: Shoe) -> dict[UUID, Evidence]:
     rounds = dict(shoe.rounds.filter(status=Round.Status.SETTLED).order_by("number").values_list("pk", "position"))
     cards = list(shoe_of(secret_seeds(shoe), decks=shoe.decks, left_out=shoe.left_out.split()))
     states = [ShoeState.of(cards[position:]) for position in rounds.values()]
-    minimums = terms_of(shoe.dealt_table.table).limits
+    minimums = terms_of(shoe.instance.table).limits
     stakes: dict[UUID, dict[UUID, float]] = defaultdict(lambda: dict.fromkeys(rounds, 0))
     bets = Bet.objects.filter(round_id__in=rounds, status=Bet.Status.SETTLED, is_test=False)
     for player_id, round_id, currency, amount in bets.values_list("player_id", "round_id", "currency", "amount"):

@@ -13,13 +13,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_GET, require_safe
 
+from core.currencies import DECIMALS
+from core.errors import Refusal
+from core.tokens import digest
 from games.models import Session
 from games.page.policy import ANY_SITE, with_policy
 from games.play.sessions import find_session, redeem_launch_code
-from operators.currencies import DECIMALS
 from operators.origins import frame_ancestors
-from operators.refusals import Refusal
-from operators.tokens import digest
 
 _STATIC = Path(__file__).parent / "static"
 _UNUSUAL_DECIMALS = {currency: decimals for currency, decimals in DECIMALS.items() if decimals != 2}

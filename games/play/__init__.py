@@ -1,5 +1,5 @@
 """Rounds in play, at private and shared tables alike.
 
-Every change goes the same way: `clock.at_table` locks the dealt table and gives a `Play`; one function changes it in
+Every change goes the same way: `clock.at_table` locks the table instance and gives a `Play`; one function changes it in
 memory; and `Play.save` writes the rows, the events and the money together.
 """

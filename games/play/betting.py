@@ -5,7 +5,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from events.formats import Json, new_id, timestamp_or_none
+from core.api.idempotency import Remember, forget
+from core.errors import Refusal
+from core.formats import Json, new_id, timestamp_or_none
+from core.money import format_money
 from games.engine import ENGINE_VERSION
 from games.engine.snapshot import before_the_deal, count_bet
 from games.models import Bet, Decision, LimitVersion, Round, Session
@@ -16,9 +19,6 @@ from games.play.sessions import keep_alive, require_open
 from games.play.shoes import hold_shoe
 from games.play.state import Play
 from games.play.view import table_view, without_links
-from operators.idempotency import Remember, forget
-from operators.refusals import Refusal
-from wallets.money import format_money
 from wallets.remote.funding import funded
 from wallets.stakes import Funding, Stake
 
@@ -41,7 +41,7 @@ def place_bets(
     by_id = {new_id(): bet for bet in bets}
 
     def attempt(funding: Funding) -> Json:
-        with at_table(session.dealt_table_id, now=funding.now, session=session) as play:
+        with at_table(session.instance_id, now=funding.now, session=session) as play:
             require_open(session)
             keep_alive(play, session)
             round = play.open_round or _open_round(play)
@@ -53,10 +53,10 @@ def place_bets(
                 seats.take(play, round, session.player_id, [bet.seat for bet in bets])
             deals = not play.table.is_shared or seats.everyone_has_bet(play, round)
 
-            play.lock_players(session.purse, of_every_bet=deals)
+            play.lock_players(session.account_key, of_every_bet=deals)
             amount = sum(bet.amount for bet in bets)
             protection.require_bet(play, session, round, amount=amount, least_bet=limits.min_bet)
-            stakes = [Stake(session.purse, round.id, id, 0, bet.amount) for id, bet in by_id.items()]
+            stakes = [Stake(session.account_key, round.id, id, 0, bet.amount) for id, bet in by_id.items()]
             play.ledger.require_funded(stakes, funding, field="bets")
             for index, (id, bet) in enumerate(by_id.items()):
                 _place(play, round, session, id, bet, limits, client_seed if index == 0 else "")
@@ -71,7 +71,7 @@ def place_bets(
 
 def take_back(*, session: Session, bet_id: UUID, now: datetime) -> Json:
     """While the betting window is open. Repeating it is harmless."""
-    with at_table(session.dealt_table_id, now=now) as play:
+    with at_table(session.instance_id, now=now) as play:
         round = play.open_round
         bet = next((bet for bet in play.bets_of(session.player_id) if bet.id == bet_id), None)
         if bet and round and round.status == Round.Status.BETTING:
@@ -87,12 +87,12 @@ def take_back(*, session: Session, bet_id: UUID, now: datetime) -> Json:
 
 def _open_round(play: Play) -> Round:
     hold_shoe(play)
-    dealt, book = play.dealt, play.terms.book
+    dealt, book = play.instance, play.terms.book
     round = Round(
         id=funds.next_round_id(dealt),
         operator_id=dealt.operator_id,
         table=play.table,
-        dealt_table=dealt,
+        instance=dealt,
         number=dealt.round.number + 1 if dealt.round else 1,
         rule_version_id=book.id,
         engine_version=ENGINE_VERSION,
@@ -117,7 +117,7 @@ def _check_moment(play: Play, round: Round, commitment: str | None, funding: Fun
     if round.status != Round.Status.BETTING:
         funding.blame_wallet(field="bets")
         raise Refusal("round_in_play", "A round is being played. Bet when it has ended.")
-    if commitment and commitment != play.dealt.next_commitment:
+    if commitment and commitment != play.instance.next_commitment:
         detail = "This is not the table's next commitment. Read the table again, and send a new client seed."
         raise Refusal("stale_commitment", detail, field="commitment")
 
@@ -191,7 +191,7 @@ def placed_body(bet: Bet, limits: LimitVersion) -> Json:
 
 
 def _take_back(play: Play, round: Round, bet: Bet, session: Session) -> None:
-    play.lock_players(bet.purse, of_every_bet=False)
+    play.lock_players(bet.account_key, of_every_bet=False)
     play.announce("bet.taken_back", {"bet": str(bet.id)}, actor=Decision.By.PLAYER.value, round=round)
     give_back(play, bet, Bet.Status.TAKEN_BACK, actor=session.actor)
     seats.note_taken_back(play, bet)

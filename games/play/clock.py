@@ -1,4 +1,4 @@
-"""The way into a dealt table. Whoever meets an expired deadline acts on it first, so no result waits for a task."""
+"""The way into a table instance. Whoever meets an expired deadline acts on it first, so no result waits for a task."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,17 +7,17 @@ from uuid import UUID
 
 from django.db import transaction
 
+from core import tracing
 from games.models import Decision, Round, Session, Shoe
 from games.play import steps
 from games.play.records import standing
 from games.play.shoes import retire
 from games.play.state import Play
-from operators import tracing
 
 
 @contextmanager
 def at_table(
-    dealt_table_id: UUID, *, now: datetime, session: Session | None = None, arrived_at: datetime | None = None
+    instance_id: UUID, *, now: datetime, session: Session | None = None, arrived_at: datetime | None = None
 ) -> Iterator[Play]:
     """Lock the table, and commit what the block changes. The session learns if it was closed during the wait.
 
@@ -27,7 +27,7 @@ def at_table(
     """
     while True:
         with transaction.atomic():
-            play = Play.lock(dealt_table_id, now, session)
+            play = Play.lock(instance_id, now, session)
             _trace(play)
             overdue = _act_on_deadline(play, arrived_at or now)
             if not overdue:
@@ -38,14 +38,14 @@ def at_table(
             return
 
 
-def catch_up(dealt_table_id: UUID, *, now: datetime) -> None:
-    with at_table(dealt_table_id, now=now):
+def catch_up(instance_id: UUID, *, now: datetime) -> None:
+    with at_table(instance_id, now=now):
         pass
 
 
 def _trace(play: Play) -> None:
-    if play.dealt.round_id:
-        tracing.note(round_id=play.dealt.round_id)
+    if play.instance.round_id:
+        tracing.note(round_id=play.instance.round_id)
 
 
 def _act_on_deadline(play: Play, arrived_at: datetime) -> bool:

@@ -5,10 +5,10 @@ from uuid import UUID
 
 from django.db import transaction
 
-from events.journal import record
+from core.events.journal import record
 from games.models import Connection, Session
 
-MOST_CONNECTIONS_KEPT = 1000  # for each session
+MAX_CONNECTIONS_KEPT = 1000  # for each session
 
 
 def device_of(user_agent: str) -> str:
@@ -21,7 +21,7 @@ def connect(*, session_id: UUID, device: str, now: datetime) -> Connection:
     session = Session.objects.select_related("player").get(pk=session_id)
     device = "" if session.player.erased_at else device
     connection = Connection(operator_id=session.operator_id, session=session, device=device, connected_at=now)
-    if session.connections.count() < MOST_CONNECTIONS_KEPT:
+    if session.connections.count() < MAX_CONNECTIONS_KEPT:
         connection.save(force_insert=True)
         _record(connection, "session.connected", now)
     return connection

@@ -3,7 +3,8 @@
 from datetime import datetime
 from uuid import UUID
 
-from events.formats import Json, timestamp_or_none
+from core.errors import Refusal
+from core.formats import Json, timestamp_or_none
 from games.engine.snapshot import answers_awaited, open_actions
 from games.models import Bet, Decision, RefusedDecision, Round, Session
 from games.play import funds, protection, steps
@@ -12,11 +13,10 @@ from games.play.records import with_decisions
 from games.play.sessions import keep_alive, require_open
 from games.play.state import Play
 from games.play.view import table_view
-from operators.refusals import Refusal
 from wallets.remote.funding import funded
 from wallets.stakes import Funding
 
-MOST_REFUSALS_KEPT = 20  # for each bet
+MAX_REFUSALS_KEPT = 20  # for each bet
 
 
 def decide(
@@ -36,7 +36,7 @@ def decide(
     arrived_at = arrived_at or now
 
     def attempt(funding: Funding) -> Json:
-        with at_table(session.dealt_table_id, now=funding.now, session=session, arrived_at=arrived_at) as play:
+        with at_table(session.instance_id, now=funding.now, session=session, arrived_at=arrived_at) as play:
             bet = _find_bet(play, session, bet_id)
             try:
                 require_open(session)
@@ -91,7 +91,7 @@ def _admit(play: Play, session: Session, bet: Bet, turn: int, action: str, fundi
         raise Refusal("not_your_turn", "This bet is not being asked for an answer now.", field="bet")
     if action not in actions:
         raise Refusal("action_not_allowed", f"The rules allow {', '.join(actions)} now.", field="action")
-    play.lock_players(session.purse, bet.purse, of_every_bet=answers_awaited(round.snapshot["groups"]) == 1)
+    play.lock_players(session.account_key, bet.account_key, of_every_bet=answers_awaited(round.snapshot["groups"]) == 1)
     protection.require_action(play, session, bet, action)
     if stake := funds.next_stake(bet, action):
         play.ledger.require_funded([stake], funding, field="action")
@@ -101,7 +101,7 @@ def _admit(play: Play, session: Session, bet: Bet, turn: int, action: str, fundi
 
 def _record_refusal(play: Play, click: RefusedDecision, refusal: Refusal, device: str) -> None:
     bet, session = click.bet, click.session
-    if bet.refused_decisions.count() >= MOST_REFUSALS_KEPT:
+    if bet.refused_decisions.count() >= MAX_REFUSALS_KEPT:
         return
     if click.turn < len(bet.made):
         click.deadline = bet.made[click.turn].deadline

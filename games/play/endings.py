@@ -1,6 +1,6 @@
 """How bets and rounds end, and their money with them."""
 
-from events.formats import Json
+from core.formats import Json
 from games.engine import round as engine
 from games.engine.bets import share
 from games.engine.shoe import Draw

@@ -4,13 +4,13 @@ from datetime import datetime
 
 from django.db import transaction
 
-from events.formats import new_id
-from events.journal import Journal
+from core.events.journal import Journal
+from core.formats import new_id
 from games.models import Table
 from games.tables.terms import terms_of
-from wallets.ledger import Ledger, open_purse
+from wallets.ledger import Ledger, open_account
 from wallets.models import Player
-from wallets.stakes import Purse
+from wallets.stakes import AccountKey
 
 MINIMUM_BETS = 1000  # what a session starts with
 
@@ -22,11 +22,11 @@ def fun_player(*, table: Table, currency: str, actor: str, now: datetime) -> Pla
     player = Player.objects.create(
         id=id, operator=operator, external_id=f"fun:{id}", wallet=Player.Wallet.FUN, is_test=True, created_at=now
     )
-    purse, journal = Purse(player.id, currency), Journal(now)
+    account_key, journal = AccountKey(player.id, currency), Journal(now)
     journal.add(player.stream, "player.created", {"player_id": player.external_id, "test": True}, actor=actor)
-    open_purse(purse)
+    open_account(account_key)
     ledger = Ledger(journal)
-    ledger.lock([purse])
-    ledger.deposit(purse, limits.min_bet * MINIMUM_BETS, reference="", actor=actor)
+    ledger.lock([account_key])
+    ledger.deposit(account_key, limits.min_bet * MINIMUM_BETS, reference="", actor=actor)
     ledger.write()
     return player

@@ -4,16 +4,16 @@ import hashlib
 from collections.abc import Iterable
 from uuid import UUID
 
-from events.formats import id_from
+from core.formats import id_from
 from games.engine.bets import cost_of, stakes_of
-from games.models import Bet, DealtTable
+from games.models import Bet, TableInstance
 from wallets.ledger import Stake
 
 
 def stakes(bet: Bet) -> list[Stake]:
     """What the bet has put at risk so far, the newest last."""
     return [
-        Stake(bet.purse, bet.round_id, bet.id, number, amount)
+        Stake(bet.account_key, bet.round_id, bet.id, number, amount)
         for number, amount in stakes_of(bet.amount, bet.answers).items()
     ]
 
@@ -21,10 +21,10 @@ def stakes(bet: Bet) -> list[Stake]:
 def next_stake(bet: Bet, action: str) -> Stake | None:
     """What this answer would put at risk."""
     cost = cost_of(action, bet.amount)
-    return Stake(bet.purse, bet.round_id, bet.id, len(bet.made) + 1, cost) if cost else None
+    return Stake(bet.account_key, bet.round_id, bet.id, len(bet.made) + 1, cost) if cost else None
 
 
-def next_round_id(dealt: DealtTable) -> UUID:
+def next_round_id(dealt: TableInstance) -> UUID:
     """Known before the round opens, so that a wallet's debit can name the round that it pays for.
 
     It is a version 7 UUID like any other, whose time is the end of the round before, and which sorts after that one.

@@ -7,14 +7,14 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from events.formats import Json, timestamp
+from core.errors import Refusal
+from core.formats import Json, timestamp
 from games.models import Bet, Round, Shoe
 from games.play.pictures import round_json
 from games.play.records import with_decisions
 from games.seeds import public_seed
 from games.tables.terms import rule_book
 from operators.models import Operator
-from operators.refusals import Refusal
 from wallets.models import Player
 
 

@@ -2,20 +2,20 @@
 
 from datetime import datetime
 
+from core.errors import Refusal
 from games.models import Bet, Decision, Round, Shoe
 from games.play.clock import at_table
 from games.play.endings import end_round, ending_body, give_back
 from games.play.records import standing
 from games.play.shoes import count_dealt, retire
 from games.play.steps import show_cards
-from operators.refusals import Refusal
 
 STAFF = Decision.By.STAFF.value
 
 
 def void_round(*, round: Round, reason: str, actor: str, now: datetime) -> None:
     """End an open round with no result: each stake goes back, and the shoe is retired."""
-    with at_table(round.dealt_table_id, now=now) as play:
+    with at_table(round.instance_id, now=now) as play:
         if not play.open_round or play.open_round.id != round.id:
             raise Refusal("round_ended", "This round has ended, so it can only be corrected bet by bet.")
         round = play.open_round
@@ -35,7 +35,7 @@ def void_round(*, round: Round, reason: str, actor: str, now: datetime) -> None:
 
 def retire_shoe(*, shoe: Shoe, reason: str, actor: str, now: datetime) -> None:
     """So that its seed can be shown: at once, or at the end of the round in play."""
-    with at_table(shoe.dealt_table_id, now=now) as play:
+    with at_table(shoe.instance_id, now=now) as play:
         live = play.live_shoe
         if not live or live.id != shoe.id or live.end:
             return

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import groupby
 
-from events.formats import Json, timestamp, timestamp_or_none
+from core.formats import Json, timestamp, timestamp_or_none
 from games.engine.bets import Action, Outcome, cost_of, share, stakes_of
 from games.engine.cards import Card, total
 from games.engine.snapshot import Group, HandShown, Snapshot, answers_awaited, group_of, hands_by_place

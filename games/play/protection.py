@@ -6,13 +6,13 @@ A player whom nothing binds costs no statement here. One who has limits costs a 
 from collections.abc import Collection, Iterable, Mapping
 from uuid import UUID
 
-from events.formats import Json
+from core.errors import Invalid, Refusal
+from core.formats import Json
 from games.engine.bets import cost_of
 from games.models import Bet, Round, Session
 from games.play.state import Play
 from games.stops.orders import is_stopped
-from operators.refusals import Invalid, Refusal
-from wallets.ledger import Purse
+from wallets.ledger import AccountKey
 from wallets.models import Player
 from wallets.protection.policy import policy_of
 from wallets.protection.reached import time_runs_out_at
@@ -40,7 +40,7 @@ def admit_session(play: Play, player: Player, currency: str, launch: Mapping[str
     if missing and profile.needs_regulator_ids and not player.is_test:
         raise Invalid(dict.fromkeys(missing, f"The profile for {profile} requires it."))
     if policy.needs_usage:
-        play.lock_players(Purse(player.id, currency), of_every_bet=False)
+        play.lock_players(AccountKey(player.id, currency), of_every_bet=False)
         play.meters.save(player, review_at=play.now)
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import F, QuerySet
 
-from events.statements import Prepared
+from core.statements import Prepared
 from games.engine import round as engine
 from games.engine.shoe import Draw, Seeds
 from games.models import Bet, Decision, Round, Shoe

@@ -1,4 +1,4 @@
-"""Opening, finding and closing sessions. A session changes only under its dealt table's lock."""
+"""Opening, finding and closing sessions. A session changes only under its table instance's lock."""
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
@@ -8,17 +8,17 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
-from events.journal import SERVER, open_streams, record
-from events.statements import Prepared, Statement
-from games.models import DealtTable, Decision, Round, Session, Table
+from core.errors import Refusal
+from core.events.journal import SERVER, open_streams, record
+from core.statements import Prepared, Statement
+from core.tokens import digest, new_token
+from games.models import Decision, Round, Session, Table, TableInstance
 from games.play import protection, seats, steps
 from games.play.clock import at_table
 from games.play.state import Play
 from games.seeds import new_seed
 from games.tables.terms import terms_of
-from operators.refusals import Refusal
-from operators.tokens import digest, new_token
-from wallets.ledger import Purse, open_purse
+from wallets.ledger import AccountKey, open_account
 from wallets.models import Player
 from wallets.remote.configuration import attach_session
 
@@ -50,8 +50,8 @@ def open_session(
 ) -> OpenedSession:
     """`launch` holds any of LAUNCH_DETAILS."""
     terms_of(table).limits_in(currency)
-    open_purse(Purse(player.id, currency))
-    dealt = _dealt_table(table, player, now)
+    open_account(AccountKey(player.id, currency))
+    dealt = _instance(table, player, now)
     # Whether an expired session's hand is finished must not depend on how soon the worker came.
     for expired in _open_sessions(player, dealt).filter(idle_at__lte=now):
         close_if_idle(expired, now=now)
@@ -63,7 +63,7 @@ def open_session(
             operator_id=player.operator_id,
             player=player,
             table=table,
-            dealt_table=dealt,
+            instance=dealt,
             currency=currency,
             language=language,
             reference=reference,
@@ -139,7 +139,7 @@ def keep_alive(play: Play, session: Session) -> None:
 
 def extend_session(session: Session, *, now: datetime) -> None:
     """Keeps the session open as a bet or a decision would, for a player who has answered the idle warning."""
-    with at_table(session.dealt_table_id, now=now, session=session) as play:
+    with at_table(session.instance_id, now=now, session=session) as play:
         require_open(session)
         before = session.idle_at
         keep_alive(play, session)
@@ -153,24 +153,24 @@ def idle_sessions(now: datetime) -> QuerySet[Session]:
 
 def close_session(session: Session, *, end: Session.End, actor: str, now: datetime) -> None:
     """A player who leaves does so in all of their sessions at the table. Closing a closed session is harmless."""
-    with at_table(session.dealt_table_id, now=now) as play:
+    with at_table(session.instance_id, now=now) as play:
         if _reread(session).closed_at:
             return
         if end == Session.End.PLAYER:
-            for other in _open_sessions(session.player, play.dealt).exclude(pk=session.pk):
+            for other in _open_sessions(session.player, play.instance).exclude(pk=session.pk):
                 _end(play, other, end, actor)
         _close(play, session, end, actor)
 
 
 def close_if_idle(session: Session, *, now: datetime) -> None:
-    with at_table(session.dealt_table_id, now=now) as play:
+    with at_table(session.instance_id, now=now) as play:
         # A decision may have won the race for the lock, and kept the session alive.
         if not _reread(session).closed_at and session.idle_at <= now:
             _close(play, session, Session.End.IDLE, Decision.By.REAPER.value)
 
 
 def _close(play: Play, session: Session, end: Session.End, actor: str) -> None:
-    if not _open_sessions(session.player, play.dealt).filter(idle_at__gt=play.now).exclude(pk=session.pk).exists():
+    if not _open_sessions(session.player, play.instance).filter(idle_at__gt=play.now).exclude(pk=session.pk).exists():
         _finish_hands(play, session)
         if play.table.is_shared:
             _leave(play, session)
@@ -188,7 +188,7 @@ def _finish_hands(play: Play, session: Session) -> None:
     """Answer whatever the player is asked now. At a shared table, the clock answers what they are asked later."""
     round = play.open_round
     if round and round.status != Round.Status.BETTING and (bets := play.bets_of(session.player_id)):
-        play.lock_players(session.purse, of_every_bet=True)
+        play.lock_players(session.account_key, of_every_bet=True)
         while steps.answer_for(play, round, bets, by=Decision.By.REAPER):
             pass
 
@@ -196,7 +196,7 @@ def _finish_hands(play: Play, session: Session) -> None:
 def _leave(play: Play, session: Session) -> None:
     seats.leave(play, session.player_id)
     if (round := play.open_round) and round.status == Round.Status.BETTING and seats.everyone_has_bet(play, round):
-        play.lock_players(session.purse, of_every_bet=True)
+        play.lock_players(session.account_key, of_every_bet=True)
         steps.deal(play, round)
 
 
@@ -205,17 +205,17 @@ def _reread(session: Session) -> Session:
     return session
 
 
-def _open_sessions(player: Player, dealt: DealtTable) -> QuerySet[Session]:
-    return Session.objects.filter(player=player, dealt_table=dealt, closed_at=None)
+def _open_sessions(player: Player, dealt: TableInstance) -> QuerySet[Session]:
+    return Session.objects.filter(player=player, instance=dealt, closed_at=None)
 
 
-def _dealt_table(table: Table, player: Player, now: datetime) -> DealtTable:
+def _instance(table: Table, player: Player, now: datetime) -> TableInstance:
     """Made at first use, with its first commitment. Fun money never takes a seat or a card from real money."""
     owner = None if table.is_shared and player.wallet != Player.Wallet.FUN else player
-    existing = DealtTable.objects.filter(table=table, player=owner)
+    existing = TableInstance.objects.filter(table=table, player=owner)
     if found := existing.first():
         return found
-    dealt = DealtTable(operator_id=table.operator_id, table=table, player=owner)
+    dealt = TableInstance(operator_id=table.operator_id, table=table, player=owner)
     dealt.chain_id = dealt.stream.name
     dealt.next_commitment, dealt.next_encrypted_seed = new_seed()
     try:

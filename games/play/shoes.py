@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from events.journal import SERVER
+from core.events.journal import SERVER
 from games.engine.shoe import Draw
 from games.engine.shuffle import SHUFFLE_VERSION, join_client_seeds
 from games.models import Round, Shoe
@@ -15,10 +15,10 @@ IDLE_SHOE = timedelta(hours=1)
 
 def start_shoe(play: Play, round: Round) -> Shoe:
     """Start the shoe whose commitment is pending, and commit its successor. Nothing else replaces a commitment."""
-    dealt = play.dealt
+    dealt = play.instance
     shoe = dealt.shoe = Shoe(
         operator_id=dealt.operator_id,
-        dealt_table=dealt,
+        instance=dealt,
         rule_version_id=round.rule_version_id,
         shuffle_version=SHUFFLE_VERSION,
         decks=play.rules.decks,

@@ -1,4 +1,4 @@
-"""A locked dealt table, and what one transaction changes at it."""
+"""A locked table instance, and what one transaction changes at it."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -7,15 +7,15 @@ from uuid import UUID
 
 from django.db.models import Model, QuerySet, Subquery
 
-from events.formats import Json
-from events.journal import SERVER, Journal
-from events.statements import Prepared, inserts, send
+from core.events.journal import SERVER, Journal
+from core.formats import Json
+from core.statements import Prepared, inserts, send
 from games.engine.rules import Rules
-from games.models import Bet, DealtTable, Decision, LimitVersion, Round, Session, Shoe
+from games.models import Bet, Decision, LimitVersion, Round, Session, Shoe, TableInstance
 from games.odds.holds import is_held
 from games.play.records import bets_in, standing
 from games.tables.terms import RuleBook, limits_json, rule_book, terms_of
-from wallets.ledger import Ledger, Purse
+from wallets.ledger import AccountKey, Ledger
 from wallets.models import Player
 from wallets.protection.meters import Meters
 
@@ -24,13 +24,13 @@ _CHANGING: dict[type[Model], tuple[str, ...]] = {
     Shoe: ("left_out", "dealt", "idle_at", "end", "retired_at", "unweighed"),
     Round: ("shoe", "position", "second_shoe", "bets_placed", "status", "snapshot", "deadline", "ended_at"),
     Bet: ("status", "staked", "returned", "insurance_staked", "insurance_returned", "ended_at"),
-    DealtTable: ("round", "shoe", "next_commitment", "next_encrypted_seed"),
+    TableInstance: ("round", "shoe", "next_commitment", "next_encrypted_seed"),
 }
 
 
 class Play:
-    def __init__(self, dealt: DealtTable, now: datetime) -> None:
-        self.dealt = dealt
+    def __init__(self, dealt: TableInstance, now: datetime) -> None:
+        self.instance = dealt
         self.table = dealt.table
         self.terms = terms_of(dealt.table)
         self.now = now
@@ -44,9 +44,9 @@ class Play:
         self._decisions: list[Decision] = []
 
     @classmethod
-    def lock(cls, dealt_table_id: UUID, now: datetime, session: Session | None) -> "Play":
+    def lock(cls, instance_id: UUID, now: datetime, session: Session | None) -> "Play":
         # Two statements: rows that are joined to a locked one are not read afresh after a wait for the lock.
-        send(_lock.statement(dealt_table_id), read := _read.statement(dealt_table_id, session and session.id))
+        send(_lock.statement(instance_id), read := _read.statement(instance_id, session and session.id))
         (dealt,) = read.result
         if session:
             session.end = dealt.session_end
@@ -57,11 +57,11 @@ class Play:
 
     @property
     def open_round(self) -> Round | None:
-        return self.dealt.round if self.dealt.round and self.dealt.round.is_open else None
+        return self.instance.round if self.instance.round and self.instance.round.is_open else None
 
     @property
     def live_shoe(self) -> Shoe | None:
-        return self.dealt.shoe if self.dealt.shoe and not self.dealt.shoe.retired_at else None
+        return self.instance.shoe if self.instance.shoe and not self.instance.shoe.retired_at else None
 
     @property
     def book(self) -> RuleBook:
@@ -75,7 +75,7 @@ class Play:
     @property
     def is_crowded(self) -> bool:
         """Whether the latest round's seats are shared, which puts no bound on its bets."""
-        return bool(self.dealt.round and rule_book(self.dealt.round.rule_version_id).rules.shared_seats)
+        return bool(self.instance.round and rule_book(self.instance.round.rule_version_id).rules.shared_seats)
 
     def limits_for(self, player: Player, currency: str) -> tuple[LimitVersion, Json]:
         """The table's limits for this player, and what binds their next bet: under a hold, everybody's minimum."""
@@ -84,32 +84,32 @@ class Play:
         return limits, limits_json(limits) | ({"max_bet": limits.min_bet, "chips": [limits.min_bet]} if held else {})
 
     def begin(self, round: Round) -> None:
-        self.dealt.round = round
+        self.instance.round = round
         self._bets, self._bets_read_for = {}, None
-        self.changed(round, self.dealt)
+        self.changed(round, self.instance)
 
     def all_bets(self) -> list[Bet]:
         """Of the latest round, in the order placed, with those taken back."""
-        if self.dealt.round and self._bets_read_for is not None:
-            self._keep(bets_in(self.dealt.round))
+        if self.instance.round and self._bets_read_for is not None:
+            self._keep(bets_in(self.instance.round))
             self._bets_read_for = None
         return sorted(self._bets.values(), key=lambda bet: bet.number)
 
     def bets_seen_by(self, player_ids: Collection[UUID]) -> list[Bet]:
         """The standing bets of the latest round; in a crowd, only their own."""
-        if not self.dealt.round or not self.is_crowded:
+        if not self.instance.round or not self.is_crowded:
             return standing(self.all_bets())
         if self._bets_read_for is not None and (unread := set(player_ids) - self._bets_read_for):
-            self._keep(bets_in(self.dealt.round, of_players=unread))
+            self._keep(bets_in(self.instance.round, of_players=unread))
             self._bets_read_for |= unread
         return standing(bet for bet in self._bets.values() if bet.player_id in player_ids)
 
     def bets_of(self, player_id: UUID) -> list[Bet]:
         return [bet for bet in self.bets_seen_by({player_id}) if bet.player_id == player_id]
 
-    def lock_players(self, *purses: Purse, of_every_bet: bool) -> None:
+    def lock_players(self, *accounts: AccountKey, of_every_bet: bool) -> None:
         """A change that may close a step may also settle the round, so it needs the player of every bet."""
-        self.ledger.lock({*purses, *(bet.purse for bet in standing(self.all_bets() if of_every_bet else ()))})
+        self.ledger.lock({*accounts, *(bet.account_key for bet in standing(self.all_bets() if of_every_bet else ()))})
 
     def add_bet(self, bet: Bet) -> None:
         bet.made = []
@@ -128,7 +128,7 @@ class Play:
         self, kind: str, body: Json, *, actor: str = SERVER, round: Round | None = None, time: datetime | None = None
     ) -> None:
         """Add an event to the table's stream, which names bets and never players."""
-        self.journal.add(self.dealt.stream, kind, body, actor=actor, subject=round.id if round else None, time=time)
+        self.journal.add(self.instance.stream, kind, body, actor=actor, subject=round.id if round else None, time=time)
         self.version += 1
 
     def save(self) -> None:
@@ -144,13 +144,13 @@ class Play:
 
 
 @Prepared
-def _lock(dealt_table_id: UUID) -> QuerySet[DealtTable, tuple[UUID]]:
-    return DealtTable.objects.filter(pk=dealt_table_id).select_for_update(no_key=True).values_list("id")
+def _lock(instance_id: UUID) -> QuerySet[TableInstance, tuple[UUID]]:
+    return TableInstance.objects.filter(pk=instance_id).select_for_update(no_key=True).values_list("id")
 
 
 @Prepared
-def _read(dealt_table_id: UUID, session_id: Any) -> QuerySet[Any]:
-    tables = DealtTable.objects.filter(pk=dealt_table_id)
+def _read(instance_id: UUID, session_id: Any) -> QuerySet[Any]:
+    tables = TableInstance.objects.filter(pk=instance_id)
     session_end = Subquery(Session.objects.filter(pk=session_id).values("end"))
     joined = tables.select_related("table__operator", "chain", "shoe", "round").annotate(session_end=session_end)
     return joined.defer(

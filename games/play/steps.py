@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from events.formats import timestamp_or_none
+from core.formats import timestamp_or_none
 from games.engine import round as engine
 from games.engine.bets import cost_of
 from games.engine.legality import default_answer
@@ -46,8 +46,8 @@ def answer(
     """The one path by which a decision reaches a round, whoever makes it. The action must be open to the bet."""
     group = group_of(round.snapshot, bet.seat, bet.answers)
     turn, actor = len(bet.made), session.actor if session else by.value
-    if withheld := funds.withheld(group["actions"], bet, play.ledger.balance(bet.purse)):
-        body = {"bet": str(bet.id), "turn": turn, "actions": withheld, "balance": play.ledger.balance(bet.purse)}
+    if withheld := funds.withheld(group["actions"], bet, play.ledger.balance(bet.account_key)):
+        body = {"bet": str(bet.id), "turn": turn, "actions": withheld, "balance": play.ledger.balance(bet.account_key)}
         play.journal.add(bet.player_stream, "actions.withheld", body, actor=actor, subject=round.id)
     protection.note_limited(play, bet, group["actions"], session=session, actor=actor)
 

@@ -14,7 +14,7 @@ from games.play.sessions import close_if_idle, idle_sessions
 logger = logging.getLogger(__name__)
 
 # Of each kind in one sweep. The next sweep, a second later, takes the rest.
-MOST_AT_ONCE = 200
+MAX_AT_ONCE = 200
 
 
 def act_on_all_deadlines(*, clock: Callable[[], datetime]) -> None:
@@ -22,11 +22,11 @@ def act_on_all_deadlines(*, clock: Callable[[], datetime]) -> None:
     rounds = Round.objects.filter(deadline__lte=clock()).order_by("deadline")
     shoes = Shoe.objects.filter(idle_at__lte=clock()).order_by("idle_at")
     for due in (rounds, shoes):
-        for dealt_table_id in due.values_list("dealt_table_id", flat=True)[:MOST_AT_ONCE]:
-            with _alone(f"dealt table {dealt_table_id}"):
-                catch_up(dealt_table_id, now=clock())
+        for instance_id in due.values_list("instance_id", flat=True)[:MAX_AT_ONCE]:
+            with _alone(f"table instance {instance_id}"):
+                catch_up(instance_id, now=clock())
     idle = idle_sessions(clock()).select_related("player").order_by("idle_at")
-    for session in idle[:MOST_AT_ONCE]:
+    for session in idle[:MAX_AT_ONCE]:
         with _alone(str(session)):
             close_if_idle(session, now=clock())
 

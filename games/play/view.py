@@ -8,7 +8,8 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import Subquery
 
-from events.formats import Json, timestamp
+from core.currencies import DECIMALS
+from core.formats import Json, timestamp
 from games.engine.cards import DECK
 from games.engine.snapshot import open_actions
 from games.models import Bet, Round, Session
@@ -19,7 +20,6 @@ from games.play.records import standing, with_decisions
 from games.play.seats import occupancy
 from games.play.state import Play
 from games.tables.terms import rule_book, table_json
-from operators.currencies import DECIMALS
 from wallets.models import Player
 from wallets.remote.outbox import unpaid_players
 
@@ -27,8 +27,8 @@ _SHOWN_DETAILS = (*Session.LINKS, *protection.REGULATOR_IDS)
 
 
 def look(*, sessions: Sequence[Session], now: datetime) -> list[Json]:
-    """The view of each of these sessions, which are at one dealt table. Looking keeps no session alive."""
-    with at_table(sessions[0].dealt_table_id, now=now) as play:
+    """The view of each of these sessions, which are at one table instance. Looking keeps no session alive."""
+    with at_table(sessions[0].instance_id, now=now) as play:
         viewer = _Viewer(play, sessions)
         return [viewer.view(session) for session in sessions]
 
@@ -59,11 +59,11 @@ class _Viewer:
         self.own_bets: dict[UUID, list[Bet]] = defaultdict(list)
         for bet in self.bets:
             self.own_bets[bet.player_id].append(bet)
-        purses = {bet.purse for player_id in players for bet in self.own_bets[player_id]}
-        self.balances = play.ledger.balances(purses | {session.purse for session in sessions})
+        accounts = {bet.account_key for player_id in players for bet in self.own_bets[player_id]}
+        self.balances = play.ledger.balances(accounts | {session.account_key for session in sessions})
         self.seated = Counter[int]()
         self.own_seats: set[tuple[int, UUID | None]] = set()
-        for seat, player_id, count in occupancy(play.dealt.id, players) if play.table.is_shared else ():
+        for seat, player_id, count in occupancy(play.instance.id, players) if play.table.is_shared else ():
             self.seated[seat] += count
             self.own_seats.add((seat, player_id))
         viewers = [protection.player_of(play, session) for session in sessions]
@@ -73,16 +73,18 @@ class _Viewer:
     def view(self, session: Session) -> Json:
         play = self.play
         own_bets = self.own_bets[session.player_id]
-        latest = play.dealt.round and self._round(play.dealt.round, own_bets if play.is_crowded else self.bets, session)
+        latest = play.instance.round and self._round(
+            play.instance.round, own_bets if play.is_crowded else self.bets, session
+        )
         limits, binding = play.limits_for(session.player, session.currency)
         has_part = play.open_round or own_bets
         return {
             "version": play.version,
             "now": timestamp(play.now),
-            "balance": self.balances[session.purse],
+            "balance": self.balances[session.account_key],
             "currency": session.currency,
             "decimals": DECIMALS[session.currency],
-            "next_commitment": play.dealt.next_commitment,
+            "next_commitment": play.instance.next_commitment,
             "session": {
                 "id": str(session.id),
                 "language": session.language,
@@ -108,7 +110,7 @@ class _Viewer:
                 return {"mine": True, "actions": [], "withheld": [], "limited": []}
             allowed = open_actions(round.snapshot, bet.seat, bet.answers)
             limited = protection.limited(self.play, session, bet, allowed)
-            beyond = {*funds.withheld(allowed, bet, self.balances[bet.purse]), *limited}
+            beyond = {*funds.withheld(allowed, bet, self.balances[bet.account_key]), *limited}
             return {
                 "mine": True,
                 "actions": [each for each in allowed if each not in beyond],
@@ -120,7 +122,7 @@ class _Viewer:
 
     def _last_played(self, session: Session) -> Json | None:
         own = Bet.objects.filter(player_id=session.player_id, table_id=session.table_id)
-        own = own.exclude(status=Bet.Status.TAKEN_BACK).exclude(round=self.play.dealt.round)
+        own = own.exclude(status=Bet.Status.TAKEN_BACK).exclude(round=self.play.instance.round)
         last = own.order_by("-round_opened_at").values("round_id")[:1]
         bets = standing(with_decisions(own.filter(round_id=Subquery(last)).select_related("round")))
         return self._round(bets[0].round, bets, session) if bets else None

@@ -7,12 +7,12 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from events.models import Stream
-from games.models import DealtTable, Session
+from core.errors import Refusal
+from core.events.models import Stream
+from games.models import Session, TableInstance
 from games.play.sessions import require_open
 from games.play.view import look
 from games.push.frames import frame
-from operators.refusals import Refusal
 
 
 @dataclass(eq=False)
@@ -30,7 +30,7 @@ class Update(NamedTuple):
 def find_updates(viewers: Collection[Viewer], *, now: datetime) -> list[Update]:
     """Two statements when nothing has changed. Each table that has changed is then read once for all its viewers."""
     # A view follows from the table's events, its and its operator's settings, and the player's events.
-    tables = DealtTable.objects.filter(pk__in={viewer.session.dealt_table_id for viewer in viewers})
+    tables = TableInstance.objects.filter(pk__in={viewer.session.instance_id for viewer in viewers})
     columns = ("pk", "chain__length", "table__revision", "table__operator__revision")
     table_marks = {row[0]: row for row in tables.values_list(*columns)}
     players = Stream.objects.filter(name__in={viewer.session.player_stream.name for viewer in viewers})
@@ -38,9 +38,9 @@ def find_updates(viewers: Collection[Viewer], *, now: datetime) -> list[Update]:
 
     behind: dict[UUID, dict[Viewer, object]] = defaultdict(dict)
     for viewer in viewers:
-        marks = (table_marks[viewer.session.dealt_table_id], player_marks[viewer.session.player_stream.name])
+        marks = (table_marks[viewer.session.instance_id], player_marks[viewer.session.player_stream.name])
         if marks != viewer.seen:
-            behind[viewer.session.dealt_table_id][viewer] = marks
+            behind[viewer.session.instance_id][viewer] = marks
     updates = [update for at_one_table in behind.values() for update in _updates(at_one_table, now)]
     for at_one_table in behind.values():
         for viewer, seen in at_one_table.items():

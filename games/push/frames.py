@@ -2,7 +2,7 @@
 
 import json
 
-from events.formats import Json
+from core.formats import Json
 
 # The header by which a view asks `streams` to keep its answer open. It holds the session's id, and is never sent on.
 HANDOVER = "x-cutcard-stream"

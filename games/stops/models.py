@@ -1,6 +1,6 @@
 from django.db import models
 
-from events.formats import new_id
+from core.formats import new_id
 from games.models import Table
 from operators.models import Operator
 from wallets.models import Player
@@ -20,6 +20,7 @@ class Stop(models.Model):
     resumed_at = models.DateTimeField("resumed", null=True)
 
     class Meta:
+        db_table = "stops_stop"
         constraints = (
             models.CheckConstraint(condition=models.Q(table=None) | models.Q(player=None), name="stop_of_one_thing"),
         )

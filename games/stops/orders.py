@@ -7,11 +7,11 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from events.journal import SERVER, record
+from core.errors import Invalid, Refusal
+from core.events.journal import SERVER, record
 from games.models import Table
 from games.stops.models import Stop
 from operators.models import Operator
-from operators.refusals import Invalid, Refusal
 from wallets.models import Player
 from wallets.protection.profiles import profile_of
 from wallets.protection.revisions import revise_operator, revise_player

@@ -9,7 +9,13 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from events.formats import Json, timestamp, timestamp_or_none
+from core.api.idempotency import Remember
+from core.api.inputs import CurrencyCode, Input, Moment, Text, Whole
+from core.api.paging import PageQuery, page, page_of, read_cursor
+from core.api.schema import IDEMPOTENCY_KEY, Output
+from core.errors import Refusal
+from core.formats import Json, timestamp, timestamp_or_none
+from core.money import MAX_BET
 from games.api import outputs
 from games.models import LimitVersion
 from games.tables.changes import Limits
@@ -19,15 +25,9 @@ from games.tables.lobby import find_table
 from games.tables.models import SpecialLimit
 from games.tables.proposals import CANCELLATION, RAISE, LimitChange, propose_cancellation, propose_limits
 from games.tables.terms import limits_json, terms_of
-from operators.api.inputs import CurrencyCode, Input, Moment, Text, Whole
-from operators.api.paging import PageQuery, page, page_of, read_cursor
-from operators.api.schema import IDEMPOTENCY_KEY, Output
 from operators.api.views import OperatorView
 from operators.approvals.models import Approval
-from operators.idempotency import Remember
 from operators.models import OperatorKey
-from operators.refusals import Refusal
-from wallets.money import MOST_BET
 from wallets.players import find_player
 
 
@@ -43,9 +43,9 @@ class Reasoned(Input):
 class NewLimits(Reasoned):
     tables = s.ListField(child=Text(max_length=50), min_length=1, max_length=100, help_text="Their slugs.")
     currency = CurrencyCode()
-    min_bet = Whole(min_value=1, max_value=MOST_BET)
-    max_bet = Whole(min_value=1, max_value=MOST_BET)
-    chips = s.ListField(child=Whole(min_value=1, max_value=MOST_BET), max_length=MAX_CHIPS, required=False)
+    min_bet = Whole(min_value=1, max_value=MAX_BET)
+    max_bet = Whole(min_value=1, max_value=MAX_BET)
+    chips = s.ListField(child=Whole(min_value=1, max_value=MAX_BET), max_length=MAX_CHIPS, required=False)
     player_id = Text(max_length=128, required=False, help_text="For this player alone.")
     starts_at = Moment(required=False, help_text="By default now.")
     ends_at = Moment(required=False, help_text="For a period, after which the default limits come back.")

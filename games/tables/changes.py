@@ -8,8 +8,10 @@ from uuid import uuid4
 
 from django.db import transaction
 
-from events.formats import Json
-from events.journal import record
+from core.errors import Invalid, Refusal
+from core.events.journal import record
+from core.formats import Json
+from core.money import MAX_BET, format_money
 from games.engine.rules import PRESETS, Rules
 from games.models import LimitVersion, RuleVersion, Table
 from games.odds.figures import vetted_figures
@@ -17,8 +19,6 @@ from games.tables.chips import MAX_CHIPS, usual_chips
 from games.tables.terms import limits_json, terms_of
 from games.tables.wording import PRESET_NAMES
 from operators.models import Operator
-from operators.refusals import Invalid, Refusal
-from wallets.money import MOST_BET, format_money
 
 SETTINGS = ("name", "seats_per_player", "betting_seconds", "decision_seconds", "sit_out_rounds", "declared_rtp")
 
@@ -164,8 +164,8 @@ def limit_faults(currency: str, min_bet: int, max_bet: int, chips: Sequence[int]
     faults = {}
     for field, amount in [("min_bet", min_bet), ("max_bet", max_bet), *(("chips", chip) for chip in chips)]:
         shown = format_money(amount, currency)
-        if not 0 < amount <= MOST_BET:
-            faults[field] = f"{shown} must be above zero, and {format_money(MOST_BET, currency)} at most."
+        if not 0 < amount <= MAX_BET:
+            faults[field] = f"{shown} must be above zero, and {format_money(MAX_BET, currency)} at most."
         elif amount % step:
             faults[field] = f"{shown} must be a multiple of {format_money(step, currency)}, so that payouts are whole."
         elif amount > max_bet > 0:

@@ -2,7 +2,7 @@
 
 from math import gcd
 
-from operators.currencies import DECIMALS
+from core.currencies import DECIMALS
 
 MAX_CHIPS = 8
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from events.formats import Json
+from core.errors import Refusal
+from core.formats import Json
 from games.models import Table
 from operators.approvals.deciding import pending_at
 from operators.approvals.models import Approval
 from operators.approvals.staleness import by_and_when, events_since
 from operators.models import Staff
-from operators.refusals import Refusal
 
 APPROVERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE)
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from core.money import format_money
 from games.engine.rules import Rules
 from games.models import Table
 from games.tables.terms import terms_of
 from operators.approvals.deciding import Change
-from wallets.money import format_money
 
 PER_PLAYER = "Maximum exposure per player"
 

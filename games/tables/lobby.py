@@ -4,13 +4,13 @@ from collections import defaultdict
 from datetime import datetime
 from uuid import UUID
 
-from events.formats import Json
+from core.errors import Refusal
+from core.formats import Json
 from games.models import Place, Table
 from games.stops.orders import is_stopped
 from games.tables.changes import require_in_use
 from games.tables.terms import limits_json, table_json, terms_of
 from operators.models import Operator
-from operators.refusals import Refusal
 
 
 def find_table(*, operator: Operator, slug: str, or_retired: bool = False) -> Table:
@@ -27,8 +27,8 @@ def find_table(*, operator: Operator, slug: str, or_retired: bool = False) -> Ta
 
 def lobby(operator: Operator, *, now: datetime) -> list[Json]:
     seated: dict[UUID, list[tuple[UUID, int | None]]] = defaultdict(list)
-    places = Place.objects.filter(dealt_table__operator=operator, seat__isnull=False)
-    for table_id, player_id, seat in places.values_list("dealt_table__table", "player", "seat"):
+    places = Place.objects.filter(instance__operator=operator, seat__isnull=False)
+    for table_id, player_id, seat in places.values_list("instance__table", "player", "seat"):
         seated[table_id].append((player_id, seat))
     tables = operator.tables.filter(retired_at=None).order_by("created_at", "slug")
     return [_entry(table, seated[table.id], now) for table in tables]

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from django.db import models
 
-from events.formats import new_id
+from core.formats import new_id
 from games.models import LimitVersion, Table
 from wallets.models import Player
 
@@ -21,6 +21,7 @@ class SpecialLimit(models.Model):
     cancelled_by = models.CharField(max_length=64, blank=True)
 
     class Meta:
+        db_table = "tables_speciallimit"
         constraints = (
             models.CheckConstraint(
                 condition=models.Q(ends_at__isnull=False, ends_at__gt=models.F("starts_at"))

@@ -6,7 +6,9 @@ from datetime import datetime
 
 from django.db import transaction
 
-from events.formats import Json, timestamp_or_none
+from core.errors import Invalid
+from core.formats import Json, timestamp_or_none
+from core.money import format_money
 from games.models import LimitVersion, Table
 from games.tables.changes import Limits, change_limits, limit_faults, lock, require_in_use
 from games.tables.conflicts import APPROVERS, latest_change, refusal_of
@@ -20,9 +22,7 @@ from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from operators.approvals.staleness import by_and_when
-from operators.refusals import Invalid
 from wallets.models import Player
-from wallets.money import format_money
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,8 @@ from datetime import datetime
 
 from django.db import transaction
 
-from events.formats import Json
+from core.errors import Refusal
+from core.formats import Json
 from games.engine.rules import Rules
 from games.engine.schema import InvalidRules, parse_rules
 from games.models import Table
@@ -19,7 +20,6 @@ from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from operators.approvals.staleness import events_since
-from operators.refusals import Refusal
 
 
 def old_against_new(table: Table, rules: Rules) -> list[Change]:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from django.db import transaction
 
+from core.errors import Refusal
 from games.models import Table
 from games.tables.changes import change_settings, lock, require_in_use
 from games.tables.conflicts import APPROVERS, latest_change, refusal_of
@@ -13,7 +14,6 @@ from operators.admin.display import url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
-from operators.refusals import Refusal
 
 
 def seat_changes(table: Table, seats: int) -> list[Change]:

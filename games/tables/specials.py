@@ -7,15 +7,15 @@ from datetime import datetime
 
 from django.db import transaction
 
-from events.formats import Json, timestamp, timestamp_or_none
-from events.journal import SERVER
-from events.models import Event
+from core.errors import Invalid, Refusal
+from core.events.journal import SERVER
+from core.events.models import Event
+from core.formats import Json, timestamp, timestamp_or_none
 from games.models import Table
 from games.tables.changes import Limits, add_limit_version, lock, revise
 from games.tables.models import SpecialLimit
 from games.tables.terms import limits_json, terms_of
 from operators.admin.display import actor_name, when
-from operators.refusals import Invalid, Refusal
 from wallets.models import Player
 
 

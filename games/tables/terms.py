@@ -6,14 +6,14 @@ from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from uuid import UUID
 
-from events.formats import Json
+from core.errors import Refusal
+from core.formats import Json
 from games.engine.rules import Rules
 from games.engine.schema import parse_rules
 from games.maths.figures import Figures
 from games.models import LimitVersion, RuleVersion, Table
 from games.odds.figures import rtp_json
 from games.tables.models import SpecialLimit
-from operators.refusals import Refusal
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.text import capfirst
 
+from core.errors import Refusal
 from operators.admin.access import Roles, may, operator_of, require
 from operators.admin.buttons import BUTTONS, PANELS, Button
 from operators.admin.display import NOTHING, facts, link, list_url, url_of
@@ -22,7 +23,6 @@ from operators.admin.lists import ScopedRelatedFilter, UncountedPaginator, match
 from operators.admin.menu import Entry
 from operators.admin.pages import show
 from operators.models import Operator
-from operators.refusals import Refusal
 
 if TYPE_CHECKING:
     from django.contrib.admin import ModelAdmin

@@ -8,9 +8,9 @@ from django.contrib import admin
 from django.http import HttpRequest
 from unfold import widgets
 
-from operators.reasons import MOST_REASON_LENGTH
-from operators.refusals import Refusal
-from operators.tokens import digest
+from core.errors import Refusal
+from core.tokens import digest
+from operators.reasons import MAX_REASON_LENGTH
 
 _THEMED: dict[type[forms.Widget], Any] = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
@@ -86,7 +86,7 @@ class OfficeForm(forms.Form):
 
 class ReasonForm(OfficeForm):
     reason = forms.CharField(
-        max_length=MOST_REASON_LENGTH, help_text="Kept in the audit trail for good, so name no player in it."
+        max_length=MAX_REASON_LENGTH, help_text="Kept in the audit trail for good, so name no player in it."
     )
 
     def __init__(self, *args: Any, **options: Any) -> None:

@@ -14,7 +14,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.functional import cached_property
 
-MOST_PAGES = 200
+MAX_PAGES = 200
 
 
 class UncountedPaginator(Paginator[Any]):
@@ -25,7 +25,7 @@ class UncountedPaginator(Paginator[Any]):
     def __init__(self, rows: Any, per_page: int, *, page: str) -> None:
         super().__init__(rows, per_page)
         self.rows = rows
-        self.reach = per_page * min(int(page[:9]) if page.isdecimal() else 1, MOST_PAGES)
+        self.reach = per_page * min(int(page[:9]) if page.isdecimal() else 1, MAX_PAGES)
 
     @cached_property
     def count(self) -> int:

@@ -11,7 +11,7 @@ from django.core.mail import send_mail
 from operators.alerts.models import Mail
 from operators.models import Operator
 
-MOST_TRIES = 12  # the waits double from a minute, so the last is on the second day
+MAX_TRIES = 12  # the waits double from a minute, so the last is on the second day
 BATCH = 50
 
 logger = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ def send_due_mail(*, now: datetime) -> None:
         except (OSError, ValueError) as error:
             # A server that refuses the content may quote it, and an invitation's link is a login.
             cause = f"its content was refused ({error.smtp_code})" if isinstance(error, SMTPDataError) else error
-            logger.error("Email %s was not sent, on try %s of %s: %s", mail.pk, mail.tries + 1, MOST_TRIES, cause)
-            if mail.tries + 1 < MOST_TRIES:
+            logger.error("Email %s was not sent, on try %s of %s: %s", mail.pk, mail.tries + 1, MAX_TRIES, cause)
+            if mail.tries + 1 < MAX_TRIES:
                 return  # the server is probably down, and each further try would wait for it
         mail.delete()

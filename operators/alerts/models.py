@@ -1,6 +1,6 @@
 from django.db import models
 
-from events.formats import new_id
+from core.formats import new_id
 from operators.models import Operator
 
 
@@ -23,6 +23,7 @@ class Alert(models.Model):
     resolved_by = models.CharField(max_length=64, blank=True)
 
     class Meta:
+        db_table = "alerts_alert"
         constraints = (
             models.UniqueConstraint(
                 fields=["operator", "key"], condition=models.Q(resolved_at=None), name="alert_open_once"
@@ -42,6 +43,9 @@ class Mail(models.Model):
     body = models.TextField()
     tries = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        db_table = "alerts_mail"
 
     def __str__(self) -> str:
         return self.subject

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db import transaction
 
-from events.journal import SERVER, record
+from core.events.journal import SERVER, record
 from operators.admin.display import public_url_of
 from operators.admin.paths import without_operator
 from operators.alerts.mail import mail_staff

@@ -1,1 +1,1 @@
-"""What every API route shares: strict input, keys, rate limits, idempotency, paging and the OpenAPI document."""
+"""The base of the routes that an operator key opens, and those that manage keys and origins."""

@@ -52,7 +52,7 @@ class KeyForm(AddressesForm):
 
 class RotationForm(OfficeForm):
     overlap_hours = forms.IntegerField(
-        label="Hours for which the old one goes on working", min_value=0, max_value=keys.MOST_OVERLAP_HOURS, initial=24
+        label="Hours for which the old one goes on working", min_value=0, max_value=keys.MAX_OVERLAP_HOURS, initial=24
     )
 
 

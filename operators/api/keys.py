@@ -7,14 +7,14 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core.api.inputs import Input, Text, Whole, Word
+from core.api.paging import PageQuery, page, page_of, read_cursor
+from core.api.schema import Output
+from core.errors import Refusal
 from operators import keys
-from operators.api.inputs import Input, Text, Whole, Word
-from operators.api.paging import PageQuery, page, page_of, read_cursor
-from operators.api.schema import Output
 from operators.api.views import OperatorView
 from operators.models import OperatorKey
 from operators.origins import set_origins
-from operators.refusals import Refusal
 
 _ADDRESSES = "IP addresses or networks, such as 203.0.113.0/24. With none, the key works from anywhere."
 
@@ -27,7 +27,7 @@ class KeyRequest(Input):
 
 class Rotation(Input):
     overlap_hours = Whole(
-        min_value=0, max_value=keys.MOST_OVERLAP_HOURS, default=24, help_text="How long the old one goes on working."
+        min_value=0, max_value=keys.MAX_OVERLAP_HOURS, default=24, help_text="How long the old one goes on working."
     )
 
 

@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import format_html
 
+from core.errors import Refusal
 from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, may, operator_of, staff_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import Button, button, panel
@@ -18,7 +19,6 @@ from operators.admin.paths import with_operator, without_operator
 from operators.approvals.deciding import approve, changes_now, turn_down, waiting_for, why_not, why_not_decide
 from operators.approvals.models import Approval
 from operators.approvals.staleness import json_hash, staleness
-from operators.refusals import Refusal
 
 _TONES: dict[str, Tone] = {"pending": "warning", "approved": "good", "rejected": "bad"}
 _DECIDERS = (MANAGER, COMPLIANCE, FINANCE, SUPPORT)  # each kind narrows these

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
-from events.formats import Json
-from events.journal import SERVER, record
+from core.errors import Refusal
+from core.events.journal import SERVER, record
+from core.formats import Json
 from operators.admin.display import actor_name, public_url_of, when
 from operators.admin.paths import without_operator
 from operators.alerts.mail import queue_mail
@@ -18,7 +19,6 @@ from operators.approvals.staleness import Stale, json_hash, requester_of, stalen
 from operators.keys import first_issuer
 from operators.models import Operator, Staff
 from operators.reasons import parse_reason
-from operators.refusals import Refusal
 
 LIFETIME = timedelta(days=7)
 

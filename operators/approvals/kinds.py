@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from events.formats import Json
+from core.formats import Json
 from operators.approvals.models import Approval
 
 

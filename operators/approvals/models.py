@@ -1,6 +1,6 @@
 from django.db import models
 
-from events.formats import new_id
+from core.formats import new_id
 from operators.models import Operator
 
 
@@ -33,6 +33,7 @@ class Approval(models.Model):
     note = models.CharField(max_length=500, blank=True)
 
     class Meta:
+        db_table = "approvals_approval"
         constraints = (
             models.UniqueConstraint(
                 fields=["operator", "fingerprint"], condition=models.Q(status="pending"), name="approval_asked_once"

@@ -8,13 +8,13 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet, Subquery
 
-from events.models import Event
+from core.events.models import Event
+from core.tokens import digest
 from operators.admin.display import actor_name, when
 from operators.approvals.kinds import KINDS
 from operators.approvals.models import Approval
 from operators.keys import was_revoked
 from operators.models import Staff
-from operators.tokens import digest
 
 
 class Stale(NamedTuple):

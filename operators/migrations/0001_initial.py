@@ -4,7 +4,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
-import events.formats
+import core.formats
 
 
 class Migration(migrations.Migration):
@@ -20,7 +20,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 ("slug", models.SlugField(unique=True)),
                 ("name", models.CharField(max_length=100)),
@@ -73,7 +73,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -186,31 +186,6 @@ class Migration(migrations.Migration):
             },
             managers=[
                 ("objects", django.contrib.auth.models.UserManager()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="StoredAnswer",
-            fields=[
-                (
-                    "id",
-                    models.UUIDField(
-                        help_text="A hash of the caller, the route and the key.", primary_key=True, serialize=False
-                    ),
-                ),
-                (
-                    "operator",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="operators.operator",
-                    ),
-                ),
-                ("request_digest", models.CharField(max_length=64)),
-                ("status", models.SmallIntegerField()),
-                ("body", models.TextField()),
-                ("created_at", models.DateTimeField()),
             ],
         ),
     ]

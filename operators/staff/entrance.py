@@ -15,11 +15,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from events.journal import SERVER
+from core.errors import Refusal
+from core.events.journal import SERVER
 from operators.admin.forms import OfficeForm
 from operators.admin.pages import show
 from operators.models import Staff
-from operators.refusals import Refusal
 from operators.staff.invitations import accept_invitation, account_of, find_invitation, keeps_login
 from operators.staff.logins import note
 from operators.staff.two_factor import GAVE_CODE, has_two_factor, spend_code

@@ -9,15 +9,15 @@ from django.db import transaction
 from django.db.models import Q
 from django.urls import reverse
 
-from events.journal import record
+from core.commands import ACTOR
+from core.errors import Invalid, Refusal
+from core.events.journal import record
+from core.tokens import digest, new_token
 from operators.admin.display import when
 from operators.alerts.mail import queue_mail
-from operators.command import ACTOR
 from operators.models import Operator, Staff
-from operators.refusals import Invalid, Refusal
 from operators.staff.logins import end_login, note, unlock
 from operators.staff.models import Invitation, SecondFactor
-from operators.tokens import digest, new_token
 
 LIFETIME = timedelta(days=3)
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from axes.utils import reset
 from django.db import transaction
 
-from events.formats import Json
-from events.journal import Journal
+from core.events.journal import Journal
+from core.formats import Json
 from operators.models import Operator, Staff
 from operators.staff.models import SecondFactor
 

@@ -4,14 +4,14 @@ from datetime import datetime
 
 from django.db import transaction
 
-from events.formats import Json
-from events.journal import record
+from core.errors import Refusal
+from core.events.journal import record
+from core.formats import Json
 from operators.admin.display import actor_name, url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from operators.models import Operator, Staff
-from operators.refusals import Refusal
 from operators.staff.invitations import account_of, end_invitations, invite, parse_email
 from operators.staff.logins import note, unlock
 

@@ -1,6 +1,6 @@
 from django.db import models
 
-from events.formats import new_id
+from core.formats import new_id
 from operators.models import Operator, Staff
 
 
@@ -16,6 +16,9 @@ class Invitation(models.Model):
     created_at = models.DateTimeField("sent")
     ends_at = models.DateTimeField("works until", help_text="Moved to the moment when it is used or withdrawn.")
 
+    class Meta:
+        db_table = "staff_invitation"
+
     def __str__(self) -> str:
         return f"Invitation for {self.email}"
 
@@ -27,6 +30,9 @@ class SecondFactor(models.Model):
     encrypted_key = models.TextField()
     encrypted_recovery_codes = models.TextField(help_text="Those not used yet.")
     last_step = models.BigIntegerField(help_text="The half minute of the app's last code, so that none works twice.")
+
+    class Meta:
+        db_table = "staff_secondfactor"
 
     def __str__(self) -> str:
         return f"second factor of {self.staff_id}"

@@ -9,9 +9,9 @@ from django.db import transaction
 from django.utils.crypto import constant_time_compare, get_random_string
 from django_otp.oath import TOTP
 
-from operators import vault
+from core import vault
+from core.errors import Invalid, Refusal
 from operators.models import Staff
-from operators.refusals import Invalid, Refusal
 from operators.staff.logins import note
 from operators.staff.models import SecondFactor
 

@@ -5,10 +5,10 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from operators.api.inputs import Input, Text
+from core.api.inputs import Input, Text
+from core.api.paging import page, page_of
+from core.api.schema import Output
 from operators.api.keys import Rotation, SetupView
-from operators.api.paging import page, page_of
-from operators.api.schema import Output
 from operators.webhooks import models, subscriptions
 from operators.webhooks.subscriptions import webhook_json
 

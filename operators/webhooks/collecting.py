@@ -9,22 +9,22 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef
 
-from events.formats import Json, timestamp
-from events.models import Event, Leaf
+from core.events.models import Event, Leaf
+from core.formats import Json, timestamp
 from operators.webhooks.kinds import KINDS
 from operators.webhooks.models import Message, Webhook
 
 logger = logging.getLogger(__name__)
 
 LEAVES_IN_A_BATCH = 900  # within SQLite's limit on the parameters of one statement
-MOST_BATCHES = 50  # for each webhook in one run
+MAX_BATCHES = 50  # for each webhook in one run
 
 
 def collect_messages(*, now: datetime) -> None:
     unread = Leaf.objects.filter(operator_id=OuterRef("operator_id"), index__gte=OuterRef("next_leaf"))
     for webhook_id in Webhook.objects.filter(Exists(unread)).values_list("id", flat=True):
         try:
-            for _ in range(MOST_BATCHES):
+            for _ in range(MAX_BATCHES):
                 if not _collect_batch(webhook_id, now):
                     break
         except Exception:  # one operator's must not hold up another's

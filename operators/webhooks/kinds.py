@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from events.formats import Json
-from events.models import Event
+from core.events.models import Event
+from core.formats import Json
 
 PING = "ping"
 

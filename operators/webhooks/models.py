@@ -1,6 +1,6 @@
 from django.db import models
 
-from events.formats import new_id
+from core.formats import new_id
 from operators.models import Operator
 
 
@@ -19,6 +19,9 @@ class Webhook(models.Model):
     failing_since = models.DateTimeField(null=True)
     last_error = models.CharField(max_length=300, blank=True)
     created_at = models.DateTimeField("added")
+
+    class Meta:
+        db_table = "webhooks_webhook"
 
     def __str__(self) -> str:
         return self.url
@@ -45,6 +48,7 @@ class Message(models.Model):
     due_at = models.DateTimeField("next try", null=True)
 
     class Meta:
+        db_table = "webhooks_message"
         indexes = (
             models.Index(fields=["webhook", "due_at"], condition=models.Q(state="pending"), name="message_by_due"),
             models.Index(fields=["webhook", "state", "queued_at"], name="message_by_state"),

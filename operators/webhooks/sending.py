@@ -10,8 +10,8 @@ from uuid import UUID
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef
 
-from operators.outbound import NoReply, post, signature_headers
-from operators.vault import UnreadableSecret, decrypt
+from core.outbound import NoReply, post, signature_headers
+from core.vault import UnreadableSecret, decrypt
 from operators.webhooks.models import Message, Webhook
 
 logger = logging.getLogger(__name__)

@@ -7,19 +7,19 @@ from urllib.parse import urlsplit
 
 from django.db import transaction
 
-from events.formats import Json, timestamp, timestamp_or_none
-from events.journal import record
-from events.sequencer import sequence
+from core.errors import Invalid, Refusal
+from core.events.journal import record
+from core.events.sequencer import sequence
+from core.formats import Json, timestamp, timestamp_or_none
+from core.outbound import check_url, new_secret
+from core.vault import encrypt
 from operators.alerts.raising import resolve_alert
 from operators.models import Operator
-from operators.outbound import check_url, new_secret
-from operators.refusals import Invalid, Refusal
-from operators.vault import encrypt
 from operators.webhooks.collecting import leaf_count, new_message
 from operators.webhooks.kinds import KINDS, PING
 from operators.webhooks.models import Message, Webhook
 
-MOST_WEBHOOKS = 5  # for each operator
+MAX_WEBHOOKS = 5  # for each operator
 
 
 class Secret(NamedTuple):
@@ -37,8 +37,8 @@ def add_webhook(*, operator: Operator, url: str, kinds: Collection[str] = (), ac
         Operator.objects.select_for_update(no_key=True).get(pk=operator.pk)
         if operator.webhooks.filter(url=url).exists():
             raise Refusal("webhook_exists", "This address has a webhook. Rotate it for a new secret.", field="url")
-        if operator.webhooks.count() >= MOST_WEBHOOKS:
-            raise Refusal("too_many_webhooks", f"An operator has {MOST_WEBHOOKS} at most.")
+        if operator.webhooks.count() >= MAX_WEBHOOKS:
+            raise Refusal("too_many_webhooks", f"An operator has {MAX_WEBHOOKS} at most.")
         webhook = operator.webhooks.create(
             url=url,
             kinds=sorted(set(kinds)),

@@ -24,7 +24,7 @@ def tend_webhooks(*, now: datetime) -> None:
                 key=webhook.alert_key,
                 title="A webhook is not taking its messages",
                 detail=f"{webhook.url}: {late.last_error or webhook.last_error or 'It is too slow to keep up.'}",
-                link=reverse("admin:webhooks_webhook_change", args=[webhook.pk]),
+                link=reverse("admin:operators_webhook_change", args=[webhook.pk]),
                 now=now,
             )
         elif not webhook.failing_since:

@@ -15,8 +15,8 @@ from django.urls import resolve, reverse
 from django.utils import timezone
 
 from audit.reports.kinds.catalogue import REPORTS
-from events.models import Event
-from games.models import Bet, DealtTable, Round, Session, Shoe, Table
+from core.events.models import Event
+from games.models import Bet, Round, Session, Shoe, Table, TableInstance
 from games.seeds import decrypt_seed
 from games.tables.changes import change_limits
 from operators.admin.base import ScopedAdmin
@@ -161,7 +161,7 @@ def assert_no_secret(text, secrets, where):
 
 @pytest.fixture
 def secrets(zed):
-    encrypted = [Shoe.objects.get(retired_at=None).encrypted_seed, DealtTable.objects.get().next_encrypted_seed]
+    encrypted = [Shoe.objects.get(retired_at=None).encrypted_seed, TableInstance.objects.get().next_encrypted_seed]
     digests = [*Session.objects.values_list("token_digest", flat=True), zed.operator.keys.get().digest]
     return [*encrypted, *(decrypt_seed(each).hex() for each in encrypted), *digests, zed.secret, "md5$"]
 
@@ -368,7 +368,7 @@ def test_every_form_and_download_acts_on_its_own_operator_whatever_another_tab_h
     tabs.walk()
     assert [url for url in tabs.links if not url.startswith("/admin/@zed-casino/")] == []
     assert {"stop-all", "invite", "change-many", "adjust", "create"} <= {slug for _, slug in tabs.acted}
-    assert {"downloads", "download", "games_round_button", "disputes_dispute_button"} <= {
+    assert {"downloads", "download", "games_round_button", "audit_dispute_button"} <= {
         name for name, _ in tabs.downloaded
     }
     # A button that no row here offers is still sent, to the other operator's path, where its row must not be found.

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from config.demo.casino import ways_in
 from config.demo.opening import prepare_demo
-from events.models import Event
+from core.events.models import Event
 from operators.alerts.models import Alert
 from operators.keys import issue_key
 from operators.models import Operator, Staff

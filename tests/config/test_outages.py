@@ -6,7 +6,7 @@ import pytest
 from django.db import connection, transaction
 from redis import Redis
 
-from games.models import DealtTable
+from games.models import TableInstance
 from tests.rig.installation import Installation
 from tests.rig.races import at_once
 from tests.rig.servers import free_port, redis_server
@@ -36,7 +36,7 @@ def test_a_request_that_times_out_on_a_lock_gets_503_and_its_key_still_works(tra
 
     @transaction.atomic
     def hold_the_table():
-        DealtTable.objects.select_for_update().get()
+        TableInstance.objects.select_for_update().get()
         locked.set()
         refused.wait(60)
 

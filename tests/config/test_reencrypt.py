@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError
 
-from operators import vault
+from core import vault
 from wallets.models import Player
 from wallets.remote.models import WalletSession
 

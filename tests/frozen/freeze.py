@@ -25,9 +25,9 @@ def inside(site, function, *arguments):
     return json.loads(site.command("shell", "--no-imports", "-c", script).stdout)
 
 
-def dump(site):
+def dump(site, *options):
     if url := site.env.get("DATABASE_URL"):
-        return subprocess.run([need("pg_dump"), "--no-owner", url], check=True, capture_output=True).stdout
+        return subprocess.run([need("pg_dump"), "--no-owner", *options, url], check=True, capture_output=True).stdout
     with closing(sqlite3.connect(site.folder / "var/cutcard.sqlite3")) as database:
         database.execute("VACUUM INTO ?", [str(site.folder / "whole")])
     return (site.folder / "whole").read_bytes()

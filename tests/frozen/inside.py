@@ -10,8 +10,8 @@ from django.db import connection
 from django.utils import timezone
 
 from audit.log.sealing import seal
+from core.models import IdempotencyRecord
 from operators.alerts.models import Alert
-from operators.models import StoredAnswer
 from tests.rig.clients import OperatorClient, PlayerClient
 
 
@@ -72,7 +72,7 @@ def reopen_faults(facts, folder):
             "lifting": casino.call("DELETE", "/v1/operator/players/dora/exclusion").status,
             "erased": [casino.put_player(name).ok["erased"] for name in ("erased", "restored")],
             "alerts": dict(Alert.objects.values_list("key", "detail")),
-            "links": StoredAnswer.objects.filter(body__contains="players.example").count(),
+            "links": IdempotencyRecord.objects.filter(body__contains="players.example").count(),
             "audit": run("verify_audit"),
         }
         day = timezone.now().date()

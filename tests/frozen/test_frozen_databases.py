@@ -2,10 +2,11 @@
 
 import json
 import lzma
+import re
 
 import pytest
 
-from tests.frozen.freeze import FROZEN, SETTINGS, inside, restore
+from tests.frozen.freeze import FROZEN, SETTINGS, dump, inside, restore
 from tests.rig.evidence import verify
 from tests.rig.installation import Installation
 
@@ -62,3 +63,17 @@ def test_what_the_faults_of_1_0_0_left_behind_opens_and_is_put_right(tmp_path, v
 
 def test_the_bundle_of_a_round_with_the_wrong_payout_verifies_as_it_was_played():
     assert verify(FAULTS / "resplit.json", key=json.loads((FAULTS / "sqlite.json").read_text())["audit_key"])[0] == 0
+
+
+@pytest.mark.postgresql
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_upgraded_database_has_the_schema_of_a_new_one(tmp_path, release):
+    def schema(stored):
+        with Installation(tmp_path, "postgresql", **SETTINGS) as site:
+            restore(site, stored)
+            site.command("migrate")
+            lines = dump(site, "--schema-only").decode().splitlines()
+        # A restore rewrites the casts in a condition, and a column that was added comes last.
+        return sorted(re.sub(r"::[a-z ]+|[][(),]", "", line) for line in lines if not line.startswith(("--", "\\")))
+
+    assert schema(lzma.decompress((FROZEN / release / "postgresql.xz").read_bytes())) == schema(b"")

@@ -5,10 +5,10 @@ from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.transaction import TransactionManagementError
 from django.utils import timezone
 
-from events.formats import new_id
-from events.journal import record
-from events.models import Event, Leaf
-from events.sequencer import sequence
+from core.events.journal import record
+from core.events.models import Event, Leaf
+from core.events.sequencer import sequence
+from core.formats import new_id
 from games.models import Decision, LimitVersion, RuleVersion
 from wallets.models import Balance, Entry, Player, Transfer
 

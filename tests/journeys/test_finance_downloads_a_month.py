@@ -46,7 +46,7 @@ def test_finance_downloads_a_month(casino, staff, web, browser, tmp_path, monkey
             page.get_by_role("button", name="Download Excel").click()
         month.value.save_as(tmp_path / month.value.suggested_filename)
 
-        monkeypatch.setattr(exports, "MOST_ROWS_AT_ONCE", 1)
+        monkeypatch.setattr(exports, "MAX_ROWS_AT_ONCE", 1)
         page.locator(".report-headline a").click()
         page.wait_for_url("**/reports/bets/*")
         assert page.get_by_role("cell", name="<b>x</b>").count() == 2

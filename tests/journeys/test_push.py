@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 import httpx
 
-from events.models import Event
+from core.events.models import Event
 from games.models import Connection
 from games.tables.changes import change_limits
 from tests.rig.casino import by_test

@@ -8,10 +8,10 @@ from django.core.management import CommandError
 from audit.replay import spreading
 from audit.tasks import replay_part
 from config.processes import COMMANDS
+from core.errors import Refusal
+from core.jobs import jobs, working
+from core.jobs.models import Part
 from games.models import Bet
-from operators.refusals import Refusal
-from operators.spread import jobs, working
-from operators.spread.models import Part
 from tests.rig.installation import Installation
 from tests.rig.races import at_once
 from tests.rig.servers import wait_for

@@ -10,7 +10,7 @@ from audit.log.keys import public_keys
 from audit.log.sealing import seal
 from audit.models import Checkpoint
 from audit.replay.history import replay_rounds
-from events.models import Event, Leaf, Sequencer
+from core.events.models import Event, Leaf, Sequencer
 from games.models import Decision, Round
 from tests.rig import scenes
 from tests.rig.evidence import bundle_of, run_witness, save, verify

@@ -1,7 +1,7 @@
 """A real worker and beat, on Redis or on the embedded broker, with no request to help them."""
 
 from config.processes import COMMANDS
-from events.models import Event, Unsequenced
+from core.events.models import Event, Unsequenced
 from games.models import Decision, Round
 from tests.rig.installation import Installation
 from tests.rig.servers import wait_for

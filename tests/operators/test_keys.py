@@ -1,6 +1,6 @@
 from django.test import Client
 
-from operators.addresses import is_within
+from core.addresses import is_within
 from operators.admin.display import list_url, url_of
 from operators.keys import issue_key
 from operators.models import OperatorKey

@@ -17,7 +17,7 @@ def client_seed_for(session_id, values, *, sent_before=()):
     six, then any card. Each exact value makes the search 13 times longer, so keep to four or so.
     """
     session = Session.objects.get(pk=session_id)
-    server_seed = decrypt_seed(session.dealt_table.next_encrypted_seed)
+    server_seed = decrypt_seed(session.instance.next_encrypted_seed)
     decks, wanted = terms_of(session.table).book.rules.decks, values.split()
 
     def deals_them(attempt):

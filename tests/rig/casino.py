@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from django.utils import timezone
 
-from events.models import Event, Stream
+from core.events.models import Event, Stream
 from games.engine.rules import PRESETS
 from games.engine.schema import parse_rules
 from games.models import LimitVersion, RuleVersion, Table

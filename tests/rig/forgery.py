@@ -11,8 +11,8 @@ from audit.log.keys import sign
 from audit.models import Checkpoint, Tile
 from audit.verifier import notes
 from audit.verifier.merkle import leaf_hash
-from events.journal import link_hash
-from events.models import GENESIS, Event, Leaf, Stream
+from core.events.journal import link_hash
+from core.events.models import GENESIS, Event, Leaf, Stream
 from tests.rig.guards import guards_lifted
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from events.models import Event
+from core.events.models import Event
 
 # For `bet(cards=...)` at the european table: the player's first card, the dealer's, the player's second, the hole card.
 LOSES, WINS, ELEVEN, EIGHTS = "T T 5678 9T", "T T T 789", "5 789 6 .", "8 789 8 ."

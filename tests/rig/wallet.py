@@ -159,7 +159,7 @@ class SeamlessCasino(Casino):
         rows = transfers.values_list("id", "player__external_id", "currency", "amount")
         assert theirs == {str(id): tuple(rest) for id, *rest in rows}
         for player_id, currency in {(each.player, each.currency) for each, _ in statement}:
-            moved = sum(amount for _, *purse, amount in rows if purse == [player_id, currency])
+            moved = sum(amount for _, *account_key, amount in rows if account_key == [player_id, currency])
             opening = self.funds("a new player", currency) + self._gifts[player_id, currency]
             assert self.funds(player_id, currency) == opening + moved
 

@@ -8,7 +8,7 @@ from threading import Event, Thread
 from django.utils import timezone
 from standardwebhooks import Webhook
 
-from events.sequencer import sequence
+from core.events.sequencer import sequence
 from operators.webhooks.collecting import collect_messages
 from operators.webhooks.sending import send_due
 

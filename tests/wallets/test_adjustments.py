@@ -3,7 +3,7 @@ from uuid import uuid4
 import pytest
 from django.db import DatabaseError, transaction
 
-from operators.refusals import Refusal
+from core.errors import Refusal
 from tests.rig.casino import Casino, by_test
 from tests.rig.races import at_once
 from wallets.adjustments import adjust_balance, correct_bet

@@ -8,7 +8,8 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from events.formats import Json
+from core.formats import Json
+from core.money import format_money
 from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, staff_of
 from operators.admin.buttons import button
 from operators.admin.display import actor_name, url_of, when
@@ -22,7 +23,6 @@ from wallets.adjustments import adjust_balance
 from wallets.admin.money import CurrencyForm, MoneyField, money
 from wallets.admin.players import ByPlayerAdmin
 from wallets.models import Adjustment, Player
-from wallets.money import format_money
 from wallets.players import balances_of
 from wallets.remote.mirror import check_adjustment
 

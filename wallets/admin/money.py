@@ -5,11 +5,11 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
+from core.currencies import DECIMALS
+from core.money import format_money, major_units, parse_money
 from operators.admin.access import operator_of
 from operators.admin.display import NOTHING
 from operators.admin.forms import ReasonForm
-from operators.currencies import DECIMALS
-from wallets.money import format_money, major_units, parse_money
 
 
 def money(amount: int | None, currency: str) -> str:

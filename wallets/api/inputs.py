@@ -2,10 +2,10 @@ from typing import Any
 
 from rest_framework import serializers
 
-from operators.api.inputs import CurrencyCode, Flag, Input, Moment, Text, Whole, Word
-from operators.api.paging import PageQuery
+from core.api.inputs import CurrencyCode, Flag, Input, Moment, Text, Whole, Word
+from core.api.paging import PageQuery
+from core.money import MAX_AMOUNT
 from wallets.models import Transfer
-from wallets.money import MOST_AMOUNT
 
 
 def player_id_field(**options: Any) -> Text:
@@ -34,7 +34,7 @@ class PlayerDetails(Input):
 
 
 class Funds(Input):
-    amount = Whole(min_value=1, max_value=MOST_AMOUNT, help_text="Minor units.")
+    amount = Whole(min_value=1, max_value=MAX_AMOUNT, help_text="Minor units.")
     currency = CurrencyCode()
     reference = Text(max_length=255, required=False, help_text="Your own id for it; by default the idempotency key.")
 

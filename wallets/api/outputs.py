@@ -1,6 +1,6 @@
 from rest_framework import serializers as s
 
-from operators.api.schema import Output
+from core.api.schema import Output
 from wallets.models import Transfer
 
 BALANCES = {"type": "object", "additionalProperties": {"type": "integer"}, "example": {"EUR": 1000}}

@@ -5,10 +5,10 @@ from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from operators.api.paging import page, page_of, read_cursor
-from operators.api.schema import IDEMPOTENCY_KEY
+from core.api.idempotency import Remember
+from core.api.paging import page, page_of, read_cursor
+from core.api.schema import IDEMPOTENCY_KEY
 from operators.api.views import OperatorView
-from operators.idempotency import Remember
 from operators.models import OperatorKey
 from wallets.api import inputs, outputs
 from wallets.cashier import move_funds

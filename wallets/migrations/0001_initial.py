@@ -3,14 +3,14 @@ import django.db.models.functions.text
 import django.db.models.lookups
 from django.db import migrations, models
 
-import events.formats
+import core.formats
 
 
 class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("events", "0001_initial"),
+        ("core", "0001_initial"),
         ("operators", "0001_initial"),
     ]
 
@@ -20,7 +20,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -82,7 +82,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -151,7 +151,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.UUIDField(default=events.formats.new_id, editable=False, primary_key=True, serialize=False),
+                    models.UUIDField(default=core.formats.new_id, editable=False, primary_key=True, serialize=False),
                 ),
                 (
                     "operator",
@@ -203,7 +203,7 @@ class Migration(migrations.Migration):
                 (
                     "event",
                     models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="transfer", to="events.event"
+                        on_delete=django.db.models.deletion.PROTECT, related_name="transfer", to="core.event"
                     ),
                 ),
                 ("created_at", models.DateTimeField()),

@@ -1,9 +1,9 @@
 from django.db import migrations
 
-from events.guards import append_only, sql_files
+from core.guards import append_only, sql_files
 
 
 class Migration(migrations.Migration):
-    dependencies = [("wallets", "0001_initial"), ("events", "0002_guards")]
+    dependencies = [("wallets", "0001_initial"), ("core", "0002_guards")]
 
     operations = [sql_files(__file__, "ledger"), append_only("wallets_transfer", "wallets_entry", "wallets_adjustment")]

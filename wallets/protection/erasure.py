@@ -9,9 +9,9 @@ from datetime import datetime
 
 from django.db import transaction
 
-from events.journal import record
+from core.errors import Refusal
+from core.events.journal import record
 from operators.reasons import parse_reason
-from operators.refusals import Refusal
 from wallets.models import Player
 from wallets.protection.models import WaitingErasure
 from wallets.reasons import record_with_reason

@@ -4,14 +4,14 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from events.formats import Json, timestamp_or_none
-from events.models import Event
+from core.errors import Invalid, Refusal
+from core.events.models import Event
+from core.formats import Json, timestamp_or_none
 from operators.admin.display import url_of, when
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from operators.models import Staff
-from operators.refusals import Invalid, Refusal
 from wallets.models import Player
 from wallets.protection.limits import COOLING_OFF
 from wallets.protection.models import Exclusion, Source
@@ -19,7 +19,7 @@ from wallets.protection.policy import require_real
 from wallets.protection.revisions import revise_player
 from wallets.reasons import record_with_reason
 
-MOST_DAYS = 3650
+MAX_DAYS = 3650
 LIFETIME = timedelta(days=150 * 365)
 
 

@@ -5,10 +5,10 @@ from uuid import UUID
 
 from django.db import transaction
 
-from events.formats import Json, timestamp_or_none
-from events.journal import Journal, record
+from core.errors import Invalid
+from core.events.journal import Journal, record
+from core.formats import Json, timestamp_or_none
 from operators.models import Operator
-from operators.refusals import Invalid
 from wallets.models import Player
 from wallets.protection.meters import Meters
 from wallets.protection.models import Limit
@@ -18,7 +18,7 @@ from wallets.protection.revisions import revise_operator, revise_player
 from wallets.protection.standing import MONEY_KINDS, Gauge, gauges_of, limit_json
 
 COOLING_OFF = timedelta(hours=24)
-LEAST_SECONDS, MOST_SECONDS = 60, 31 * 24 * 3600
+MIN_SECONDS, MAX_SECONDS = 60, 31 * 24 * 3600
 
 
 @transaction.atomic
@@ -95,8 +95,8 @@ def _check(operator: Operator, kind: str, period: str, currency: str, amount: in
         faults["period"] = "A reality check has no period." if period else "Say whether it is for a day, week or month."
     if (kind in MONEY_KINDS) != bool(currency):
         faults["currency"] = "Only a stake or loss limit has one." if currency else f"A {kind} limit needs one."
-    if kind not in MONEY_KINDS and amount is not None and not LEAST_SECONDS <= amount <= MOST_SECONDS:
-        faults["amount"] = f"Must be from a minute to 31 days ({LEAST_SECONDS} to {MOST_SECONDS} seconds)."
+    if kind not in MONEY_KINDS and amount is not None and not MIN_SECONDS <= amount <= MAX_SECONDS:
+        faults["amount"] = f"Must be from a minute to 31 days ({MIN_SECONDS} to {MAX_SECONDS} seconds)."
     if faults:
         raise Invalid(faults)
     if currency:

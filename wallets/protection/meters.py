@@ -10,9 +10,9 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import F, FilteredRelation, Q, QuerySet
 
-from events.journal import Journal
-from events.models import Event
-from events.statements import Prepared, insert
+from core.events.journal import Journal
+from core.events.models import Event
+from core.statements import Prepared, insert
 from operators.models import Operator
 from wallets.models import Player
 from wallets.protection.models import Meter

@@ -2,8 +2,8 @@ from datetime import datetime
 
 from django.db import models
 
-from events.formats import new_id
-from events.models import Stream
+from core.events.models import Stream
+from core.formats import new_id
 from operators.models import Operator
 from wallets.models import Player
 
@@ -40,6 +40,7 @@ class Profile(models.Model):
     celebrates_small_returns = models.BooleanField("a return up to the stake may be celebrated", default=True)
 
     class Meta:
+        db_table = "protection_profile"
         constraints = (models.UniqueConstraint(fields=["operator", "jurisdiction"], name="profile_of_operator"),)
 
     def __str__(self) -> str:
@@ -68,6 +69,7 @@ class Limit(models.Model):
     changed_at = models.DateTimeField("changed")
 
     class Meta:
+        db_table = "protection_limit"
         constraints = (
             models.UniqueConstraint(fields=["player", "source", "kind", "period", "currency"], name="limit_of_player"),
             models.UniqueConstraint(
@@ -100,6 +102,7 @@ class Exclusion(models.Model):
     ends_at = models.DateTimeField("until", null=True)
 
     class Meta:
+        db_table = "protection_exclusion"
         constraints = (models.UniqueConstraint(fields=["player", "source"], name="exclusion_of_player"),)
 
     def __str__(self) -> str:
@@ -125,6 +128,7 @@ class Meter(models.Model):
     review_at = models.DateTimeField(null=True, help_text="When a limit may have been reached.")
 
     class Meta:
+        db_table = "protection_meter"
         indexes = (
             models.Index(fields=["review_at"], condition=models.Q(review_at__isnull=False), name="meter_to_review"),
         )
@@ -139,6 +143,9 @@ class WaitingErasure(models.Model):
     player = models.OneToOneField(Player, models.PROTECT, primary_key=True, related_name="+")
     asked_by = models.CharField(max_length=64)
     asked_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "protection_waitingerasure"
 
     def __str__(self) -> str:
         return f"erasure of {self.player_id}"

@@ -1,7 +1,7 @@
 """What an operator's webhooks are told of limits and exclusions."""
 
-from events.formats import Json
-from events.models import Event
+from core.events.models import Event
+from core.formats import Json
 from operators.webhooks.kinds import notification
 from wallets.models import Player
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from functools import lru_cache
 from uuid import UUID
 
+from core.errors import Refusal
 from operators.models import Operator
-from operators.refusals import Refusal
 from wallets.models import Player
 from wallets.protection.models import Exclusion, Limit, Profile
 from wallets.protection.profiles import profile_of

@@ -8,10 +8,10 @@ from uuid import UUID
 
 from django.db import transaction
 
-from events.formats import Json
-from events.journal import record
+from core.errors import Refusal
+from core.events.journal import record
+from core.formats import Json
 from operators.models import Operator
-from operators.refusals import Refusal
 from wallets.protection.models import Profile
 from wallets.protection.revisions import revise_operator
 

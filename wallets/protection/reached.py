@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from events.journal import SERVER, Journal
+from core.events.journal import SERVER, Journal
 from wallets.models import Player
 from wallets.protection.meters import Meters
 from wallets.protection.models import Limit, Meter
@@ -16,13 +16,13 @@ from wallets.protection.usage import limit_key
 
 logger = logging.getLogger(__name__)
 
-MOST_AT_ONCE = 200
+MAX_AT_ONCE = 200
 WHILE_A_ROUND_IS_OPEN = timedelta(seconds=5)
 
 
 def review_due_meters(*, clock: Callable[[], datetime]) -> None:
     due = Meter.objects.filter(review_at__lte=clock()).order_by("review_at").select_related("player")
-    for meter in due[:MOST_AT_ONCE]:
+    for meter in due[:MAX_AT_ONCE]:
         try:
             review(meter.player, now=clock())
         except Exception:  # one player's must not hold up the others'

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from events.formats import Json, timestamp, timestamp_or_none
-from operators.refusals import Refusal
-from wallets.money import format_money
+from core.errors import Refusal
+from core.formats import Json, timestamp, timestamp_or_none
+from core.money import format_money
 from wallets.protection.models import Limit, Source
 from wallets.protection.policy import Policy
 from wallets.protection.usage import SECOND, OpenSession, Usage, moment_of

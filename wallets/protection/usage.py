@@ -9,7 +9,7 @@ from datetime import UTC, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from events.formats import Json
+from core.formats import Json
 
 # Times are whole microseconds since 1970, which JSON keeps exactly.
 SECOND = 1_000_000

@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
-from events.formats import Json
+from core.formats import Json
 from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR, operator_of, staff_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button, panel

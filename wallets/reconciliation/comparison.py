@@ -5,9 +5,9 @@ from collections.abc import Collection
 from itertools import islice
 from uuid import UUID
 
-from events.formats import Json, timestamp
+from core.errors import Invalid
+from core.formats import Json, timestamp
 from operators.models import Operator
-from operators.refusals import Invalid
 from wallets.models import Transfer
 from wallets.reconciliation.matching import Booked, Namesakes, Period, Undone, booked, find_matches
 from wallets.reconciliation.mismatches import Directions, Players, mismatches

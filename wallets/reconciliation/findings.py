@@ -8,8 +8,8 @@ from decimal import Decimal
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from events.formats import Json
-from wallets.money import major_units
+from core.formats import Json
+from core.money import major_units
 from wallets.reconciliation.models import Reconciliation
 
 MAX_SHOWN = 1000  # findings of each sort

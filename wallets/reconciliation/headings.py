@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from unicodedata import normalize
 
-from operators.currencies import DECIMALS
+from core.currencies import DECIMALS
 from wallets.reconciliation.sheets import Row
 from wallets.reconciliation.signs import currency_of
 from wallets.reconciliation.words import key, keys, plain, spellings

@@ -10,9 +10,9 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from core.money import major_units
 from operators.models import Operator
 from wallets.models import Player, Transfer
-from wallets.money import major_units
 from wallets.reconciliation.sheets import unreadable
 from wallets.reconciliation.statement import Id, Line
 from wallets.reconciliation.words import CASHIER

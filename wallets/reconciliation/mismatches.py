@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from unicodedata import normalize
 
+from core.money import format_money
 from operators.models import Operator
 from wallets.models import Transfer
-from wallets.money import format_money
 from wallets.reconciliation.matching import Booked
 from wallets.reconciliation.statement import Line
 from wallets.reconciliation.words import COMPLETED, FAILED

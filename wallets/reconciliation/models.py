@@ -1,6 +1,6 @@
 from django.db import models
 
-from events.formats import new_id
+from core.formats import new_id
 from operators.models import Operator
 
 
@@ -24,6 +24,9 @@ class Reconciliation(models.Model):
     all_findings = models.BinaryField(default=b"", help_text="Compressed JSON. Version 1.0 kept only `findings`.")
     made_by = models.CharField(max_length=64)
     made_at = models.DateTimeField("compared")
+
+    class Meta:
+        db_table = "reconciliation_reconciliation"
 
     def __str__(self) -> str:
         return self.file_name

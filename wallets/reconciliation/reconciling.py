@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 
 from django.db import transaction
 
-from events.formats import Json
-from events.journal import record
+from core.errors import Invalid
+from core.events.journal import record
+from core.formats import Json
 from operators.models import Operator
-from operators.refusals import Invalid
 from wallets.reconciliation.comparison import compare
 from wallets.reconciliation.findings import SORTS, stored
 from wallets.reconciliation.matching import Period, operators_that_know

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 
 from charset_normalizer import from_bytes
 
-from operators.refusals import Invalid, Refusal
+from core.errors import Invalid, Refusal
 
 MAX_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 10 * MAX_BYTES

@@ -8,7 +8,7 @@ from babel import Locale, UnknownLocaleError
 from babel.core import get_global
 from babel.numbers import get_currency_name, get_currency_symbol
 
-from operators.currencies import DECIMALS
+from core.currencies import DECIMALS
 from wallets.reconciliation.words import spellings
 
 

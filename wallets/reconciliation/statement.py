@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from operators.currencies import DECIMALS
-from wallets.money import MOST_AMOUNT
+from core.currencies import DECIMALS
+from core.money import MAX_AMOUNT
 from wallets.reconciliation.amounts import Amount, decimal_mark_of, is_amount, read_amount
 from wallets.reconciliation.headings import Columns, find_columns
 from wallets.reconciliation.sheets import (
@@ -68,7 +68,7 @@ class Line(NamedTuple):
     def amount_in(self, currency: str) -> int:
         """In minor units, never negative."""
         amount = abs(self.value).scaleb(0 if self.in_minor_units else DECIMALS[currency])
-        if amount > MOST_AMOUNT or amount != amount.to_integral_value():
+        if amount > MAX_AMOUNT or amount != amount.to_integral_value():
             unit = "a whole number of minor units" if self.in_minor_units else f"an amount of {currency}"
             raise unreadable(f"{self.place}: {self.value} is not {unit}.")
         return int(amount)

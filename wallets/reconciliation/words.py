@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import TypeVar
 
-from operators.refusals import Invalid
+from core.errors import Invalid
 from wallets.models import Transfer
 
 Meaning = TypeVar("Meaning")

@@ -45,7 +45,7 @@ def watch_outbox(*, now: datetime) -> None:
                 "Cutcard keeps sending until the wallet accepts them, or they are resolved by hand."
                 + (f"\n\nA recent try ended with: {failed.last_error}" if failed else "")
             ),
-            link=reverse("admin:remote_delivery_changelist") + "?state__exact=pending",
+            link=reverse("admin:wallets_delivery_changelist") + "?state__exact=pending",
             critical=True,
             roles=(Staff.Role.MANAGER, Staff.Role.FINANCE),
             now=now,

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from events.formats import new_id
+from core.formats import new_id
 from operators.models import Operator
 from wallets.models import Player
 from wallets.remote.client import ask, balance_call, bare_call, find_wallet

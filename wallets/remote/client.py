@@ -5,8 +5,8 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from events.formats import new_id
-from operators import outbound, vault
+from core import outbound, vault
+from core.formats import new_id
 from operators.models import Operator
 from wallets.models import Player
 from wallets.remote.models import Debit, Delivery, Wallet, WalletSession

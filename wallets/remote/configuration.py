@@ -7,12 +7,12 @@ from uuid import UUID
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from events.formats import Json
-from events.journal import record
-from operators import outbound, vault
+from core import outbound, vault
+from core.errors import Invalid, Refusal
+from core.events.journal import record
+from core.formats import Json
+from core.tokens import digest
 from operators.models import Operator
-from operators.refusals import Invalid, Refusal
-from operators.tokens import digest
 from wallets.models import Player
 from wallets.remote.models import Wallet, WalletSession
 from wallets.remote.protocols import hub88

@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.db import transaction
 
-from events.journal import SERVER, Journal
-from operators.refusals import InProgress
+from core.errors import InProgress
+from core.events.journal import SERVER, Journal
 from wallets.models import player_stream
 from wallets.remote.balances import lock_player
 from wallets.remote.models import Debit, Delivery, Wallet, WalletSession
@@ -16,7 +16,7 @@ from wallets.stakes import Stake
 # Beyond its calls, for a request to be applied. Too little would only roll back a stake that could have been played.
 TIME_TO_APPLY = timedelta(seconds=5)
 EXPIRED = "expired"
-MOST_AT_ONCE = 200
+MAX_AT_ONCE = 200
 
 _APPLIED = (Debit.State.HELD, Debit.State.CREDITED)
 
@@ -24,25 +24,25 @@ _APPLIED = (Debit.State.HELD, Debit.State.CREDITED)
 @transaction.atomic
 def open_debits(*, wallet: Wallet, stakes: Sequence[Stake], session_id: UUID, now: datetime) -> list[Debit]:
     """One player's stakes in one round. They commit before any call, so that a crash leaves something to roll back."""
-    purse, round_id = stakes[0].purse, stakes[0].round_id
-    player = lock_player(purse.player_id)
+    account_key, round_id = stakes[0].account_key, stakes[0].round_id
+    player = lock_player(account_key.player_id)
     earlier = list(player.debits.filter(round_id=round_id, state__in=[Debit.State.PENDING, Debit.State.HELD]))
     pending = [debit for debit in earlier if debit.state == Debit.State.PENDING]
     taken = Debit.objects.filter(bet_id=stakes[0].bet_id, stake_number=stakes[0].number)
     if any(debit.expires_at > now for debit in pending) or taken.filter(state__in=_APPLIED).exists():
         raise InProgress("Another stake of yours is on its way to the wallet. Send this again shortly.")
-    held = [debit for debit in earlier if debit not in pending and debit.currency == purse.currency]
+    held = [debit for debit in earlier if debit not in pending and debit.currency == account_key.currency]
     end_debits(pending, Debit.State.ROLLED_BACK, EXPIRED, now=now)
 
     # A hand can be taken up from a session in another currency, whose token the wallet would refuse.
-    sessions = WalletSession.objects.select_related("player").filter(currency=purse.currency)
+    sessions = WalletSession.objects.select_related("player").filter(currency=account_key.currency)
     session = sessions.filter(pk=session_id).first() or sessions.get(pk=held[0].session_id)
     debits = [
         Debit(
             operator_id=player.operator_id,
             player=player,
             session=session,
-            currency=purse.currency,
+            currency=account_key.currency,
             amount=stake.amount,
             round_id=round_id,
             bet_id=stake.bet_id,
@@ -71,7 +71,7 @@ def give_up(debits: Sequence[Debit], *, maybe_taken: Collection[UUID], cause: st
 def roll_back_expired(*, now: datetime) -> None:
     """The debits of requests that died. Nobody knows whether the wallet saw them."""
     expired = Debit.objects.filter(state=Debit.State.PENDING, expires_at__lte=now)
-    for player_id in set(expired.values_list("player_id", flat=True)[:MOST_AT_ONCE]):
+    for player_id in set(expired.values_list("player_id", flat=True)[:MAX_AT_ONCE]):
         with transaction.atomic():
             lock_player(player_id)
             end_debits(list(expired.filter(player_id=player_id)), Debit.State.ROLLED_BACK, EXPIRED, now=now)

@@ -9,8 +9,8 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from operators.refusals import Refusal
-from wallets.money import format_money
+from core.errors import Refusal
+from core.money import format_money
 from wallets.remote.alerts import alert_misconfigured
 from wallets.remote.balances import lock_player, note_balance
 from wallets.remote.client import ask, debit_call
@@ -62,7 +62,7 @@ class _Errand:
 
     def __init__(self, trial: Unfunded, session_id: UUID, clock: Callable[[], datetime]) -> None:
         self.trial, self.session_id, self.clock = trial, session_id, clock
-        self.purse, self.total = trial.stakes[0].purse, sum(stake.amount for stake in trial.stakes)
+        self.account_key, self.total = trial.stakes[0].account_key, sum(stake.amount for stake in trial.stakes)
         self.debits: list[Debit] = []
         self.maybe_taken: set[UUID] = set()
         self.heard: Heard | None = None
@@ -85,13 +85,13 @@ class _Errand:
             give_up(self.debits, maybe_taken=self.maybe_taken, cause=cause, now=self.clock())
 
     def _debit_all(self) -> None:
-        player_id = self.purse.player_id
+        player_id = self.account_key.player_id
         if not (wallet := Wallet.objects.select_related("operator").filter(operator__players=player_id).first()):
             raise Refusal("wallet_unavailable", "The operator's wallet has not been set up yet.", status=503)
         self.debits = open_debits(wallet=wallet, stakes=self.trial.stakes, session_id=self.session_id, now=self.clock())
         try:
             with gate.admit(wallet, for_stake=True) as line:
-                deliver_if_needed(wallet, self.purse, self.total, clock=self.clock)
+                deliver_if_needed(wallet, self.account_key, self.total, clock=self.clock)
                 self._call(wallet, line)
         except Busy:
             self.cause = BUSY
@@ -116,9 +116,9 @@ class _Errand:
         if self.cause == Outcome.INSUFFICIENT_FUNDS:
             if self.heard and not self.maybe_taken:
                 with transaction.atomic():
-                    lock_player(self.purse.player_id)
-                    note_balance(*self.purse, self.heard)
-            detail = f"This needs {format_money(self.total, self.purse.currency)}, and the wallet has less."
+                    lock_player(self.account_key.player_id)
+                    note_balance(*self.account_key, self.heard)
+            detail = f"This needs {format_money(self.total, self.account_key.currency)}, and the wallet has less."
             return Refusal("insufficient_funds", detail, field=self.trial.field)
         if self.cause in _REFUSALS:
             return Refusal(*_REFUSALS[self.cause], field=self.trial.field)

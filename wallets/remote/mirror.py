@@ -4,23 +4,23 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from uuid import UUID
 
+from core.errors import Refusal
 from operators.models import Operator
-from operators.refusals import Refusal
 from wallets.models import Adjustment, Transfer
 from wallets.remote.balances import note_balance
 from wallets.remote.debits import end_debits
 from wallets.remote.models import Debit, Delivery, KnownBalance
-from wallets.stakes import Funding, Purse, Stake, Unfunded
+from wallets.stakes import AccountKey, Funding, Stake, Unfunded
 
 ROUND_ENDED = "round_ended"
 
 
-def known_balances(purses: Collection[Purse]) -> dict[Purse, int]:
-    if not purses:
+def known_balances(accounts: Collection[AccountKey]) -> dict[AccountKey, int]:
+    if not accounts:
         return {}
-    rows = KnownBalance.objects.filter(player_id__in={purse.player_id for purse in purses})
-    known = {Purse(row.player_id, row.currency): row.amount for row in rows}
-    return {purse: known.get(purse, 0) for purse in purses}
+    rows = KnownBalance.objects.filter(player_id__in={account_key.player_id for account_key in accounts})
+    known = {AccountKey(row.player_id, row.currency): row.amount for row in rows}
+    return {account_key: known.get(account_key, 0) for account_key in accounts}
 
 
 def match_debits(stakes: list[Stake], funding: Funding, *, field: str) -> tuple[dict[Stake, UUID], int]:
@@ -34,13 +34,15 @@ def match_debits(stakes: list[Stake], funding: Funding, *, field: str) -> tuple[
         raise Unfunded(stakes, field)
     pending = Debit.objects.filter(pk__in=funding.debit_ids, state=Debit.State.PENDING)
     paid = {
-        Stake(Purse(each.player_id, each.currency), each.round_id, each.bet_id, each.stake_number, each.amount): each.id
+        Stake(
+            AccountKey(each.player_id, each.currency), each.round_id, each.bet_id, each.stake_number, each.amount
+        ): each.id
         for each in pending
     }
     if paid.keys() != set(stakes):
         funding.blame_wallet(field=field)
     total = sum(stake.amount for stake in stakes)
-    return paid, note_balance(*stakes[0].purse, funding.heard, just_debited=total) + total
+    return paid, note_balance(*stakes[0].account_key, funding.heard, just_debited=total) + total
 
 
 def check_adjustment(adjustment: Adjustment) -> None:

@@ -1,7 +1,7 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from events.formats import new_id
+from core.formats import new_id
 from operators.models import Operator, busy_reference
 from wallets.models import Player
 
@@ -24,6 +24,9 @@ class Wallet(models.Model):
     encrypted_old_key = models.TextField(editable=False, blank=True, help_text="Also signs, while it is replaced.")
     hub88_public_key = models.TextField("Hub88's public key", blank=True)
 
+    class Meta:
+        db_table = "remote_wallet"
+
     def __str__(self) -> str:
         return f"{self.operator}'s wallet"
 
@@ -36,6 +39,9 @@ class WalletSession(models.Model):
     currency = models.CharField(max_length=3)
     table = models.CharField(max_length=64)
     encrypted_token = models.TextField(blank=True)
+
+    class Meta:
+        db_table = "remote_walletsession"
 
     def __str__(self) -> str:
         return f"session {self.id}"
@@ -50,6 +56,7 @@ class KnownBalance(models.Model):
     asked_at = models.DateTimeField(null=True, help_text="When the latest call that was answered began.")
 
     class Meta:
+        db_table = "remote_knownbalance"
         constraints = (models.UniqueConstraint(fields=["player", "currency"], name="known_balance_in_currency"),)
 
     def __str__(self) -> str:
@@ -82,6 +89,7 @@ class Debit(models.Model):
     expires_at = models.DateTimeField(help_text="If it is still pending then, its request has died.")
 
     class Meta:
+        db_table = "remote_debit"
         constraints = (
             models.UniqueConstraint(
                 fields=["bet_id", "stake_number"],
@@ -131,6 +139,7 @@ class Delivery(models.Model):
     ended_at = models.DateTimeField(null=True)
 
     class Meta:
+        db_table = "remote_delivery"
         verbose_name_plural = "deliveries"
         constraints = (
             models.UniqueConstraint(

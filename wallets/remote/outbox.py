@@ -8,17 +8,17 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from events.journal import record
-from events.statements import Prepared
+from core.errors import Refusal
+from core.events.journal import record
+from core.statements import Prepared
 from operators.models import Operator
 from operators.reasons import parse_reason
-from operators.refusals import Refusal
 from wallets.models import Player
 from wallets.remote.balances import lock_player, note_balance
 from wallets.remote.client import ask, delivery_call
 from wallets.remote.models import Delivery, KnownBalance, Wallet
 from wallets.remote.protocols.calls import Answer, Outcome
-from wallets.stakes import Purse
+from wallets.stakes import AccountKey
 
 LONGEST_WAIT_SECONDS = 60
 TIME_TO_RECORD = timedelta(seconds=3)
@@ -72,15 +72,17 @@ def deliver_next(wallet: Wallet, *, clock: Clock, player_id: UUID | None = None)
     return answer.outcome
 
 
-def deliver_if_needed(wallet: Wallet, purse: Purse, amount: int, *, clock: Clock) -> None:
+def deliver_if_needed(wallet: Wallet, account_key: AccountKey, amount: int, *, clock: Clock) -> None:
     """A player who stakes winnings at once must not be refused because the sender has not woken yet."""
     owed = list(
-        undelivered().filter(player_id=purse.player_id, currency=purse.currency).values_list("amount", flat=True)
+        undelivered()
+        .filter(player_id=account_key.player_id, currency=account_key.currency)
+        .values_list("amount", flat=True)
     )
-    known = KnownBalance.objects.filter(player_id=purse.player_id, currency=purse.currency)
+    known = KnownBalance.objects.filter(player_id=account_key.player_id, currency=account_key.currency)
     if any(owed) and not known.filter(amount__gte=amount + sum(owed)).exists():
         until = clock() + timedelta(seconds=1)
-        while clock() < until and deliver_next(wallet, clock=clock, player_id=purse.player_id) == Outcome.OK:
+        while clock() < until and deliver_next(wallet, clock=clock, player_id=account_key.player_id) == Outcome.OK:
             pass
 
 

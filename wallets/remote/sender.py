@@ -14,7 +14,7 @@ from wallets.remote.outbox import Clock, deliver_next, due
 
 logger = logging.getLogger(__name__)
 
-MOST_THREADS = 4  # for one wallet in one process; each has a database connection
+MAX_THREADS = 4  # for one wallet in one process; each has a database connection
 
 _running: Counter[UUID] = Counter()
 _counting = Lock()
@@ -25,7 +25,7 @@ def wake_senders(*, clock: Clock) -> None:
     waiting = dict(due(now=clock()).values_list("operator_id").annotate(Count("id")))
     for wallet in Wallet.objects.filter(pk__in=waiting):
         with _counting:
-            while _running[wallet.pk] < min(waiting[wallet.pk] + _running[wallet.pk], wallet.most_calls, MOST_THREADS):
+            while _running[wallet.pk] < min(waiting[wallet.pk] + _running[wallet.pk], wallet.most_calls, MAX_THREADS):
                 Thread(target=_send, args=(wallet.pk, clock), name="wallet sender", daemon=True).start()
                 _running[wallet.pk] += 1
                 waiting[wallet.pk] -= 1

@@ -11,6 +11,7 @@ from audit.disputes import rulings
 from audit.disputes.admin.working import by, is_undecided, long_text
 from audit.disputes.erasure import RETENTION
 from audit.disputes.models import Dispute
+from core.money import format_money
 from games.models import Bet
 from operators.admin.access import COMPLIANCE, MANAGER
 from operators.admin.buttons import button
@@ -18,7 +19,6 @@ from operators.admin.display import callout, grid, joined, when
 from operators.admin.forms import OfficeForm
 from wallets.admin.money import MoneyField, money
 from wallets.models import Adjustment
-from wallets.money import format_money
 from wallets.protection.erasure import pending_erasure
 
 DECIDERS = (MANAGER, COMPLIANCE)

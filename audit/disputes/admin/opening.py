@@ -14,11 +14,11 @@ from audit.disputes.admin.finder import case_named
 from audit.disputes.admin.working import AssignmentForm, long_text
 from audit.disputes.cases import HANDLERS, change_rounds, language_of, open_case
 from audit.disputes.models import Dispute
+from core.errors import Refusal
 from games.models import Bet, Session
 from operators.admin.access import operator_of, staff_of
 from operators.admin.display import callout, facts, joined, link, list_url, url_of, when
 from operators.admin.pages import page, show
-from operators.refusals import Refusal
 from wallets.models import Player
 
 

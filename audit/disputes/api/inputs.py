@@ -5,9 +5,9 @@ from rest_framework import serializers
 from audit.disputes.cases import MAX_ROUNDS
 from audit.disputes.models import Dispute
 from audit.disputes.notes import MAX_TEXT_LENGTH
+from core.api.inputs import Id, Input, Text, Word
+from core.api.paging import PageQuery
 from games.models import Session
-from operators.api.inputs import Id, Input, Text, Word
-from operators.api.paging import PageQuery
 from wallets.api.inputs import player_id_field
 
 

@@ -1,8 +1,8 @@
 from rest_framework import serializers as s
 
 from audit.disputes import models
-from events.formats import Json, timestamp, timestamp_or_none
-from operators.api.schema import Output
+from core.api.schema import Output
+from core.formats import Json, timestamp, timestamp_or_none
 from wallets.models import Adjustment
 
 

@@ -16,14 +16,14 @@ from audit.disputes.api import inputs, outputs
 from audit.disputes.api.outputs import dispute_json
 from audit.disputes.models import Dispute
 from audit.disputes.report.export import export_report, report_response
-from events.formats import Json
+from core.api.idempotency import Remember
+from core.api.paging import page, page_of, read_cursor
+from core.api.schema import IDEMPOTENCY_KEY
+from core.errors import Invalid, Refusal
+from core.formats import Json
 from games.models import Round
-from operators.api.paging import page, page_of, read_cursor
-from operators.api.schema import IDEMPOTENCY_KEY
 from operators.api.views import OperatorView
-from operators.idempotency import Remember
 from operators.models import OperatorKey
-from operators.refusals import Invalid, Refusal
 from wallets.players import find_player
 
 

@@ -12,11 +12,11 @@ from uuid import UUID
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from audit.disputes.cases import MAX_ROUNDS
+from core.money import parse_money
 from games.models import Bet, Connection, Decision, RefusedDecision
 from games.results import WALLET_FAILURES
 from operators.models import Operator
 from wallets.models import Player, Transfer
-from wallets.money import parse_money
 
 NEIGHBOURS = 3
 _ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}")

@@ -14,10 +14,10 @@ from audit.replay.rounds import CHECKS, still_open
 from audit.verifier.bundle import Finding, verify_bundle
 from audit.verifier.differences import Verdict, verdicts
 from audit.verifier.files import load
-from events.models import Event
+from core.errors import Refusal
+from core.events.models import Event
 from games.models import Round
 from operators.admin.display import url_of
-from operators.refusals import Refusal
 
 # A PDF is made while its reader waits. This is enough for the largest dispute at a full table of seven.
 MAX_EVENTS = 10_000
@@ -75,7 +75,7 @@ def _rounds_of(dispute: Dispute) -> list[Round]:
     for round in rounds:
         if round.is_open:
             raise still_open(round.id)
-    streams = {f"table/{round.dealt_table_id}" for round in rounds}
+    streams = {f"table/{round.instance_id}" for round in rounds}
     events = Event.objects.filter(subject__in=[round.id for round in rounds], stream_id__in=streams).count()
     if events > MAX_EVENTS and rounds[1:]:
         detail = (

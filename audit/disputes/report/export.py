@@ -12,7 +12,7 @@ from audit.disputes.models import Dispute
 from audit.disputes.notes import check_texts, record_change
 from audit.disputes.report.evidence import gather
 from audit.disputes.telling.voice import Voice
-from operators.refusals import Refusal
+from core.errors import Refusal
 
 
 class Report(NamedTuple):

@@ -130,7 +130,7 @@ def _outages(round: Round, player_id: UUID) -> list[Outage] | None:
     connections = Connection.objects.filter(
         Q(session__closed_at=None) | Q(session__closed_at__gte=round.opened_at),
         session__player_id=player_id,
-        session__dealt_table_id=round.dealt_table_id,
+        session__instance_id=round.instance_id,
         session__opened_at__lte=round.ended_at,
     ).order_by("connected_at")
     outages: list[Outage] = []

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 from babel.dates import format_date
 from babel.numbers import format_decimal, get_decimal_symbol
 
+from core.money import format_money
 from games.results import ENGLISH, Reason, in_words
-from wallets.money import format_money
 
 _LOCALES = {"en": "en_GB", "it": "it", "lv": "lv"}
 

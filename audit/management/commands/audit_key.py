@@ -8,7 +8,7 @@ from audit.log.sealing import seal
 from audit.models import LogKey
 from audit.verifier.differences import Difference
 from audit.verifier.notes import Key
-from operators.command import BadInput, CutcardCommand, migrations_pending
+from core.commands import BadInput, CutcardCommand, migrations_pending
 
 
 class Command(CutcardCommand):

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from audit.integrity.code_check import check_code
 from audit.integrity.manifest import code_manifest
-from operators.command import ACTOR, BadInput, CutcardCommand, migrations_pending
+from core.commands import ACTOR, BadInput, CutcardCommand, migrations_pending
 
 
 class Command(CutcardCommand):

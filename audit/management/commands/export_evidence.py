@@ -10,8 +10,8 @@ from audit.evidence.exports import export_archive, export_round
 from audit.evidence.periods import read_period
 from audit.evidence.selection import Selection
 from audit.management.commands.replay import parse_round_id
+from core.commands import ACTOR, BadInput, CutcardCommand
 from games.tables.lobby import find_table
-from operators.command import ACTOR, BadInput, CutcardCommand
 from operators.command_options import operator_named, written_whole
 from wallets.players import find_player
 

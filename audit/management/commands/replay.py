@@ -9,8 +9,8 @@ from audit.replay.mispaid import mispaid_line
 from audit.replay.spreading import replay_on_workers
 from audit.replay.story import replay_story
 from audit.verifier.report import story_json, story_lines
+from core.commands import BadInput, CutcardCommand
 from games.models import Round
-from operators.command import BadInput, CutcardCommand
 
 
 class Command(CutcardCommand):

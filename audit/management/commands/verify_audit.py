@@ -3,7 +3,7 @@ from typing import Any
 from audit.integrity.verification import verify_audit
 from audit.integrity.walk import placed_size
 from audit.verifier.report import printable
-from operators.command import CutcardCommand
+from core.commands import CutcardCommand
 
 
 class Command(CutcardCommand):

@@ -11,7 +11,7 @@ from audit.reports.kinds.base import NUMBERS, Column, Report, Row, Summary, Type
 from audit.reports.kinds.catalogue import PERFORMANCE
 from audit.reports.selection import Selection
 from audit.reports.wording import screen_title, shortfall, shown
-from events.models import Event
+from core.events.models import Event
 from games.models import Round
 from operators.admin.display import Tone, badge, link, url_of, with_aside
 from wallets.models import Player

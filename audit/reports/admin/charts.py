@@ -13,15 +13,15 @@ from audit.reports.kinds.catalogue import BETS
 from audit.reports.kinds.performance import parts_of
 from audit.reports.rtp import Part, rtp_of
 from audit.reports.selection import Selection
-from events.formats import Json
-from wallets.money import format_money, major_units
+from core.formats import Json
+from core.money import format_money, major_units
 
-MOST_DAYS = 400  # past which a point is a month
+MAX_DAYS = 400  # past which a point is a month
 
 
 def chart_data(selection: Selection) -> Json | None:
     """For one currency: each period's revenue, and the RTP of all play from the range's start to that period's end."""
-    period = "day" if (selection.last - selection.first).days < MOST_DAYS else "month"
+    period = "day" if (selection.last - selection.first).days < MAX_DAYS else "month"
     selection = replace(selection, period=period, by="currency")
     played = {
         start: parts for (start, _), parts in parts_of(selection).items() if any(each["rounds"] for each in parts)

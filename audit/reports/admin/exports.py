@@ -14,12 +14,12 @@ from audit.reports.files.exports import download, exports_of, find_export, reque
 from audit.reports.files.formats import FORMATS
 from audit.reports.kinds.catalogue import REPORTS
 from audit.reports.models import Export
+from core.errors import Refusal
 from operators.admin.access import operator_of, staff_of
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
-from operators.refusals import Refusal
 
-MOST_LISTED = 50
+MAX_LISTED = 50
 
 
 @page(
@@ -33,7 +33,7 @@ def downloads(request: HttpRequest) -> HttpResponseBase:
     if request.method == "POST":
         return _ask(request)
     own = exports_of(operator=operator_of(request), requester=staff_of(request).actor, now=timezone.now())
-    exports = list(own[:MOST_LISTED])
+    exports = list(own[:MAX_LISTED])
     busy = any(export.due_at for export in exports)
     return show(request, "reports/downloads.html", title="Downloads", exports=exports, busy=busy)
 

@@ -20,6 +20,7 @@ from audit.reports.kinds.catalogue import BETS, PERFORMANCE
 from audit.reports.selection import Selection
 from audit.reports.summaries.follow import catch_up
 from audit.reports.wording import TOO_FEW_ROUNDS
+from core.money import format_money
 from games.admin.stops import suspensions
 from games.models import Session
 from games.stops.orders import is_stopped
@@ -28,7 +29,6 @@ from operators.admin.display import badge, joined, link, list_url
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
 from operators.models import Operator
-from wallets.money import format_money
 
 RECENT_DAYS = 30
 _OF_TABLE = ("rounds", "revenue", "hold", "rtp", "theoretical_rtp", "band", "standing")

@@ -19,11 +19,11 @@ from audit.reports.kinds.catalogue import LARGE_WINS, PERFORMANCE, REPORTS
 from audit.reports.selection import Selection
 from audit.reports.summaries.follow import catch_up
 from audit.reports.wording import TOO_FEW_ROUNDS, brief_columns, days_in_words
+from core.api.paging import write_cursor
+from core.errors import Refusal
 from operators.admin.access import operator_of
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
-from operators.api.paging import write_cursor
-from operators.refusals import Refusal
 
 PAGE_ROWS = 100
 _HEADLINE = ("rounds", "staked", "returned", "revenue", "hold")

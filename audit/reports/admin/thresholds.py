@@ -8,12 +8,12 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from audit.reports.summaries.wins import set_thresholds, thresholds_of
+from core.money import format_money
 from operators.admin.access import COMPLIANCE, MANAGER, may, operator_of, staff_of
 from operators.admin.display import link
 from operators.admin.forms import ReasonForm
 from operators.admin.pages import page, show
 from wallets.admin.money import MoneyField
-from wallets.money import format_money
 
 SETTERS = (MANAGER, COMPLIANCE)
 _BUTTON = {

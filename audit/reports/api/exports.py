@@ -15,9 +15,9 @@ from audit.reports.files.formats import FORMATS
 from audit.reports.kinds.catalogue import REPORTS
 from audit.reports.models import Export
 from audit.reports.selection import Filters
-from events.formats import Json, timestamp
-from operators.api.inputs import Word
-from operators.api.schema import Output
+from core.api.inputs import Word
+from core.api.schema import Output
+from core.formats import Json, timestamp
 from operators.api.views import OperatorView
 
 

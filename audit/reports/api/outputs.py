@@ -9,9 +9,9 @@ from rest_framework import serializers as s
 
 from audit.reports.kinds.base import Report, Row, Type
 from audit.reports.selection import Selection
-from events.formats import Json, timestamp
-from operators.api.paging import page_of
-from operators.api.schema import Output
+from core.api.paging import page_of
+from core.api.schema import Output
+from core.formats import Json, timestamp
 
 _FIELDS: dict[Type, Callable[..., Any]] = {
     Type.TEXT: s.CharField,

@@ -6,7 +6,7 @@ from audit.reports.api.outputs import described, range_json, row_json, type_name
 from audit.reports.kinds.base import Report
 from audit.reports.selection import Filters, Range
 from audit.reports.summaries.follow import require_current
-from operators.api.paging import PageQuery, page
+from core.api.paging import PageQuery, page
 from operators.api.views import OperatorView
 
 

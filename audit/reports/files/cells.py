@@ -7,7 +7,7 @@ from decimal import Decimal
 from audit.reports.days import local_time
 from audit.reports.kinds.base import Column, Row, Type, in_words
 from audit.reports.selection import Selection
-from wallets.money import major_units
+from core.money import major_units
 
 # A Decimal is money, with its currency's decimals. A datetime is a clock's reading, in the zone that its heading names.
 Cell = str | int | float | Decimal | date | datetime | None

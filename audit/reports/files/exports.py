@@ -18,15 +18,15 @@ from audit.reports.kinds.catalogue import REPORTS
 from audit.reports.models import Export, ExportPart
 from audit.reports.selection import Filters, Selection
 from audit.reports.summaries.follow import require_current
+from core.errors import Refusal
 from operators.models import Operator
-from operators.refusals import Refusal
 
 logger = logging.getLogger(__name__)
 Clock = Callable[[], datetime]
 
-MOST_ROWS_AT_ONCE = 2000
-MOST_WAITING = 10  # for each operator
-MOST_ATTEMPTS = 3
+MAX_ROWS_AT_ONCE = 2000
+MAX_WAITING = 10  # for each operator
+MAX_ATTEMPTS = 3
 PART_BYTES = 1 << 20
 KEPT = timedelta(days=1)
 # A writer that has shown no progress for this long is taken for dead, and another starts again.
@@ -41,9 +41,9 @@ def request_export(*, report: Report, selection: Selection, format: str, actor: 
     operator = selection.operator
     require_current(operator=operator, now=now)
     rows = report.size(selection)
-    is_large = rows > MOST_ROWS_AT_ONCE
-    if is_large and Export.objects.filter(operator=operator, due_at__isnull=False).count() >= MOST_WAITING:
-        raise Refusal("too_many_exports", f"{MOST_WAITING} large exports are waiting. Ask again when one is ready.")
+    is_large = rows > MAX_ROWS_AT_ONCE
+    if is_large and Export.objects.filter(operator=operator, due_at__isnull=False).count() >= MAX_WAITING:
+        raise Refusal("too_many_exports", f"{MAX_WAITING} large exports are waiting. Ask again when one is ready.")
     with transaction.atomic():
         export = Export.objects.create(
             operator=operator,
@@ -68,7 +68,7 @@ def write_due_exports(*, clock: Clock) -> None:
     """The worker's part."""
     Export.objects.filter(expires_at__lte=clock()).only("pk").delete()
     while export := Export.objects.filter(due_at__lte=clock()).order_by("due_at").first():
-        if export.attempt >= MOST_ATTEMPTS:
+        if export.attempt >= MAX_ATTEMPTS:
             _own(export).update(status=Export.Status.FAILED, due_at=None)
             continue
         try:

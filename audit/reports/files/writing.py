@@ -11,7 +11,7 @@ from audit.reports.files.cells import Cell, cells, headings
 from audit.reports.files.formats import FORMATS, Grid
 from audit.reports.kinds.base import NO_ACTIVITY, Report
 from audit.reports.selection import Selection
-from events.journal import record
+from core.events.journal import record
 from operators.admin.display import when
 
 PROGRESS_ROWS = 1000

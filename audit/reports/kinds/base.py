@@ -11,9 +11,9 @@ from django.db.models import DateField, Expression, F, Value
 from django.db.models.functions import TruncMonth, TruncYear
 
 from audit.reports.selection import Selection
-from operators.api.paging import read_cursor
+from core.api.paging import read_cursor
+from core.errors import Invalid
 from operators.models import Operator
-from operators.refusals import Invalid
 
 # By column key. Money is in minor units of the row's `currency`. Other keys hold what the admin's links need.
 Row = dict[str, Any]

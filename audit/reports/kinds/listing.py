@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from audit.reports.kinds.base import Page, Report, Row
 from audit.reports.selection import Selection
-from events.formats import timestamp
-from operators.api.paging import read_cursor
+from core.api.paging import read_cursor
+from core.formats import timestamp
 
 CHUNK = 2000
 _Position = tuple[datetime, object]

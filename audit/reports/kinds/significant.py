@@ -12,7 +12,7 @@ from audit.reports.kinds.base import Column, Row, Type
 from audit.reports.kinds.listing import Listing
 from audit.reports.models import SignificantEvent
 from audit.reports.selection import Selection
-from events.models import Event
+from core.events.models import Event
 from games.admin import event_words
 from operators.admin.display import NOTHING
 

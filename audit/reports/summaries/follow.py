@@ -13,15 +13,15 @@ from audit.reports.models import LeftOutPlayer, MoneyDay, PlayDay, Position, Sig
 from audit.reports.summaries import money, play
 from audit.reports.summaries.sheet import Sheet
 from audit.reports.summaries.wins import note_large_wins
-from events.models import Event, Leaf, Unsequenced
-from events.sequencer import BATCH, sequence
+from core.errors import Refusal
+from core.events.models import Event, Leaf, Unsequenced
+from core.events.sequencer import BATCH, sequence
 from operators.models import Operator
-from operators.refusals import Refusal
 from operators.workers import for_each_operator
 
 # What a reader does itself before it answers, in batches. More is waiting only if the worker has been down.
 READER_BATCHES = 20
-MOST_AGE = timedelta(minutes=1)
+MAX_AGE = timedelta(minutes=1)
 
 
 class _Step(NamedTuple):
@@ -44,10 +44,10 @@ def summarise_everything() -> None:
         pass
 
 
-def summarise(*, operator: Operator, most_batches: int = 100) -> int:
+def summarise(*, operator: Operator, max_batches: int = 100) -> int:
     """Returns how many events were read."""
     read = 0
-    for _ in range(most_batches):
+    for _ in range(max_batches):
         if not _waiting(operator).exists():
             break
         read += _summarise_batch(operator)
@@ -57,12 +57,12 @@ def summarise(*, operator: Operator, most_batches: int = 100) -> int:
 def catch_up(*, operator: Operator, now: datetime) -> datetime | None:
     """A reader's part. If the summaries are still over a minute behind, returns the time that they have reached."""
     for batches in (READER_BATCHES, 1):  # once more, for the events of the large wins just found
-        sequence(most_batches=batches)
-        summarise(operator=operator, most_batches=batches)
+        sequence(max_batches=batches)
+        summarise(operator=operator, max_batches=batches)
     unsequenced = Unsequenced.objects.filter(event__operator_id=operator.id).order_by("pk")
     for waiting in (_waiting(operator), unsequenced):
         oldest: datetime | None = waiting.values_list("event__time", flat=True).first()
-        if oldest and oldest < now - MOST_AGE:
+        if oldest and oldest < now - MAX_AGE:
             return oldest
     return None
 

@@ -10,7 +10,7 @@ from django.db.models import Sum
 
 from audit.reports.models import LeftOutPlayer, MoneyDay
 from audit.reports.summaries.sheet import Sheet
-from events.models import Event
+from core.events.models import Event
 from wallets.models import Entry, Transfer
 
 PLAYER_EVENTS = ("player.created", "player.changed")

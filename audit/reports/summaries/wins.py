@@ -6,8 +6,8 @@ from datetime import datetime
 from django.db import transaction
 
 from audit.reports.models import LargeWin, WinThreshold
-from events.formats import Json
-from events.journal import SERVER, record
+from core.events.journal import SERVER, record
+from core.formats import Json
 from games.models import Bet, LimitVersion
 from operators.models import Operator
 

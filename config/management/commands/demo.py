@@ -8,7 +8,7 @@ from django.utils import timezone
 from audit.log.sealing import seal
 from config.demo.casino import FIRST_ROUNDS, rounds_due, ways_in
 from config.demo.opening import prepare_demo
-from operators.command import ACTOR, BadInput, CutcardCommand
+from core.commands import ACTOR, BadInput, CutcardCommand
 from operators.keys import issue_key
 
 

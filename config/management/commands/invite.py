@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
+from core.commands import ACTOR, BadInput, CutcardCommand
 from operators.alerts.mail import delivery_note
-from operators.command import ACTOR, BadInput, CutcardCommand
 from operators.command_options import operator_named
 from operators.models import Staff
 from operators.staff.invitations import account_of, invite

@@ -1,7 +1,7 @@
 from typing import Any
 
 from config.reencryption import reencrypt_all
-from operators.command import CutcardCommand
+from core.commands import CutcardCommand
 
 
 class Command(CutcardCommand):

@@ -14,7 +14,7 @@ from config.demo.casino import rounds_due, ways_in
 from config.demo.opening import prepare_demo
 from config.demo.seamless import follow_port
 from config.processes import supervise
-from operators.command import BadInput, CutcardCommand
+from core.commands import BadInput, CutcardCommand
 
 
 class Command(CutcardCommand):

@@ -8,7 +8,7 @@ from django.core.management.base import CommandParser
 from django.utils import timezone
 
 from audit.integrity.code_check import check_code_at_start
-from operators.command import CutcardCommand
+from core.commands import CutcardCommand
 
 
 class Command(CutcardCommand):

@@ -8,13 +8,13 @@ from django.utils import timezone
 
 from config.setup import set_up
 from config.setup_options import parse_limits, with_answers, with_trial_defaults, words
-from events.formats import Json
+from core.commands import BadInput, CutcardCommand, migrations_pending, read_text
+from core.formats import Json
+from core.money import format_money
 from games.engine.rules import PRESETS
 from operators.alerts.mail import delivery_note
-from operators.command import BadInput, CutcardCommand, migrations_pending, read_text
 from operators.models import Operator
 from operators.staff.invitations import LIFETIME
-from wallets.money import format_money
 
 _DETAILS = ("name", "slug", "time_zone", "jurisdiction", "wallet", "wallet_url", "manager", "compliance")
 

@@ -9,13 +9,13 @@ from collections.abc import Callable
 
 from django.core.management.base import CommandParser
 
+from core.commands import BadInput, read_text
+from core.json_keys import object_without_repeats
 from games.engine.rules import PRESETS, Rules
 from games.engine.schema import RANGES, InvalidRules, parse_rules
-from operators.command import BadInput, read_text
-from operators.json_keys import object_without_repeats
 
 MOST = 10**15
-MOST_JOBS = 1024
+MAX_JOBS = 1024
 
 
 def add_rules(parser: CommandParser) -> None:

@@ -4,10 +4,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 from rich.table import Table
 
+from core.commands import CutcardCommand
 from games.management.commands._options import MOST, add_shoe_options, whole
-from games.maths.randomness.battery import LEAST_SHOES, USUAL_SHOES, Battery, run_battery
+from games.maths.randomness.battery import MIN_SHOES, USUAL_SHOES, Battery, run_battery
 from games.maths.randomness.samples import SHUFFLES
-from operators.command import CutcardCommand
 
 
 class Command(CutcardCommand):
@@ -17,7 +17,7 @@ class Command(CutcardCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add_shoe_options(parser)
         parser.add_argument(
-            "--shoes", type=whole(LEAST_SHOES, MOST), default=USUAL_SHOES, metavar="N", help=f"{USUAL_SHOES} by default"
+            "--shoes", type=whole(MIN_SHOES, MOST), default=USUAL_SHOES, metavar="N", help=f"{USUAL_SHOES} by default"
         )
         parser.add_argument("--shuffle", choices=SHUFFLES, default="real", help="the other two are broken, and fail")
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from events.formats import Json
+from core.commands import BadInput, CutcardCommand, read_text
+from core.formats import Json
+from core.json_keys import object_without_repeats
 from games.engine.cards import total
 from games.engine.script import play_script
-from operators.command import BadInput, CutcardCommand, read_text
-from operators.json_keys import object_without_repeats
 
 
 class Command(CutcardCommand):

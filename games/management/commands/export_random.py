@@ -6,9 +6,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from core.commands import BadInput, CutcardCommand
 from games.management.commands._options import MOST, add_shoe_options, whole
 from games.maths.randomness.samples import SHOE_FORMS, random_bytes, shoe_lines
-from operators.command import BadInput, CutcardCommand
 
 
 class Command(CutcardCommand):

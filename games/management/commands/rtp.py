@@ -6,13 +6,13 @@ from typing import Any
 from django.core.management.base import CommandParser
 from rich.table import Table
 
+from core.commands import CutcardCommand
 from games.engine.rules import Rules
 from games.management.commands._options import add_rules, read_rules
 from games.maths.exact.analysis import analyse, rule_costs
 from games.maths.exact.chart import strategy_chart
 from games.maths.figures import ASSUMPTIONS, ESTIMATED, Chart, Figures, RuleCost
 from games.odds.wording import chart_legend
-from operators.command import CutcardCommand
 
 
 class Command(CutcardCommand):

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from core.commands import BadInput, CutcardCommand
 from games.engine.cards import RANKS, parse_cards
 from games.engine.schema import RANGES
 from games.engine.shuffle import SEED_BYTES, commit, shuffled
-from operators.command import BadInput, CutcardCommand
 
 
 class Command(CutcardCommand):

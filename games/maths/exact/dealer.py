@@ -20,7 +20,7 @@ _ENDING_POINTS = np.array([17, 18, 19, 20, 21, 22, -1])
 RETURNED: Floats = 1.0 + np.sign(np.arange(22)[:, None] - _ENDING_POINTS)
 
 _Singles = NDArray[np.float32]
-_MOST_CARDS = 26  # in a set: 21 aces in a hand, and 5 beside it
+_MAX_CARDS = 26  # in a set: 21 aces in a hand, and 5 beside it
 _BATCH = 120  # sets at a time: the products stay in the processor's cache, and are too small for BLAS to start threads
 
 
@@ -172,5 +172,5 @@ def _falling_factorials(cards: int, scale: int) -> Floats:
 
     Each card drawn is divided by `scale`, which cancels in a chance and keeps every product in range.
     """
-    left = (cards - np.add.outer(np.arange(_MOST_CARDS), np.arange(_MOST_CARDS + 1))).clip(min=0)
-    return np.vstack([np.ones(_MOST_CARDS + 1), np.cumprod(left / scale, axis=0)])
+    left = (cards - np.add.outer(np.arange(_MAX_CARDS), np.arange(_MAX_CARDS + 1))).clip(min=0)
+    return np.vstack([np.ones(_MAX_CARDS + 1), np.cumprod(left / scale, axis=0)])

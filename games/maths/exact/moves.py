@@ -102,5 +102,5 @@ def allowed_moves(rules: Rules) -> Flags:
     return allowed
 
 
-def most_hands(rules: Rules, pair: int) -> int:
+def max_hands(rules: Rules, pair: int) -> int:
     return min(rules.max_hands, 2) if pair == ACE and not rules.resplit_aces else rules.max_hands

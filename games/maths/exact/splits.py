@@ -19,7 +19,7 @@ from games.engine.rules import Rules
 from games.maths.exact import hands
 from games.maths.exact.dealer import BLACKJACK, Dealer, cards_in_shoe
 from games.maths.exact.hands import ACE, CARD_KEYS, KEYS, PAIRS, Floats, Ints
-from games.maths.exact.moves import Move, given, most_hands, peeked, spares_added_stakes
+from games.maths.exact.moves import Move, given, max_hands, peeked, spares_added_stakes
 from games.maths.exact.tally import Paths, Tally, follow
 
 
@@ -54,7 +54,7 @@ def split_each_pair(rules: Rules, dealer: Dealer, moves: Ints) -> list[Split]:
             [
                 KEYS[paths.rows] + beside * CARD_KEYS[pair]
                 for pair, both in enumerate(zip(from_any, from_pair, strict=True))
-                for paths, terms in zip(both, _terms(most_hands(rules, pair)), strict=True)
+                for paths, terms in zip(both, _terms(max_hands(rules, pair)), strict=True)
                 for beside in terms
             ]
         )
@@ -97,7 +97,7 @@ def _split(rules: Rules, dealer: Dealer, pair: int, from_any: Paths, from_pair: 
         return paths.tally(sum(chances[1:], chances[0]))
 
     dealt = dealer.chances(KEYS[PAIRS[[pair]]])[0] * same_pair_share(rules, pair, 2)
-    most = most_hands(rules, pair)
+    most = max_hands(rules, pair)
     any_terms, pair_terms = _terms(most)
     each = total(from_any, any_terms, 1) + total(from_pair, pair_terms, 2)
     once = each if most == 2 else total(from_any, _terms(2)[0], 1)
@@ -142,6 +142,6 @@ def _pairs_of_hands(rules: Rules, pair: int) -> float:
     again = ((rules.decks * len(SUITS) if rules.split_on == "rank" else of_value) - 2) / (rules.decks * len(DECK) - 2)
     ends = [
         (2 + course.paired, again**course.paired * (1 - again) ** course.unpaired)
-        for course in _courses(most_hands(rules, pair))
+        for course in _courses(max_hands(rules, pair))
     ]
     return sum(n * (n - 1) * chance for n, chance in ends) / sum(n * chance for n, chance in ends) ** 2

@@ -14,7 +14,7 @@ from games.engine.cards import DECK, POINTS, RANKS, Card
 from games.maths.randomness.samples import FACES, SHUFFLES, shoes
 
 CONFIDENCE = 0.99
-LEAST_SHOES = 2000  # so that every cell of every table expects five or more
+MIN_SHOES = 2000  # so that every cell of every table expects five or more
 USUAL_SHOES = 20_000  # enough to fail both broken shuffles beyond doubt, at any number of decks
 _BATCH = 500  # even, so that shoes pair up inside a batch
 
@@ -71,8 +71,8 @@ def examine(batches: Iterable[Counts], *, decks: int) -> Battery:
             tables[name] = tables[name] + np.bincount(cells, minlength=len(chances[name]))
         for name, measured, expected in _measures(faces):
             moments[name] += (measured - expected).sum(), ((measured - expected) ** 2).sum()
-    if count < LEAST_SHOES:
-        raise ValueError(f"shoes: {count} are too few for the battery, which needs {LEAST_SHOES}")
+    if count < MIN_SHOES:
+        raise ValueError(f"shoes: {count} are too few for the battery, which needs {MIN_SHOES}")
 
     checks = list(_position_checks(by_position.reshape(size, len(DECK))))
     checks += [_chi_squared(name, _pearson(table, chances[name]), len(table) - 1) for name, table in tables.items()]

@@ -129,7 +129,7 @@ def play_split(table: Record, seat: int, first: Index) -> None:
     """A pair that is worth splitting is split again as often as the rules let it."""
     hands, waiting, second = 1, 0, first
     while True:
-        while table.pairs_as[first] == table.pairs_as[second] and hands < table.most_hands[value_of(first)]:
+        while table.pairs_as[first] == table.pairs_as[second] and hands < table.max_hands[value_of(first)]:
             table.staked[seat] += BET
             second = draw(table)
             if table.split_at_once:

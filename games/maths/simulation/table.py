@@ -10,7 +10,7 @@ from games.engine.rules import ODDS_PERCENT, Rules
 from games.engine.schema import RANGES
 from games.maths.counters import HI_LO, ShoeState
 from games.maths.exact.hands import AFTER, BUST, POINTS, SOFT, TEN
-from games.maths.exact.moves import Move, Stage, most_hands, peeked
+from games.maths.exact.moves import Move, Stage, max_hands, peeked
 from games.maths.exact.strategy import best_strategy
 from games.maths.simulation.kernels import play_rounds
 from games.maths.simulation.totals import TRUE_COUNTS, Totals
@@ -28,7 +28,7 @@ _RULES: list[Any] = [
     ("hit_split_aces", np.bool_),
     ("split_at_once", np.bool_),
     ("peeks", np.uint8, len(VALUES)),
-    ("most_hands", np.uint8, len(VALUES)),
+    ("max_hands", np.uint8, len(VALUES)),
     ("pairs_as", np.uint8, len(RANKS)),  # two ranks are a pair if these are equal
     ("hi_lo", np.int8, len(RANKS)),
 ]
@@ -133,7 +133,7 @@ def _settings(rules: Rules) -> dict[str, Any]:
         "hit_split_aces": rules.hit_split_aces,
         "split_at_once": rules.split_deal == "at_once",
         "peeks": peeked(rules),
-        "most_hands": [most_hands(rules, pair) for pair in range(len(VALUES))],
+        "max_hands": [max_hands(rules, pair) for pair in range(len(VALUES))],
         "pairs_as": ranks if rules.split_on == "rank" else ranks.clip(max=TEN),
         "hi_lo": [HI_LO[rank] for rank in RANKS],
         "size": rules.decks * len(DECK),

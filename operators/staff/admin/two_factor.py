@@ -9,11 +9,11 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from operators import vault
+from core import vault
+from core.errors import Refusal
 from operators.admin.access import EVERYONE, staff_of
 from operators.admin.forms import OfficeForm
 from operators.admin.pages import page, show
-from operators.refusals import Refusal
 from operators.staff.two_factor import GAVE_CODE, has_two_factor, new_key, set_two_factor, url_for_app
 
 TITLE, _TEMPLATE = "Two-factor login", "staff/two_factor.html"

@@ -8,7 +8,7 @@ from audit.disputes import cases, rulings
 from audit.disputes.deadlines import remind_of_overdue
 from audit.disputes.models import Dispute, Note
 from audit.disputes.notes import history_of
-from events.models import Event
+from core.events.models import Event
 from operators.admin.display import url_of
 from operators.alerts.mail import send_due_mail
 from tests.rig.casino import by_test

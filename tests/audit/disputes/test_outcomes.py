@@ -4,7 +4,7 @@ import pytest
 
 from audit.disputes.cases import open_case
 from audit.disputes.models import Dispute
-from events.journal import record
+from core.events.journal import record
 from operators.approvals.models import Approval
 from tests.rig.casino import by_test
 from tests.rig.webhooks import Receiver

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from audit.disputes import cases
 from audit.disputes.models import Dispute
-from events.models import Event
+from core.events.models import Event
 from operators.admin.display import url_of
 from tests.rig import hands
 from tests.rig.casino import by_test
@@ -78,7 +78,7 @@ def test_erasure_takes_the_reference_and_every_copy_of_the_text(
         assert "Rossi/7" in str(receiver.take())
     path = f"{DISPUTES}/{dispute.id}"
     assert casino.call("POST", f"{path}/notes", {"text": "Ms Rossi rang."}, key="n").ok
-    assert sorted(tables_that_name_her()) == ["Dispute", "Message", "Note", "Player", "StoredAnswer"]
+    assert sorted(tables_that_name_her()) == ["Dispute", "IdempotencyRecord", "Message", "Note", "Player"]
 
     clock.shift(timedelta(days=30))
     assert erase_player(player=dispute.player, **by_test()) == []

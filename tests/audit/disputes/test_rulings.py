@@ -4,10 +4,10 @@ from django.utils import timezone
 from audit.disputes import cases, rulings
 from audit.disputes.models import Dispute
 from audit.replay.story import replay_story
+from core.errors import Refusal
 from operators.admin.display import url_of
 from operators.approvals.deciding import approve
 from operators.approvals.models import Approval
-from operators.refusals import Refusal
 from tests.rig import scenes
 from tests.rig.casino import by_test
 from tests.rig.races import at_once

@@ -10,12 +10,12 @@ from audit.disputes.telling.findings import findings_of
 from audit.disputes.telling.streak import streaks_of
 from audit.disputes.telling.voice import Voice, catalogue
 from audit.replay.rounds import CHECKS
+from core.errors import Refusal
 from games.engine.bets import Action, Outcome
 from games.models import Decision, Session
 from games.play.connections import connect, disconnect
 from games.play.decisions import decide
 from games.play.sessions import close_session
-from operators.refusals import Refusal
 from tests.rig import hands, scenes
 from tests.rig.casino import by_test
 

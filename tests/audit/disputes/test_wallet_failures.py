@@ -6,8 +6,8 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from events.formats import timestamp
-from events.journal import record
+from core.events.journal import record
+from core.formats import timestamp
 from games.models import Bet, RefusedDecision
 from tests.rig import scenes
 

@@ -14,7 +14,8 @@ from django.utils import timezone
 from audit.evidence.exports import export_archive
 from audit.evidence.selection import Selection
 from audit.verifier import sorting
-from events.journal import record
+from core.events.journal import record
+from core.money import major_units
 from games.models import Bet
 from games.play.interventions import void_round
 from tests.rig import scenes
@@ -24,7 +25,6 @@ from tests.rig.guards import guards_lifted
 from tests.rig.protection import LOSES, WINS, play
 from wallets.adjustments import adjust_balance, correct_bet
 from wallets.models import Adjustment, Balance, Entry, Player, Transfer
-from wallets.money import major_units
 from wallets.protection.exclusions import exclude
 
 NOVEMBER, DECEMBER = ("--from", "2026-11-01", "--to", "2026-11-30"), ("--from", "2026-12-01", "--to", "2026-12-31")

@@ -2,7 +2,7 @@ from uuid import uuid4
 
 from django.test import Client
 
-from events.models import Event
+from core.events.models import Event
 from operators.admin.display import url_of
 from tests.rig import scenes
 from tests.rig.evidence import save, verify

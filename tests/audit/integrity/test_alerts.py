@@ -9,7 +9,7 @@ from audit.disputes.models import Note
 from audit.integrity import watch
 from audit.log.sealing import seal
 from audit.models import Checkpoint
-from events.models import Event
+from core.events.models import Event
 from games.models import Bet, Decision
 from operators.admin.display import url_of
 from tests.rig import hands

@@ -14,8 +14,8 @@ from audit.log.sealing import seal
 from audit.models import Checkpoint, Tile
 from audit.replay.history import replay_rounds
 from audit.replay.story import replay_story
-from events.models import Event, Leaf, Sequencer, Stream, Unsequenced
-from games.models import Bet, DealtTable, Decision, LimitVersion, RefusedDecision, Round, RuleVersion, Shoe
+from core.events.models import Event, Leaf, Sequencer, Stream, Unsequenced
+from games.models import Bet, Decision, LimitVersion, RefusedDecision, Round, RuleVersion, Shoe, TableInstance
 from games.seeds import new_seed
 from tests.rig import scenes
 from tests.rig.forgery import change, erase, rebuild_tree, rewrite, undone
@@ -90,7 +90,7 @@ def test_a_change_to_any_column_of_the_record_is_found_and_placed(casino, wait):
         (Balance.objects.get(), "amount", scene.player_id),
         (event, "time kind actor subject operator_id hash canonical", event),
         (shown, "stream_id number", shown.stream_id[:-1]),
-        (round.dealt_table, "next_commitment next_encrypted_seed round_id", round.dealt_table),
+        (round.instance, "next_commitment next_encrypted_seed round_id", round.instance),
     ):
         for name in names.split():
             with undone():
@@ -194,7 +194,7 @@ def test_a_removed_event_stream_or_round_is_found(casino, wait, sealed):
         for stream in Stream.objects.all():
             last = stream.events.latest("number")
             change(Stream.objects.filter(pk=stream.pk), length=last.number, head=last.hash)
-        change(DealtTable.objects.all(), round=None, shoe=None)
+        change(TableInstance.objects.all(), round=None, shoe=None)
         Sequencer.objects.update(leaves=Leaf.objects.count())
         assert ("its event is missing" if sealed else "pending commitment") in findings()
 

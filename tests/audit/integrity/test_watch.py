@@ -12,7 +12,7 @@ from audit.log.keys import public_keys
 from audit.log.sealing import seal
 from audit.models import Checkpoint, Watch
 from audit.replay import history
-from events.models import Event
+from core.events.models import Event
 from games.models import Bet
 from games.stops.orders import stops_in_force
 from operators.alerts.mail import send_due_mail
@@ -56,7 +56,7 @@ def test_one_run_catches_up_with_any_backlog_and_alerts_on_each_false_round(anna
     played = [play(anna).round_id for _ in range(4)]
     change(Bet.objects.all(), returned=12345)
     monkeypatch.setattr(watch, "STRETCH", 30)
-    monkeypatch.setattr(history, "MOST_FAILURES_KEPT", 1)
+    monkeypatch.setattr(history, "MAX_FAILURES_KEPT", 1)
     assert [alert.key for alert in keep_watch()] == [f"replay-{round_id}" for round_id in played]
     assert Watch.objects.get(duty="new").leaves == Event.objects.count()
 

@@ -25,8 +25,8 @@ from audit.log.keys import public_keys
 from audit.verifier import merkle
 from audit.verifier.differences import Difference
 from audit.verifier.notes import Checkpoint, Key, decode, encode
-from events.journal import Journal, StreamKey
-from events.models import Event, Leaf
+from core.events.journal import Journal, StreamKey
+from core.events.models import Event, Leaf
 from tests.rig.clients import Caller
 from tests.rig.forgery import rebuild_tree, rewrite
 from tests.rig.races import at_once

@@ -9,7 +9,7 @@ from audit.monitor.follow import grade_rounds
 from audit.monitor.models import GradedDay
 from audit.monitor.splits import split_of_bets
 from audit.reports.summaries.follow import summarise_everything
-from events.journal import Journal, StreamKey
+from core.events.journal import Journal, StreamKey
 from games.engine.rules import PRESETS
 from games.engine.schema import parse_rules
 from games.maths.exact.grading import grade, grade_round
@@ -93,7 +93,7 @@ def test_a_backlog_gives_no_split_until_it_is_graded(casino, anna, monitor, monk
     play(anna, cards=STANDS_ON_11)
     [row] = monitor()
     assert (row["standing"], row["luck"], row["mistakes"]) == ("being_graded", None, None)
-    assert grade_rounds(operator=casino.operator, most_batches=100 * report.READER_BATCHES, now=timezone.now())
+    assert grade_rounds(operator=casino.operator, max_batches=100 * report.READER_BATCHES, now=timezone.now())
     assert monitor()[0]["wrong_decisions"] == 1
 
 
@@ -107,7 +107,7 @@ def test_a_new_operator_does_not_wait_while_the_log_before_it_is_passed_over(riv
     play(newcomer.seat("anna"))
     summarise_everything()
     monkeypatch.setattr(follow, "BATCH", 50)
-    assert grade_rounds(operator=newcomer.operator, most_batches=1, now=timezone.now())
+    assert grade_rounds(operator=newcomer.operator, max_batches=1, now=timezone.now())
     assert GradedDay.objects.get().rounds == 1
 
 

@@ -13,7 +13,7 @@ from audit.integrity.verification import verify_audit
 from audit.log.sealing import seal
 from audit.replay import history
 from audit.replay.story import replay_story
-from events.models import Event
+from core.events.models import Event
 from games.engine.shuffle import shuffled
 from games.models import Round
 from games.play.interventions import void_round

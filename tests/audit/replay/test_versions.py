@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import pytest
 
-from events.models import Event
+from core.events.models import Event
 from games.engine import schema
 from games.engine.rules import Rules
 from games.tables.terms import rule_book

@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 from audit.reports.files import exports, formats, writing
 from audit.reports.models import Export, ExportPart
 from audit.reports.tasks import write_exports
-from events.models import Event
+from core.events.models import Event
 from tests.rig.hands import LOSE, play
 
 PATH = "/v1/operator/reports/exports"
@@ -41,7 +41,7 @@ def sheet_rows(data):
 @pytest.fixture
 def large(casino, anna, monkeypatch):
     """An export that waits for the worker."""
-    monkeypatch.setattr(exports, "MOST_ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(exports, "MAX_ROWS_AT_ONCE", 2)
     monkeypatch.setattr(exports, "PART_BYTES", 100)
     monkeypatch.setattr(writing, "PROGRESS_ROWS", 1)
     for _ in range(4):
@@ -129,7 +129,7 @@ def test_an_export_that_cannot_be_written_fails_and_does_not_block_the_next(casi
 
 
 def test_only_so_many_exports_wait(casino, large, monkeypatch):
-    monkeypatch.setattr(exports, "MOST_WAITING", 1)
+    monkeypatch.setattr(exports, "MAX_WAITING", 1)
     assert ask(casino).refusal == (409, "too_many_exports")
 
 

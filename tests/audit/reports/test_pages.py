@@ -9,7 +9,7 @@ from audit.reports.kinds.catalogue import REPORTS
 from audit.reports.models import Export
 from audit.reports.summaries import follow
 from audit.reports.tasks import write_exports
-from events.models import Event
+from core.events.models import Event
 from games.models import Round
 from operators.alerts.raising import raise_alert
 from tests.rig.hands import LOSE, WIN, play
@@ -94,7 +94,7 @@ def test_every_link_of_home_opens_for_the_roles_that_may_open_least(anna, staff)
 
 
 def test_a_large_download_waits_on_a_page_and_is_for_who_asked(anna, staff, monkeypatch):
-    monkeypatch.setattr(exports, "MOST_ROWS_AT_ONCE", 0)
+    monkeypatch.setattr(exports, "MAX_ROWS_AT_ONCE", 0)
     play(anna)
     finance = staff("finance")
     assert "Waiting for the worker" in finance.press(DOWNLOADS, report="bets", format="csv", to="2026-03-31")

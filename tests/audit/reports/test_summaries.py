@@ -9,7 +9,7 @@ from django.utils import timezone
 from audit.reports.models import PlayDay
 from audit.reports.summaries import follow
 from audit.reports.tasks import summarise_events
-from events.sequencer import sequence
+from core.events.sequencer import sequence
 from games.models import Session
 from games.play.decisions import decide
 from tests.rig.hands import LOSE, WIN, play

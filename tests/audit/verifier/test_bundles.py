@@ -9,7 +9,7 @@ from django.core.management import CommandError
 from audit.evidence.bundles import signed
 from audit.log.keys import public_keys
 from audit.verifier.bundle import verify_bundle
-from events.models import Event
+from core.events.models import Event
 from games.models import Decision
 from games.seeds import decrypt_seed
 from tests.rig import scenes

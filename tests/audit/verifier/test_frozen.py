@@ -12,7 +12,7 @@ import rfc8785
 from audit.evidence.bundles import signed
 from audit.verifier.bundle import verify_bundle, verify_receipt
 from audit.verifier.cli import main
-from audit.verifier.files import MOST_BYTES, Unreadable, read_keys
+from audit.verifier.files import MAX_BYTES, Unreadable, read_keys
 from tests.audit.verifier.freeze import FROZEN, SECRET
 from tests.rig.evidence import save, verify
 from tests.rig.scenes import SCENES
@@ -138,7 +138,7 @@ def test_what_is_not_evidence_exits_2_with_its_cause(tmp_path):
         code, result = verify(save(tmp_path / "bad", raw), key=KEY)
         assert code == 2 and cause in result["error"], cause
     with (tmp_path / "huge").open("wb") as huge:
-        huge.truncate(MOST_BYTES * 100)
+        huge.truncate(MAX_BYTES * 100)
     assert "larger than" in verify(tmp_path / "huge", key=KEY)[1]["error"]
     assert verify(tmp_path / "absent", key=KEY)[0] == verify(FROZEN / "split.json", key="no key")[0] == 2
 

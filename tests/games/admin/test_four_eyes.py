@@ -2,13 +2,13 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from events.models import Event
+from core.errors import Refusal
+from core.events.models import Event
 from games.models import Bet, Round
 from operators.admin.display import url_of
 from operators.alerts.mail import send_due_mail
 from operators.approvals import deciding
 from operators.approvals.models import Approval
-from operators.refusals import Refusal
 from tests.rig.races import at_once
 
 RAISE = {"currency": "EUR", "min_bet": "1", "max_bet": "900", "reason": "High rollers"}

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import time_machine
 from django.utils import timezone
 
-from events.models import Event
+from core.events.models import Event
 from games.models import LimitVersion, Table
 from games.tables.changes import Limits
 from games.tables.models import SpecialLimit

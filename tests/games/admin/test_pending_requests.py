@@ -3,7 +3,7 @@
 import pytest
 from django.utils import timezone
 
-from events.models import Event
+from core.events.models import Event
 from games.admin.rules_form import form_values
 from games.engine.rules import PRESETS
 from games.models import Table

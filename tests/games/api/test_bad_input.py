@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from events.models import Event
+from core.events.models import Event
 
 DEPOSITS, BETS = "/v1/operator/players/anna/deposits", "/v1/play/bets"
 BAD_AMOUNTS = [0, -100, 100.5, 100.0, True, "100", None, [100], 2**63, 10**400]

@@ -7,7 +7,7 @@ import pytest
 from django.db.models import Sum
 from django.utils import timezone
 
-from games.models import Bet, DealtTable, Decision, RefusedDecision, Session
+from games.models import Bet, Decision, RefusedDecision, Session, TableInstance
 from games.play.timers import act_on_all_deadlines
 from tests.rig.cards import client_seed_for
 from tests.rig.races import at_once
@@ -113,11 +113,11 @@ def test_a_decision_that_races_the_reaper_settles_the_hand_once(casino, settings
         assert (casino.balance(player.player_id), held()) == (10_100, 0)
 
 
-def test_first_sessions_at_once_share_one_dealt_table(casino):
+def test_first_sessions_at_once_share_one_instance(casino):
     at_once(*[lambda: casino.put_player("anna").ok] * 6)
     sessions = at_once(*[lambda: casino.open_session("anna")] * 6)
     assert len({session.view()["next_commitment"] for session in sessions}) == 1
-    assert (DealtTable.objects.count(), Session.objects.count()) == (1, 6)
+    assert (TableInstance.objects.count(), Session.objects.count()) == (1, 6)
 
 
 def test_two_players_cannot_take_one_seat_at_once(casino, wait):

@@ -6,9 +6,9 @@ import re
 
 from django.apps import apps
 
-from events.models import Event
+from core.events.models import Event
 from games.engine.shuffle import shuffled
-from games.models import DealtTable, Round, Session
+from games.models import Round, Session, TableInstance
 from games.seeds import decrypt_seed, secret_seeds
 from tests.rig.clients import Caller
 
@@ -39,7 +39,7 @@ def test_no_answer_row_or_log_holds_the_hole_card_an_undealt_card_or_a_live_seed
     for text in (shown, whole_database()):
         assert set(re.findall(r"""["' ]([A2-9TJQK][SHDC])\\*["' ]""", text)) == {*shoe[:3], shoe[4]}
         assert seeds.server.hex() not in text
-        assert decrypt_seed(DealtTable.objects.get().next_encrypted_seed).hex() not in text
+        assert decrypt_seed(TableInstance.objects.get().next_encrypted_seed).hex() not in text
     assert round.shoe.encrypted_seed not in shown
     assert answers[1]["round"]["dealer_total"] is None
 
@@ -58,7 +58,7 @@ def test_a_tables_events_and_views_name_no_other_player(casino, wait):
     anna.bet(100)
     session = Session.objects.get(pk=boris.session_id)
     private = ["boris", str(session.player_id), boris.session_id, "765432099"]
-    public = json.dumps(anna.view()) + repr(list(Event.objects.filter(stream=session.dealt_table.chain).values()))
+    public = json.dumps(anna.view()) + repr(list(Event.objects.filter(stream=session.instance.chain).values()))
     assert [each for each in private if each in public] == []
     assert [(bet["mine"], "actions" in bet) for bet in anna.view()["round"]["bets"]] == [(False, False), (True, True)]
 

@@ -1,9 +1,9 @@
 import pytest
 from django.test import Client
 
+from core.errors import Invalid
 from games.models import Session
 from operators.origins import frame_ancestors, parse_origin
-from operators.refusals import Invalid
 from tests.rig.protection import ELEVEN, bodies
 
 SITE = "https://casino.example"

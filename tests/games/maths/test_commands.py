@@ -6,9 +6,9 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
+from core.jobs import jobs
 from games.engine.cards import DECK
 from games.engine.shuffle import shuffled
-from operators.spread import jobs
 
 JSON_RULES = '{\n  "preset": "european",\n  "peek": "never"\n}\n'
 TOML_RULES = '# no peek\npreset = "european"\npeek = "never"\n'

@@ -136,7 +136,7 @@ def test_a_seed_gives_one_result_however_the_chunks_are_shared_out():
 
 
 def test_the_workers_parts_add_up_to_the_run_where_each_holds_several_chunks(monkeypatch):
-    monkeypatch.setattr(spreading, "LEAST_PARTS", 1)
+    monkeypatch.setattr(spreading, "MIN_PARTS", 1)
     rounds = 2 * CHUNK_ROUNDS + 7
     parts = list(spreading._parts(EUROPEAN, rounds, 5))
     assert [len(part["chunks"]) for part in parts] == [2, 1]

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from games.odds.models import Study
 from games.odds.review import UNHURRIED
-from games.odds.studies import LEAST_ROUNDS, make_due_study
+from games.odds.studies import MIN_ROUNDS, make_due_study
 
 _made = {}
 
@@ -15,7 +15,7 @@ def work(db):
     def make_studies():
         for study in Study.objects.filter(digest__in=_made):
             _made[study.digest].save()
-        while make_due_study(now=timezone.now() + UNHURRIED, most_rounds=LEAST_ROUNDS):
+        while make_due_study(now=timezone.now() + UNHURRIED, max_rounds=MIN_ROUNDS):
             pass
         _made.update(Study.objects.in_bulk())
 

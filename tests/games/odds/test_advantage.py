@@ -14,7 +14,7 @@ from games.odds.figures import figures_for
 from games.odds.fragments import advice_on_limits, advice_on_rules
 from games.odds.models import Study
 from games.odds.review import UNHURRIED, review_tables
-from games.odds.studies import LEASE, LEAST_ROUNDS, make_due_study, study_of
+from games.odds.studies import LEASE, MIN_ROUNDS, make_due_study, study_of
 from games.tables.changes import Limits, change_limits, change_rules
 from games.tables.proposals import LimitChange
 from games.tables.rule_proposals import propose_rules
@@ -117,7 +117,7 @@ def test_a_study_is_made_once_and_again_only_if_its_worker_died(db):
     assert study_of(rules=ACITE, due_at=now) == study_of(rules=parse_rules("acite"), due_at=now)
     Study.objects.update(taken_until=now + LEASE)
     assert not make_due_study(now=now + LEASE - timedelta(seconds=1))
-    assert make_due_study(now=now + LEASE, most_rounds=1000)
+    assert make_due_study(now=now + LEASE, max_rounds=1000)
     assert sum(totals["rounds"] for totals in Study.objects.get().by_count.values()) == 1000
     assert not make_due_study(now=now + 9 * LEASE)
 
@@ -129,7 +129,7 @@ def test_a_study_waits_after_a_start_unless_somebody_looks_and_stops_once_the_ga
     advice_on_rules(table=casino.table(), rules=ACITE, now=now)
     review_tables(now=now)
     assert [make_due_study(now=now) for _ in range(2)] == [True, False]
-    assert f"from {LEAST_ROUNDS:,} simulated rounds" in advice_on_rules(table=casino.table(), rules=ACITE, now=now)
+    assert f"from {MIN_ROUNDS:,} simulated rounds" in advice_on_rules(table=casino.table(), rules=ACITE, now=now)
 
 
 def test_a_web_process_loads_neither_numba_nor_scipy_even_for_an_analysis():

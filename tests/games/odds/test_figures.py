@@ -4,6 +4,7 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
+from core.errors import Refusal
 from games.engine.rules import PRESETS
 from games.engine.schema import parse_rules
 from games.maths.exact.analysis import analyse
@@ -13,7 +14,6 @@ from games.odds.figures import declared_gap, figures_for
 from games.odds.review import review_tables
 from games.tables.changes import change_rules
 from operators.admin.display import url_of
-from operators.refusals import Refusal
 from tests.rig.casino import by_test
 from wallets.protection.profiles import change_profile
 

@@ -1,8 +1,8 @@
 import pytest
 
-from events.models import Event
+from core.events.models import Event
 from games.models import Decision, RefusedDecision
-from games.play.decisions import MOST_REFUSALS_KEPT
+from games.play.decisions import MAX_REFUSALS_KEPT
 
 
 @pytest.mark.parametrize(("action", "cards"), [("double", "T 9 T ."), ("split", "T 9 T ."), ("insure", "T A T .")])
@@ -46,13 +46,11 @@ def test_a_repeat_from_an_earlier_round_touches_nothing_in_this_one(anna):
 def test_a_refused_click_is_kept_with_its_time_session_and_device_up_to_a_bound(anna):
     (bet,) = anna.own_bets(anna.bet(100, cards="T 9 6 .").ok)
     body = {"bet": bet["id"], "turn": 0, "action": "split"}
-    for _ in range(MOST_REFUSALS_KEPT + 2):
+    for _ in range(MAX_REFUSALS_KEPT + 2):
         answer = anna.call("POST", "/v1/play/decisions", body, headers={"User-Agent": "Phone/1"})
         assert answer.refusal == (409, "action_not_allowed")
     click = RefusedDecision.objects.first()
     assert (str(click.session_id), click.device, click.code) == (anna.session_id, "Phone/1", "action_not_allowed")
-    assert (
-        RefusedDecision.objects.count() == Event.objects.filter(kind="decision.refused").count() == MOST_REFUSALS_KEPT
-    )
+    assert RefusedDecision.objects.count() == Event.objects.filter(kind="decision.refused").count() == MAX_REFUSALS_KEPT
     assert not Event.objects.filter(canonical__contains="Phone").exists()
     assert anna.own_bets() == [bet]

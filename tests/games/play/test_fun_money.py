@@ -37,7 +37,7 @@ def test_fun_money_takes_no_seat_at_a_shared_table(casino):
     [pit] = [table for table in casino.get("/v1/operator/tables").ok["results"] if table["slug"] == "pit"]
     assert pit["free_seats"] == [1, 2, 3]
     assert anna.bet().ok
-    assert Bet.objects.values("round__dealt_table").distinct().count() == 2
+    assert Bet.objects.values("round__instance").distinct().count() == 2
 
 
 @pytest.mark.parametrize("more", [{"player_id": "anna"}, {"fun": False}])

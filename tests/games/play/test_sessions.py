@@ -1,10 +1,10 @@
 import pytest
 from django.utils import timezone
 
+from core.errors import Refusal
 from games.models import Decision, RefusedDecision, Round, Session
 from games.play.sessions import redeem_launch_code
 from games.tasks import act_on_deadlines
-from operators.refusals import Refusal
 from tests.rig.clients import Caller
 
 IDLE = 1200

@@ -3,12 +3,12 @@ from random import Random
 
 import pytest
 
+from core.errors import Refusal
 from games.engine.cards import DECK
 from games.engine.shuffle import commit, shuffled
 from games.models import Round, Shoe
 from games.play.interventions import retire_shoe, void_round
 from games.tasks import act_on_deadlines
-from operators.refusals import Refusal
 from tests.rig.casino import by_test
 
 ONE_DECK = {"preset": "acite", "decks": 1, "seats": 5}

@@ -1,10 +1,10 @@
 import pytest
 from django.utils import timezone
 
+from core.errors import Refusal
 from games.play.sessions import find_session
 from games.push.changes import Viewer, find_updates
 from games.stops.orders import resume_play, stop_for_failed_integrity, stop_play, stops_in_force
-from operators.refusals import Refusal
 from tests.rig.casino import Casino, by_test
 from tests.rig.protection import ELEVEN, bodies
 

@@ -7,13 +7,13 @@ from django.test import Client
 from django.utils import timezone
 from django_otp.oath import totp
 
-from events.models import Event
+from core.errors import Refusal
+from core.events.models import Event
 from operators.admin.display import list_url, url_of
 from operators.alerts.mail import send_due_mail
 from operators.approvals.deciding import turn_down
 from operators.approvals.models import Approval
 from operators.models import Staff
-from operators.refusals import Refusal
 from operators.staff.models import SecondFactor
 from tests.rig.office import PASSWORD, words_of
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from standardwebhooks import WebhookVerificationError
 
 from config.celery import app as celery
-from events.sequencer import sequence
+from core.events.sequencer import sequence
 from games.models import Round
 from games.play.interventions import void_round
 from operators.admin.display import list_url

@@ -1,7 +1,7 @@
 import pytest
 
+from core.money import MAX_AMOUNT
 from wallets.models import Entry
-from wallets.money import MOST_AMOUNT
 
 
 @pytest.fixture(autouse=True)
@@ -59,5 +59,5 @@ def test_other_refusals_name_their_cause(casino):
     assert casino.deposit("nobody", 5).refusal == (404, "player_not_found")
     assert casino.deposit("anna", 5, "USD").refusal == (422, "currency_not_offered")
     assert casino.deposit("anna", 5, "XXX").refusal == (400, "invalid_request")
-    assert casino.deposit("anna", MOST_AMOUNT).ok
+    assert casino.deposit("anna", MAX_AMOUNT).ok
     assert casino.deposit("anna", 1).refusal == (409, "balance_too_large")

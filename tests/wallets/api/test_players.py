@@ -1,6 +1,6 @@
 import pytest
 
-from events.models import Event
+from core.events.models import Event
 
 
 def test_saving_a_player_again_keeps_what_was_left_out(casino):

@@ -49,7 +49,7 @@ def test_a_crowd_with_limits_is_read_in_one_statement(casino, wait):
         look(sessions=sessions, now=timezone.now())
     wait(16)
     with statements() as timing_out:
-        catch_up(sessions[0].dealt_table_id, now=timezone.now())
+        catch_up(sessions[0].instance_id, now=timezone.now())
     assert of_protection(pushing) == of_protection(timing_out) == [READ]
 
 

@@ -1,9 +1,9 @@
 from django.apps import apps
 from django.utils import timezone
 
+from core.models import IdempotencyRecord
 from games.models import Session
 from games.play.connections import connect
-from operators.models import StoredAnswer
 from tests.rig.protection import ELEVEN, bodies, exclude, set_limit
 from wallets.protection import erasure
 
@@ -66,7 +66,7 @@ def test_a_link_is_erased_from_the_stored_response_to_a_bet(casino):
     assert first["session"]["deposit_url"] == link
     assert casino.open_session("anna").bet(key="k").ok == first
     assert casino.call("POST", "/v1/operator/players/anna/erasure").ok["status"] == "erased"
-    assert not StoredAnswer.objects.filter(body__contains="players.example").exists()
+    assert not IdempotencyRecord.objects.filter(body__contains="players.example").exists()
     assert casino.open_session("anna").bet(key="k").ok["session"]["deposit_url"] is None
 
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from events.formats import timestamp
+from core.formats import timestamp
 from games.play.timers import act_on_all_deadlines
 from operators.models import Operator
 from tests.rig.clients import PlayerClient

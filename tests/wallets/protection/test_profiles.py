@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
+from core.errors import Refusal
 from operators.onboarding import create_operator
-from operators.refusals import Refusal
 from tests.rig.casino import Casino, by_test
 from tests.rig.protection import ELEVEN, LOSES, WINS, bodies, play
 from wallets.protection.profiles import change_profile, require_least_rtp

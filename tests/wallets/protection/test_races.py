@@ -8,7 +8,7 @@ import pytest
 import time_machine
 from django.db.models import Sum
 
-from events.models import Event
+from core.events.models import Event
 from tests.rig.cards import client_seed_for
 from tests.rig.casino import Casino
 from tests.rig.protection import EIGHTS, ELEVEN, exclude, set_limit

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from operators.refusals import Refusal
-from wallets.money import format_money
+from core.errors import Refusal
+from core.money import format_money
 from wallets.reconciliation.amounts import read_amount
 from wallets.reconciliation.signs import currency_of
 from wallets.reconciliation.statement import Hints, read_statement

@@ -6,10 +6,10 @@ import pytest
 from django.core.management import CommandError
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from events.models import Event
+from core.errors import Refusal
+from core.events.models import Event
 from operators.models import Operator
 from operators.onboarding import create_operator
-from operators.refusals import Refusal
 from tests.rig.casino import Casino, by_test
 from tests.rig.wallet import hub88_key
 from wallets.remote.configuration import configure_wallet

@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from events.formats import timestamp
+from core.formats import timestamp
 from games.models import Bet, RefusedDecision, Round
 from games.play.timers import act_on_all_deadlines
 from tests.rig.cards import client_seed_for

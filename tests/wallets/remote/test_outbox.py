@@ -4,9 +4,9 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from events.models import Event
+from core.errors import Refusal
+from core.events.models import Event
 from operators.alerts.models import Alert
-from operators.refusals import Refusal
 from tests.rig.casino import by_test
 from tests.rig.wallet import OPENING
 from wallets.adjustments import adjust_balance, correct_bet

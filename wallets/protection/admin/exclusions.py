@@ -16,7 +16,7 @@ from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval
 from wallets.admin.players import ByPlayerAdmin
 from wallets.models import Player
-from wallets.protection.exclusions import MOST_DAYS, covering, exclude, lift_exclusion
+from wallets.protection.exclusions import MAX_DAYS, covering, exclude, lift_exclusion
 from wallets.protection.models import Exclusion, Source
 
 _WHOSE = {
@@ -34,7 +34,7 @@ class ExclusionForm(ReasonForm):
             (Source.PLAYER, "The player, who asked for it: it is never lifted"),
         ],
     )
-    days = forms.IntegerField(required=False, min_value=1, max_value=MOST_DAYS, help_text="Empty means no end.")
+    days = forms.IntegerField(required=False, min_value=1, max_value=MAX_DAYS, help_text="Empty means no end.")
 
     def preview(self) -> str:
         days, is_own = self.cleaned_data["days"], self.cleaned_data["source"] == Source.PLAYER

@@ -14,7 +14,7 @@ from operators.admin.menu import Entry
 from wallets.admin.money import CurrencyForm, MoneyField, money
 from wallets.admin.players import ByPlayerAdmin
 from wallets.models import Player
-from wallets.protection.limits import MOST_SECONDS, gauges_now, set_limit
+from wallets.protection.limits import MAX_SECONDS, gauges_now, set_limit
 from wallets.protection.models import Limit, Period, Source
 from wallets.protection.standing import MONEY_KINDS
 
@@ -42,7 +42,7 @@ class LimitForm(CurrencyForm):
     period = forms.ChoiceField(choices=Period.choices, help_text="A reality check ignores it.")
     amount = MoneyField(required=False, help_text="For a stake or loss limit.")
     minutes = forms.IntegerField(
-        required=False, min_value=1, max_value=MOST_SECONDS // 60, help_text="For a time limit or a reality check."
+        required=False, min_value=1, max_value=MAX_SECONDS // 60, help_text="For a time limit or a reality check."
     )
     remove = forms.BooleanField(required=False, label="Remove this limit")
     field_order = ("source", "kind", "period", "currency")

@@ -1,6 +1,6 @@
-from operators.api.inputs import CurrencyCode, Input, Moment, Whole, Word
-from wallets.money import MOST_AMOUNT
-from wallets.protection.exclusions import MOST_DAYS
+from core.api.inputs import CurrencyCode, Input, Moment, Whole, Word
+from core.money import MAX_AMOUNT
+from wallets.protection.exclusions import MAX_DAYS
 from wallets.protection.models import Limit, Period, Source
 
 
@@ -13,7 +13,7 @@ class OwnLimit(Input):
     period = Word(Period.values, required=False, allow_null=True, help_text="Leave it out for a reality check.")
     amount = Whole(
         min_value=0,
-        max_value=MOST_AMOUNT,
+        max_value=MAX_AMOUNT,
         allow_null=True,
         help_text="Minor units, or seconds for `time` and `reality_check`. Null removes the limit.",
     )
@@ -47,4 +47,4 @@ class NewExclusion(Input):
 
 
 class OwnExclusion(Input):
-    days = Whole(min_value=1, max_value=MOST_DAYS, allow_null=True, help_text="Null for good. It cannot be undone.")
+    days = Whole(min_value=1, max_value=MAX_DAYS, allow_null=True, help_text="Null for good. It cannot be undone.")

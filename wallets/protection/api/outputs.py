@@ -1,6 +1,6 @@
 from rest_framework import serializers as s
 
-from operators.api.schema import Output
+from core.api.schema import Output
 from operators.models import Operator
 from wallets.protection import models
 from wallets.protection.standing import SESSION_CAP

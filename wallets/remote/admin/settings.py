@@ -9,8 +9,8 @@ from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.html import format_html
 
-from events.formats import Json
-from operators import vault
+from core import vault
+from core.formats import Json
 from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, staff_of
 from operators.admin.buttons import button, panel
 from operators.admin.display import badge, facts, link, list_url, url_of

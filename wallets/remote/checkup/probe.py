@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from django.utils import timezone
 
-from events.formats import Json, new_id
-from operators import outbound, vault
+from core import outbound, vault
+from core.formats import Json, new_id
 from operators.models import Operator
 from wallets.remote.cases import CONDITION_PATH, Condition
 from wallets.remote.client import dialect_of, send

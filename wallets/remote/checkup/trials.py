@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from events.formats import Json, new_id
-from wallets.money import MOST_BET
+from core.formats import Json, new_id
+from core.money import MAX_BET
 from wallets.remote.cases import Case, Condition
 from wallets.remote.checkup.probe import REFUSALS, Failed, NotTried, Probe
 from wallets.remote.protocols.calls import Call, Outcome
@@ -102,7 +102,7 @@ def _credit_of_zero(probe: Probe) -> None:
 
 def _too_little_money(probe: Probe) -> None:
     debit = probe.debit(probe.balance() + 1)
-    if debit.amount > MOST_BET:
+    if debit.amount > MAX_BET:
         raise NotTried("The player has more than any stake can be.")
     try:
         probe.expect("A debit of more than the balance", debit, [Outcome.INSUFFICIENT_FUNDS], 0)

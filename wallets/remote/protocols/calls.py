@@ -7,9 +7,9 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 from uuid import UUID
 
-from events.formats import Json
-from operators.outbound import Reply
-from wallets.money import MOST_AMOUNT
+from core.formats import Json
+from core.money import MAX_AMOUNT
+from core.outbound import Reply
 
 
 class Verb(StrEnum):
@@ -96,7 +96,7 @@ def is_same_id(stated: object, sent: UUID | str) -> bool:
 def balance_in(body: Json, *, units: int = 1) -> int | None:
     """In minor units, each of which is `units` of the wallet's. An overdraft is shown as nothing to play with."""
     stated = body.get("balance")
-    return min(max(stated // units, 0), MOST_AMOUNT) if type(stated) is int else None
+    return min(max(stated // units, 0), MAX_AMOUNT) if type(stated) is int else None
 
 
 def quoted(reply: Reply) -> str:

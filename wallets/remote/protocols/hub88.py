@@ -10,9 +10,9 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.hashes import SHA256
 
-from events.formats import Json
-from operators.currencies import DECIMALS
-from operators.outbound import Reply
+from core.currencies import DECIMALS
+from core.formats import Json
+from core.outbound import Reply
 from wallets.remote.protocols.calls import (
     Answer,
     Call,

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from events.formats import Json
-from operators.outbound import Reply, signature_headers
+from core.formats import Json
+from core.outbound import Reply, signature_headers
 from wallets.remote.protocols.calls import (
     Answer,
     Call,

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from operators.currencies import DECIMALS
+from core.currencies import DECIMALS
 from wallets.remote.cases import Case, Condition
 from wallets.remote.protocols.calls import Outcome, Verb
 

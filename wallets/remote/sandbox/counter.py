@@ -6,11 +6,11 @@ from uuid import UUID
 
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from events.formats import Json
-from operators import vault
-from operators.currencies import parse_currency
+from core import vault
+from core.currencies import parse_currency
+from core.formats import Json
+from core.money import MAX_AMOUNT
 from operators.models import Operator
-from wallets.money import MOST_AMOUNT
 from wallets.remote.cases import CONDITION_PATH, Case, Condition
 from wallets.remote.models import Wallet
 from wallets.remote.protocols import hub88
@@ -107,7 +107,7 @@ def _field(fields: Json, name: str, kind: type[Value]) -> Value:
 
 def _amount(fields: Json, *, units: int) -> int:
     amount, rest = divmod(_field(fields, "amount", int), units)
-    if rest or not 0 <= amount <= MOST_AMOUNT:
+    if rest or not 0 <= amount <= MAX_AMOUNT:
         raise ValueError("amount")
     return amount
 

@@ -10,7 +10,7 @@ from asgiref.typing import ASGIReceiveCallable, ASGISendCallable, Scope
 from django.conf import settings
 from django.db import close_old_connections
 
-from operators.api.parser import MOST_BYTES
+from core.api.parser import MAX_BYTES
 from wallets.remote.cases import Case
 from wallets.remote.models import Wallet
 from wallets.remote.protocols.calls import as_bytes
@@ -58,7 +58,7 @@ class Sandbox:
         if scope["type"] != "http":
             return
         body, more = b"", True
-        while more and len(body) <= MOST_BYTES:
+        while more and len(body) <= MAX_BYTES:
             if (message := await receive())["type"] != "http.request":
                 return
             body, more = body + message.get("body", b""), message.get("more_body", False)

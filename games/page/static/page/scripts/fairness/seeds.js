@@ -5,7 +5,7 @@ import { toHex } from "./sha256.js";
 
 /** @typedef {{commitment: string, client_seed: string}} Seeds */
 
-const MOST_ROUNDS_KEPT = 200;
+const MAX_ROUNDS_KEPT = 200;
 
 export function randomHex() {
   return toHex(crypto.getRandomValues(new Uint8Array(16)));
@@ -19,7 +19,7 @@ export function seedsFor(commitment) {
 
 /** @param {string} round @param {Seeds} seeds */
 export function noteSent(round, { commitment, client_seed }) {
-  remember("sent", [...sent(), { round, commitment, client_seed }].slice(-MOST_ROUNDS_KEPT));
+  remember("sent", [...sent(), { round, commitment, client_seed }].slice(-MAX_ROUNDS_KEPT));
 }
 
 /** What this tab bet with in a round, if it was this tab. @param {string} round */

@@ -1,7 +1,7 @@
 import { el } from "../dom.js";
 import { denomination } from "../language.js";
 
-const MOST_STACKED = 6;
+const MAX_STACKED = 6;
 
 /** Where only one amount can be bet, one chip makes it. @param {Table} table */
 export function chipsOffered({ chips, min_bet, max_bet }) {
@@ -23,7 +23,7 @@ export function chipElement(value, chips, currency) {
 export function chipStack(amount, chips, currency) {
   const values = [];
   let left = amount;
-  while (left > 0 && values.length < MOST_STACKED) {
+  while (left > 0 && values.length < MAX_STACKED) {
     const value = chips.findLast((chip) => chip <= left) ?? left;
     values.push(value);
     left -= value;

@@ -4,7 +4,7 @@ import { el } from "../dom.js";
 import { cardName, list, money, t } from "../language.js";
 import { total } from "./totals.js";
 
-const MOST_KEPT = 12;
+const MAX_KEPT = 12;
 
 export class Narration {
   /** @type {string[]} */
@@ -37,7 +37,7 @@ export class Narration {
   say(text) {
     if (!text) return;
     this.#log.append(el("p", {}, text));
-    if (this.#log.children.length > MOST_KEPT) this.#log.firstElementChild?.remove();
+    if (this.#log.children.length > MAX_KEPT) this.#log.firstElementChild?.remove();
   }
 }
 

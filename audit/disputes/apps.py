@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class DisputesConfig(AppConfig):
-    name = "audit.disputes"

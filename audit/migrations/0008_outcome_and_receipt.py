@@ -1,0 +1,94 @@
+from zoneinfo import ZoneInfo
+
+import django.db.models.deletion
+from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
+from django.db.models.functions import TruncDate
+
+
+def fill(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    """Each dispute gets the outcome and the day of receipt that its PDF gave until now."""
+    disputes = apps.get_model("audit", "Dispute").objects
+    disputes.filter(status="rejected").update(outcome="rejected")
+    disputes.filter(status__in=["refunded", "voided"]).update(outcome="upheld")
+    for operator in apps.get_model("operators", "Operator").objects.all():
+        opened_on = TruncDate("opened_at", tzinfo=ZoneInfo(operator.time_zone))
+        disputes.filter(operator=operator).update(received_on=opened_on)
+    schema_editor.connection.check_constraints()  # PostgreSQL alters no table that has deferred checks pending
+
+
+def erase_again(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    """Release 1.0 left some of a dispute's text behind. The worker finishes these erasures as it does any other."""
+    disputes = apps.get_model("audit", "Dispute").objects.exclude(player__erased_at=None)
+    for player_id, erased_at in set(disputes.values_list("player_id", "player__erased_at")):
+        asked = {"asked_by": "server", "asked_at": erased_at}
+        apps.get_model("wallets", "WaitingErasure").objects.get_or_create(player_id=player_id, defaults=asked)
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("audit", "0007_full_check_on_request"),
+        ("games", "0006_retirement_counting_and_erasure"),
+        ("wallets", "0003_protection"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="dispute",
+            name="outcome",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("upheld", "Upheld"),
+                    ("partly_upheld", "Partly upheld"),
+                    ("rejected", "Rejected"),
+                    ("withdrawn", "Withdrawn"),
+                    ("duplicate", "Duplicate"),
+                ],
+                max_length=13,
+            ),
+        ),
+        migrations.AddField(
+            model_name="dispute",
+            name="duplicate_of",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="audit.dispute"
+            ),
+        ),
+        migrations.AddField(model_name="dispute", name="received_on", field=models.DateField(null=True)),
+        migrations.RunPython(fill),
+        migrations.AlterField(
+            model_name="dispute",
+            name="received_on",
+            field=models.DateField(help_text="In the operator's time zone.", verbose_name="complaint received"),
+        ),
+        migrations.AlterField(
+            model_name="dispute",
+            name="number",
+            field=models.PositiveIntegerField(help_text="Counts the operator's disputes, from 1."),
+        ),
+        migrations.AlterField(
+            model_name="dispute",
+            name="status",
+            field=models.CharField(
+                choices=[
+                    ("open", "Open"),
+                    ("rejected", "Rejected"),
+                    ("closed", "Closed"),
+                    ("refunded", "Refunded"),
+                    ("voided", "Voided"),
+                ],
+                default="open",
+                max_length=8,
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=models.CheckConstraint(
+                condition=models.Q(status="open", outcome="") | ~models.Q(status="open") & ~models.Q(outcome=""),
+                name="decided_with_an_outcome",
+            ),
+        ),
+        migrations.RunPython(erase_again, migrations.RunPython.noop),
+    ]

@@ -1,0 +1,19 @@
+"""The apps, and the modules by which each of their packages plugs itself in.
+
+A package inside an app, such as `games.odds`, may have its own `models`, `admin`, `tasks`, `notifications`, `erasure`,
+`templates` and `static`. Its tables and commands belong to its app.
+"""
+
+from importlib import import_module
+from pathlib import Path
+
+APPS = ("audit", "games", "wallets", "operators", "core")
+_SOURCE_DIR = Path(__file__).resolve().parent.parent
+
+
+def import_all(name: str) -> None:
+    """Import every module of this name, from the lowest app up."""
+    for app in reversed(APPS):
+        for package in (_SOURCE_DIR / app, *sorted((_SOURCE_DIR / app).iterdir())):
+            if (package / f"{name}.py").exists() or (package / name / "__init__.py").exists():
+                import_module(".".join((*package.relative_to(_SOURCE_DIR).parts, name)))

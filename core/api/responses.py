@@ -1,0 +1,19 @@
+"""JSON that is already written, as an HTTP answer."""
+
+from django.http import HttpResponse
+
+from core.errors import Refusal
+from core.formats import to_json
+
+PROBLEM_TYPE = "application/problem+json"
+
+
+def json_response(body: str, status: int) -> HttpResponse:
+    return HttpResponse(body, status=status, content_type=PROBLEM_TYPE if status >= 400 else "application/json")
+
+
+def problem_response(refusal: Refusal) -> HttpResponse:
+    response = json_response(to_json(refusal.as_problem()), refusal.status)
+    if refusal.status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    return response

@@ -1,0 +1,142 @@
+"""The one writer of events."""
+
+import hashlib
+import secrets
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from core.events.models import Event, Stream
+from core.events.versions import EVENT_VERSIONS
+from core.formats import Json, canonical, timestamp
+from core.statements import Prepared, Statement, inserts, send
+
+SERVER = "server"
+SALT_BYTES = 16
+
+
+class StreamKey(NamedTuple):
+    name: str
+    operator_id: UUID
+
+
+def link_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+class Journal:
+    """Collects the events of one transaction and writes them together.
+
+    Streams come last in the lock order: players' streams, then the operator's. Writing locks those that are not locked
+    yet. Outside a transaction it is refused: an event commits together with the change that it records.
+    """
+
+    def __init__(self, now: datetime, *, own: Stream | None = None) -> None:
+        """`own` is a stream that the caller has read under a lock which all of its writers take."""
+        self.now = now
+        self._pending: list[tuple[Event, Json]] = []
+        self._locked = {own.name: own} if own else {}
+
+    def add(
+        self,
+        stream: StreamKey,
+        kind: str,
+        body: Json,
+        *,
+        actor: str,
+        subject: UUID | None = None,
+        time: datetime | None = None,
+    ) -> Event:
+        """The event gets its id, number and hash as it is written. A body holds ids, never a name or an address.
+
+        `time` is for what happened before the transaction, as a click's arrival does.
+        """
+        event = Event(
+            stream_id=stream.name,
+            operator_id=stream.operator_id,
+            time=time or self.now,
+            kind=kind,
+            actor=actor,
+            subject=subject,
+        )
+        self._pending.append((event, body))
+        return event
+
+    def unwritten(self) -> list[tuple[Event, Json]]:
+        """What this transaction has added and no query can see yet, each with its body."""
+        return list(self._pending)
+
+    def lock(self, names: set[str], *, after: Statement[Any]) -> None:
+        """Send the statement that takes the locks before these, and lock these streams in the same round trip."""
+        send(after, streams := _lock_streams.statement(names))
+        self._locked |= {stream.name: stream for stream in streams.result}
+
+    def statements(self) -> list[Statement[None]]:
+        """Link the events to their chains. The caller must send what this returns."""
+        events, self._pending = self._pending, []
+        unlocked = {
+            StreamKey(each.stream_id, each.operator_id) for each, _ in events if each.stream_id not in self._locked
+        }
+        if unlocked:
+            self._locked |= _lock(unlocked)
+        salts, now = secrets.token_bytes(SALT_BYTES * len(events)).hex(" ", SALT_BYTES).split(), timestamp(self.now)
+        for (event, body), salt in zip(events, salts, strict=True):
+            time = now if event.time is self.now else timestamp(event.time)
+            _link(event, body, self._locked[event.stream_id], time, salt)
+        return inserts([event for event, _ in events])
+
+    def write(self) -> None:
+        send(*self.statements())
+
+
+def record(
+    stream: StreamKey, kind: str, body: Json, *, actor: str, now: datetime, subject: UUID | None = None
+) -> Event:
+    """Write a transaction's only event."""
+    journal = Journal(now)
+    event = journal.add(stream, kind, body, actor=actor, subject=subject)
+    journal.write()
+    return event
+
+
+def open_streams(keys: Collection[StreamKey]) -> None:
+    streams = [Stream(name=key.name, operator_id=key.operator_id) for key in sorted(keys)]
+    Stream.objects.bulk_create(streams, ignore_conflicts=True)
+
+
+def _lock(keys: Collection[StreamKey]) -> dict[str, Stream]:
+    names = {key.name for key in keys}
+    streams = {stream.name: stream for stream in _lock_streams(names)}
+    if len(streams) < len(names):
+        open_streams([key for key in keys if key.name not in streams])
+        streams = {stream.name: stream for stream in _lock_streams(names)}
+    return streams
+
+
+@Prepared
+def _lock_streams(names: set[str]) -> QuerySet[Stream]:
+    return Stream.objects.select_for_update(no_key=True).filter(name__in=names).order_by("-name")
+
+
+def _link(event: Event, body: Json, stream: Stream, time: str, salt: str) -> None:
+    event.number = stream.length + 1
+    content: Json = {
+        "stream": stream.name,
+        "number": event.number,
+        "time": time,
+        "kind": event.kind,
+        "actor": event.actor,
+        "subject": str(event.subject) if event.subject else None,
+        "body": body,
+        # A proof shows the hashes of its neighbours. The salt stops anyone from guessing what they hold.
+        "salt": salt,
+        "previous": stream.head,
+    }
+    if event.kind in EVENT_VERSIONS:
+        content["version"] = EVENT_VERSIONS[event.kind]
+    event.canonical = canonical(content)
+    event.hash = link_hash(event.canonical)
+    stream.length, stream.head = event.number, event.hash

@@ -1,0 +1,92 @@
+import json
+from typing import Any
+
+from django.db import models
+
+from core.statements import BusyModel
+
+GENESIS = "0" * 64
+
+
+class Stream(models.Model):
+    """The head of one chain. Writers lock it, and a trigger moves it with each new event."""
+
+    name = models.CharField(primary_key=True, max_length=64)
+    operator_id = models.UUIDField()
+    length = models.BigIntegerField(default=0)
+    head = models.CharField(max_length=64, default=GENESIS)
+
+    class Meta:
+        db_table = "events_stream"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Event(BusyModel):
+    """`canonical` is the event, byte for byte as it was hashed. The other columns repeat parts of it, for queries."""
+
+    # The trigger that moves the stream's head also finds that it exists.
+    stream = models.ForeignKey(Stream, models.PROTECT, related_name="events", db_index=False, db_constraint=False)
+    number = models.BigIntegerField()
+    operator_id = models.UUIDField()
+    time = models.DateTimeField()
+    kind = models.CharField(max_length=48)
+    actor = models.CharField(max_length=64)
+    subject = models.UUIDField(null=True, help_text="What the event is about: a round, a table, a session.")
+    canonical = models.TextField()
+    hash = models.CharField(max_length=64)
+
+    class Meta:
+        db_table = "events_event"
+        constraints = (models.UniqueConstraint(fields=["stream", "number"], name="event_number_in_stream"),)
+        indexes = (
+            models.Index(fields=["subject"], name="event_by_subject"),
+            models.Index(fields=["operator_id", "time"], name="event_by_time"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.stream_id} #{self.number}"
+
+    @property
+    def body(self) -> Any:
+        return json.loads(self.canonical)["body"]
+
+
+class Unsequenced(models.Model):
+    """The sequencer's queue. A trigger adds each event, so it shows here exactly when its transaction commits."""
+
+    event = models.OneToOneField(Event, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="+")
+
+    class Meta:
+        db_table = "events_unsequenced"
+
+    def __str__(self) -> str:
+        return f"event {self.event_id}"
+
+
+class Leaf(models.Model):
+    """An event's place in the one order of all events, from 0 and without a gap."""
+
+    index = models.BigIntegerField(primary_key=True)
+    event = models.OneToOneField(Event, models.PROTECT, related_name="leaf")
+    operator_id = models.UUIDField()
+
+    class Meta:
+        db_table = "events_leaf"
+        indexes = (models.Index(fields=["operator_id", "index"], name="leaf_by_operator"),)
+
+    def __str__(self) -> str:
+        return f"leaf {self.index}"
+
+
+class Sequencer(models.Model):
+    """One row, whose lock lets one sequencer work at a time."""
+
+    leaves = models.BigIntegerField(default=0)
+
+    class Meta:
+        db_table = "events_sequencer"
+
+    def __str__(self) -> str:
+        return f"{self.leaves} leaves"

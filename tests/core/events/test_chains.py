@@ -1,0 +1,74 @@
+import hashlib
+import json
+from threading import Event as Signal
+from uuid import uuid4
+
+import pytest
+import rfc8785
+from django.db import transaction
+from django.utils import timezone
+
+from core.events.journal import StreamKey, record
+from core.events.models import Event, Leaf, Stream
+from core.events.sequencer import sequence
+from tests.rig.races import at_once
+
+FIRST, SECOND = StreamKey("first", uuid4()), StreamKey("second", uuid4())
+
+
+@transaction.atomic
+def write(stream, kind="test", **body):
+    return record(stream, kind, body, actor="server", now=timezone.now())
+
+
+def leaves():
+    return list(Leaf.objects.order_by("index").values_list("index", "event__kind"))
+
+
+def test_each_event_is_stored_as_it_was_hashed_and_names_the_one_before(db):
+    for _ in range(3):
+        write(FIRST, text='acīte \U0001f0a1 "\\\n', number=2**53 - 1)
+    previous = "0" * 64
+    for number, event in enumerate(Event.objects.order_by("number"), 1):
+        content = json.loads(event.canonical)
+        assert rfc8785.dumps(content) == event.canonical.encode()
+        assert (content["number"], content["previous"]) == (number, previous)
+        previous = hashlib.sha256(event.canonical.encode()).hexdigest()
+        assert event.hash == previous
+    assert Stream.objects.values_list("length", "head").get() == (3, previous)
+
+
+def test_writers_that_race_to_a_new_stream_leave_one_chain(transactional_db):
+    at_once(*[lambda: write(FIRST)] * 12)
+    events = list(Event.objects.order_by("number"))
+    assert [event.number for event in events] == list(range(1, 13))
+    assert [json.loads(event.canonical)["previous"] for event in events[1:]] == [event.hash for event in events[:-1]]
+
+
+@pytest.mark.postgresql
+def test_an_event_that_commits_late_is_still_sequenced(transactional_db):
+    inserted, overtaken = Signal(), Signal()
+
+    @transaction.atomic
+    def slow():
+        write(FIRST, "slow")
+        inserted.set()
+        overtaken.wait(60)
+
+    def quick():
+        inserted.wait(60)
+        write(SECOND, "quick")
+        sequence()
+        overtaken.set()
+
+    at_once(slow, quick)
+    assert leaves() == [(0, "quick")]
+    sequence()
+    assert leaves() == [(0, "quick"), (1, "slow")]
+
+
+def test_sequencers_that_race_place_each_event_once(transactional_db):
+    for number in range(30):
+        write(FIRST, str(number))
+    assert sum(at_once(*[sequence] * 6)) == 30
+    assert leaves() == [(number, str(number)) for number in range(30)]
