@@ -27,6 +27,10 @@ Bettor = Callable[[ShoeState, float, int, Random], float]
 COUNTERS: dict[str, Bettor] = {
     "1 or 500": lambda shoe, bet, result, random: MAX_BET if shoe.true_count >= 2 else 1,
     "1 to 12": lambda shoe, bet, result, random: min(12, max(1, 2 * int(shoe.true_count))),
+    # Large bets at slightly poor counts, early in a six-deck shoe, cost little and look like chance.
+    "with cover": lambda shoe, bet, result, random: (
+        MAX_BET if (shoe.running_count < 0 if shoe.cards_left > 187 else shoe.true_count >= 3) else 1
+    ),
     "sits out": lambda shoe, bet, result, random: 10 if shoe.true_count >= 1 else 0,
 }
 OTHERS: dict[str, Bettor] = {
@@ -61,7 +65,7 @@ def rounds_until_held(
 def main(players: int) -> None:
     for table, rules in TABLES.items():
         runs = [rounds_until_held(rules, COUNTERS | OTHERS, seed) for seed in range(players)]
-        medians = {name: median(run[name] or np.inf for run in runs) for name in COUNTERS}
+        medians = {name: median(run[name] or ROUNDS for run in runs) for name in COUNTERS}
         held = {name: sum(run[name] is not None for run in runs) for name in OTHERS}
         sys.stdout.write(
             json.dumps({"table": table, "players": players, "median_rounds": medians, "held": held}) + "\n"

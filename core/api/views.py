@@ -64,12 +64,14 @@ class CutcardView(APIView):
             raise Invalid({"Idempotency-Key": f"Must be {MAX_KEY_LENGTH} printable ASCII characters at most."})
         return key
 
-    def answer_once(self, work: Callable[[Remember], object], *, operator_id: UUID, caller: str = "") -> HttpResponse:
-        """`caller` tells apart the callers within one operator."""
+    def answer_once(
+        self, work: Callable[[Remember], object], *, operator_id: UUID, caller: str = "", path: str = ""
+    ) -> HttpResponse:
+        """`caller` tells apart the callers within one operator. `path` is for one that has several spellings."""
         answer = once(
             work,
             operator_id=operator_id,
-            scope=f"{caller} {self.request.path}",
+            scope=f"{caller} {path or self.request.path}",
             key=self.idempotency_key,
             request=self.request.data,
             now=self.now,

@@ -85,7 +85,7 @@ class BetsView(PlayerView):
         def place(remember: Remember) -> None:
             body = inputs.NewBets.read(request.data)
             body["bets"] = [NewBet(**bet) for bet in body["bets"]]
-            place_bets(session=self.session, now=self.now, remember=remember, **body)
+            place_bets(session=self.session, arrived_at=self.arrived_at, now=self.now, remember=remember, **body)
 
         # The caller is the player at this table, so a retry from a new session does not bet twice either.
         caller = f"{self.session.player_id} {self.session.table_id} {self.session.currency}"
@@ -99,7 +99,7 @@ class BetView(PlayerView):
     @extend_schema(operation_id="takeBackBet", responses={200: outputs.TableView})
     def delete(self, request: Request, id: UUID) -> Response:
         """Take a bet back while the betting window is open."""
-        return Response(take_back(session=self.session, bet_id=id, now=self.now))
+        return Response(take_back(session=self.session, bet_id=id, arrived_at=self.arrived_at, now=self.now))
 
 
 class DecisionsView(PlayerView):

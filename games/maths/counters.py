@@ -57,7 +57,7 @@ class Evidence:
     @property
     def std_devs(self) -> float:
         """A flat bettor's variance is zero but for rounding, which must not pass for a spread."""
-        return self.timing / sqrt(self.variance) if self.variance > 1e-6 else 0
+        return self.timing / sqrt(self.variance) if self.variance > 1e-9 else 0
 
     @property
     def beats_shoe(self) -> bool:
@@ -85,10 +85,10 @@ def weigh_shoe(states: Sequence[ShoeState], bets: Sequence[float], *, decks: int
         if not 0 < state.cards_left < size:
             continue
         # The count for each card that is left is a martingale, so the covariance of two rounds' is the variance of the
-        # earlier one's. Each round is weighed in its own standard deviations.
+        # earlier one's. A round weighs what its count is worth, so cheap bets at poor counts hide nothing.
         spread = tag_variance * (size - state.cards_left) / (state.cards_left * (size - 1))
         nearby = bets[max(0, index - NEARBY_ROUNDS) : index + NEARBY_ROUNDS + 1]
-        weight = (bet - sum(nearby) / len(nearby)) / sqrt(spread)
+        weight = (bet - sum(nearby) / len(nearby)) * state.cards_left / max(state.cards_left, MIN_CARDS_LEFT)
         timing += weight * state.running_count / state.cards_left
         variance += weight * (weight * spread + 2 * earlier)
         earlier += weight * spread

@@ -34,6 +34,7 @@ def place_bets(
     bets: Sequence[NewBet],
     client_seed: str = "",
     commitment: str | None = None,
+    arrived_at: datetime | None = None,
     now: datetime,
     remember: Remember = forget,
 ) -> Json:
@@ -41,7 +42,7 @@ def place_bets(
     by_id = {new_id(): bet for bet in bets}
 
     def attempt(funding: Funding) -> Json:
-        with at_table(session.instance_id, now=funding.now, session=session) as play:
+        with at_table(session.instance_id, now=funding.now, session=session, arrived_at=arrived_at or now) as play:
             require_open(session)
             keep_alive(play, session)
             round = play.open_round or _open_round(play)
@@ -69,9 +70,9 @@ def place_bets(
     return funded(attempt, session_id=session.id, now=now)
 
 
-def take_back(*, session: Session, bet_id: UUID, now: datetime) -> Json:
+def take_back(*, session: Session, bet_id: UUID, arrived_at: datetime | None = None, now: datetime) -> Json:
     """While the betting window is open. Repeating it is harmless."""
-    with at_table(session.instance_id, now=now) as play:
+    with at_table(session.instance_id, now=now, arrived_at=arrived_at) as play:
         round = play.open_round
         bet = next((bet for bet in play.bets_of(session.player_id) if bet.id == bet_id), None)
         if bet and round and round.status == Round.Status.BETTING:
@@ -170,12 +171,14 @@ def _place(
         limit_version=limits,
         client_seed=client_seed,
         round_opened_at=round.opened_at,
-        placed_at=play.now,
+        placed_at=max(play.arrived_at, round.opened_at),
     )
     play.add_bet(bet)
     count_bet(round.snapshot, bet.seat, +1)
     play.changed(round)
-    play.announce("bet.placed", placed_body(bet, limits), actor=Decision.By.PLAYER.value, round=round)
+    play.announce(
+        "bet.placed", placed_body(bet, limits), actor=Decision.By.PLAYER.value, round=round, time=bet.placed_at
+    )
     play.ledger.hold(funds.stakes(bet)[0], actor=session.actor)
 
 
@@ -192,8 +195,10 @@ def placed_body(bet: Bet, limits: LimitVersion) -> Json:
 
 def _take_back(play: Play, round: Round, bet: Bet, session: Session) -> None:
     play.lock_players(bet.account_key, of_every_bet=False)
-    play.announce("bet.taken_back", {"bet": str(bet.id)}, actor=Decision.By.PLAYER.value, round=round)
+    clicked_at = max(play.arrived_at, bet.placed_at)
+    play.announce("bet.taken_back", {"bet": str(bet.id)}, actor=Decision.By.PLAYER.value, round=round, time=clicked_at)
     give_back(play, bet, Bet.Status.TAKEN_BACK, actor=session.actor)
+    bet.ended_at = clicked_at
     seats.note_taken_back(play, bet)
     count_bet(round.snapshot, bet.seat, -1)
     play.changed(round)

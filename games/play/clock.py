@@ -29,7 +29,8 @@ def at_table(
         with transaction.atomic():
             play = Play.lock(instance_id, now, session)
             _trace(play)
-            overdue = _act_on_deadline(play, arrived_at or now)
+            play.arrived_at = arrived_at or now
+            overdue = _act_on_deadline(play)
             if not overdue:
                 yield play
                 _trace(play)
@@ -48,8 +49,8 @@ def _trace(play: Play) -> None:
         tracing.note(round_id=play.instance.round_id)
 
 
-def _act_on_deadline(play: Play, arrived_at: datetime) -> bool:
-    if (round := play.open_round) and round.deadline and round.deadline <= arrived_at:
+def _act_on_deadline(play: Play) -> bool:
+    if (round := play.open_round) and round.deadline and round.deadline <= play.arrived_at:
         play.lock_players(of_every_bet=True)
         if round.status == Round.Status.BETTING:
             steps.deal(play, round)

@@ -43,7 +43,7 @@ def decide(
                 if not _is_repeat(bet, turn, action):
                     _require_unanswered(bet, turn, arrived_at, funding)
                     round = _admit(play, session, bet, turn, action, funding)
-                    steps.answer(play, round, bet, action, by=Decision.By.PLAYER, session=session, made_at=arrived_at)
+                    steps.answer(play, round, bet, action, by=Decision.By.PLAYER, session=session)
                 return table_view(play, session)
             except Refusal as error:
                 refusal = error  # raised below, once its record has committed

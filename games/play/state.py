@@ -33,7 +33,7 @@ class Play:
         self.instance = dealt
         self.table = dealt.table
         self.terms = terms_of(dealt.table)
-        self.now = now
+        self.now = self.arrived_at = now
         self.journal = Journal(now, own=dealt.chain)
         self.ledger = Ledger(self.journal)
         self.meters = Meters(dealt.table.operator, self.journal)

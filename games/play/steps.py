@@ -1,7 +1,7 @@
 """Moving a round on: the deal, each answer, and the step that the last answer closes."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from core.formats import timestamp_or_none
 from games.engine import round as engine
@@ -33,16 +33,7 @@ def deal(play: Play, round: Round) -> None:
     _advance(play, round)
 
 
-def answer(
-    play: Play,
-    round: Round,
-    bet: Bet,
-    action: str,
-    *,
-    by: Decision.By,
-    session: Session | None = None,
-    made_at: datetime | None = None,
-) -> None:
+def answer(play: Play, round: Round, bet: Bet, action: str, *, by: Decision.By, session: Session | None = None) -> None:
     """The one path by which a decision reaches a round, whoever makes it. The action must be open to the bet."""
     group = group_of(round.snapshot, bet.seat, bet.answers)
     turn, actor = len(bet.made), session.actor if session else by.value
@@ -59,11 +50,11 @@ def answer(
         made_by=by,
         session=session,
         deadline=round.deadline,
-        made_at=made_at or play.now,
+        made_at=play.arrived_at if by == Decision.By.PLAYER else play.now,
     )
     play.add_decision(bet, decision)
     body = {"bet": str(bet.id), "turn": turn, "action": action, "deadline": timestamp_or_none(round.deadline)}
-    play.announce("decision.made", body, actor=by.value, round=round, time=made_at)
+    play.announce("decision.made", body, actor=by.value, round=round, time=decision.made_at)
     if cost_of(action, bet.amount):
         play.ledger.hold(funds.stakes(bet)[-1], actor=actor)
 

@@ -14,7 +14,7 @@ from wallets.api import inputs, outputs
 from wallets.cashier import move_funds
 from wallets.feed import read_feed
 from wallets.models import Player, Transfer
-from wallets.players import balances_of, find_player, player_json, save_player
+from wallets.players import balances_of, find_player, player_json, players_with_id, save_player
 from wallets.remote.balances import refresh_balance
 
 
@@ -67,7 +67,10 @@ class FundsView(PlayersView):
             player = self.player(player_id)
             move_funds(player=player, kind=self.kind, actor=self.key.actor, now=self.now, remember=remember, **funds)
 
-        return self.answer_once(move, operator_id=self.operator.id)
+        # A retry that writes a UUID in another case is still a retry.
+        known = players_with_id(self.operator, player_id).first() if player_id.isprintable() else None
+        path = request.path.replace(player_id, known.external_id) if known else ""
+        return self.answer_once(move, operator_id=self.operator.id, path=path)
 
 
 @extend_schema_view(post=extend_schema(operation_id="deposit"))

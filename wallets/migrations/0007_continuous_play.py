@@ -44,7 +44,7 @@ def share_exclusions_among_twins(apps: StateApps, schema_editor: object) -> None
             severity="warning",
             title="Some players have two accounts, whose ids differ only in case",
             detail="Each account keeps its own balance and limits, and they now share their exclusions. Move the money "
-            "to one of them, and use only its spelling.\n\n" + "\n".join(groups),
+            "to one of them, give it the other's limits, and use only its spelling.\n\n" + "\n".join(groups),
             raised_at=timezone.now(),
         )
 

@@ -57,8 +57,15 @@ def pending_erasure(player: Player) -> WaitingErasure | None:
     return WaitingErasure.objects.filter(player=player).first()
 
 
-def erase_player(*, player: Player, only_if_pending: bool = False, actor: str, now: datetime) -> list[str]:
-    """Erase now, or else return what it waits for: the worker then finishes it. Repeating it is harmless."""
+def erase_player(*, player: Player, actor: str, now: datetime) -> list[str]:
+    """Erase now, or else return what it waits for: the worker then finishes it. Repeating it is harmless.
+
+    Twins are one person, so all are erased.
+    """
+    return sorted({hold for each in player.with_twins() for hold in _erase(each, actor, now)})
+
+
+def _erase(player: Player, actor: str, now: datetime, *, only_if_pending: bool = False) -> list[str]:
     if not holds_on(player, now):
         for prepare in _PREPARATIONS:
             prepare(player, actor, now)
@@ -93,7 +100,7 @@ def cancel_erasure(*, player: Player, reason: str, actor: str, now: datetime) ->
 def finish_waiting_erasures(*, now: datetime) -> None:
     for waiting in WaitingErasure.objects.select_related("player"):
         if not holds_on(waiting.player, now):
-            erase_player(player=waiting.player, only_if_pending=True, actor=waiting.asked_by, now=now)
+            _erase(waiting.player, waiting.asked_by, now, only_if_pending=True)
 
 
 def _lock(player: Player) -> None:

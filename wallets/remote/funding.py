@@ -67,6 +67,7 @@ class _Errand:
         self.maybe_taken: set[UUID] = set()
         self.heard: Heard | None = None
         self.cause = ""
+        self.in_doubt = False
 
     def fund(self) -> Funding:
         """A refusal is handed to the second attempt, which records a refused decision as it does any other."""
@@ -79,8 +80,8 @@ class _Errand:
     def finish(self) -> None:
         unapplied = Debit.objects.filter(pk__in=[debit.id for debit in self.debits])
         if unapplied.filter(state__in=[Debit.State.PENDING, Debit.State.ROLLED_BACK]).exists():
-            # Such a cause lets the wallet refuse the rollback, which must not hold for a debit that it has confirmed.
-            is_partly_taken = self.cause in TURNED_AWAY and len(self.maybe_taken) > 1
+            # Such a cause lets the wallet refuse the rollback, which must not hold for a debit that it may have taken.
+            is_partly_taken = self.cause in TURNED_AWAY and (len(self.maybe_taken) > 1 or self.in_doubt)
             cause = NOT_APPLIED if is_partly_taken or not self.cause else self.cause
             give_up(self.debits, maybe_taken=self.maybe_taken, cause=cause, now=self.clock())
 
@@ -109,7 +110,7 @@ class _Errand:
                 alert_misconfigured(debit, answer.detail, now=self.clock())
             if answer.outcome != Outcome.OK:
                 logger.log(_level(answer.outcome), "%s failed at %s: %s", debit, wallet.operator.slug, answer.detail)
-                self.cause = answer.outcome.value
+                self.cause, self.in_doubt = answer.outcome.value, answer.in_doubt
                 return
 
     def _refusal(self) -> Refusal:

@@ -13,7 +13,7 @@ from core.events.journal import record
 from core.statements import Prepared
 from operators.models import Operator
 from operators.reasons import parse_reason
-from wallets.models import Player
+from wallets.models import Player, Transfer
 from wallets.remote.balances import lock_player, note_balance
 from wallets.remote.client import ask, delivery_call
 from wallets.remote.models import Delivery, KnownBalance, Wallet
@@ -43,7 +43,7 @@ def unpaid_players(players: Iterable[Player], *, now: datetime) -> set[UUID]:
 @Prepared
 def _owed_since(player_ids: set[UUID], moment: datetime) -> QuerySet[Delivery, tuple[UUID]]:
     credits = undelivered().filter(player_id__in=player_ids, kind=Delivery.Kind.CREDIT, amount__gt=0)
-    return credits.filter(created_at__lt=moment).values_list("player_id")
+    return credits.filter(created_at__lt=moment).exclude(reason=Transfer.Kind.ADJUSTMENT).values_list("player_id")
 
 
 def due(*, now: datetime) -> QuerySet[Delivery]:

@@ -63,7 +63,7 @@ class Reopening(Input):
 
 
 class DisputeQuery(PageQuery):
-    player_id = player_id_field(required=False, source="player__external_id")
+    player_id = player_id_field(required=False)
     status = Word(Dispute.Status.values, required=False)
     outcome = Word(Dispute.Outcome.values, required=False)
     reference = Text(max_length=255, required=False)

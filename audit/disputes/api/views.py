@@ -24,7 +24,7 @@ from core.formats import Json
 from games.models import Round
 from operators.api.views import OperatorView
 from operators.models import OperatorKey
-from wallets.players import find_player
+from wallets.players import find_player, players_with_id
 
 
 class CaseView(OperatorView):
@@ -59,6 +59,8 @@ class DisputesView(CaseView):
         """Newest first."""
         query = inputs.DisputeQuery.read(request.query_params)
         before, limit = read_cursor(query.pop("cursor", None), int), query.pop("limit")
+        if "player_id" in query:
+            query["player__in"] = players_with_id(self.operator, query.pop("player_id"))
         disputes = self.operator.disputes.filter(**query, **({} if before is None else {"number__lt": before}))
         rounds = Prefetch("rounds", Round.objects.only("opened_at"))  # a page can hold 100,000
         disputes = disputes.select_related("player", "owner").prefetch_related("notes", rounds, "adjustments")

@@ -50,3 +50,20 @@ def test_a_timely_click_that_waits_past_the_deadline_is_never_called_late(web, w
     else:
         assert response.result().ok["round"]["bets"][0]["returned"] == 50
     assert command("replay", "--all")[1]["ok"]
+
+
+def test_a_timely_bet_and_take_back_that_wait_past_the_betting_window_are_honoured(web, wait, command):
+    casino = Casino("Lido")
+    casino.wire = OverHttp(web)
+    anna, bob, _watcher = (casino.seat(name, "acite") for name in ("anna", "bob", "cleo"))
+    placed = []
+    for click in (lambda: bob.bet(seat=2), lambda: anna.call("DELETE", f"/v1/play/bets/{placed[-1]['id']}")):
+        placed.extend(anna.own_bets(view := anna.bet().ok))
+        wait(view["table"]["betting_seconds"] - 1)
+        with waiting_for_a_thread(click) as response:
+            wait(3)
+        assert response.result().ok
+        while anna.view()["round"]["ended_at"] is None:
+            wait(20)
+    report = command("replay", "--all")[1]
+    assert (report["rounds"], report["failures"]) == (2, [])

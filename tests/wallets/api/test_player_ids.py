@@ -16,6 +16,21 @@ def test_a_uuid_is_the_same_player_in_any_case(casino):
     assert casino.call("POST", "/v1/operator/sessions", body).refusal == (403, "player_excluded")
 
 
+def test_a_retry_in_another_case_moves_no_money_again_and_disputes_are_found_by_it(casino):
+    casino.seat(UUID, funds=0)
+    assert [casino.deposit(each, 1000, key="k").ok["balance"] for each in (UUID.upper(), UUID)] == [1000, 1000]
+    assert casino.call("POST", "/v1/operator/disputes", {"player_id": UUID, "complaint": "Why?"}, key="d").ok
+    assert len(casino.get(f"/v1/operator/disputes?player_id={UUID.upper()}").ok["results"]) == 1
+
+
+def test_twins_are_erased_together(casino):
+    for spelling in (UUID, "twin"):
+        assert casino.put_player(spelling, name="Anna").ok
+    casino.operator.players.filter(external_id="twin").update(external_id=UUID.upper(), uuid=UUID, is_twin=True)
+    assert casino.call("POST", f"{casino.player_path(UUID)}/erasure").ok["status"] == "erased"
+    assert list(casino.operator.players.values_list("name", flat=True)) == ["", ""]
+
+
 @pytest.mark.parametrize("player_id", ["anna", UUID.replace("-", ""), f"x{UUID}", f"{UUID}a"])
 def test_any_other_id_keeps_its_case(casino, player_id):
     casino.seat(player_id)

@@ -78,6 +78,7 @@ def test_a_debit_confirmed_after_the_betting_window_is_rolled_back(marina, pause
     assert bob.bet(100, seat=2, cards="T 7 T").ok
     finish = paused(lambda: anna.bet(200))
     wait(table.betting_seconds)
+    act_on_all_deadlines(clock=timezone.now)
     assert finish().refusal == (409, "wallet_too_slow")
     bob.finish()
     marina.deliver()

@@ -5,8 +5,10 @@ import json
 import pytest
 
 from games.models import Bet
+from tests.rig.casino import by_test
 from tests.rig.protection import LOSES, WINS, play
 from tests.rig.wallet import OPENING
+from wallets.adjustments import adjust_balance
 from wallets.remote.models import Delivery
 from wallets.remote.protocols.calls import Verb, as_object
 
@@ -42,6 +44,21 @@ def test_a_debit_that_is_refused_with_a_200_deals_no_card_and_is_rolled_back(mar
     marina.deliver()
     assert marina.funds("anna") == OPENING
     marina.assert_agrees()
+
+
+def test_the_rollback_of_such_a_debit_cannot_be_refused(marina):
+    edit_responses(marina, Verb.DEBIT, lambda body: body | {"code": "player_blocked"})
+    marina.next(Verb.ROLLBACK, (409, b'{"code": "player_blocked"}'))
+    assert marina.seat("anna").bet().refusal
+    marina.deliver()
+    assert Delivery.objects.get().state == "pending"
+
+
+def test_a_goodwill_payment_that_the_wallet_refuses_stops_no_play(marina, wait):
+    anna = marina.seat("anna")
+    adjust_balance(player=marina.operator.players.get(), amount=500, currency="EUR", reason="Sorry", **by_test())
+    wait(61)
+    assert anna.bet().ok
 
 
 def test_a_credit_that_is_refused_with_a_200_stays_owed(marina):
