@@ -5,11 +5,19 @@ import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
+from contextlib import suppress
+from importlib.metadata import distribution
 
 import httpx
 import pytest
+from django.utils import timezone
+from packaging.requirements import Requirement
 
+from audit.log.keys import public_keys
+from audit.log.sealing import seal
+from tests.audit.verifier.freeze import FROZEN
 from tests.rig.installation import ROOT, Installation
 from tests.rig.servers import need
 
@@ -62,3 +70,38 @@ def test_an_installed_cutcard_serves_plays_replays_and_verifies_a_hand(tmp_path,
         assert json.loads(installed("cutcard-witness", site.url, "--key", public_key, "--state", "seen", "--json"))[
             "ok"
         ]
+
+
+def link_with_its_needs(requirement, packages):
+    """Makes a distribution of this environment, and those that it needs, available in another."""
+    if requirement.marker and not requirement.marker.evaluate({"extra": ""}):
+        return
+    found = distribution(requirement.name)
+    for name in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
+        with suppress(FileExistsError):
+            (packages / name).symlink_to(found.locate_file(name))
+    for needed in found.requires or ():
+        link_with_its_needs(Requirement(needed), packages)
+
+
+def test_the_verifier_alone_checks_evidence_and_witnesses_a_log(tmp_path, web, casino):
+    server, verifier = (
+        tomllib.loads((ROOT / name / "pyproject.toml").read_text())["project"] for name in (".", "verifier")
+    )
+    assert (verifier["version"], set(verifier["dependencies"]) - set(server["dependencies"])) == (
+        server["version"],
+        set(),
+    )
+    run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path, cwd=ROOT / "verifier")
+    venv.create(folder := tmp_path / "venv", symlinks=True)
+    programs, (packages,), (wheel,) = folder / "bin", folder.glob("lib/*/site-packages"), tmp_path.glob("*.whl")
+    run(sys.executable, "-m", "pip", "--python", programs / "python", "install", "--no-deps", "--no-index", wheel)
+    for requirement in verifier["dependencies"]:
+        link_with_its_needs(Requirement(requirement), packages)
+    assert not {"django", "numba", "numpy", "scipy"} & {each.name for each in packages.iterdir()}
+
+    for name in ("split.json", "archive.zip"):
+        assert "GOOD" in run(programs / "cutcard-verify", FROZEN / name, "--key", FROZEN / "key.txt", cwd=tmp_path)
+    seal(now=timezone.now())
+    seen = run(programs / "cutcard-witness", web, "--key", public_keys()[0], "--state", "seen", "--json", cwd=tmp_path)
+    assert json.loads(seen)["ok"]
