@@ -27,14 +27,14 @@ DECIMALS: dict[str, int] = dict.fromkeys(_RECENT, 2) | CURRENT | UNUSUAL_DECIMAL
 
 
 def parse_current_currency(text: str) -> str:
-    """For a currency that is to be offered from now on."""
+    """Parses the code of a currency that is to be offered from now on, and so refuses a withdrawn one."""
     if (code := parse_currency(text)) not in CURRENT:
         raise ValueError(f"ISO 4217 has withdrawn {code}.")
     return code
 
 
 def parse_currency(text: str) -> str:
-    """A withdrawn one too."""
+    """Parses a currency's code, even that of a withdrawn currency."""
     code = text.strip().upper()
     if code not in DECIMALS:
         raise ValueError(f"{text!r} is not an ISO 4217 currency code, such as EUR.")

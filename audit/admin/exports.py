@@ -7,7 +7,7 @@ from django import forms
 from django.http import HttpRequest, StreamingHttpResponse
 from django.utils import timezone
 
-from audit.evidence.exports import Export, bundle_name, export_archive, export_round
+from audit.evidence.exports import Export, export_archive, export_round
 from audit.evidence.selection import Selection
 from audit.reports.days import day_of, end_of, start_of
 from audit.reports.files.formats import FORMATS, Grid
@@ -33,8 +33,11 @@ class BundleForm(OfficeForm):
         label="Whose money and clicks to include",
         help_text="Of other players the bundle shows bets, cards and choices, never who they are.",
     )
+    despite_failure = forms.BooleanField(required=False, label="Download the bundle even if it fails its checks")
 
     def prepare(self) -> None:
+        if not self.is_bound:  # the choice is offered once a download has been refused
+            del self.fields["despite_failure"]
         players = Player.objects.filter(pk__in=self.row.bets.values("player_id")).order_by("external_id")
         field: Any = self.fields["player"]
         field.queryset = players
@@ -52,8 +55,11 @@ class BundleForm(OfficeForm):
     explain=f"{_CHECK_IT} While the shoe is live, its seed is left out and the check is incomplete.",
 )
 def evidence_bundle(request: HttpRequest, round: Round, data: dict[str, Any]) -> StreamingHttpResponse:
-    bundle = export_round(round_id=round.id, player=data["player"], actor=staff_of(request).actor, now=timezone.now())
-    return Export(bundle_name(round.id), "application/json", [bundle]).as_download()
+    actor, refuse_failed = staff_of(request).actor, not data["despite_failure"]
+    bundle = export_round(
+        round_id=round.id, player=data["player"], refuse_failed=refuse_failed, actor=actor, now=timezone.now()
+    )
+    return Export(f"cutcard-round-{round.id}.json", "application/json", [bundle.content]).as_download()
 
 
 class ArchiveForm(OfficeForm):
@@ -64,7 +70,7 @@ class ArchiveForm(OfficeForm):
     to = forms.DateField(required=False, label="Last day")
     with_reasons = forms.BooleanField(
         required=False,
-        label="Include the reasons that staff gave for exclusions",
+        label="Include the reasons that staff gave for exclusions and other changes to players",
         help_text="For a regulator. Leave it off if the player may see the archive.",
     )
 
@@ -113,7 +119,7 @@ class FindingsForm(OfficeForm):
     roles=(FINANCE, MANAGER, COMPLIANCE, REGULATOR),
     reads_only=True,
     form=FindingsForm,
-    shown=lambda run: any(getattr(run, name) for name in findings.SORTS),
+    shown=lambda run: any(getattr(run, name) for name in findings.CATEGORIES),
     explain="Each finding is a row, with the statement's side and the ledger's.",
 )
 def download_findings(request: HttpRequest, run: Reconciliation, data: dict[str, Any]) -> StreamingHttpResponse:

@@ -75,7 +75,7 @@ class BundleView(_EvidenceView):
         if not Round.objects.filter(pk=id, operator=self.operator).exists():
             raise not_found(id)
         bundle = export_round(round_id=id, player=player, actor=self.key.actor, now=self.now)
-        return HttpResponse(bundle, content_type="application/json")
+        return HttpResponse(bundle.content, content_type="application/json")
 
 
 class ArchiveView(_EvidenceView):

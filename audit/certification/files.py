@@ -1,14 +1,13 @@
 """A pack as files: the PDF, its data, and their checksums."""
 
-import csv
 import json
 from dataclasses import asdict
 from datetime import datetime
 from hashlib import sha256
-from io import StringIO
 
 from audit.certification.document import Subject, pack_pdf
 from audit.certification.findings import Findings
+from core.csv_lines import csv_lines
 from games.maths.figures import ASSUMPTIONS, CHART_LEGEND, ESTIMATED, Chart
 
 PDF, CHECKSUMS = "pack.pdf", "SHA256SUMS"
@@ -55,14 +54,13 @@ def _batteries(findings: Findings) -> dict[str, object]:
 
 
 def _strategy(chart: Chart) -> bytes:
-    writer = csv.writer(text := StringIO())
-    writer.writerow(["kind", "hand", "up_card", "code", "play"])
-    for kind, rows in (("hard", chart.hard), ("soft", chart.soft), ("pair", chart.pairs)):
-        for hand, cells in rows.items():
-            writer.writerows(
-                [kind, hand, up, cell, CHART_LEGEND[cell]] for up, cell in zip(chart.up_cards, cells, strict=True)
-            )
-    return text.getvalue().encode()
+    rows = (
+        (kind, hand, up_card, code, CHART_LEGEND[code])
+        for kind, hands in (("hard", chart.hard), ("soft", chart.soft), ("pair", chart.pairs))
+        for hand, codes in hands.items()
+        for up_card, code in zip(chart.up_cards, codes, strict=True)
+    )
+    return "".join(csv_lines([("kind", "hand", "up_card", "code", "play"), *rows])).encode()
 
 
 def _json(value: object) -> bytes:

@@ -4,20 +4,21 @@ import hashlib
 import json
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
-from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO
 
 from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 
 from audit.evidence.bundles import Proved, Prover, assemble, personal_events, signed
+from audit.evidence.checks import alert_if_broken, check_bundle, check_records
 from audit.evidence.selection import Selection
+from audit.integrity.alerts import report_failure
 from audit.verifier.accounts import Period
 from audit.verifier.archive import ARCHIVE, ARCHIVE_VERSION, BUNDLES, EVENTS, MANIFEST, PLAYERS
-from audit.verifier.books import WITHHELD, Books, withheld_event
+from audit.verifier.books import REASON, WITHHELD, Books, withheld_event
 from audit.verifier.differences import MALFORMED, Difference
 from audit.verifier.sheets import COLUMNS, Sheets
 from audit.verifier.shoes import ENDINGS
@@ -58,9 +59,10 @@ def stream_archive(
     with ExitStack() as stack, zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED) as archive:
         drafts = {name: stack.enter_context(TemporaryFile()) for name in COLUMNS}
         sheets = Sheets({name: draft.write for name, draft in drafts.items()})
+        stack.enter_context(alert_if_broken(selection.operator, now))
         books = Books(sheets, selection.as_json(), timestamp(now), stack)
         members = {
-            BUNDLES: _bundles(selection, prover, sheets, books.period, on_progress),
+            BUNDLES: _bundles(selection, prover, books, now, on_progress),
             EVENTS: _other_events(selection, prover, books),
             PLAYERS: _players(selection, prover, books, now),
         }
@@ -94,21 +96,24 @@ def _line(document: Json) -> bytes:
 
 
 def _bundles(
-    selection: Selection, prover: Prover, sheets: Sheets, period: Period, on_progress: Callable[[int], None]
+    selection: Selection, prover: Prover, books: Books, now: datetime, on_progress: Callable[[int], None]
 ) -> Iterator[bytes]:
-    # One that ended after the checkpoint counts as open. One whose ending is missing goes in, for the verifier to name.
+    # A round that ended after the checkpoint counts as open. One whose ending is missing goes in, and fails its checks.
     ending = Event.objects.filter(subject=OuterRef("pk"), kind__in=ENDINGS)
     is_recent = Exists(ending.exclude(leaf__index__lt=prover.size))
-    for round in chain.from_iterable(_batches(selection.rounds.filter(~is_recent, ended_at__isnull=False))):
-        player_id = selection.player.id if selection.player else None
-        bundle = assemble(round, personal_events(round, player_id), prover)
-        on_progress(1)
-        if period.holds(timestamp(round.opened_at)):
-            if bundle["summary"]:
-                sheets.add_round(bundle["summary"])
-        elif not any(_is_money_of(period, each["event"]) for each in bundle["players"]):
-            continue  # its money of this period moved after the checkpoint
-        yield _line(bundle)
+    period, player_id = books.period, selection.player.id if selection.player else None
+    for batch in _batches(selection.rounds.filter(~is_recent, ended_at__isnull=False)):
+        for round in batch:
+            bundle = assemble(round, personal_events(round, player_id), prover)
+            check_bundle(round.id, bundle, now)
+            on_progress(1)
+            if period.holds(timestamp(round.opened_at)):
+                if bundle["summary"]:
+                    books.sheets.add_round(bundle["summary"])
+            elif not any(_is_money_of(period, each["event"]) for each in bundle["players"]):
+                continue  # its money of this period moved after the checkpoint
+            yield _line(bundle)
+        check_records([round.id for round in batch], now)
 
 
 def _is_money_of(period: Period, event: Json) -> bool:
@@ -138,11 +143,11 @@ def _other_events(selection: Selection, prover: Prover, books: Books) -> Iterato
 
 
 def _other_queries(selection: Selection, books: Books) -> Iterable[QuerySet[Event]]:
-    """Names, changes of rules and limits up to the period's end, and the money of a table's archive."""
+    """Finds names, changes of rules and limits, staff's reasons if asked for, and the money of a table's archive."""
     player, table, streams = selection.player, selection.table, selection.player_streams
     of_operator = Event.objects.filter(stream_id=selection.operator.stream.name)
     of_tables = of_operator.filter(subject=table.id) if table else of_operator
-    batches = (streams[start : start + _BATCH] for start in range(0, len(streams), _BATCH))
+    batches = [streams[start : start + _BATCH] for start in range(0, len(streams), _BATCH)]
     of_players = [Event.objects.filter(stream_id__in=batch) for batch in batches]
     in_time = Q(time__lt=selection.until) if selection.until else Q()
     yield of_tables.filter(kind="table.created")
@@ -153,6 +158,8 @@ def _other_queries(selection: Selection, books: Books) -> Iterable[QuerySet[Even
         specials = specials.filter(Q(canonical__contains='"player":null') | Q(canonical__contains=str(player.id)))
     yield specials
     yield from (events.filter(in_time, kind="limit.set") for events in (of_operator, *of_players))
+    for batch in batches if selection.with_reasons else ():
+        yield of_operator.filter(in_time, kind=REASON, subject__in=[each.removeprefix("player/") for each in batch])
     if not books.has_accounts:
         money = Event.objects.filter(selection.during("time"), kind__startswith="money.")
         yield from (money.filter(subject__in=[round.pk for round in batch]) for batch in _batches(selection.rounds))
@@ -167,8 +174,11 @@ def _players(selection: Selection, prover: Prover, books: Books, now: datetime) 
                 if is_private and not selection.with_reasons:
                     entry = _without_reason(entry["event"])
                     event = withheld_event(entry)
-                with suppress(Difference, *MALFORMED):  # it is handed over all the same, for the verifier to name
+                try:
                     books.add_player_event(event, is_withheld=WITHHELD in entry)
+                except (Difference, *MALFORMED) as error:  # it is exported all the same, for the verifier to name
+                    title, operator = f"The events of {stream} fail their checks", selection.operator
+                    report_failure(operator=operator, key=stream, title=title, detail=str(error), link="", now=now)
                 yield _line(entry)
     books.close()
 

@@ -73,10 +73,7 @@ def ended_round(round_id: UUID) -> Round:
 
 def build_bundle(*, round_id: UUID, player_id: UUID | None, now: datetime) -> bytes:
     """With this player's side of the round or, given none, with the table's side alone."""
-    round = ended_round(round_id)
-    if player_id and not round.bets.filter(player_id=player_id).exists():
-        raise Refusal("player_not_in_round", "This player had no bet in this round.", status=404, field="player_id")
-    return bundle_file(round, player_id, Prover(now))
+    return bundle_file(ended_round(round_id), player_id, Prover(now))
 
 
 def bundle_file(round: Round, player_id: UUID | None, prover: Prover) -> bytes:

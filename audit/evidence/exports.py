@@ -1,5 +1,6 @@
 """Handing evidence to someone. Each export is an event that says who took what."""
 
+import json
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import NamedTuple
@@ -11,12 +12,12 @@ from django.utils.http import content_disposition_header
 
 from audit.evidence.archives import stream_archive
 from audit.evidence.bundles import Prover, build_bundle, ended_round
+from audit.evidence.checks import alert_if_broken, check_bundle, check_records
 from audit.evidence.selection import Selection
 from audit.verifier.accounts import EXPORTED
-from core.errors import Invalid
+from core.errors import Invalid, Refusal
 from core.events.journal import record
 from core.formats import Json
-from games.models import Bet
 from operators.models import Operator
 from wallets.models import Player
 
@@ -31,22 +32,28 @@ class Export(NamedTuple):
         return StreamingHttpResponse(self.parts, content_type=self.content_type, headers=headers)
 
 
-def export_round(*, round_id: UUID, player: Player | None, actor: str, now: datetime) -> bytes:
-    """With no player named: the side of the round's only player or, if it had several, the table's side alone."""
+class RoundExport(NamedTuple):
+    content: bytes
+    failures: list[str]
+
+
+def export_round(
+    *, round_id: UUID, player: Player | None, refuse_failed: bool = False, actor: str, now: datetime
+) -> RoundExport:
+    """If no player is named, the bundle has the events of the round's only player, or else the table's alone."""
     round = ended_round(round_id)
-    players = (
-        [player.id]
-        if player
-        else list(Bet.objects.filter(round=round).values_list("player_id", flat=True).distinct()[:2])
-    )
+    bets = round.bets.filter(player=player) if player else round.bets.all()
+    players = list(bets.order_by().values_list("player_id", flat=True).distinct()[:2])
+    if player and not players:
+        raise Refusal("player_not_in_round", "This player had no bet in this round.", status=404, field="player_id")
     player_id = players[0] if len(players) == 1 else None
-    bundle = build_bundle(round_id=round_id, player_id=player_id, now=now)
+    with alert_if_broken(round.operator, now):
+        content = build_bundle(round_id=round_id, player_id=player_id, now=now)
+    failures = check_bundle(round.id, json.loads(content), now) or check_records([round.id], now)
+    if failures and refuse_failed:
+        raise Invalid({"round": f"This round fails its checks, and an alert has been raised. {failures[0]}."})
     _record(round.operator, {"round": str(round_id), "player": player_id and str(player_id)}, actor, now)
-    return bundle
-
-
-def bundle_name(round_id: UUID) -> str:
-    return f"cutcard-round-{round_id}.json"
+    return RoundExport(content, failures)
 
 
 def export_archive(
@@ -54,10 +61,13 @@ def export_archive(
 ) -> Export:
     if selection.since and selection.until and selection.since >= selection.until:
         raise Invalid({"to": "The period ends before it starts."})
+    if selection.with_reasons and selection.table and not selection.player:
+        raise Invalid({"with_reasons": "A table's archive has no exclusions. Name a player, or leave the table out."})
     if selection.player:  # sealed with the rest, it shows the verifier that the player's last events are not cut off
         with transaction.atomic():
             record(selection.player.stream, EXPORTED, {}, actor=actor, now=now)
-    prover = Prover(now)
+    with alert_if_broken(selection.operator, now):
+        prover = Prover(now)
     _record(selection.operator, selection.as_json() | {"with_reasons": selection.with_reasons}, actor, now)
     name = f"cutcard-evidence-{selection.operator.slug}-{now:%Y%m%d-%H%M%S}.zip"
     return Export(name, "application/zip", stream_archive(selection, prover, now=now, on_progress=on_progress))

@@ -11,7 +11,7 @@ from audit.verifier.files import Json
 from audit.verifier.sheets import Sheets, entry_lines
 from audit.verifier.sorting import Sorter
 
-WITHHELD = "withheld"
+WITHHELD, REASON = "withheld", "reason.given"
 
 
 def withheld_event(entry: Json) -> Event:
@@ -27,15 +27,20 @@ class Books:
         self.has_accounts = bool(selection["player"] or not selection["table"])
         self.with_withheld = self.seamless = self.unproved = 0  # counts of accounts, and of balances
         self.account: Account | None = None  # the one being read, or the last
-        self._sheets, self._created_at, self._entries = sheets, created_at, Sorter(stack)
+        self.sheets, self._created_at, self._entries = sheets, created_at, Sorter(stack)
+        self._reasons: dict[tuple[str, str, str, str], str] = {}  # by the stream, kind, time and actor of their events
 
     def is_entered(self, event: Event) -> bool:
         """Whether this is a transfer of the period."""
         return event.kind.startswith("money.") and self.period.holds(event.time)
 
     def add_event(self, event: Event) -> None:
-        if not event.kind.startswith("money."):
-            self._sheets.add_event(event)
+        if event.kind == REASON:
+            self._reasons[f"player/{event.subject}", event.body["event"], event.time, event.actor] = event.body[
+                "reason"
+            ]
+        elif not event.kind.startswith("money."):
+            self.sheets.add_event(event)
         elif self.has_accounts or not event.subject or not self.is_entered(event):
             raise Difference(Check.CONTENTS, event, "this transfer is not one of those selected")
         else:
@@ -52,12 +57,13 @@ class Books:
         if self.is_entered(event):
             self._enter(event)
         elif event.kind.startswith("exclusion.") and not self.period.is_after(event.time):
-            self._sheets.add_exclusion(event, is_proved=not is_withheld)
+            given = self._reasons.get((event.stream, event.kind, event.time, event.actor))
+            self.sheets.add_exclusion(event, given or event.body.get("reason"), is_proved=not is_withheld)
 
     def close(self) -> None:
         self._close_account()
         for *_, lines in self._entries:
-            self._sheets.add_entries(lines)
+            self.sheets.add_entries(lines)
 
     def _enter(self, event: Event) -> None:
         self._entries.add(event.time, event.stream, event.number, entry_lines(event))
@@ -66,6 +72,6 @@ class Books:
         if account := self.account:
             self.with_withheld += account.has_withheld
             for balance in account.balances():
-                self._sheets.add_balance(account.stream, balance)
+                self.sheets.add_balance(account.stream, balance)
                 self.seamless += balance.closing is None
                 self.unproved += balance.closing is not None and not balance.is_proved

@@ -1,7 +1,5 @@
 """An archive's CSV files. The server writes them from the events, and the verifier writes them again to compare."""
 
-import csv
-import io
 import json
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Mapping
@@ -9,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from audit.verifier.accounts import Balance
 from audit.verifier.chain import Event
 from audit.verifier.files import Json
+from core.csv_lines import csv_lines
 from core.money import major_units
 
 COLUMNS = {
@@ -17,16 +16,8 @@ COLUMNS = {
         *("amount", "staked", "returned", "hands", "decisions", "dealer", "seed_shown"),
     ),
     "entries.csv": (
-        "time",
-        "transfer",
-        "kind",
-        "player",
-        "round",
-        "bet",
-        "account",
-        "currency",
-        "amount",
-        "balance_after",
+        *("time", "transfer", "kind", "player", "round", "bet"),
+        *("account", "currency", "amount", "balance_after"),
     ),
     "limit_changes.csv": ("time", "kind", "stream", "subject", "by", "currency", "old", "new", "reason"),
     "names.csv": ("kind", "id", "name"),
@@ -35,16 +26,6 @@ COLUMNS = {
 }
 _YES = {True: "yes", False: "no"}
 _WHICH_LIMIT = ("kind", "period", "source", "player", "starts_at", "ends_at")
-_FORMULA_STARTS = tuple("=+-@＝＋－＠'")
-
-
-def line(cells: Iterable[object]) -> str:
-    """A spreadsheet would run text that starts like a formula, so such text gets an apostrophe."""
-    text = io.StringIO()
-    csv.writer(text).writerow(
-        f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell for cell in cells
-    )
-    return text.getvalue()
 
 
 def entry_lines(event: Event) -> str:
@@ -52,17 +33,18 @@ def entry_lines(event: Event) -> str:
     body, kind, player = event.body, event.kind.removeprefix("money."), event.stream.removeprefix("player/")
     about, currency = (event.time, body["transfer"], kind, player, event.subject, body.get("bet")), body["currency"]
     balance = major_units(body["balance_after"], currency)
-    return "".join(
-        line((*about, account, currency, major_units(amount, currency), balance))
-        for account, amount in sorted(body["entries"].items())
+    entries = (
+        (account, currency, major_units(amount, currency)) for account, amount in sorted(body["entries"].items())
     )
+    return "".join(csv_lines((*about, *entry, balance) for entry in entries))
 
 
 class Sheets:
     def __init__(self, outputs: Mapping[str, Callable[[bytes], object]]) -> None:
         self._outputs = outputs
         for name, write in outputs.items():
-            write(BOM_UTF8 + line(COLUMNS[name]).encode())
+            write(BOM_UTF8)
+            self._add(name, COLUMNS[name])
 
     def add_round(self, summary: Json) -> None:
         """A line for each bet whose player is named."""
@@ -100,10 +82,10 @@ class Sheets:
         shown = (None if each is None else major_units(each, balance.currency) for each in amounts)
         self._add("balances.csv", (stream.removeprefix("player/"), balance.currency, *shown, _YES[balance.is_proved]))
 
-    def add_exclusion(self, event: Event, *, is_proved: bool) -> None:
+    def add_exclusion(self, event: Event, reason: str | None, *, is_proved: bool) -> None:
         about = (event.time, event.kind, event.stream.removeprefix("player/"), event.actor)
-        terms = (event.body.get(name) for name in ("source", "until", "reason"))
+        terms = (event.body.get("source"), event.body.get("until"), reason)
         self._add("exclusions.csv", (*about, *terms, _YES[is_proved]))
 
     def _add(self, name: str, cells: Iterable[object]) -> None:
-        self._outputs[name](line(cells).encode())
+        self._outputs[name](next(csv_lines([cells])).encode())

@@ -1,12 +1,11 @@
-"""Amounts on pages and in forms, always in major units."""
+"""Shows amounts on pages and reads them from forms, always in major units."""
 
 from typing import Any
 
 from django import forms
 from django.utils.html import format_html
 
-from core.currencies import DECIMALS
-from core.money import format_money, major_units, parse_money
+from core.money import format_money, major_units, parse_money, unambiguous
 from operators.admin.access import operator_of
 from operators.admin.display import NOTHING
 from operators.admin.forms import ReasonForm
@@ -19,15 +18,12 @@ def money(amount: int | None, currency: str) -> str:
 
 
 def typed(amount: int, currency: str) -> str:
-    """As a form shows it. `1.500` would be refused as ambiguous, so three decimals lose or gain a zero."""
-    text = f"{major_units(amount, currency):f}"
-    if DECIMALS[currency] != 3:
-        return text
-    return text.rstrip("0").rstrip(".") if text.endswith("0") else f"{text}0"
+    """Writes an amount as the initial value of a form's field."""
+    return unambiguous(major_units(amount, currency))
 
 
 class MoneyField(forms.Field):
-    """Typed in major units, cleaned to minor units. `initial` is in minor units too.
+    """An amount that is typed in major units. Its cleaned value and its `initial` are in minor units.
 
     Where another field of the form chooses the currency, set `currency` from the form's data in `prepare`.
     """
@@ -53,7 +49,7 @@ class MoneyField(forms.Field):
 
 
 class CurrencyForm(ReasonForm):
-    """Its money fields are read in the currency that it chooses, from among the operator's."""
+    """A form with a choice of the operator's currencies, in which its money fields are read."""
 
     currency = forms.ChoiceField()
 

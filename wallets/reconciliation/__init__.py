@@ -1,5 +1,5 @@
-"""Comparing an operator's statement with the ledger. It changes no money.
+"""Compares an operator's statement with the ledger. It moves no money.
 
-`sheets` opens the file; `headings`, `amounts`, `signs` and `words` read what people write in it; and `statement` gives
-its lines. `matching` finds their transfers, `mismatches` and `comparison` judge them, and `findings` keeps the result.
+`sheets` opens the file, `headings` finds its columns, and `statement` reads its lines with `amounts` and `words`.
+`matching` finds each line's transfer, `comparison` and `mismatches` compare the two, and `findings` stores the result.
 """

@@ -16,12 +16,13 @@ from core.formats import Json
 from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR, operator_of, staff_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button, panel
-from operators.admin.display import actor_name, badge, callout, code, grid, joined, link, url_of, when
+from operators.admin.display import NOTHING, actor_name, badge, callout, code, grid, joined, link, url_of, when
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
 from wallets.admin.money import money
 from wallets.models import Transfer
-from wallets.reconciliation.findings import MAX_SHOWN, SORTS
+from wallets.reconciliation.findings import CATEGORIES, MAX_SHOWN
+from wallets.reconciliation.headings import NAMES
 from wallets.reconciliation.models import Reconciliation
 from wallets.reconciliation.reconciling import reconcile
 from wallets.reconciliation.statement import Hints
@@ -29,7 +30,7 @@ from wallets.reconciliation.words import MEANINGS, parse_meanings
 
 MAX_UPLOADED_BYTES = 10 * 2**20  # it is compared while the request waits
 _ENCODINGS = [
-    ("", "As it shows"),
+    ("", "Detect"),
     ("utf-8", "UTF-8"),
     ("utf-16-le", "UTF-16"),
     ("windows-1252", "Western European (Windows-1252)"),
@@ -55,29 +56,30 @@ class StatementForm(OfficeForm):
         "statement, and so must play if it has any, or if the wallet is seamless.",
     )
     time_zone = forms.ChoiceField(
-        label="Its days are in", choices=[("", "The operator's time zone"), ("UTC", "UTC")], required=False
+        label="Time zone", choices=[("", "The operator's time zone"), ("UTC", "UTC")], required=False
     )
     units = forms.ChoiceField(
-        label="Its amounts are written",
-        choices=[("", "As it shows"), (".", "1,250.00"), (",", "1.250,00"), ("minor", "125000, in minor units")],
+        label="Number format",
+        choices=[("", "Detect"), (".", "1,250.00"), (",", "1.250,00"), ("minor", "125000, in minor units")],
         required=False,
     )
-    encoding = forms.ChoiceField(label="Its encoding is", choices=_ENCODINGS, required=False)
+    encoding = forms.ChoiceField(label="Encoding", choices=_ENCODINGS, required=False)
     side = forms.ChoiceField(
-        label="A deposit is",
-        choices=[("", "As it shows"), ("operator", "A debit, or negative: the operator's side")],
+        label="Sign of a deposit",
+        choices=[("", "Detect"), ("operator", "Debit or negative (the operator's side)")],
         required=False,
     )
-    id_column = forms.CharField(label="Heading of the ids", required=False, help_text="If it is an unusual one.")
-    amount_column = forms.CharField(label="Heading of the amounts", required=False, help_text="Likewise.")
     words = forms.CharField(
-        label="Its own words for types and statuses",
+        label="The statement's own words for types and statuses",
         required=False,
         help_text=f"Such as: Ricarica=deposit, Chiuso=completed. A word can mean {', '.join(MEANINGS)}.",
     )
 
     def prepare(self) -> None:
         self.files = self.request.FILES
+        for role in NAMES:
+            label = f"{'Type' if role == 'kind' else role.capitalize()} column"
+            self.fields[f"{role}_column"] = forms.CharField(label=label, required=False)
 
     def clean_file(self) -> Any:
         if self.cleaned_data["file"].size > MAX_UPLOADED_BYTES:
@@ -90,14 +92,14 @@ class ReconciliationAdmin(ScopedAdmin[Reconciliation]):
     roles = (FINANCE, MANAGER, COMPLIANCE, REGULATOR)
     menu = Entry("Money", "difference", title="Reconciliation", order=60)
     list_display = ("file_name", "result", "since", "until", "lines", "made_at")
-    fields = ("result", "since", "until", "compared_kinds", "lines", "outcome", "made_at", "by", "file_hash")
+    fields = ("result", "since", "until", "compared_kinds", "unread", "lines", "outcome", "made_at", "by", "file_hash")
     ordering = ("-made_at",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reconciliation]:
         return super().get_queryset(request).defer("findings", "all_findings")
 
     def result(self, run: Reconciliation) -> str:
-        counts = ((getattr(run, name), sort.label) for name, sort in SORTS.items())
+        counts = ((getattr(run, name), category.label) for name, category in CATEGORIES.items())
         found = [badge(f"{count:,} {label}", "bad") for count, label in counts if count]
         return joined(found, " ") or badge("Reconciled", "good")
 
@@ -108,6 +110,10 @@ class ReconciliationAdmin(ScopedAdmin[Reconciliation]):
     @admin.display(description="Types compared")
     def compared_kinds(self, run: Reconciliation) -> str:
         return ", ".join(run.kinds).capitalize()
+
+    @admin.display(description="Columns not read")
+    def unread(self, run: Reconciliation) -> str:
+        return ", ".join(run.findings.get("unread_columns", ())) or NOTHING
 
     def by(self, run: Reconciliation) -> str:
         return actor_name(run.made_by)
@@ -128,14 +134,14 @@ class ReconciliationAdmin(ScopedAdmin[Reconciliation]):
     template="reconciliation/form.html",
 )
 def upload(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpResponseBase:
-    columns = {role: data[f"{role}_column"] for role in ("id", "amount") if data[f"{role}_column"]}
+    columns = {role: data[f"{role}_column"] for role in NAMES if data[f"{role}_column"]}
     is_minor = data["units"] == "minor"
     hints = Hints(
         columns=columns,
         decimal_mark="" if is_minor else data["units"],
         minor_units=is_minor,
         encoding=data["encoding"],
-        words=parse_meanings(re.split("[,;]", data["words"])),
+        meanings=parse_meanings(re.split("[,;]", data["words"])),
         operator_side=bool(data["side"]),
     )
     result = reconcile(
@@ -173,5 +179,5 @@ def _findings(name: str, request: HttpRequest, run: Reconciliation) -> str:
     return callout(f"These are the first {MAX_SHOWN:,}. {rest} to get them all.") + table
 
 
-for _name, _sort in SORTS.items():
-    panel(Reconciliation, _sort.title)(partial(_findings, _name))
+for _name, _category in CATEGORIES.items():
+    panel(Reconciliation, _category.title)(partial(_findings, _name))

@@ -1,91 +1,73 @@
-"""Amounts as a statement writes them. Unlike a form, a statement has other amounts, which show what `1.000` means."""
+"""Reads a statement's amounts and currency symbols. Its other amounts show what an ambiguous `1.000` means."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
-from typing import NamedTuple
+from functools import cache, lru_cache
 
-from wallets.reconciliation.sheets import Cell
-from wallets.reconciliation.signs import currency_of
+from babel import Locale, UnknownLocaleError
+from babel.core import get_global
+from babel.numbers import get_currency_name, get_currency_symbol
 
-_GROUPING_SPACE = re.compile(r"(?<=[0-9])[\s'’](?=[0-9]{3}(?![0-9]))")
-_AMOUNT = re.compile(
-    r"(?P<before>[^0-9]{0,12}?)"
-    r"(?P<digits>(?:(?<![^\W\d]|/)[.,])?[0-9](?:[0-9.,]{0,80}[0-9])?)"  # the full stop of `kr.` is no decimal mark
-    r"(?P<exponent>E[-+]?[0-9]{1,2})?(?:[.,]-*)?"  # `12,-` is a whole amount
-    r"(?P<after>[^0-9]{0,12}?)(?P<mark>(?<![^\W\d])(?:DR?|CR?))?",
-    re.IGNORECASE,
-)
-_EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
-_NUMBER = {
-    mark: re.compile(
-        rf"([0-9]{{0,20}}|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{2,3}})*[{group}][0-9]{{3}})(?:[{mark}][0-9]+)?"
-    )
-    for mark, group in (".,", ",.")
-}
+from core.currencies import DECIMALS
+from core.money import Amount, read_amount
+from wallets.reconciliation.sheets import Cell, spellings
 
 
-class Amount(NamedTuple):
-    value: Decimal
-    sign: str = ""  # the currency's code or sign, where the cell has one
-    is_credit: bool = False  # marked so, as in `12.50 CR`
+def meanings(cell: Cell) -> dict[str, Amount]:
+    """Returns what a cell means with each decimal mark that fits it. It is empty if the cell is not an amount."""
+    if isinstance(cell, Decimal):
+        return dict.fromkeys(".,", Amount(cell))
+    text = cell if re.search("[0-9]", cell) else re.sub("[-−–]", "0", cell, count=1)  # accountants write zero as a dash
+    return {mark: each for mark, each in read_amount(text).items() if not each.symbol or currency_of(each.symbol)}
 
 
 def decimal_mark_of(cells: Iterable[Cell]) -> str:
-    """The mark that these amounts use, or nothing if they show neither or both."""
-    shown = set()
-    for parts in (_parts(cell) for cell in cells if isinstance(cell, str)):
-        if parts and not _is_ambiguous(parts) and len(marks := _marks_that_read(parts)) == 1:
-            shown.add(marks[0])
+    """Returns the decimal mark that these amounts use, or nothing if they show neither or both."""
+    shown = {mark for found in map(meanings, cells) if len(found) == 1 for mark in found}
     return shown.pop() if len(shown) == 1 else ""
 
 
-def read_amount(cell: Cell, *, decimal_mark: str, is_stated: bool = False) -> Amount:
-    """Raises ValueError. A mark that the user stated must hold for every amount; one that was seen settles doubts."""
-    if isinstance(cell, Decimal):
-        return Amount(_without_noise(cell))
-    refusal = ValueError(f"{cell[:40]!r} is not an amount, such as 12.50.")
-    if not (parts := _parts(cell)):
-        raise refusal
-    around = parts["before"] + parts["after"]
-    sign, mark = " ".join(re.sub(r"[-+()]", " ", around).split()), (parts["mark"] or " ")[0].upper()
-    polarity, marks = re.sub(r"[^-+()]", "", around) + mark.strip(), _marks_that_read(parts)
-    if is_stated or _is_ambiguous(parts):
-        if not decimal_mark:
-            raise ValueError(f"{cell!r} can be read in two ways. Say which the decimal mark is.")
-        marks = [each for each in marks if each == decimal_mark]
-    if not marks or polarity not in ("", "+", "C", "-", "()", "D") or (sign and not currency_of(sign)):
-        raise refusal
-    digits = re.sub(f"[^0-9{marks[0]}]", "", parts["digits"]).replace(",", ".")
-    value = _without_noise(Decimal(digits + (parts["exponent"] or "")))
-    return Amount(-value if polarity in ("-", "()", "D") else value, sign, polarity == "C")
+def amount_of(cell: Cell, decimal_mark: str, *, is_stated: bool) -> Amount:
+    """Raises ValueError. A mark that the user stated must fit every amount; a detected one settles only ambiguity."""
+    found = meanings(cell)
+    is_ambiguous = len(set(found.values())) > 1
+    if is_ambiguous and not decimal_mark:
+        raise ValueError(f"{cell!r} can be read in two ways. Say which the decimal mark is.")
+    if not (amount := found.get(decimal_mark) if is_stated or is_ambiguous else next(iter(found.values()), None)):
+        raise ValueError(f"{str(cell)[:40]!r} is not an amount, such as 12.50.")
+    # A spreadsheet counts in binary, and so writes 1250.5 as 1250.5000000000002. It is exact to 15 digits.
+    places = min(9, 14 - amount.value.adjusted())
+    has_noise = 0 < places < -int(amount.value.as_tuple().exponent)
+    return amount._replace(value=round(amount.value, places)) if has_noise else amount
 
 
-def is_amount(cell: Cell) -> bool:
-    try:
-        read_amount(cell, decimal_mark=".")
-    except ValueError:
-        return False
-    return True
+@lru_cache(maxsize=256)
+def currency_of(symbol: str, likeliest: str = "") -> str:
+    """Returns the currency of a code or symbol, or nothing. Many share `$` and `kr`, so `likeliest` is tried first."""
+    if symbol.upper() in DECIMALS:
+        return symbol.upper()
+    # Each locale is slow to load, so the symbols that English has are tried before any local one.
+    tried = [(likeliest, False), (likeliest, True)] if likeliest else []
+    tried += [(currency, is_local) for is_local in (False, True) for currency in DECIMALS]
+    return next((currency for currency, is_local in tried if _key(symbol) in _symbols(currency, is_local)), "")
 
 
-def _parts(cell: str) -> re.Match[str] | None:
-    text = _GROUPING_SPACE.sub("", " ".join(cell.split())).replace("−", "-").replace("–", "-")
-    if text.count("-") == 1 and not re.search("[0-9]", text):  # how accountants write zero
-        text = text.replace("-", "0")
-    return _AMOUNT.fullmatch(text)
+@cache
+def _symbols(currency: str, is_local: bool) -> set[str]:
+    symbols = {get_currency_symbol(currency, "en")}
+    for territory, used in get_global("territory_currencies").items() if is_local else ():
+        if any(code == currency for code, *_ in used):
+            with suppress(UnknownLocaleError):
+                locale = Locale.parse(f"und_{territory}")
+                name = get_currency_name(currency, count=2, locale=locale).split()[0]  # such as "lei"
+                symbols |= {get_currency_symbol(currency, locale), name}
+    return {_key(each) for symbol in symbols - {currency} for each in spellings(symbol)} - {""}
 
 
-def _is_ambiguous(parts: re.Match[str]) -> bool:
-    return bool(_EITHER_WAY.fullmatch(parts["digits"])) and not parts["exponent"]
-
-
-def _marks_that_read(parts: re.Match[str]) -> list[str]:
-    marks = [mark for mark, number in _NUMBER.items() if number.fullmatch(parts["digits"])]
-    return [mark for mark in marks if mark in parts["digits"]] or marks if parts["exponent"] else marks
-
-
-def _without_noise(value: Decimal) -> Decimal:
-    """A spreadsheet counts in binary, and so writes 1250.5 as 1250.5000000000002. It is exact to 15 digits."""
-    places = min(9, 14 - value.adjusted())
-    return round(value, places) if places > 0 and -int(value.as_tuple().exponent) > places else value
+def _key(symbol: str) -> str:
+    """Drops case, spaces, full stops and marks of writing direction."""
+    folded = unicodedata.normalize("NFKC", symbol).casefold()
+    return "".join(each for each in folded if unicodedata.category(each) != "Cf" and each not in " .")

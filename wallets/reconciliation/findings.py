@@ -1,8 +1,8 @@
-"""The findings of a reconciliation: their sorts, how they are kept, and the rows of their file."""
+"""Stores the findings of a reconciliation, and gives them as the rows of a file."""
 
 import gzip
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
@@ -12,26 +12,27 @@ from core.formats import Json
 from core.money import major_units
 from wallets.reconciliation.models import Reconciliation
 
-MAX_SHOWN = 1000  # findings of each sort
+MAX_SHOWN = 1000  # findings of each category
 
 
-class Sort(NamedTuple):
+class Category(NamedTuple):
     label: str
     title: str
 
 
-SORTS = {
-    "missing": Sort("missing", "Missing from the statement"),
-    "extra": Sort("not in ledger", "Not in the ledger"),
-    "different": Sort("mismatched", "Mismatched"),
-    "outside": Sort("outside the period", "Booked outside the period"),
+CATEGORIES = {
+    "missing": Category("missing", "Missing from the statement"),
+    "extra": Category("not in ledger", "Not in the ledger"),
+    "different": Category("mismatched", "Mismatched"),
+    "outside": Category("outside the period", "Booked outside the period"),
 }
 
 
-def stored(found: Mapping[str, list[Json]]) -> Json:
-    """The fields of a Reconciliation that hold these findings."""
-    whole = gzip.compress(json.dumps({sort: found[sort] for sort in SORTS}).encode())
-    return {"findings": {sort: found[sort][:MAX_SHOWN] for sort in SORTS}, "all_findings": whole}
+def stored(result: Json) -> Json:
+    """Returns the fields of a Reconciliation that hold a result: what its page shows, and all of its findings."""
+    shown = {name: result[name][:MAX_SHOWN] for name in (*CATEGORIES, "unread_columns")}
+    whole = gzip.compress(json.dumps({name: result[name] for name in CATEGORIES}).encode())
+    return {"findings": shown, "all_findings": whole}
 
 
 def headings(run: Reconciliation) -> list[str]:
@@ -44,12 +45,17 @@ def headings(run: Reconciliation) -> list[str]:
 def rows(run: Reconciliation) -> Iterator[list[str | Decimal | datetime | None]]:
     found = json.loads(gzip.decompress(run.all_findings)) if run.all_findings else run.findings
     zone = ZoneInfo(run.operator.time_zone)
-    for name, sort in SORTS.items():
+    for name, category in CATEGORIES.items():
         for finding in found.get(name, ()):
             line, transfer = finding["statement"], finding["ledger"]
             booked_at = transfer and datetime.fromisoformat(transfer["created_at"]).astimezone(zone)
             yield [
-                *(sort.label.capitalize(), finding["id"], line and line["place"], transfer and transfer["transfer"]),
+                *(
+                    category.label.capitalize(),
+                    finding["id"],
+                    line and line["place"],
+                    transfer and transfer["transfer"],
+                ),
                 booked_at and booked_at.replace(tzinfo=None, microsecond=0),
                 *(*_side(line), *_side(transfer), finding["note"]),
             ]

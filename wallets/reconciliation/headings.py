@@ -1,16 +1,16 @@
-"""Finding a statement's columns by the names that finance staff give them."""
+"""Finds a statement's columns by the names that finance staff give them."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from unicodedata import normalize
 
 from core.currencies import DECIMALS
-from wallets.reconciliation.sheets import Row
-from wallets.reconciliation.signs import currency_of
-from wallets.reconciliation.words import key, keys, plain, spellings
+from wallets.reconciliation.amounts import currency_of
+from wallets.reconciliation.sheets import Row, spellings
+from wallets.reconciliation.words import key, keys, plain
 
-# For each column, its names from the likeliest on.
+# The usual headings of each role that a column can have, with the likeliest first.
 NAMES = {
     "id": "cutcard id, provider transaction id, supplier transaction id, external transaction id, transaction id, "
     "transaction uuid, transfer id, txn id, tx id, trans id, transaction, transfer, external id, id transazione, "
@@ -18,17 +18,27 @@ NAMES = {
     "amount": "amount, transaction amount, change, value, importo, summa, betrag, sum",
     "debit": "debit, debits, debit amount, money out, paid out, dare, debets, soll",
     "credit": "credit, credits, credit amount, money in, paid in, avere, kredīts, haben",
-    "direction": "d/c, c/d, dr/cr, cr/dr, debit/credit, credit/debit, debit or credit, debit credit indicator, "
-    "credit debit indicator, cdt dbt ind, direction, in/out, sign, dare/avere, d/a, segno, debets/kredīts, d/k, "
-    "soll/haben, s/h",
+    "direction": "d/c, c/d, dr/cr, cr/dr, debit/credit, credit/debit, debit or credit, cdt dbt ind, direction, in/out, "
+    "sign, +/-, -/+, ±, dare/avere, d/a, segno, debets/kredīts, d/k, soll/haben, s/h",
     "currency": "currency, currency code, ccy, curr, valūta, währung",
     "kind": "kind, transaction type, txn type, tx type, type, operation, action, tipo, darījuma veids, veids, "
     "tips, typ",
-    "status": "status, transaction status, payment status, txn status, state, result, stato, esito, statuss",
+    "status": "status, state, result, outcome, stato, esito, statuss, darījuma statuss",
     "player": "player id, player, user id, supplier user, user, customer id, giocatore, spēlētājs, spieler",
 }
-NO_COLUMN = "none"  # a heading that a user states, where a column with a usual name holds something else
+NO_COLUMN = "none"  # what a user states as a heading, where a column with a usual name holds something else
 _RANKS = {role: keys(names) for role, names in NAMES.items()}
+_REPEATABLE = ("kind", "status", "direction")  # a statement may have several such columns, and all are read
+_VARIANTS = {
+    "direction": r".*direction|(dc|cd|d[rb]cr|crd[rb]|debitcredit|creditdebit)(ind|indicator|flag|mark|code)?",
+    "status": r"(transaction|txn?|transfer|payment)?(status|state|result|outcome)(code)?",
+}
+# A column with such a heading is read if it holds a known word, since "Payment type" may as well hold "Visa".
+_POSSIBLE = {
+    "status": r".*(statuss?|state|result|outcome|ergebnis)(code)?|(stato|esito|statusof).*",
+    "kind": r".*(type?|kind|category|veids|sart)(code)?|(tipo|typeof).*",
+}
+_OTHER_SUBJECT = re.compile(r"card|account|player|user|customer|kyc|verification|bonus|game")
 _AMOUNTS = {*_RANKS["amount"], *_RANKS["debit"], *_RANKS["credit"]}
 _MINOR_UNITS = re.compile(r"\b(?:in )?(?:cents?|minor(?: units?)?)\b", re.IGNORECASE)
 _SEPARATORS = re.compile(r"[\s()\[\],/_:*-]+|(?<=[a-z])(?=[A-Z]{3}$|[€£$])")
@@ -36,52 +46,68 @@ _SEPARATORS = re.compile(r"[\s()\[\],/_:*-]+|(?<=[a-z])(?=[A-Z]{3}$|[€£$])")
 
 @dataclass
 class Columns:
-    """Where each column is. Several may look like ids: the comparison takes the one that the ledger knows."""
+    """The indexes of the columns that have each role. Of several ids, the one that the ledger knows is compared."""
 
-    width: int
-    ids: dict[str, int] = field(default_factory=dict)  # by heading
-    places: dict[str, int] = field(default_factory=dict)  # by role
-    repeated: str = ""  # a heading that stands twice, so that nobody can say which is meant
-    sign: str = ""  # of the currency, as in "Amount (EUR)"
-    in_minor_units: bool = False
+    headings: list[str]
+    indexes: dict[str, list[int]]
+    possible: list[tuple[str, int]]  # roles and indexes, until a cell confirms one
+    repeated: str  # a heading that stands twice, so that nobody can say which is meant
+    symbol: str  # of the currency, as in "Amount (EUR)"
+    in_minor_units: bool
+
+    def unread(self, id_heading: str) -> list[str]:
+        """Returns the headings of the columns that play no part in the comparison."""
+        read = {index for role, found in self.indexes.items() if role != "id" for index in found}
+        unread = (heading for index, heading in enumerate(self.headings) if index not in read)
+        return [heading for heading in unread if heading and plain(heading) != id_heading]
 
 
 def find_columns(row: Row, stated: Mapping[str, str]) -> Columns | None:
-    """None unless this row names an id and an amount. `stated` gives headings by role, in place of the usual ones."""
-    columns, split = Columns(len(row)), [_split(str(cell)) for cell in row]
-    for role, ranks in _RANKS.items():
-        if role in stated:
-            wanted = set(map(key, spellings(stated[role])))
-            found = [place for place, cell in enumerate(row) if key(str(cell)) in wanted]
-        else:
-            found = [place for name in ranks for place, each in enumerate(split) if each[0] == name]
-        if len(found) > 1 and plain(row[found[0]]) == plain(row[found[1]]):
-            columns.repeated = str(row[found[0]])
-        if role == "id":
-            columns.ids = {plain(row[place]): place for place in found}
-        elif found:
-            columns.places[role] = found[0]
-        elif stated.get(role, NO_COLUMN) != NO_COLUMN:
-            return None
-    if "amount" in columns.places and not stated.keys() & {"debit", "credit"}:
-        amount = columns.places["amount"]
-        columns.places = {role: place for role, place in columns.places.items() if role not in ("debit", "credit")}
-    elif columns.places.keys() >= {"debit", "credit"}:
-        amount = columns.places["debit"]
-        columns.places.pop("amount", None)
-    else:
+    """Returns None unless this row names an id, an amount, and each heading that the user has `stated` for a role."""
+    headings = list(map(str, row))
+    names, symbols, are_minor = zip(*map(_split, headings), strict=True)
+    indexes = {role: _stated(stated[role], headings) if role in stated else _usual(role, names) for role in NAMES}
+    if not all(indexes[role] for role, heading in stated.items() if key(heading) != NO_COLUMN):
         return None
-    _, columns.sign, columns.in_minor_units = split[amount]
-    return columns if columns.ids else None
+    if not (indexes["debit"] and indexes["credit"]):
+        indexes["debit"] = indexes["credit"] = []
+    elif "amount" not in stated and stated.keys() & {"debit", "credit"}:
+        indexes["amount"] = []
+    if not (indexes["id"] and (amounts := indexes["amount"] or indexes["debit"])):
+        return None
+    if any(are_minor[index] != are_minor[amounts[0]] for index in indexes["debit"][:1]):
+        indexes["debit"] = indexes["credit"] = []
+    single = {role: found for role, found in indexes.items() if role not in _REPEATABLE}
+    twice = (headings[each[0]] for each in single.values() if each[1:] and plain(row[each[0]]) == plain(row[each[1]]))
+    indexes |= {role: found[:1] for role, found in single.items() if role != "id"}
+    possible = [
+        (role, index)
+        for role, pattern in _POSSIBLE.items()
+        for index, name in enumerate(names)
+        if role not in stated and re.fullmatch(pattern, name) and not _OTHER_SUBJECT.search(name)
+    ]
+    return Columns(headings, indexes, possible, next(twice, ""), symbols[amounts[0]], are_minor[amounts[0]])
+
+
+def _usual(role: str, names: Sequence[str]) -> list[int]:
+    found = [index for usual in _RANKS[role] for index, name in enumerate(names) if name == usual]
+    variants = (index for index, name in enumerate(names) if role in _VARIANTS and re.fullmatch(_VARIANTS[role], name))
+    return list(dict.fromkeys([*found, *variants]))
+
+
+def _stated(stated: str, headings: Sequence[str]) -> list[int]:
+    """The user states one heading, or several with commas between them."""
+    wanted = {key(each) for heading in (stated, *stated.split(",")) for each in spellings(heading)} - {""}
+    return [index for index, heading in enumerate(headings) if key(heading) in wanted]
 
 
 def _split(heading: str) -> tuple[str, str, bool]:
-    """A heading's name, and the currency and unit that it may add."""
+    """Returns a heading's name, the currency that it adds, and whether it says minor units."""
     heading, says_minor = _MINOR_UNITS.subn("", normalize("NFKC", heading).replace("_", " "))
     *words, last = _SEPARATORS.sub(" ", heading).split() or [""]
     name = key("".join(words[:-1] if words[-1:] == ["in"] and key("".join(words)) not in _AMOUNTS else words))
-    # Many a short word is some currency's sign, so one in plain letters counts only in brackets.
-    may_be_sign = name in _AMOUNTS and (not (last.isascii() and last.isalpha()) or f"({last})" in heading)
-    if words and (last.upper() in DECIMALS or (may_be_sign and currency_of(last))):
+    # Many a short word is some currency's symbol, so one in plain letters counts only in brackets.
+    may_be_symbol = name in _AMOUNTS and (not (last.isascii() and last.isalpha()) or f"({last})" in heading)
+    if words and (last.upper() in DECIMALS or (may_be_symbol and currency_of(last))):
         return name, last, bool(says_minor)
     return key(heading), "", bool(says_minor)

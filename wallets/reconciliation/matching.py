@@ -1,7 +1,8 @@
-"""Finding what the ledger knows under a statement's ids."""
+"""Finds the transfers that a statement's ids name."""
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Container, Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice, product
 from typing import Any, NamedTuple
@@ -18,9 +19,9 @@ from wallets.reconciliation.statement import Id, Line
 from wallets.reconciliation.words import CASHIER
 from wallets.remote.models import Delivery
 
-IDS_AT_ONCE = 400  # within SQLite's limit on the parameters of one statement
+MAX_IDS_IN_QUERY = 400  # within SQLite's limit on the parameters of one statement
 MAX_COMPARED = 10  # transfers, with one line
-_UNDONE_COLUMNS = ("debit_id", "id", "currency", "debit__created_at", "created_at")
+_ROLLBACK_COLUMNS = ("debit_id", "id", "currency", "debit__created_at", "created_at")
 
 
 class Period(NamedTuple):
@@ -35,7 +36,7 @@ class Period(NamedTuple):
 
 
 class Booked(NamedTuple):
-    """A transfer, as far as a statement can agree with it."""
+    """The fields of a transfer that are compared with a statement."""
 
     id: UUID
     reference: str
@@ -46,7 +47,7 @@ class Booked(NamedTuple):
     time: datetime
 
 
-class Undone(NamedTuple):
+class RolledBack(NamedTuple):
     """A seamless debit that was rolled back. The ledger has neither half; a statement may have both."""
 
     debit: UUID
@@ -59,12 +60,12 @@ class Undone(NamedTuple):
 class Matches(NamedTuple):
     heading: str  # of the column that holds the ids
     booked: dict[str, list[Booked]]  # a reference is the operator's own, and need not be unique
-    undone: dict[str, Undone]
+    rolled_back: dict[str, RolledBack]
     zero_led: dict[str, list[str]]  # references such as `0042` that no line has, by the number that they spell
 
 
-class Namesakes:
-    """Transfers with one reference, such as a bonus to thousands of players. No line is compared with them all."""
+class SharedReference:
+    """Indexes the transfers that share a reference, such as a bonus to thousands, so that no line scans them all."""
 
     def __init__(self, transfers: list[Booked]) -> None:
         self._alike: dict[tuple[object, object], deque[Booked]] = defaultdict(deque)
@@ -74,7 +75,7 @@ class Namesakes:
                 self._alike[key].append(each)
 
     def likeliest(self, line: Line, *, taken: Container[UUID]) -> list[Booked]:
-        """A few with the line's player and amount, or else with one of those, or else any. The first is not taken."""
+        """Returns a few with the line's player and amount, or else with either, or else any. The first is free."""
         for key in product((_player_key(line.player), None), ((line.in_minor_units, abs(line.value)), None)):
             alike = self._alike.get(key, deque())
             while alike and alike[0].id in taken:
@@ -94,12 +95,12 @@ def booked(transfers: QuerySet[Transfer]) -> Iterator[Booked]:
 
 
 def find_matches(operator: Operator, lines: Collection[Line], period: Period) -> Matches:
-    """By the column of which the ledger knows the most ids. Refuses an id that may not be the one that was meant."""
+    """Uses the column of which the ledger knows the most ids, and refuses an id that may have been misread."""
     cashier = period.transfers_of(operator).filter(kind__in=CASHIER)
     zero_led = set(cashier.filter(reference__regex="^0[0-9]+$").values_list("reference", flat=True))
     headings = dict.fromkeys(heading for line in lines for heading in line.ids)
     tried = (_by_column(operator, heading, lines, zero_led) for heading in headings)
-    matches = max(tried, key=lambda each: len(each.booked) + len(each.undone), default=Matches("", {}, {}, {}))
+    matches = max(tried, key=lambda each: len(each.booked) + len(each.rolled_back), default=Matches("", {}, {}, {}))
     for line in lines:
         for heading, id in line.ids.items():
             if (heading == matches.heading or not matches.booked) and (doubt := id.doubt or _doubt(id, matches)):
@@ -119,8 +120,8 @@ def _doubt(id: Id, matches: Matches) -> str:
 
 
 def operators_that_know(lines: Collection[Line]) -> list[Operator]:
-    """Judged by the statement's first ids."""
-    texts = list(dict.fromkeys(id.text for line in lines for id in line.ids.values() if id.text))[:IDS_AT_ONCE]
+    """Returns the operators whose transfers are named by the statement's first ids."""
+    texts = list(dict.fromkeys(id.text for line in lines for id in line.ids.values() if id.text))[:MAX_IDS_IN_QUERY]
     transfers = Transfer.objects.filter(_named(texts, _uuids(texts)))
     return list(Operator.objects.filter(pk__in=transfers.values("operator_id")))
 
@@ -132,8 +133,8 @@ def _by_column(operator: Operator, heading: str, lines: Collection[Line], zero_l
         matches.zero_led.setdefault(str(int(reference)), []).append(reference)
     numbers = {typed: id.text for id in ids if id.is_number for typed in matches.zero_led.get(id.text, ())}
     waiting = sorted(written | numbers.keys())
-    for start in range(0, len(waiting), IDS_AT_ONCE):
-        texts = waiting[start : start + IDS_AT_ONCE]
+    for start in range(0, len(waiting), MAX_IDS_IN_QUERY):
+        texts = waiting[start : start + MAX_IDS_IN_QUERY]
         uuids, references = _uuids(texts), set(texts)
         for transfer in booked(_real_transfers(operator).filter(_named(texts, uuids))):
             for text in {*uuids.get(transfer.id, ()), *({transfer.reference} & references)}:
@@ -141,9 +142,9 @@ def _by_column(operator: Operator, heading: str, lines: Collection[Line], zero_l
         if unknown := [id for id, spellings in uuids.items() if spellings[0] not in matches.booked]:
             rollbacks = Delivery.objects.filter(operator=operator, kind=Delivery.Kind.ROLLBACK)
             rows: Any = rollbacks.filter(Q(pk__in=unknown) | Q(debit_id__in=unknown))
-            for undone in map(Undone._make, rows.values_list(*_UNDONE_COLUMNS)):
-                for text in (*uuids.get(undone.debit, ()), *uuids.get(undone.rollback, ())):
-                    matches.undone[text] = undone
+            for debit in map(RolledBack._make, rows.values_list(*_ROLLBACK_COLUMNS)):
+                for text in (*uuids.get(debit.debit, ()), *uuids.get(debit.rollback, ())):
+                    matches.rolled_back[text] = debit
     return matches
 
 
@@ -157,11 +158,9 @@ def _named(texts: list[str], uuids: Collection[UUID]) -> Q:
 
 
 def _uuids(texts: list[str]) -> dict[UUID, list[str]]:
-    """With the ways in which the statement spells each: in capitals, in braces, without hyphens."""
+    """Returns each UUID with the ways in which the statement writes it: in capitals, in braces, without hyphens."""
     found = defaultdict(list)
     for text in texts:
-        try:
+        with suppress(ValueError):
             found[UUID(text)].append(text)
-        except ValueError:
-            continue
     return dict(found)

@@ -1,4 +1,4 @@
-"""Reconciling one file, and keeping the result."""
+"""Reconciles one file, and stores the result."""
 
 import hashlib
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from core.events.journal import record
 from core.formats import Json
 from operators.models import Operator
 from wallets.reconciliation.comparison import compare
-from wallets.reconciliation.findings import SORTS, stored
+from wallets.reconciliation.findings import CATEGORIES, stored
 from wallets.reconciliation.matching import Period, operators_that_know
 from wallets.reconciliation.models import Reconciliation
 from wallets.reconciliation.statement import Hints, Line, read_statement
@@ -37,19 +37,19 @@ def reconcile(
     actor: str,
     now: datetime,
 ) -> Result:
-    """With no operator, it is the one whose transfers the statement names. Days are by default in its time zone."""
+    """The operator defaults to the one whose transfers the statement names, and the time zone to that operator's."""
     for field, day in (("from", first_day), ("to", last_day)):
         if not 2000 <= day.year < 3000:
             raise Invalid({field: f"{day} is not a day of this ledger."})
     if last_day < first_day:
         raise Invalid({"to": "The last day is before the first."})
     lines = read_statement(content, hints)
-    operator = operator or _whose(lines)
+    operator = operator or _find_operator(lines)
     zone = ZoneInfo(time_zone or operator.time_zone)
     period = Period(*(datetime.combine(day, time(), zone) for day in (first_day, last_day + timedelta(days=1))))
     whole = compare(operator, lines, period, types=types, operator_side=hints.operator_side)
 
-    counts = {"lines": whole["lines"], "agreed": whole["agreed"]} | {sort: len(whole[sort]) for sort in SORTS}
+    counts = {"lines": whole["lines"], "agreed": whole["agreed"]} | {name: len(whole[name]) for name in CATEGORIES}
     with transaction.atomic():
         kept = operator.reconciliations.create(
             file_name="".join(filter(str.isprintable, file_name))[-200:],
@@ -67,7 +67,7 @@ def reconcile(
     return Result(kept, whole)
 
 
-def _whose(lines: list[Line]) -> Operator:
+def _find_operator(lines: list[Line]) -> Operator:
     everyone = list(Operator.objects.order_by("slug"))
     if len(found := everyone if len(everyone) == 1 else operators_that_know(lines)) != 1:
         raise Invalid({"operator": f"Name one of {', '.join(each.slug for each in everyone) or 'none yet'}."})

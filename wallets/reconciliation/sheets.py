@@ -1,4 +1,4 @@
-"""A CSV or XLSX file as rows of cells, whatever its name, encoding or delimiter."""
+"""Reads a CSV or XLSX file as rows of cells, whatever its name, encoding or delimiter."""
 
 import csv
 import re
@@ -12,19 +12,21 @@ from zipfile import ZipFile
 
 from charset_normalizer import from_bytes
 
-from core.errors import Invalid, Refusal
+from core.errors import Refusal
 
 MAX_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 10 * MAX_BYTES
-MAX_SWELLING = 30  # a workbook of ids and amounts unpacks to about ten times its size
+MAX_COMPRESSION_RATIO = 30  # a workbook of ids and amounts unpacks to about ten times its size
 MAX_ROWS = 2**20  # as in Excel
 MAX_COLUMNS = 200
 ROWS_ABOVE_HEADINGS = 50
 STATE_THE_ENCODING = "State the file's encoding, such as windows-1252 or windows-1257, or save it as CSV UTF-8."
 
-# No statement has the prose that tells one 8-bit code page from another, so any such file is taken for this one.
-_GUESS = "cp1252"
-_UNSTATED = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", _GUESS]
+# The encodings that a file may have, with the preferred first. The library ranks by prose, which no statement has.
+# For the same reason every 8-bit file is read as Windows-1252, or as Latin-1 if it has a byte which that lacks.
+_PREFERENCE = {"utf_8": 0, "cp1252": 1, "latin_1": 2, "utf_16": 3, "utf_16_le": 3, "utf_16_be": 3, "utf_32": 3}
+_GUESSES = ("cp1252", "latin_1")
+_CODE_PAGES = ("cp1250", "cp1251", "cp1252", "cp1253", "cp1257", "mac_roman")
 
 # A number is a Decimal only where a spreadsheet held it as one. In a CSV file, everything is text.
 Cell = str | Decimal
@@ -34,7 +36,7 @@ Row = list[Cell]
 class Sheet(NamedTuple):
     name: str  # empty for a CSV file
     rows: list[tuple[int, Row]]  # those that hold anything, with their line numbers
-    is_guessed: bool = False  # whether the letters outside ASCII may be others
+    is_guessed: bool = False  # whether its encoding was guessed, so that letters outside ASCII may be misread
 
     def place(self, number: int) -> str:
         return f"{self.name}, row {number}" if self.name else f"line {number}"
@@ -45,7 +47,7 @@ def unreadable(fault: str) -> Refusal:
 
 
 def read_sheets(content: bytes, *, encoding: str, is_headings: Callable[[Row], bool]) -> list[Sheet]:
-    """A CSV file's delimiter is the one that gives it a row of headings."""
+    """A CSV file is read with the delimiter that gives it a row of headings."""
     if len(content) > MAX_BYTES:
         raise unreadable(f"It is larger than {MAX_BYTES // 2**20} MiB. Split it by day or by week.")
     if content.startswith(b"PK"):
@@ -63,17 +65,26 @@ def read_sheets(content: bytes, *, encoding: str, is_headings: Callable[[Row], b
 
 
 def _decode(content: bytes, encoding: str) -> tuple[str, bool]:
-    """The text, and whether its encoding is a guess."""
-    if encoding:
-        try:
-            return content.decode(encoding), False
-        except (LookupError, ValueError) as error:
-            raise Invalid({"encoding": f"The file cannot be read as {encoding}: {error}."}) from None
-    # Figures and signs look like noise to the library, hence the threshold, and UTF-8 before its own ranking.
-    matches = from_bytes(content, cp_isolation=_UNSTATED, threshold=1, preemptive_behaviour=False)
-    if not (match := min(matches, key=lambda each: each.encoding != "utf_8", default=None)):
-        raise unreadable(f"It cannot be read as text. {STATE_THE_ENCODING}")
-    return str(match), match.encoding == _GUESS
+    """Returns the text, and whether its encoding is a guess."""
+    # At this threshold an encoding is rejected only if it fails, or if it fills the first line with control codes.
+    matches = from_bytes(
+        content,
+        cp_isolation=[encoding] if encoding else [*_PREFERENCE],
+        steps=1,
+        chunk_size=64,
+        threshold=3,
+        preemptive_behaviour=False,
+    )
+    if not matches:
+        raise unreadable(f"It cannot be read as {encoding or 'text'}. {STATE_THE_ENCODING}")
+    match = min(matches, key=lambda each: _PREFERENCE.get(each.encoding, 0))
+    return str(match), not encoding and match.encoding in _GUESSES
+
+
+def spellings(text: str) -> list[str]:
+    """Returns the text, and each way in which it comes out of an 8-bit file whose encoding was not stated."""
+    encoded = [raw for page in _CODE_PAGES if (raw := text.encode(page, "ignore")).decode(page) == text]
+    return [*dict.fromkeys([text, *(raw.decode(guess, "replace") for raw in encoded for guess in _GUESSES)])]
 
 
 def _csv_rows(text: str, delimiter: str, in_one_column: bool = False) -> Iterator[tuple[int, Row]]:
@@ -93,9 +104,9 @@ def _csv_rows(text: str, delimiter: str, in_one_column: bool = False) -> Iterato
 def _workbook(content: bytes) -> list[Sheet]:
     from openpyxl import load_workbook  # noqa: PLC0415 (slow to load, and seldom used)
 
-    most = min(MAX_UNPACKED_BYTES, MAX_SWELLING * max(len(content), 2**20))
+    max_bytes = min(MAX_UNPACKED_BYTES, MAX_COMPRESSION_RATIO * max(len(content), 2**20))
     try:
-        if sum(part.file_size for part in ZipFile(BytesIO(content)).infolist()) <= most:
+        if sum(part.file_size for part in ZipFile(BytesIO(content)).infolist()) <= max_bytes:
             with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
                 book = load_workbook(BytesIO(content), read_only=True, data_only=True)
                 return [_sheet(each) for each in book.worksheets if each.sheet_state == "visible"]

@@ -1,4 +1,4 @@
-"""The lines of a statement, without its titles, notes and totals."""
+"""Reads the lines of a statement, and leaves out its titles, notes, totals and balances."""
 
 import re
 from collections import Counter
@@ -9,9 +9,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from core.currencies import DECIMALS
-from core.money import MAX_AMOUNT
-from wallets.reconciliation.amounts import Amount, decimal_mark_of, is_amount, read_amount
-from wallets.reconciliation.headings import Columns, find_columns
+from core.money import MAX_AMOUNT, Amount
+from wallets.reconciliation import words
+from wallets.reconciliation.amounts import amount_of, currency_of, decimal_mark_of, meanings
+from wallets.reconciliation.headings import NO_COLUMN, Columns, find_columns
 from wallets.reconciliation.sheets import (
     ROWS_ABOVE_HEADINGS,
     STATE_THE_ENCODING,
@@ -21,25 +22,24 @@ from wallets.reconciliation.sheets import (
     read_sheets,
     unreadable,
 )
-from wallets.reconciliation.signs import currency_of
-from wallets.reconciliation.words import CREDIT, DEBIT, direction_meant, is_summary, key, status_meant, types_meant
+from wallets.reconciliation.words import ALL_TYPES, CREDIT, DEBIT
 
 _ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hints:
-    """What the user says of a file that does not speak for itself."""
+    """What the user states about a file, where it cannot be detected."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)  # headings, by role
     decimal_mark: str = ""
     minor_units: bool = False
     encoding: str = ""
-    words: Mapping[str, str] = field(default_factory=dict)  # from `parse_meanings`
+    meanings: Mapping[str, str] = field(default_factory=dict)  # from `parse_meanings`
     operator_side: bool = False  # whether a deposit is a debit, or negative
 
     def meaning(self, word: str) -> str:
-        return self.words.get(key(word), word)
+        return self.meanings.get(words.key(word), word)
 
 
 class Id(NamedTuple):
@@ -49,13 +49,16 @@ class Id(NamedTuple):
 
 
 class Line(NamedTuple):
+    number: int  # among the statement's lines
     place: str
+    columns: Columns
     ids: dict[str, Id]  # by heading
     value: Decimal  # with the statement's own sign; a debit is negative
     is_directed: bool  # whether it is called a debit or a credit
     is_reversal: bool  # whether its sign is the opposite of the other debits' or credits'
+    is_inconsistent: bool  # whether its columns disagree about the amount or its direction
     in_minor_units: bool
-    sign: str  # the currency's code or sign
+    symbol: str  # the currency's code or symbol
     kind: str  # as it is written
     types: frozenset[str] | None  # that `kind` may stand for, if it is known
     status: str  # as it is written
@@ -63,10 +66,10 @@ class Line(NamedTuple):
     player: str
 
     def currency_or(self, likeliest: str) -> str:
-        return currency_of(self.sign, likeliest) if self.sign else likeliest
+        return currency_of(self.symbol, likeliest) if self.symbol else likeliest
 
     def amount_in(self, currency: str) -> int:
-        """In minor units, never negative."""
+        """Returns the amount in minor units, without its sign."""
         amount = abs(self.value).scaleb(0 if self.in_minor_units else DECIMALS[currency])
         if amount > MAX_AMOUNT or amount != amount.to_integral_value():
             unit = "a whole number of minor units" if self.in_minor_units else f"an amount of {currency}"
@@ -78,34 +81,31 @@ class _Record(NamedTuple):
     """A row under its headings."""
 
     place: str
-    row: Row
+    row: Row  # with a cell for each heading
     columns: Columns
     is_guessed: bool
 
-    def cell(self, place: int | None) -> Cell:
-        return self.row[place] if place is not None and place < len(self.row) else ""
+    def texts(self, role: str) -> list[str]:
+        return [text for index in self.columns.indexes[role] if (text := _as_text(self.row[index]))]
 
-    def text(self, role: str) -> str:
-        return _as_text(self.cell(self.columns.places.get(role)))
+    def ids(self, role: str) -> dict[str, Id]:
+        return {
+            words.plain(self.columns.headings[index]): self._id(self.row[index]) for index in self.columns.indexes[role]
+        }
 
-    def id(self, place: int | None) -> Id:
-        cell = self.cell(place)
-        text, is_number = _as_text(cell), isinstance(cell, Decimal)
+    def _id(self, cell: Cell) -> Id:
+        text = _as_text(cell)
         # A spreadsheet keeps 15 digits of a number, and a program that writes one keeps those below 2**53.
         is_cut = isinstance(cell, Decimal) and cell >= 10**15 and (cell > 2**53 or cell % 10 == 0)
         if is_cut or _ROUNDED_ID.fullmatch(text):
             return Id(text, doubt=f"a spreadsheet has rounded the id to {text}. Export it again, with the ids as text.")
         if self.is_guessed and not text.isascii():
             return Id(text, doubt=f"the id {text!r} may be misread. {STATE_THE_ENCODING}")
-        return Id(text, is_number)
-
-    @property
-    def ids(self) -> dict[str, Id]:
-        return {heading: self.id(place) for heading, place in self.columns.ids.items()}
+        return Id(text, isinstance(cell, Decimal))
 
     @property
     def amounts(self) -> dict[str, Cell]:
-        cells = {role: self.cell(self.columns.places.get(role)) for role in ("amount", "debit", "credit")}
+        cells = {role: self.row[index] for role in ("amount", DEBIT, CREDIT) for index in self.columns.indexes[role]}
         return {role: cell for role, cell in cells.items() if cell != ""}
 
     @contextmanager
@@ -118,125 +118,148 @@ class _Record(NamedTuple):
             raise unreadable(f"{self.place}: {error}" + f" {STATE_THE_ENCODING}" * may_be_encoding) from None
 
 
+# A row's amounts, by the role of the column and the direction that the row gives it, if any.
+_Amounts = dict[tuple[str, str], Amount]
+
+
 def read_statement(content: bytes, hints: Hints) -> list[Line]:
-    """From every visible sheet that has headings."""
-    sheets = read_sheets(
-        content, encoding=hints.encoding, is_headings=lambda row: bool(find_columns(row, hints.columns))
-    )
-    tables = [records for sheet in sheets if (records := _under_headings(sheet, hints)) is not None]
-    if not tables:
-        raise unreadable(_no_headings(sheets))
-    records = [record for table in tables for record in table if not _is_remark(record)]
+    """Reads every visible sheet that has headings."""
+
+    def is_headings(row: Row) -> bool:
+        return bool(find_columns(row, hints.columns))
+
+    sheets = read_sheets(content, encoding=hints.encoding, is_headings=is_headings)
+    if not (tables := [each for each in sheets if any(is_headings(row) for _, row in each.rows[:ROWS_ABOVE_HEADINGS])]):
+        raise unreadable(_no_headings(sheets, hints))
+    records = [record for sheet in tables for record in _records(sheet, hints) if not _is_remark(record)]
+    for record in records:
+        for role, index in record.columns.possible:
+            if index not in record.columns.indexes[role] and words.is_known(
+                role, hints.meaning(str(record.row[index]))
+            ):
+                record.columns.indexes[role].append(index)
     mark = hints.decimal_mark or decimal_mark_of(cell for record in records for cell in record.amounts.values())
     amounts = [_amounts(record, mark, hints) for record in records]
     if not any(amount.value < 0 for each in amounts for amount in each.values()):
-        amounts = [_by_type(record, each, hints) for record, each in zip(records, amounts, strict=True)]
+        amounts = [_directed_by_type(record, each, hints) for record, each in zip(records, amounts, strict=True)]
     # Debits may be written with a minus or without, and so may credits. Most of each show which.
-    signs = Counter((role, amount.value < 0) for each in amounts for role, amount in each.items() if amount.value)
-    usual = {role: -1 if signs[role, True] > signs[role, False] else 1 for role in (DEBIT, CREDIT)}
-    return [_line(record, each, usual, hints) for record, each in zip(records, amounts, strict=True)]
+    signs = Counter((key, amount.value < 0) for each in amounts for key, amount in each.items() if amount.value)
+    negative = {key for key, _ in signs if key[1] and signs[key, True] > signs[key, False]}
+    return [_line(number, record, amounts[number], negative, hints) for number, record in enumerate(records)]
 
 
-def _under_headings(sheet: Sheet, hints: Hints) -> list[_Record] | None:
-    for index, (number, row) in enumerate(sheet.rows[:ROWS_ABOVE_HEADINGS]):
-        if columns := find_columns(row, hints.columns):
-            if columns.repeated:
-                raise unreadable(f"{sheet.place(number)}: two columns are named {columns.repeated!r}. Rename one.")
-            return list(_records(sheet, index + 1, columns, hints))
-    return None
-
-
-def _records(sheet: Sheet, start: int, columns: Columns, hints: Hints) -> Iterator[_Record]:
-    for number, row in sheet.rows[start:]:
-        record = _Record(sheet.place(number), row, columns, sheet.is_guessed)
-        ids = map(record.cell, columns.ids.values())
-        has_figure = any(re.search("[0-9]", str(cell)) for cell in record.amounts.values())
-        if not has_figure and (again := find_columns(row, hints.columns)):  # a second page, or a second export
-            columns = again
-        elif not sheet.name and any("\n" in str(cell) for cell in (*ids, *record.amounts.values())):
-            raise unreadable(f"{record.place}: a quotation mark is never closed.")
-        elif not sheet.name and has_figure and any(row[columns.width :]):
-            raise unreadable(f"{record.place} has more cells than there are headings. Put quotes around 12,50.")
-        else:
+def _records(sheet: Sheet, hints: Hints) -> Iterator[_Record]:
+    columns: Columns | None = None
+    for number, row in sheet.rows:
+        place, padding = sheet.place(number), [""] * (len(columns.headings) - len(row) if columns else 0)
+        record = columns and _Record(place, [*row, *padding], columns, sheet.is_guessed)
+        has_figure = record and any(re.search("[0-9]", str(cell)) for cell in record.amounts.values())
+        if not has_figure and (found := find_columns(row, hints.columns)):  # headings may come again, on each page
+            if found.repeated:
+                raise unreadable(f"{place}: two columns are named {found.repeated!r}. Rename one.")
+            columns = columns if found == columns else found
+        elif record:
+            if not sheet.name and any("\n" in str(cell) for cell in (*record.texts("id"), *record.amounts.values())):
+                raise unreadable(f"{place}: a quotation mark is never closed.")
+            if not sheet.name and has_figure and any(row[len(record.columns.headings) :]):
+                raise unreadable(f"{place} has more cells than there are headings. Put quotes around 12,50.")
             yield record
 
 
 def _is_remark(record: _Record) -> bool:
+    """Whether the row is a note, a total or a balance, and so no transaction."""
     filled = [cell for cell in record.row if cell != ""]
-    if not (ids := [each.text for each in record.ids.values() if each.text]):  # a note, or a total with a label or none
-        labels = [str(cell) for cell in filled if not is_amount(cell) and cell != record.text("currency")]
-        return not record.amounts or not (labels or record.text("player")) or any(map(is_summary, labels))
-    is_total = not record.text("player") and all(map(is_summary, ids))
-    return is_total or (not record.amounts and (len(filled) == 1 or str(filled[0]).endswith(":")))
+    ids, players = (
+        [each for each in record.texts(role) if not words.is_placeholder(each)] for role in ("id", "player")
+    )
+    if not record.amounts and (not ids or len(filled) == 1 or str(filled[0]).endswith(":")):
+        return True
+    if ids:
+        return not players and all(words.is_summary([id]) for id in ids)
+    labels = [str(cell) for cell in filled if not meanings(cell) and cell not in record.texts("currency")]
+    return words.is_summary(labels) or not (labels or players or record.texts("id"))  # a total may have no label
 
 
-def _amounts(record: _Record, mark: str, hints: Hints) -> dict[str, Amount]:
-    """Under DEBIT and CREDIT where the row says which they are, and else under "amount"."""
-    is_stated, written = bool(hints.decimal_mark), record.text("direction")
+def _amounts(record: _Record, mark: str, hints: Hints) -> _Amounts:
+    """The Amount column gets each direction that the row gives it, so a row that gives two has it twice."""
     with record.refusing():
         read = {
-            role: read_amount(cell, decimal_mark=mark, is_stated=is_stated) for role, cell in record.amounts.items()
+            role: amount_of(cell, mark, is_stated=bool(hints.decimal_mark)) for role, cell in record.amounts.items()
         }
-        if "amount" not in record.columns.places:
-            return read
-        if not read:
+        if not read and not record.columns.indexes[DEBIT]:
             raise ValueError("the amount is empty.")
-        if not (direction := direction_meant(hints.meaning(written))) and written:
+        directions = {written: words.direction_meant(hints.meaning(written)) for written in record.texts("direction")}
+        for written in (written for written, direction in directions.items() if not direction):
             raise ValueError(f"{written[:40]!r} is neither a debit nor a credit. Say which it means.")
-    return {direction or (CREDIT if read["amount"].is_credit else "amount"): read["amount"]}
+    sides = sorted(read.keys() - {"amount"}, key=lambda role: (abs(read[role].value), role))
+    amounts = {(role, role): read[role] for role in sides}
+    if amount := read.get("amount") or (directions and sides and read[sides[-1]]):
+        given = [*directions.values()] or ([CREDIT] if amount.is_credit else sides[-1:] or [""])
+        amounts |= {("amount", direction): amount for direction in given}
+    return amounts
 
 
-def _by_type(record: _Record, amounts: dict[str, Amount], hints: Hints) -> dict[str, Amount]:
+def _directed_by_type(record: _Record, amounts: _Amounts, hints: Hints) -> _Amounts:
     """In a statement with no signs, a type such as "debit" gives the direction."""
-    direction = direction_meant(hints.meaning(record.text("kind")))
-    return {direction: amounts["amount"]} if direction and "amount" in amounts else amounts
+    directions = filter(None, (words.direction_meant(hints.meaning(each)) for each in record.texts("kind")))
+    amount = amounts.get(("amount", ""))
+    return (amount and {("amount", direction): amount for direction in directions}) or amounts
 
 
-def _line(record: _Record, amounts: dict[str, Amount], usual: Mapping[str, int], hints: Hints) -> Line:
-    player = record.id(record.columns.places.get("player"))
+def _line(number: int, record: _Record, amounts: _Amounts, negative: set[tuple[str, str]], hints: Hints) -> Line:
+    """`negative` has the keys of the amounts that this statement usually writes with a minus."""
+    player = next(iter(record.ids("player").values()), Id(""))
     with record.refusing():
         if player.doubt:
             raise ValueError(player.doubt)
-        sign = _sign(record, amounts)
-    values = {role: amount.value * usual.get(role, 1) for role, amount in amounts.items()}
-    kind, status, is_directed = record.text("kind"), record.text("status"), "amount" not in amounts
+        symbol = _symbol(record, next((each.symbol for each in amounts.values() if each.symbol), ""))
+    values = {key: -amount.value if key in negative else amount.value for key, amount in amounts.items()}
+    signed = {key: -value if key[1] == DEBIT else value for key, value in values.items()}
+    # The Amount column gives a value, and the Debit and Credit columns give one between them.
+    sides = [value for (role, _), value in signed.items() if role != "amount"]
+    given = [value for (role, _), value in signed.items() if role == "amount"] + [sum(sides, Decimal(0))] * bool(sides)
+    kinds, statuses, is_directed = record.texts("kind"), record.texts("status"), ("amount", "") not in amounts
+    types = [words.types_meant(hints.meaning(kind)) for kind in kinds]
     return Line(
+        number=number,
         place=record.place,
-        ids=record.ids,
-        value=sum((-value if role == DEBIT else value for role, value in values.items()), Decimal(0)),
+        columns=record.columns,
+        ids=record.ids("id"),
+        value=given[0] if given else Decimal(0),
         is_directed=is_directed,
         is_reversal=is_directed and any(value < 0 for value in values.values()),
+        is_inconsistent=len(set(given)) > 1,
         in_minor_units=hints.minor_units or record.columns.in_minor_units,
-        sign=sign,
-        kind=kind,
-        types=types_meant(hints.meaning(kind)),
-        status=status,
-        outcome=status_meant(hints.meaning(status)),
+        symbol=symbol,
+        kind=" / ".join(kinds),
+        types=None if None in types else ALL_TYPES.intersection(*(each or () for each in types)),
+        status=" / ".join(statuses),
+        outcome=words.status_meant(map(hints.meaning, statuses)),
         player=player.text,
     )
 
 
-def _sign(record: _Record, amounts: Mapping[str, Amount]) -> str:
-    named, stated = next((each.sign for each in amounts.values() if each.sign), ""), record.text("currency")
-    if not stated:
-        return named or record.columns.sign
-    if not (currency := currency_of(stated, named and currency_of(named))):
+def _symbol(record: _Record, of_amount: str) -> str:
+    if not (stated := "".join(record.texts("currency"))):
+        return of_amount or record.columns.symbol
+    if not (currency := currency_of(stated, of_amount and currency_of(of_amount))):
         raise ValueError(f"{stated[:40]!r} is not an ISO 4217 currency code, such as EUR.")
-    if named and currency_of(named, currency) != currency:
-        raise ValueError(f"the amount is in {currency_of(named)}, and the currency is {currency}.")
-    return currency if named else stated
+    if of_amount and currency_of(of_amount, currency) != currency:
+        raise ValueError(f"the amount is in {currency_of(of_amount)}, and the currency is {currency}.")
+    return currency if of_amount else stated
 
 
 def _as_text(cell: Cell) -> str:
     return f"{cell:f}" if isinstance(cell, Decimal) else cell
 
 
-def _no_headings(sheets: list[Sheet]) -> str:
+def _no_headings(sheets: list[Sheet], hints: Hints) -> str:
     rows = [row for sheet in sheets for _, row in sheet.rows[:ROWS_ABOVE_HEADINGS]]
     if not rows:
         return "It is empty."
     widest = ", ".join(repr(str(cell)[:30]) for cell in max(rows, key=lambda row: sum(map(bool, row)))[:12])
+    stated = "".join(f" and {heading!r}" for heading in hints.columns.values() if words.key(heading) != NO_COLUMN)
     return (
-        f"No row names the columns for a transaction's id and its amount (or debit and credit). One row has {widest}. "
-        "Name those two `Transaction id` and `Amount`, or say which they are."
+        f"No row names the columns for a transaction's id and its amount (or debit and credit){stated}. "
+        f"One row has {widest}. Name the first two `Transaction id` and `Amount`, or say which they are."
     ) + f" If that looks garbled: {STATE_THE_ENCODING}" * (not widest.isascii() and not sheets[0].name)

@@ -2,42 +2,40 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import TypeVar
 
 from core.errors import Invalid
 from wallets.models import Transfer
+from wallets.reconciliation.sheets import spellings
 
 Meaning = TypeVar("Meaning")
 Kind = Transfer.Kind
 
 CASHIER = frozenset([Kind.DEPOSIT.value, Kind.WITHDRAWAL.value])
-PLAY = frozenset(Kind.values) - CASHIER
-COMPLETED, FAILED, DEBIT, CREDIT = "completed", "failed", "debit", "credit"
+ALL_TYPES = frozenset(Kind.values)
+PLAY = ALL_TYPES - CASHIER
+DEBIT, CREDIT = "debit", "credit"
+# A failed line never moved money, a reversed one moved it back, and a cancelled one may have done either.
+COMPLETED, FAILED, CANCELLED, REVERSED = "completed", "failed", "cancelled", "reversed"
 MEANINGS = (*Kind.values, "any", COMPLETED, FAILED, DEBIT, CREDIT)  # that a user may give to a word
 
 
 def plain(text: object) -> str:
-    """Lower-case words without accents."""
+    """Returns the text as lower-case words without accents."""
     letters = "".join(each for each in unicodedata.normalize("NFKD", str(text)) if not unicodedata.combining(each))
     return " ".join(re.findall(r"[^\W_]+", letters.casefold()))
 
 
 @lru_cache(maxsize=1024)
 def key(text: str) -> str:
-    """Case, accents, spaces and punctuation do not count."""
+    """Returns the form in which words are compared: without case, accents, spaces or punctuation."""
     return plain(text).replace(" ", "") or text
 
 
-def spellings(text: str) -> list[str]:
-    """The text, and how it looks when a file in a neighbouring code page is read as Windows-1252."""
-    pages = (page for page in ("cp1250", "cp1251", "cp1257") if text.encode(page, "ignore").decode(page) == text)
-    return [text, *(text.encode(page).decode("cp1252", "replace") for page in pages)]
-
-
 def keys(words: str) -> list[str]:
-    """Of each spelling of each word in a list with commas, in the list's order."""
+    """Returns the key of each spelling of each word in a list with commas, in the list's order."""
     return list(dict.fromkeys(key(each) for word in words.split(", ") for each in spellings(word)))
 
 
@@ -74,50 +72,62 @@ _STATUSES = _vocabulary(
         "completed, complete, ok, rs ok, success, successful, succeeded, settled, approved, accepted, confirmed, "
         "processed, done, paid, posted, booked, cleared, captured, win, won, lose, lost, push, completato, completata, "
         "eseguito, eseguita, izpildīts, pabeigts, veiksmīgs, gebucht, erfolgreich, abgeschlossen": COMPLETED,
-        "failed, failure, fail, error, declined, denied, rejected, refused, cancelled, canceled, expired, void, "
-        "voided, reversed, rolled back, fallito, fallita, rifiutato, rifiutata, annullato, annullata, noraidīts, "
-        "atcelts, neveiksmīgs, fehlgeschlagen, abgelehnt, storniert": FAILED,
+        "failed, failure, fail, error, declined, denied, rejected, refused, expired, fallito, fallita, rifiutato, "
+        "rifiutata, noraidīts, neveiksmīgs, fehlgeschlagen, abgelehnt": FAILED,
+        "cancelled, canceled, void, voided, annullato, annullata, atcelts, storniert": CANCELLED,
+        "reversed, rolled back, refunded, returned, charged back, chargeback, stornato, stornata": REVERSED,
     }
 )
-_BALANCES = set(keys("balance, atlikums, saldo, kontostand, solde, likutis"))
-_SUMMARIES = set(
+_PLACEHOLDERS = {"", *keys("-, --, –, —, n/a, none, null, nil")}
+_TOTALS = set(
     keys(
         "total, totals, grand total, subtotal, subtotals, daily total, net total, sum, turnover, totale, kopā, "
         "kopsumma, apgrozījums, debeta apgrozījums, kredīta apgrozījums, summe, zwischensumme, gesamt, razem, "
-        "opening balance, closing balance, starting balance, beginning balance, ending balance, start balance, "
-        "end balance, previous balance, final balance, balance at, balance on, balance as, balance brought, "
-        "balance carried, balance b/f, balance c/f, brought forward, carried forward, sākuma atlikums, "
-        "beigu atlikums, atlikums perioda, atlikums uz, saldo iniziale, saldo finale, saldo al, anfangssaldo, "
-        "endsaldo, anfangsbestand, endbestand, eröffnungssaldo, schlusssaldo, alter kontostand, neuer kontostand, "
-        "saldo początkowe, saldo końcowe, saldo inicial, saldo final, solde initial, solde final, pradinis likutis, "
-        "galutinis likutis, algsaldo, lõppsaldo, ingående saldo, utgående saldo"
+        "brought forward, carried forward"
     )
 )
+_BALANCE = re.compile(r"bal|(?!re)\w*(balance|saldo|kontostand|bestand)|atlikums|solde|likutis")
+_MOVEMENT = re.compile(r"adjust|correct|korrekt|korekc|rettific|transfer|top ?up|write ?off|\b(fee|interest|bonus)")
 
 
 @lru_cache(maxsize=1024)
 def types_meant(text: str) -> frozenset[str] | None:
-    """The types of transfer that a statement's word may stand for, or None for a word that is not known."""
+    """Returns the types of transfer that a statement's word may stand for, or None if the word is not known."""
     if not (word := "".join(each for each in plain(text).split() if each not in _NEUTRAL)):
-        return CASHIER | PLAY
+        return ALL_TYPES
     return _TYPES.get(word, _TYPES_BY_DIRECTION.get(direction_meant(word)))
 
 
 def direction_meant(text: str) -> str:
-    """DEBIT, CREDIT, or nothing for a word that is not known."""
+    """Returns DEBIT, CREDIT, or nothing if the word is not known."""
     return _DIRECTIONS.get(key(text), "")
 
 
-def status_meant(text: str) -> str:
-    """COMPLETED, FAILED, or nothing for any other, such as a pending one."""
-    return _STATUSES.get(key(text), "") if text else COMPLETED
+def status_meant(texts: Iterable[str]) -> str:
+    """Returns the gravest of a line's statuses. One that is not known, such as Pending, is returned as nothing."""
+    meant = {_STATUSES.get(key(text), "") for text in texts if not is_placeholder(text)}
+    return next((status for status in (REVERSED, CANCELLED, FAILED, "") if status in meant), COMPLETED)
 
 
-def is_summary(label: str) -> bool:
-    """Whether it labels a total, or an opening or closing balance."""
-    words = re.split(r"[\s:,]+", label.strip())
-    is_balance = key(words[0]) in _BALANCES and not any(word[:1].isalpha() for word in words[1:])
-    return is_balance or any(key("".join(words[:count])) in _SUMMARIES for count in (1, 2, 3))
+def is_known(role: str, text: str) -> bool:
+    """Whether a word shows that its column holds statuses, or types. "Debit card" and the like are no types."""
+    if role == "status":
+        return key(text) in _STATUSES
+    return types_meant(text) not in (None, ALL_TYPES) and "card" not in plain(text)
+
+
+def is_placeholder(text: str) -> bool:
+    return key(text) in _PLACEHOLDERS
+
+
+def is_summary(labels: Collection[str]) -> bool:
+    """Whether these cells label a total or a balance. "Balance transfer" and the like are money that moved."""
+    split = [[key(word) for word in re.split(r"[\s:,_]+", label.strip())] for label in labels]
+    if any("".join(words[:count]) in _TOTALS for words in split for count in (1, 2, 3)):
+        return True
+    words = [word for each in split for word in each]
+    has_moved = _MOVEMENT.search(" ".join(words)) or any(word in _TYPES for word in words)
+    return any(map(_BALANCE.fullmatch, words)) and not has_moved
 
 
 def parse_meanings(pairs: Iterable[str]) -> dict[str, str]:

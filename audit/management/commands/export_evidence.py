@@ -10,6 +10,7 @@ from audit.evidence.exports import export_archive, export_round
 from audit.evidence.periods import read_period
 from audit.evidence.selection import Selection
 from audit.management.commands.replay import parse_round_id
+from audit.verifier.report import printable
 from core.commands import ACTOR, BadInput, CutcardCommand
 from games.tables.lobby import find_table
 from operators.command_options import operator_named, written_whole
@@ -27,7 +28,7 @@ class Command(CutcardCommand):
         parser.add_argument("--from", dest="first", metavar="DAY", help="in the operator's time zone; or a time")
         parser.add_argument("--to", dest="last", metavar="DAY", help="included; or a time, which is not")
         parser.add_argument("--operator", metavar="SLUG", help="needed only where there are several")
-        parser.add_argument("--with-reasons", action="store_true", help="include staff's reasons for exclusions")
+        parser.add_argument("--with-reasons", action="store_true", help="include the reasons that staff gave")
 
     def run(self, *, round_id: str | None, out: Path, player: str | None, **options: Any) -> None:
         narrowing = [options[name] for name in ("table", "first", "last", "operator")]
@@ -45,17 +46,17 @@ class Command(CutcardCommand):
     def _round(self, round_id: str, player_id: str | None, out: Path) -> None:
         round = ended_round(parse_round_id(round_id))
         player = find_player(operator=round.operator, external_id=player_id) if player_id else None
-        raw = export_round(round_id=round.id, player=player, actor=ACTOR, now=timezone.now())
+        raw, failures = export_round(round_id=round.id, player=player, actor=ACTOR, now=timezone.now())
         with written_whole(out) as file:
             file.write(raw)
         bundle, lines = json.loads(raw), [f"Wrote {out}. Check it with: cutcard-verify {out} --key KEY"]
-        if not bundle["summary"]:
-            lines.append("This round does NOT replay; the verifier will name the difference.")
+        if failures:
+            lines += ["This round FAILS its checks, and an alert has been raised:", *map(printable, failures)]
         if not (complete := None not in bundle["seeds"].values()):
             lines.append("Its shoe is still being dealt, so it verifies as incomplete until that shoe is retired.")
         if not bundle["players"]:
             lines.append("The round had several players, so it holds no player's money. --player adds one's.")
-        self.report({"ok": bool(bundle["summary"]), "file": str(out), "complete": complete}, *lines)
+        self.report({"ok": not failures, "file": str(out), "complete": complete, "failures": failures}, *lines)
 
     def _archive(self, player_id: str | None, out: Path, options: dict[str, Any]) -> None:
         operator = operator_named(options["operator"])

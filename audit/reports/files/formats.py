@@ -1,17 +1,18 @@
-import csv
+"""Writes a grid of cells as CSV or XLSX."""
+
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
-from io import TextIOWrapper
 from itertools import chain, count, islice
 from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
 
 from audit.reports.files.cells import Cell
+from core.csv_lines import csv_lines
 
 SHEET_ROWS = 1_048_575  # the most that a sheet holds under its headings
-_FORMULA_STARTS = tuple("=+-@＝＋－＠'")
 
 
 class Grid(NamedTuple):
@@ -23,16 +24,8 @@ class Grid(NamedTuple):
 
 def write_csv(file: IO[bytes], grid: Grid) -> None:
     """With a byte-order mark, without which Excel takes UTF-8 for the local code page."""
-    text = TextIOWrapper(file, encoding="utf-8-sig", newline="")
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(grid.headings)
-    writer.writerows(map(_no_formula, row) for row in grid.rows)
-    text.detach()
-
-
-def _no_formula(cell: Cell) -> Cell:
-    """Text that starts with an apostrophe gets another, so that a program can always take the first one off."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell
+    file.write(BOM_UTF8)
+    file.writelines(line.encode() for line in csv_lines(chain([grid.headings], grid.rows), quote_text=True))
 
 
 def write_xlsx(file: IO[bytes], grid: Grid) -> None:

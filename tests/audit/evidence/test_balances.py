@@ -8,6 +8,7 @@ from decimal import Decimal
 
 import pytest
 import time_machine
+from django.core.management import CommandError
 from django.db.models import Sum
 from django.utils import timezone
 
@@ -18,6 +19,7 @@ from core.events.journal import record
 from core.money import major_units
 from games.models import Bet
 from games.play.interventions import void_round
+from operators.admin.display import url_of
 from tests.rig import scenes
 from tests.rig.casino import by_test
 from tests.rig.evidence import members, repack, save, sheet, verify
@@ -25,7 +27,7 @@ from tests.rig.guards import guards_lifted
 from tests.rig.protection import LOSES, WINS, play
 from wallets.adjustments import adjust_balance, correct_bet
 from wallets.models import Adjustment, Balance, Entry, Player, Transfer
-from wallets.protection.exclusions import exclude
+from wallets.protection.exclusions import exclude, lift_exclusion
 
 NOVEMBER, DECEMBER = ("--from", "2026-11-01", "--to", "2026-11-30"), ("--from", "2026-12-01", "--to", "2026-12-31")
 ANNA = ("--player", "anna")
@@ -179,6 +181,7 @@ def test_a_balance_that_was_changed_in_the_database_fails(casino, anna, command,
         Balance.objects.filter(currency="EUR").update(amount=9000)
     assert casino.deposit("anna", 100).ok
     assert command("export_evidence", *ANNA, "--out", out)[0] == 0
+    assert "the balance before is 9000" in casino.operator.alerts.get(severity="critical").detail
     failure = verify(out)[1]["failure"]
     assert (failure["check"], failure["detail"]) == ("balances", "the balance before is 9000, and should be 10000")
 
@@ -213,6 +216,42 @@ def test_an_exclusion_by_staff_is_proved_without_its_reason(casino, anna, at, ex
     assert not unproved(export(*ANNA, *DECEMBER))
     assert [row["proved"] for row in sheet(out, "exclusions.csv")] == ["yes"]
     assert b"laundering" not in b"".join(members(out).values())
+
+
+@pytest.mark.parametrize("selection", [ANNA, ()])
+def test_a_regulator_who_asks_for_staff_s_reasons_gets_them(casino, anna, at, export, out, selection):
+    assert casino.put_player("boris").ok
+    boris = Player.objects.get(external_id="boris")
+    at("2026-12-10T12:00")
+    exclude_anna("operator", "Suspected of laundering")
+    exclude(player=boris, source="operator", until=None, reason="Abusive", **by_test())
+    at("2026-12-11T12:00")
+    exclude_anna("player")
+    at("2027-01-05T12:00")
+    lift_exclusion(player=Player.objects.get(external_id="anna"), reason="Cleared", **by_test())
+
+    export(*selection, *DECEMBER, "--with-reasons")
+    reasons = ["Suspected of laundering", "", *([] if selection else ["Abusive"])]
+    assert sorted(row["reason"] for row in sheet(out, "exclusions.csv")) == sorted(reasons)
+    everything = b"".join(members(out).values())
+    assert b"Cleared" not in everything and (b"Abusive" in everything) == (not selection)
+
+    def without_reasons(lines):
+        return [each for each in lines if each["event"]["kind"] != "reason.given"]
+
+    assert forged(out, "events.jsonl", without_reasons)["failure"]["place"] == "exclusions.csv"
+
+
+def test_the_back_office_gives_reasons_only_if_asked(anna, staff, out):
+    exclude_anna("operator", "Suspected of laundering")
+    for ticked, reason in (({"with_reasons": "on"}, "Suspected of laundering"), ({}, "")):
+        response = staff("regulator").post(url_of(Player.objects.get(), "evidence-archive"), ticked)
+        assert sheet(save(out, b"".join(response.streaming_content)), "exclusions.csv")[0]["reason"] == reason
+
+
+def test_reasons_cannot_be_asked_of_an_archive_that_has_no_exclusions(anna, export):
+    with pytest.raises(CommandError, match="A table's archive has no exclusions"):
+        export("--table", "european", "--with-reasons")
 
 
 def test_exclusions_are_listed_and_a_reason_that_1_0_put_in_one_stays_private(casino, anna, at, export, out):

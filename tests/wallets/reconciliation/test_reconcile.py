@@ -202,6 +202,84 @@ def test_only_a_completed_line_agrees_with_a_transfer(books, reconcile):
     assert not with_status("d1,100,NJ", options=("--status-column", "none"))
 
 
+SIGNED = "ref,type,amount,status"
+COMPLETED = ["d1,deposit,100,OK", "d2,deposit,500,OK", "w1,withdrawal,-12.50,OK"]
+
+
+@pytest.mark.parametrize("types", [(), ("--type", "deposit", "--type", "withdrawal")])
+def test_a_deposit_that_was_undone_is_not_reconciled(books, reconcile, types):
+    undoings = [
+        *(f"d1,deposit,{sign}100,{status}" for sign in "+-" for status in ("REVERSED", "CANCELLED", "Rolled back")),
+        *(f"d1,{kind},-100,{status}" for kind in ("chargeback", "refund", "deposit") for status in ("OK", "FAILED")),
+        *("d1,deposit,100,VOIDED", "d1,chargeback,-100,REVERSED", "d1,,-100,REVERSED"),
+        *("c9,chargeback,-100,REVERSED", "c9,chargeback,100,CANCELLED", "c9,deposit,100,REVERSED"),
+        "c9,deposit,-100,VOIDED",
+    ]
+    for line in undoings:
+        for lines in ([*COMPLETED, line], [line, *COMPLETED]):
+            assert list(found(reconcile(lines, *types, headings=SIGNED))) == [line[:2]], lines
+    assert found(reconcile([*COMPLETED, "d1,chargeback,-100,REVERSED"], *types, headings=SIGNED))["d1"] == (
+        "It repeats line 2. The type is chargeback, not deposit. The status is REVERSED, but the ledger booked it."
+    )
+    assert not found(reconcile([*COMPLETED, "x8,deposit,5,CANCELLED", "x9,withdrawal,-5,Voided"], headings=SIGNED))
+
+
+def test_a_failure_is_passed_over_only_if_it_came_before_the_transfer(books, reconcile):
+    failed, days = "d1,deposit,100,FAILED", ("--to", "2026-03-26")
+    oldest_first = [*COMPLETED, "d3,deposit,3,OK"]
+    for lines, wrong in (([failed, *oldest_first], []), ([*oldest_first, failed], ["d1"])):
+        for order in (1, -1):
+            assert list(found(reconcile(lines[::order], *days, headings=SIGNED))) == wrong
+    next_day = reconcile([failed, "d3,deposit,3,OK"], "--from", "2026-03-26", *days, headings=SIGNED)[1]
+    assert [each["id"] for each in next_day["outside"]] == ["d1"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "good", "bad"),
+    [
+        (
+            "Transaction state;Status code;Transfer status;Outcome;Darījuma statuss;Stato transazione;Buchungsstatus;"
+            "gatewayResult;Status of payment",
+            "OK OK OK",
+            "OK OK FAILED",
+        ),
+        ("Status code", "OK OK OK", "OK OK 402"),
+        (
+            "Payment type;Operation type;Entry type;Category;Tipo operazione;Type of movement",
+            "deposit deposit withdrawal",
+            "deposit deposit chargeback",
+        ),
+        ("Entry type;D/C indicator;Cr/Db;Debit/Credit flag;Payment direction", "C C D", "C C C"),
+        ("+/-", "+ + -", "+ + +"),
+        ("Status,Result", "Processed,OK Processed,OK Processed,", "Processed,OK Processed,OK Processed,FAILED"),
+        ("Status,Status", "OK,OK OK,OK OK,OK", "OK,OK OK,OK OK,FAILED"),
+        ("Type,Entry type", "deposit,C deposit,C withdrawal,D", "deposit,C deposit,C withdrawal,chargeback"),
+        ("D/C,Direction", "C,in C,in D,out", "C,in C,in D,in"),
+        ("Debit,Credit", ",100 ,500 12.50,", ",100 ,500 ,12.50"),
+        ("Debit,Credit", "0,100 -,500 -12.50,0", ",100 ,500 125.00,"),
+        ("Debit,Credit,D/C", ",100,C ,500,C 12.50,,D", ",100,C ,500,C ,12.50,D"),
+    ],
+)
+def test_every_column_of_statuses_types_or_directions_is_checked(books, reconcile, headings, good, bad):
+    for heading in headings.split(";"):
+        for cells, wrong in ((good, []), (bad, ["w1"])):
+            lines = map(",".join, zip(["d1,100", "d2,500", "w1,12.50"], cells.split(), strict=True))
+            outcome = reconcile(lines, headings=f"ref,amount,{heading}")
+            assert (list(found(outcome)), outcome[1]["unread_columns"]) == (wrong, []), heading
+
+
+def test_columns_that_are_about_something_else_are_listed_as_not_read(books, reconcile):
+    unread = ["Id", "Payment type", "Card type", "KYC status", "3DS result", "Status date", "Fase", "Fase 2"]
+    lines = [f"{line},7,SEPA,debit,Rejected,Y,1 May,FAILED,OK" for line in ("d1,100", "d2,500", "w1,12.50")]
+    headings = ",".join(["ref", "amount", *unread])
+    code, result = reconcile(lines, headings=headings)
+    assert (code, result["unread_columns"]) == (0, unread)
+    code, result = reconcile(lines, "--status-column", "fase 2, fase", headings=headings)
+    assert (len(result["different"]), result["unread_columns"]) == (3, unread[:-2])
+    with pytest.raises(CommandError, match="and 'Phase'"):
+        reconcile(lines, "--status-column", "Phase", headings=headings)
+
+
 def test_a_type_agrees_only_if_it_is_known_to_mean_the_transfer_s(books, reconcile):
     def with_type(word, *options):
         return found(reconcile([f"1,d1,anna,{word},100.00,EUR", *LINES[1:]], *options))
@@ -294,8 +372,8 @@ def test_a_player_s_id_may_lose_its_zeros_unless_it_then_is_another_s(casino, re
 def finance(staff):
     desk = staff("finance")
 
-    def upload(*lines, **fields):
-        file = SimpleUploadedFile("March.csv", "\n".join([HEADINGS, *lines]).encode())
+    def upload(*lines, headings=HEADINGS, **fields):
+        file = SimpleUploadedFile("March.csv", "\n".join([headings, *lines]).encode())
         fields = {"first_day": "2026-03-25", "last_day": "2026-03-25"} | fields
         return desk.press(f"{list_url(Reconciliation)}do/upload/", file=file, **fields)
 
@@ -318,6 +396,15 @@ def test_finance_chooses_the_types_to_compare(books, finance):
     assert "Result Reconciled" in page and "2 (2 of other types left out)" in page
     assert "1 not in ledger" in finance.upload(*lines, "5,x8,anna,chargeback,1.00,EUR", types=["deposit"])
     assert "1 missing" in finance.upload(*lines[:2], types=["deposit", "stake"])
+
+
+def test_finance_names_a_column_or_switches_it_off_and_sees_what_was_not_read(books, finance):
+    statement = [f"{line},NJ,FAILED" for line in LINES]
+    headings = f"{HEADINGS},State,Fase"
+    assert "3 mismatched" in finance.upload(*statement, headings=headings)
+    page = finance.upload(*statement, headings=headings, status_column="None", kind_column="none")
+    assert "Result Reconciled" in page and "Columns not read Id, Type, State, Fase" in page
+    assert "The status is FAILED" in finance.upload(*statement, headings=headings, status_column="Fase")
 
 
 def test_every_finding_can_be_downloaded(books, finance, monkeypatch):

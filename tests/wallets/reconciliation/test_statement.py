@@ -12,8 +12,7 @@ from openpyxl import Workbook
 
 from core.errors import Refusal
 from core.money import format_money
-from wallets.reconciliation.amounts import read_amount
-from wallets.reconciliation.signs import currency_of
+from wallets.reconciliation.amounts import amount_of, currency_of
 from wallets.reconciliation.statement import Hints, read_statement
 
 CLEAN = "Transaction id,Player,Amount,Currency\nd-1,Zoë,1250.50,EUR\n42,boris,-7.00,EUR\n"
@@ -76,7 +75,7 @@ def test_each_way_of_saving_gives_the_same_lines(how):
 
 @given(st.integers(-(10**13), 10**13), st.sampled_from(["en", "it", "lv", "de_CH", "en_IN"]))
 def test_an_amount_reads_back_as_each_locale_writes_it(amount, locale):
-    value, sign, _ = read_amount(format_money(amount, "EUR", locale), decimal_mark="")
+    value, sign, _ = amount_of(format_money(amount, "EUR", locale), "", is_stated=False)
     assert (value, currency_of(sign)) == (Decimal(amount) / 100, "EUR")
 
 
@@ -100,7 +99,7 @@ def test_an_amount_reads_back_as_each_locale_writes_it(amount, locale):
 )
 def test_amounts_as_programs_and_countries_write_them(written, value, currency):
     [line] = read_statement(f"id;amount\na;{written}".encode(), Hints())
-    assert (line.value, bool(line.sign), line.currency_or(currency)) == (Decimal(value), bool(currency), currency)
+    assert (line.value, bool(line.symbol), line.currency_or(currency)) == (Decimal(value), bool(currency), currency)
 
 
 @pytest.mark.parametrize(
@@ -113,6 +112,45 @@ def test_amounts_as_programs_and_countries_write_them(written, value, currency):
 )
 def test_a_windows_file_needs_no_stated_encoding_for_its_headings_and_signs(text, page, expected):
     assert read(text.encode(page)) == [expected]
+
+
+DESCRIPTIONS = {
+    "cp1250": ["Šťastný", "Źródło", "Wpłata"],
+    "cp1251": ["Пополнение счёта банковской картой", "Иван Петров"],
+    "cp1253": ["Κατάθεση", "Ανάληψη"],
+    "cp1257": ["Šķēle", "Jānis Bērziņš"],
+    "mac-roman": ["Città", "François", "Åsa", "Éé"],
+    **{encoding: ["é", "Иван", "王伟", "x"] for encoding in ("utf-8", "utf-16", "utf-16-le", "utf-16-be")},
+}
+
+
+@pytest.mark.parametrize("encoding", DESCRIPTIONS)
+@given(st.data())
+def test_no_encoding_is_asked_for_where_only_a_description_is_accented(encoding, data):
+    words, sign = st.sampled_from(DESCRIPTIONS[encoding]), data.draw(st.sampled_from(["", " €"]))
+    title, notes = data.draw(st.lists(words, max_size=2)), data.draw(st.lists(words, min_size=1, max_size=30))
+    lines = [*title, "id;text;amount", *(f"D{number};{note};1250,50{sign}" for number, note in enumerate(notes))]
+    content = data.draw(st.sampled_from(["\n", "\r\n"])).join(lines).encode(encoding)
+    assert read(content) == [(f"D{n}", "", Decimal("1250.5"), "EUR" if sign else "") for n in range(len(notes))]
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("Initial balance", "Account balance", "Available balance:", "Opening bal.", "OPENING_BALANCE"),
+        *("Saldo precedente", "Saldo contabile iniziale", "Saldo otwarcia", "Beginsaldo", "Pieejamais atlikums"),
+        *("Kontostand am 01.12.2026", "Balance as of 1 December 2026 (EUR)", "Brought forward"),
+    ],
+)
+def test_a_balance_row_is_no_line(label):
+    for row in (f";;{label}", f"-;-;{label}", f"N/A;;{label}", f"n.a.;{label};", f"{label};-;"):
+        assert read(f"id;player;text;amount\n{row};5.00\na;anna;;1") == [("a", "anna", 1, "")], row
+
+
+def test_money_that_moved_is_not_mistaken_for_a_balance():
+    rows = [";Balance transfer;", "-;Rettifica saldo;", ";Deposit to balance;", ";To main balance;deposit", "-;;"]
+    rows += ["BAL-1;;", "balance-7;;", "a;Account balance;", ";Saldokorrektur;", "N/A;Negative balance write-off;"]
+    assert len(read("id;text;type;amount\n" + "\n".join(f"{row};5.00" for row in rows))) == len(rows)
 
 
 def test_other_amounts_or_the_user_settle_what_a_mark_means():

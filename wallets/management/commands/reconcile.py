@@ -13,13 +13,13 @@ from core.formats import Json
 from core.money import format_money
 from operators.command_options import operator_named
 from wallets.models import Transfer
-from wallets.reconciliation.findings import SORTS
+from wallets.reconciliation.findings import CATEGORIES
 from wallets.reconciliation.headings import NAMES, NO_COLUMN
 from wallets.reconciliation.reconciling import Result, reconcile
 from wallets.reconciliation.statement import Hints
 from wallets.reconciliation.words import MEANINGS, parse_meanings
 
-MAX_PRINTED = 100  # findings of each sort; --json has them all
+MAX_PRINTED = 100  # findings of each category; --json has them all
 
 
 class Command(CutcardCommand):
@@ -58,7 +58,7 @@ class Command(CutcardCommand):
         columns = {role: heading for role in NAMES if (heading := options[f"{role}_column"])}
         hints = Hints(
             columns=columns,
-            words=parse_meanings(options["word"] or ()),
+            meanings=parse_meanings(options["word"] or ()),
             **{name: options[name] for name in ("decimal_mark", "minor_units", "encoding", "operator_side")},
         )
         with self.progress("Comparing", None):
@@ -81,19 +81,25 @@ def _for_people(result: Result) -> list[object]:
     kept, zone = result.kept, ZoneInfo(result.kept.operator.time_zone)
     period = f"{kept.since.astimezone(zone):%Y-%m-%d %H:%M} up to {kept.until.astimezone(zone):%Y-%m-%d %H:%M %Z}"
     parts: list[object] = [f"{kept.operator.name}, {period}: {', '.join(kept.kinds)}"]
-    for name, sort in SORTS.items():
+    if unread := result.whole["unread_columns"]:
+        parts.append(f"Columns not read: {_printable(', '.join(unread))}")
+    for name, category in CATEGORIES.items():
         if findings := result.whole[name]:
             grid = Table(box=None, pad_edge=False)
             for heading in ("Where", "Id", "Player", "Type", "Amount", "Note"):
                 grid.add_column(heading, overflow="fold", justify="right" if heading == "Amount" else "left")
             for finding in findings[:MAX_PRINTED]:
-                grid.add_row(*("".join(filter(str.isprintable, cell)) for cell in _cells(finding, zone)))
+                grid.add_row(*map(_printable, _cells(finding, zone)))
             more = f" (the first {MAX_PRINTED}; --json lists all)" if len(findings) > MAX_PRINTED else ""
-            parts += [f"\n{sort.title}: {len(findings):,}{more}", grid]
-    counts = [f"{getattr(kept, name):,} {sort.label}" for name, sort in SORTS.items()]
+            parts += [f"\n{category.title}: {len(findings):,}{more}", grid]
+    counts = [f"{getattr(kept, name):,} {category.label}" for name, category in CATEGORIES.items()]
     if kept.not_compared:
         counts.append(f"{kept.not_compared:,} of other types")
     return [*parts, f"\n{kept.agreed:,} of {kept.lines:,} lines reconciled: {', '.join(counts)}."]
+
+
+def _printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))
 
 
 def _cells(finding: Json, zone: ZoneInfo) -> list[str]:
