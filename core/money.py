@@ -29,7 +29,8 @@ _DIGITS = {  # by decimal mark; India groups digits in twos before the last thre
     )
     for mark, other in (".,", ",.")
 }
-_TYPED = re.compile(r"[-+−]?\s*[0-9.,][0-9.,\s'’]*(?<=[0-9])")  # only files have exponents, brackets, DR and CR
+# A form takes less than a file: no exponent, brackets, DR or CR, and only groups of three digits.
+_TYPED = re.compile(r"[-+−]?\s*(?:[0-9]*|[0-9]{1,3}(?:(?:[.,]|[\s'’]+)[0-9]{3})+)(?:[.,][0-9]+)?")
 
 
 class Amount(NamedTuple):

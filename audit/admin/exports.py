@@ -29,8 +29,8 @@ class BundleForm(OfficeForm):
     player = forms.ModelChoiceField(
         Player.objects.none(),
         required=False,
-        empty_label="Nobody's: the table's side alone",
-        label="Whose money and clicks to include",
+        empty_label="None: only the table's events",
+        label="Player whose money and actions are included",
         help_text="Of other players the bundle shows bets, cards and choices, never who they are.",
     )
     despite_failure = forms.BooleanField(required=False, label="Download the bundle even if it fails its checks")

@@ -10,21 +10,17 @@ from rest_framework.response import Response
 
 from audit.evidence.bundles import build_receipt
 from audit.evidence.exports import export_archive, export_round
-from audit.evidence.periods import read_period
 from audit.evidence.selection import Selection
 from audit.replay.rounds import not_found
 from core.api.inputs import Input, Text
 from core.api.schema import Output
 from games.api.player import PlayerView
 from games.models import Round
-from games.tables.lobby import find_table
 from operators.api.views import OperatorView
-from wallets.models import Player
-from wallets.players import find_player
 
 
 class BundleQuery(Input):
-    player_id = Text(required=False, max_length=128, help_text="Whose side of the round, or whose rounds, to export.")
+    player_id = Text(required=False, max_length=128, help_text="The player whose money and actions are exported.")
 
 
 class ArchiveQuery(BundleQuery):
@@ -62,23 +58,18 @@ class Receipt(SealedFile):
     ending = ProvedEvent()
 
 
-class _EvidenceView(OperatorView):
-    def player_in(self, query: dict[str, Any]) -> Player | None:
-        return find_player(operator=self.operator, external_id=query["player_id"]) if "player_id" in query else None
-
-
-class BundleView(_EvidenceView):
+class BundleView(OperatorView):
     @extend_schema(operation_id="getEvidence", parameters=[BundleQuery], responses=Bundle)
     def get(self, request: Request, id: UUID) -> HttpResponse:
         """An ended round's evidence bundle, for `cutcard-verify`. Where several played, name the player."""
-        player = self.player_in(BundleQuery.read(request.query_params))
+        player = Selection.read(self.operator, BundleQuery.read(request.query_params)).player
         if not Round.objects.filter(pk=id, operator=self.operator).exists():
             raise not_found(id)
         bundle = export_round(round_id=id, player=player, actor=self.key.actor, now=self.now)
         return HttpResponse(bundle.content, content_type="application/json")
 
 
-class ArchiveView(_EvidenceView):
+class ArchiveView(OperatorView):
     @extend_schema(
         operation_id="getEvidenceArchive",
         parameters=[ArchiveQuery],
@@ -86,16 +77,7 @@ class ArchiveView(_EvidenceView):
     )
     def get(self, request: Request) -> StreamingHttpResponse:
         """One archive of the rounds and money of a player, a table or a period, with CSV files. It is streamed."""
-        query = ArchiveQuery.read(request.query_params)
-        selection = Selection(
-            operator=self.operator,
-            player=self.player_in(query),
-            table=find_table(operator=self.operator, slug=query["table"], or_retired=True)
-            if "table" in query
-            else None,
-            with_reasons=False,
-            **read_period(query.get("from"), query.get("to"), self.operator),
-        )
+        selection = Selection.read(self.operator, ArchiveQuery.read(request.query_params))
         return export_archive(selection=selection, actor=self.key.actor, now=self.now).as_download()
 
 

@@ -1,4 +1,4 @@
-"""Open to anyone: a checkpoint and a proof hold nothing but sizes and hashes."""
+"""The audit log's routes. They are open to anyone, since checkpoints and proofs hold only sizes and hashes."""
 
 from typing import Any
 

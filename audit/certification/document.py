@@ -1,4 +1,4 @@
-"""The pack's PDF."""
+"""Lays out a certification pack's PDF."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -32,8 +32,8 @@ DISCLAIMER = "This is not a certificate. It is the software's own analysis, for 
 
 CHECKS = {
     "simulation_agrees": f"The simulated RTP is within {MAX_ERRORS} standard errors of the exact one",
-    "shuffle_passes": "The shuffle passes the statistical battery",
-    "broken_shuffles_fail": "The same battery fails two shuffles that are broken on purpose",
+    "shuffle_passes": "The shuffle passes the RNG tests",
+    "broken_shuffles_fail": "The same tests fail two shuffles that are broken on purpose",
 }
 
 
@@ -64,7 +64,7 @@ def _summary(subject: Subject, findings: Findings, now: datetime) -> Blocks:
     yield words(subject.title, strong=True)
     yield callout(words(DISCLAIMER, CELL))
     stated = [
-        ("Exact RTP", f"{figures.rtp:.4f}% of the initial bet; {figures.rtp_total_wagered:.4f}% of all money staked"),
+        ("Exact RTP", f"{figures.rtp:.4f}% of the initial bet; {figures.rtp_total_wagered:.4f}% of total bets"),
         ("Simulated, fresh shoes", f"{fresh.rtp:.4f}% of the initial bet, standard error {fresh.std_error:.4f}"),
         ("Simulated, its own shoe", own and f"{own.rtp:.4f}% of the initial bet, standard error {own.std_error:.4f}"),
         ("Assumptions", ASSUMPTIONS),
@@ -78,7 +78,7 @@ def _summary(subject: Subject, findings: Findings, now: datetime) -> Blocks:
         declared = f"The declared RTP is {subject.declared_rtp.normalize():f}%: {verdict}."
         yield callout(words(declared, CELL), colour=WARNING if gap else GOOD)
     results = [(CHECKS[name], _verdict(passed, "Yes", "NO")) for name, passed in findings.checks.items()]
-    yield grid(("Check", "Holds"), results, widths=(6, 1))
+    yield grid(("Check", "Passed"), results, widths=(6, 1))
     if not findings.ok:
         yield words(
             "A sound game fails one of these about once in 80 packs, and a small sample can miss a broken shuffle. "
@@ -93,16 +93,16 @@ def _summary(subject: Subject, findings: Findings, now: datetime) -> Blocks:
 def _exact(findings: Findings) -> Blocks:
     yield heading("Exact analysis", room=260)
     yield words(
-        "A combinatorial analysis counts every hand and every ending of the dealer's, from a full shoe. Best play "
-        "depends on the cards in the hand and the dealer's up card."
+        "A combinatorial analysis counts every hand and every ending of the dealer's, from a full shoe. Optimal "
+        "strategy depends on the cards in the hand and the dealer's up card."
         + (" At a forced split, the player takes the better of split and fold." if findings.rules.forced_split else "")
     )
     yield grid(wording.FIGURE_HEADINGS, wording.figure_rows(findings.figures), widths=(3, 2, 1))
     yield words(wording.WHY_ESTIMATED, NOTE)
-    yield heading("Best play on the first two cards", minor=True, room=280)
+    yield heading("Optimal strategy for the first two cards", minor=True, room=280)
     yield plots.strategy(findings.chart)
     legend = "; ".join(f"{cell} {meaning}" for cell, meaning in wording.chart_legend(findings.chart).items())
-    yield words(f"Columns are the dealer's up card. {legend}. A cell is the best for all hands of that total.", NOTE)
+    yield words(f"Columns are the dealer's up card. {legend}. A cell is optimal over all hands of that total.", NOTE)
     yield heading("What each rule costs", minor=True, room=460)
     rows = wording.cost_rows(findings.rules, findings.costs)
     yield grid(wording.COST_HEADINGS, rows, widths=(3, 2.4, 2.4, 1.2), right=(3,))
@@ -115,11 +115,13 @@ def _simulated(findings: Findings) -> Blocks:
     yield words(
         f"A second implementation of the rules played {fresh.rounds:,} rounds on one seat, each from a fresh shoe. "
         f"It returned {fresh.rtp:.4f}% of the initial bet, which is {findings.errors_apart:+.2f} standard errors from "
-        f"the exact figure, and {fresh.rtp_total_wagered:.4f}% of all money staked. Its standard deviation was "
+        f"the exact figure, and {fresh.rtp_total_wagered:.4f}% of total bets. Its standard deviation was "
         f"{fresh.std_dev:.3f} initial bets, against the estimate of {exact.std_dev:.3f}."
     )
     yield plots.convergence(findings.stages, exact=exact.rtp, errors=MAX_ERRORS)
-    yield words(f"The dashed line is the exact RTP, and the shade is {MAX_ERRORS} standard errors either way.", NOTE)
+    yield words(
+        f"The dashed line is the exact RTP, and the shaded area is {MAX_ERRORS} standard errors either way.", NOTE
+    )
 
 
 def _own_shoe(findings: Findings) -> Blocks:
@@ -138,18 +140,18 @@ def _own_shoe(findings: Findings) -> Blocks:
         (f"1 to {each.spread:g}", f"{each.edge:+.2f}% ± {each.std_error:.2f}", f"{each.raised_percent:.0f}%")
         for each in edges
     ]
-    yield grid(("Limits", "A counter's edge, of initial bets", "Rounds at the greatest bet"), rows, right=(1, 2))
+    yield grid(("Limits", "A counter's edge, of initial bets", "Rounds at the maximum bet"), rows, right=(1, 2))
     yield words("The counter changes only the bet, so a better one wins more. Each ± is one standard error.", NOTE)
 
 
 def _shuffle(findings: Findings) -> Blocks:
-    real, controls = findings.battery, findings.controls
-    yield heading("The shuffle", room=560)
+    real, controls = findings.rng_tests, findings.controls
+    yield heading("RNG tests", room=560)
     yield words(
         "Each shoe is a Fisher-Yates shuffle driven by HMAC-SHA-256, and words that would bias a choice are rejected. "
         f"The function that deals at the tables shuffled {real.shoes:,} shoes of {52 * real.decks} cards. Their seeds "
         "come from this pack's seed, so that the run can be repeated; a table's come from the operating system. "
-        f"For {real.confidence:.0%} confidence over all {len(real.checks)} checks, each two-sided p-value must be "
+        f"For {real.confidence:.0%} confidence over all {len(real.checks)} tests, each two-sided p-value must be "
         f"{real.least_p_value:.5f} or more."
     )
     rows = [
@@ -162,7 +164,9 @@ def _shuffle(findings: Findings) -> Blocks:
         )
         for check in real.checks
     ]
-    yield grid(("Check", "Statistic", "Freedom", "p", ""), rows, widths=(4, 1.4, 1, 1, 1), right=(1, 2, 3))
+    yield grid(
+        ("Test", "Statistic", "Degrees of freedom", "p-value", ""), rows, widths=(3.2, 1.4, 1.9, 1, 1), right=(1, 2, 3)
+    )
     yield plots.p_values(real, controls)
     yield words(
         "What lies left of the dashed line fails. Of the broken shuffles, any-position swaps each card with any place, "
@@ -178,7 +182,7 @@ def _data(findings: Findings, data: Mapping[str, bytes]) -> Blocks:
     yield grid(
         ("File", "SHA-256"), [(name, sha256(content).hexdigest()) for name, content in data.items()], widths=(1, 3)
     )
-    sizes = f"--rounds {findings.fresh.rounds} --shoes {findings.battery.shoes} --seed {findings.seed}"
+    sizes = f"--rounds {findings.fresh.rounds} --shoes {findings.rng_tests.shoes} --seed {findings.seed}"
     tools = (
         f"Python {python_version()}, NumPy {numpy.__version__}, SciPy {scipy.__version__}, Numba {numba.__version__}"
     )

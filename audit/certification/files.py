@@ -1,4 +1,4 @@
-"""A pack as files: the PDF, its data, and their checksums."""
+"""Writes a certification pack's files: the PDF, its data, and their checksums."""
 
 import json
 from dataclasses import asdict
@@ -21,7 +21,7 @@ def pack_files(*, subject: Subject, findings: Findings, now: datetime) -> dict[s
         "rtp.json": _json(_exact(findings)),
         "simulation.json": _json(_simulation(findings)),
         "strategy.csv": _strategy(findings.chart),
-        "battery.json": _json(_batteries(findings)),
+        "battery.json": _json(_rng_tests(findings)),
         "manifest.txt": subject.manifest.text.encode(),
     }
     files = {PDF: pack_pdf(subject=subject, findings=findings, data=data, now=now)} | data
@@ -48,9 +48,9 @@ def _simulation(findings: Findings) -> dict[str, object]:
     }
 
 
-def _batteries(findings: Findings) -> dict[str, object]:
-    broken = {name: asdict(battery) for name, battery in findings.controls.items()}
-    return asdict(findings.battery) | {"seed": findings.seed, "broken_shuffles": broken}
+def _rng_tests(findings: Findings) -> dict[str, object]:
+    broken = {name: asdict(tests) for name, tests in findings.controls.items()}
+    return asdict(findings.rng_tests) | {"seed": findings.seed, "broken_shuffles": broken}
 
 
 def _strategy(chart: Chart) -> bytes:

@@ -1,4 +1,4 @@
-"""Everything that a pack says, worked out. It loads Numba, and needs no database."""
+"""Calculates the contents of a certification pack. It loads Numba, and needs no database."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from games.maths.simulation.totals import Simulation, Totals, summarise
 
 MAX_ERRORS = 3  # standard errors between the simulated and the exact RTP
 STAGES = 100
-# Told the share of the whole work that has just been done, from 0 to 1.
+# A progress callback. It gets the share of the whole work that has just been done, from 0 to 1.
 Advance = Callable[[float], object]
 
 
@@ -27,8 +27,8 @@ class Findings:
     costs: list[RuleCost]
     stages: list[Simulation]  # one seat and fresh shoes, as the run went on
     by_count: dict[int, Totals]  # with the rules' own shoe and seats; empty if each round has a new shoe
-    battery: Battery
-    controls: dict[str, Battery]  # of the broken shuffles
+    rng_tests: Battery  # of the real shuffle
+    controls: dict[str, Battery]  # the same tests, of the shuffles that are broken on purpose
 
     @property
     def fresh(self) -> Simulation:
@@ -46,7 +46,7 @@ class Findings:
     def checks(self) -> dict[str, bool]:
         return {
             "simulation_agrees": abs(self.errors_apart) <= MAX_ERRORS,
-            "shuffle_passes": self.battery.ok,
+            "shuffle_passes": self.rng_tests.ok,
             "broken_shuffles_fail": not any(control.ok for control in self.controls.values()),
         }
 
@@ -56,13 +56,13 @@ class Findings:
 
 
 def examine(*, rules: Rules, rounds: int, shoes: int, seed: int, jobs: int | None, advance: Advance) -> Findings:
-    """The table's own shoe gets as many bets as the fresh one, spread over its seats."""
+    """Runs the analysis, simulations and RNG tests. Both simulations get as many bets, over however many seats."""
     stages = _stages(rules, rounds, seed, jobs, lambda done: advance(0.2 * done / rounds))
     by_count: dict[int, Totals] = {}
     if rules.reshuffle != "every_round":
         by_count = play(rules=rules, rounds=rounds // rules.seats, seed=seed, jobs=jobs)
     advance(0.2)
-    batteries = {
+    by_shuffle = {
         name: run_battery(
             decks=rules.decks,
             count=shoes,
@@ -80,8 +80,8 @@ def examine(*, rules: Rules, rounds: int, shoes: int, seed: int, jobs: int | Non
         costs=rule_costs(rules),
         stages=stages,
         by_count=by_count,
-        battery=batteries.pop("real"),
-        controls=batteries,
+        rng_tests=by_shuffle.pop("real"),
+        controls=by_shuffle,
     )
 
 

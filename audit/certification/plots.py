@@ -1,4 +1,4 @@
-"""The pack's drawings, as vectors."""
+"""Draws a certification pack's charts as vector graphics."""
 
 from collections.abc import Callable, Mapping, Sequence
 from math import ceil, floor, log10, sqrt
@@ -17,16 +17,16 @@ from games.tables.wording import face
 
 Scale = Callable[[float], float]
 
-_BAND = HexColor("#dcebe1")
+_TOLERANCE = HexColor("#dcebe1")
 _MOVES = {"H": WASH, "S": HexColor("#f6e7b0"), "D": HexColor("#bfe3cb"), "P": HexColor("#c5d9f7")}
-_GIVING_UP = HexColor("#f6c9c4")
+_SURRENDER = HexColor("#f6c9c4")
 _LEFT, _BOTTOM = 42, 30
 _MIN_ROUNDS_AT_A_COUNT = 1000
 _MIN_P_SHOWN = 1e-8
 
 
 def convergence(stages: Sequence[Simulation], *, exact: float, errors: int) -> Drawing:
-    """The simulated RTP as rounds add up, inside so many standard errors of the exact one."""
+    """Draws the simulated RTP as rounds add up, within `errors` standard errors of the exact one."""
     reach = errors * stages[len(stages) // 12].std_error
     reach = 1.05 * max(reach, abs(stages[-1].rtp - exact))
     drawing, y = _frame(exact - reach, exact + reach, "RTP, % of the initial bet", "Millions of rounds")
@@ -39,14 +39,14 @@ def convergence(stages: Sequence[Simulation], *, exact: float, errors: int) -> D
 
     upper = points(lambda stage: exact + errors * stage.std_error, stages)
     lower = points(lambda stage: exact - errors * stage.std_error, stages[::-1])
-    drawing.contents.insert(0, Polygon(upper + lower, fillColor=_BAND, strokeColor=None))
+    drawing.contents.insert(0, Polygon(upper + lower, fillColor=_TOLERANCE, strokeColor=None))
     drawing.add(Line(_LEFT, y(exact), x(stages[-1].rounds / 1e6), y(exact), strokeColor=INK, strokeDashArray=[3, 2]))
     drawing.add(PolyLine(points(lambda stage: stage.rtp, stages), strokeColor=ACCENT, strokeWidth=1.3))
     return drawing
 
 
 def edge_by_count(by_count: Mapping[int, Totals], *, seats: int) -> Drawing:
-    """The player's edge at each true count, with one standard error either way."""
+    """Draws the player's edge at each true count, with one standard error either way."""
     edges = {
         count: (totals.result / seats / totals.rounds, sqrt(totals.round_squares) / seats / totals.rounds)
         for count, totals in by_count.items()
@@ -67,7 +67,7 @@ def edge_by_count(by_count: Mapping[int, Totals], *, seats: int) -> Drawing:
 
 
 def p_values(real: Battery, controls: Mapping[str, Battery]) -> Drawing:
-    """A row for each check, and a mark for each shuffle. What lies left of the dashed line fails."""
+    """Draws a row for each test, and a mark for each shuffle. What lies left of the dashed line fails."""
     row, left = 13, 170
     top = _BOTTOM + row * len(real.checks)
     drawing, x = Drawing(WIDTH, top + 22), _scale(log10(_MIN_P_SHOWN), 0, left, WIDTH - 10)
@@ -76,8 +76,8 @@ def p_values(real: Battery, controls: Mapping[str, Battery]) -> Drawing:
         drawing.add(Line(x(power), _BOTTOM, x(power), top, strokeColor=LINE, strokeWidth=0.4))
         drawing.add(_text(x(power), _BOTTOM - 11, label, "middle"))
     drawing.add(_text((left + WIDTH) / 2, 5, "p-value", "middle"))
-    least = x(log10(real.least_p_value))
-    drawing.add(Line(least, _BOTTOM, least, top, strokeColor=INK, strokeDashArray=[3, 2]))
+    minimum = x(log10(real.least_p_value))
+    drawing.add(Line(minimum, _BOTTOM, minimum, top, strokeColor=INK, strokeDashArray=[3, 2]))
     for place, check in enumerate(real.checks):
         drawing.add(_text(left - 10, top - row * (place + 0.7), check.name, "end"))
     marks: list[dict[str, Any]] = [
@@ -85,10 +85,10 @@ def p_values(real: Battery, controls: Mapping[str, Battery]) -> Drawing:
         {"r": 4.4, "fillColor": None, "strokeColor": BAD},
         {"r": 2.6, "fillColor": None, "strokeColor": SUBTLE},
     ]
-    for number, ((name, battery), mark) in enumerate(zip({"real": real, **controls}.items(), marks, strict=True)):
+    for number, ((name, tests), mark) in enumerate(zip({"real": real, **controls}.items(), marks, strict=True)):
         drawing.add(Circle(left + 90 * number, top + 12, **mark))
         drawing.add(_text(left + 90 * number + 8, top + 9.5, name))
-        for place, check in enumerate(battery.checks):
+        for place, check in enumerate(tests.checks):
             drawing.add(Circle(x(log10(max(check.p_value, _MIN_P_SHOWN))), top - row * (place + 0.5), **mark))
     return drawing
 
@@ -107,7 +107,7 @@ def strategy(chart: Chart) -> Drawing:
             bottom = height - line * row
             drawing.add(_text(left + cell - 3, bottom + 3.5, hand, "end"))
             for column, move in enumerate(cells, 1):
-                fill = _MOVES.get(move[0], _GIVING_UP)
+                fill = _MOVES.get(move[0], _SURRENDER)
                 drawing.add(_box(left + cell * column, bottom, cell - 1, row - 1, fill))
                 drawing.add(_text(left + cell * (column + 0.5) - 0.5, bottom + 3.5, move, "middle", INK))
     return drawing
@@ -125,12 +125,12 @@ def _frame(low: float, high: float, y_title: str, x_title: str) -> tuple[Drawing
 
 
 def _scale(low: float, high: float, start: float, end: float) -> Scale:
-    """What lies outside is drawn at the edge."""
+    """Returns a linear scale. A value outside its range is drawn at the edge."""
     return lambda value: start + (end - start) * (min(max(value, low), high) - low) / (high - low)
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    """Round numbers, from three to seven or so."""
+    """Returns about three to seven round numbers for an axis."""
     power = 10.0 ** floor(log10((high - low) / 7))
     step = next(power * times for times in (1, 2, 5, 10) if power * times * 7 >= high - low)
     return [step * number for number in range(ceil(low / step), floor(high / step) + 1)]

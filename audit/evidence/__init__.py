@@ -1,1 +1,1 @@
-"""Writing the files that `audit.verifier` reads: bundles, archives and receipts."""
+"""Writes the files that `audit.verifier` reads: bundles, archives and receipts."""

@@ -1,4 +1,4 @@
-"""An archive for a regulator's request. It is written as it is sent, and only its list of players is kept in memory."""
+"""Writes an evidence archive as it is sent. Only its list of players and staff's reasons are kept in memory."""
 
 import hashlib
 import json
@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from datetime import datetime
 from functools import partial
+from io import RawIOBase
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
 
@@ -30,13 +31,13 @@ from wallets.models import Transfer
 _BATCH = 200
 
 
-class _Outlet:
+class _StreamBuffer(RawIOBase):
     """A file that cannot seek, whose bytes are handed on as soon as they are written."""
 
     def __init__(self) -> None:
         self._parts: list[bytes] = []
 
-    def write(self, part: bytes) -> int:
+    def write(self, part: Any) -> int:
         self._parts.append(bytes(part))
         return len(part)
 
@@ -44,21 +45,15 @@ class _Outlet:
         parts, self._parts = self._parts, []
         yield from filter(None, parts)
 
-    def flush(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
-
 
 def stream_archive(
     selection: Selection, prover: Prover, *, now: datetime, on_progress: Callable[[int], None]
 ) -> Iterator[bytes]:
     """The manifest comes last, so an archive that breaks off can never pass for a whole one."""
-    outlet, files = _Outlet(), {}
-    with ExitStack() as stack, zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED) as archive:
-        drafts = {name: stack.enter_context(TemporaryFile()) for name in COLUMNS}
-        sheets = Sheets({name: draft.write for name, draft in drafts.items()})
+    buffer, files = _StreamBuffer(), {}
+    with ExitStack() as stack, zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        csv_files = {name: stack.enter_context(TemporaryFile()) for name in COLUMNS}
+        sheets = Sheets({name: file.write for name, file in csv_files.items()})
         stack.enter_context(alert_if_broken(selection.operator, now))
         books = Books(sheets, selection.as_json(), timestamp(now), stack)
         members = {
@@ -66,18 +61,18 @@ def stream_archive(
             EVENTS: _other_events(selection, prover, books),
             PLAYERS: _players(selection, prover, books, now),
         }
-        for name, parts in (members | {name: _read_back(draft) for name, draft in drafts.items()}).items():
+        for name, parts in (members | {name: _read_back(file) for name, file in csv_files.items()}).items():
             digest, size = hashlib.sha256(), 0
             with archive.open(_member(name, now), "w", force_zip64=True) as member:
                 for part in parts:
                     digest.update(part)
                     size += member.write(part)
-                    yield from outlet.take()
+                    yield from buffer.take()
             files[name] = {"bytes": size, "sha256": digest.hexdigest()}
         head = {"format": ARCHIVE, "version": ARCHIVE_VERSION, "selection": selection.as_json()}
         manifest = signed(head | {"created_at": timestamp(now), "files": files, "checkpoint": prover.checkpoint})
         archive.writestr(_member(MANIFEST, now), json.dumps(manifest, indent=1, ensure_ascii=False) + "\n")
-    yield from outlet.take()
+    yield from buffer.take()
 
 
 def _member(name: str, now: datetime) -> zipfile.ZipInfo:
@@ -86,9 +81,9 @@ def _member(name: str, now: datetime) -> zipfile.ZipInfo:
     return member
 
 
-def _read_back(draft: IO[bytes]) -> Iterator[bytes]:
-    draft.seek(0)
-    yield from iter(partial(draft.read, 2**16), b"")
+def _read_back(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    yield from iter(partial(file.read, 2**16), b"")
 
 
 def _line(document: Json) -> bytes:
@@ -153,10 +148,10 @@ def _other_queries(selection: Selection, books: Books) -> Iterable[QuerySet[Even
     yield of_tables.filter(kind="table.created")
     yield from (events.filter(number=1, kind="player.created") for events in of_players)
     yield of_tables.filter(in_time, kind__in=["rules.changed", "limits.changed"])
-    specials = of_tables.filter(in_time, kind__in=["limits.scheduled", "limits.cancelled"])
+    scheduled = of_tables.filter(in_time, kind__in=["limits.scheduled", "limits.cancelled"])
     if player:  # not those that were set for another player
-        specials = specials.filter(Q(canonical__contains='"player":null') | Q(canonical__contains=str(player.id)))
-    yield specials
+        scheduled = scheduled.filter(Q(canonical__contains='"player":null') | Q(canonical__contains=str(player.id)))
+    yield scheduled
     yield from (events.filter(in_time, kind="limit.set") for events in (of_operator, *of_players))
     for batch in batches if selection.with_reasons else ():
         yield of_operator.filter(in_time, kind=REASON, subject__in=[each.removeprefix("player/") for each in batch])
@@ -184,9 +179,9 @@ def _players(selection: Selection, prover: Prover, books: Books, now: datetime) 
 
 
 def _account_queries(stream: str, selection: Selection, prover: Prover, now: datetime) -> Iterator[QuerySet[Event]]:
-    """A player's earlier exclusions and last transfer in each currency, and then their stream around the period.
+    """Finds a player's earlier exclusions and last transfer in each currency, and then their events around the period.
 
-    That run has no gap. It starts at the last transfer before the period, and ends with the first event after it.
+    The latter have no gap. They start at the last transfer before the period, and end with the first event after it.
     """
     events = Event.objects.filter(stream_id=stream)
     before = Q(time__lt=min(selection.since, now)) if selection.since else Q(number=0)

@@ -1,4 +1,4 @@
-"""Bundles and receipts. Everything in one is covered by one checkpoint, so play may go on while it is written."""
+"""Builds bundles and receipts. One checkpoint covers all of a file, so play may go on while it is written."""
 
 import json
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ class Proved(NamedTuple):
 
 
 class Prover:
-    """Seals what has committed, and proves events against that checkpoint."""
+    """Makes a checkpoint of all that has committed, and proves events against that checkpoint."""
 
     def __init__(self, now: datetime) -> None:
         try:
@@ -47,7 +47,7 @@ class Prover:
         self._tree = Tree()
 
     def prove(self, events: QuerySet[Event]) -> Iterator[Proved]:
-        """Those of these events that the checkpoint covers."""
+        """Yields each event that the checkpoint covers, with its inclusion proof."""
         sealed = events.filter(leaf__index__lt=self.size).values_list("leaf__index", "canonical")
         for index, canonical in sealed:
             try:
@@ -72,19 +72,19 @@ def ended_round(round_id: UUID) -> Round:
 
 
 def build_bundle(*, round_id: UUID, player_id: UUID | None, now: datetime) -> bytes:
-    """With this player's side of the round or, given none, with the table's side alone."""
+    """Builds a round's bundle, with this player's events or, if there is no player, with the table's alone."""
     return bundle_file(ended_round(round_id), player_id, Prover(now))
 
 
 def bundle_file(round: Round, player_id: UUID | None, prover: Prover) -> bytes:
-    """Of a round that had ended when the prover was made."""
+    """Returns the bundle of a round, which must have ended before the prover was made."""
     personal = personal_events(round, player_id) if player_id else Event.objects.none()
     bundle = assemble(round, personal, prover)
     return json.dumps(bundle, indent=1, ensure_ascii=False).encode() + b"\n"
 
 
 def personal_events(round: Round, player_id: UUID | None) -> QuerySet[Event]:
-    """Of this player, or of all who had a bet."""
+    """Finds the round's events in this player's stream, or in the streams of all who had a bet."""
     whose = Q(stream_id=f"player/{player_id}") if player_id else Q(stream__name__startswith="player/")
     of_round = Event.objects.filter(whose, subject=round.id, kind__in={*BET_KINDS, *ASIDE_KINDS})
     found = list(of_round.values_list("pk", "stream_id", "kind"))
@@ -95,7 +95,7 @@ def personal_events(round: Round, player_id: UUID | None) -> QuerySet[Event]:
 
 
 def assemble(round: Round, personal: QuerySet[Event], prover: Prover) -> Json:
-    """A record that does not replay is handed over all the same, with no summary, and the verifier names its fault."""
+    """Builds a signed bundle. One whose round does not replay has no summary, and the verifier names its fault."""
     table = list(prover.prove(table_events(round)))
     earlier = list(prover.prove(earlier_events([each.event for each in table])))
     parts = {"earlier": earlier, "table": table, "players": list(prover.prove(personal))}

@@ -1,4 +1,4 @@
-"""Handing evidence to someone. Each export is an event that says who took what."""
+"""Exports bundles and archives. Each export is an event that says who took what."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -51,7 +51,7 @@ def export_round(
         content = build_bundle(round_id=round_id, player_id=player_id, now=now)
     failures = check_bundle(round.id, json.loads(content), now) or check_records([round.id], now)
     if failures and refuse_failed:
-        raise Invalid({"round": f"This round fails its checks, and an alert has been raised. {failures[0]}."})
+        raise Invalid({"round": f"This round fails its checks ({failures[0]}). An alert has been raised."})
     _record(round.operator, {"round": str(round_id), "player": player_id and str(player_id)}, actor, now)
     return RoundExport(content, failures)
 

@@ -1,18 +1,24 @@
-"""Which rounds and players an archive is about."""
+"""Selects the rounds and players of an archive."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
+from zoneinfo import ZoneInfo
 
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
+from audit.reports.days import EARLIEST, LATEST, end_of, start_of
+from core.errors import Invalid
 from core.events.models import Event
 from core.formats import Json, timestamp_or_none
 from games.models import Bet, Round, Table
+from games.tables.lobby import find_table
 from operators.models import Operator
 from wallets.models import Balance, Player, Transfer, stream_name
+from wallets.players import find_player
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +30,20 @@ class Selection:
     table: Table | None = None
     since: datetime | None = None
     until: datetime | None = None
-    with_reasons: bool = False  # whether players' events that hold a reason by staff are shown
+    with_reasons: bool = False  # whether staff's private reasons for changes to players are included
+
+    @classmethod
+    def read(cls, operator: Operator, stated: Mapping[str, str | None], *, with_reasons: bool = False) -> Self:
+        """Reads `player_id`, `table`, `from` and `to`. The last two are times, or whole days in the operator's zone."""
+        player_id, slug = stated.get("player_id"), (stated.get("table") or "").strip().lower()
+        return cls(
+            operator=operator,
+            player=find_player(operator=operator, external_id=player_id) if player_id else None,
+            table=find_table(operator=operator, slug=slug, or_retired=True) if slug else None,
+            since=_moment("from", stated.get("from"), operator),
+            until=_moment("to", stated.get("to"), operator),
+            with_reasons=with_reasons,
+        )
 
     def as_json(self) -> Json:
         ids = {name: row and str(row.pk) for name, row in (("player", self.player), ("table", self.table))}
@@ -37,7 +56,7 @@ class Selection:
 
     @property
     def rounds(self) -> QuerySet[Round]:
-        """Those that opened in the period, and those that moved money in it."""
+        """The rounds that opened in the period, and those that moved money in it."""
         rounds = Round.objects.filter(operator=self.operator)
         if self.player:
             rounds = rounds.filter(pk__in=Bet.objects.filter(player=self.player).values("round_id"))
@@ -50,7 +69,7 @@ class Selection:
 
     @cached_property
     def player_streams(self) -> list[str]:
-        """With no table selected, they include everybody who held or moved money, or was excluded, in the period."""
+        """With no table selected, these include each player who held or moved money, or was excluded, in the period."""
         if self.player:
             return [self.player.stream.name]
         streams = _streams_of(Bet.objects.filter(round__in=self.rounds))
@@ -66,7 +85,7 @@ class Selection:
         return transfers.filter(player=self.player) if self.player else transfers
 
     def _opening_balances(self) -> QuerySet[Balance]:
-        """Those that held real money as the period began."""
+        """Finds the balances that held real money as the period began."""
         if not self.since:
             return Balance.objects.none()
         same_account = {"player": OuterRef("player"), "currency": OuterRef("currency")}
@@ -78,3 +97,19 @@ class Selection:
 
 def _streams_of(rows: QuerySet[Any]) -> set[str]:
     return set(map(stream_name, rows.order_by().values_list("player_id", flat=True).distinct()))
+
+
+def _moment(field: str, text: str | None, operator: Operator) -> datetime | None:
+    if not (text := (text or "").strip().upper()):
+        return None
+    if text[-6:-5] == " " and "T" in text:  # a plus sign that nobody escaped in a query string
+        text = f"{text[:-6]}+{text[-5:]}"
+    try:
+        if len(text) <= len("2026-01-31"):
+            return (start_of if field == "from" else end_of)(date.fromisoformat(text), operator)
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise Invalid({field: "Write a day such as 2026-01-31, or a time such as 2026-01-31T22:00Z."}) from None
+    if not EARLIEST <= moment.date() <= LATEST:
+        raise Invalid({field: f"Must be from {EARLIEST} to {LATEST}."})
+    return (moment if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(operator.time_zone))).astimezone(UTC)

@@ -22,5 +22,5 @@ def start_of(day: date, operator: Operator) -> datetime:
 
 
 def end_of(day: date, operator: Operator) -> datetime:
-    """The first moment that is no longer in it."""
+    """Returns the first moment after the day."""
     return start_of(min(day, LATEST) + timedelta(days=1), operator)

@@ -1,4 +1,4 @@
-"""RTP from summed play, in percent. Insurance is a bet of its own, and is left out."""
+"""Calculates RTP in percent from the sums of play. Insurance is a bet of its own, and is left out."""
 
 from collections.abc import Sequence
 from math import floor
@@ -7,7 +7,7 @@ from typing import Any
 from games.maths.monitor import Sums, judge_together
 from games.tables.terms import rule_book
 
-STANDINGS = ("within", "below", "above", "too_few_rounds")
+RTP_STATUSES = ("within", "below", "above", "too_few_rounds")
 _KEYS = (
     *("rtp", "rtp_total_wagered", "theoretical_rtp", "theoretical_rtp_total_wagered"),
     *("band", "standing", "effective_rounds"),
@@ -39,7 +39,7 @@ def rtp_of(parts: Sequence[Part]) -> dict[str, Any]:
 
 
 def whole_rounds(effective_rounds: float) -> int:
-    """Rounded down, so that too few never read as enough."""
+    """Rounds the number down, so that too few rounds never read as enough."""
     return floor(effective_rounds)
 
 

@@ -1,4 +1,4 @@
-"""What a report is asked for. The API, the command and the admin all state it in the same words."""
+"""A report's filters, which the API, the command and the back office all share."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Filters(Range):
     rule_version = serializers.IntegerField(
         min_value=1, max_value=2**31 - 1, required=False, help_text="The number of one of that table's rule versions."
     )
-    period = Word(PERIODS, required=False, help_text="A row for each of these; else one for the whole range.")
+    period = Word(PERIODS, required=False, help_text="The period to group by; else the whole range.")
     by = Word(GROUPS, required=False, help_text="`table` gives a row for each table and rule version.")
 
 
@@ -59,7 +59,7 @@ class Selection:
 
     @classmethod
     def of(cls, *, operator: Operator, filters: Mapping[str, Any], now: datetime) -> Self:
-        """From what `Filters` has read."""
+        """Builds a selection from what `Filters` has read."""
         rest = dict(filters)
         last = rest.pop("to", None) or day_of(now, operator)
         first = rest.pop("from", None) or last.replace(day=1)
@@ -72,7 +72,7 @@ class Selection:
         return cls(operator=operator, first=first, last=last, **rest)
 
     def stated(self) -> Json:
-        """As `Filters` would read it again, without what is the default."""
+        """Returns the filters as `Filters` would read them again, without those that have their default."""
         filters = {
             "from": self.first.isoformat(),
             "to": self.last.isoformat(),
@@ -93,6 +93,6 @@ class Selection:
         return end_of(self.last, self.operator)
 
     def lookups(self, *, rule_version: str = "rule_version") -> dict[str, object]:
-        """For a model with `operator`, `table` and `currency`, whose rule version is at the given path."""
+        """Returns the lookups for a model with `operator`, `table` and `currency` and a path to its rule version."""
         chosen = {"currency": self.currency, "table": self.table, f"{rule_version}__number": self.rule_version}
         return {"operator": self.operator} | {name: value for name, value in chosen.items() if value}

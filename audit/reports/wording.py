@@ -1,4 +1,4 @@
-"""A report's values as people read them, on a page or in a terminal."""
+"""Formats a report's headings and values for a page or a terminal."""
 
 from datetime import date
 
@@ -17,6 +17,7 @@ _SCREEN_TITLES = {
     "returned": "Total wins",
     "insurance_staked": "Insurance bets",
     "insurance_returned": "Insurance wins",
+    "void_stakes": "Void stakes refunded",
     "rtp_total_wagered": "RTP, % of total bets",
     "theoretical_rtp": "Theoretical RTP",
     "theoretical_rtp_total_wagered": "Theoretical RTP, % of total bets",
@@ -51,8 +52,8 @@ def days_in_words(first: date, last: date) -> str:
     return f"{date_format(first, 'j' if first.month == last.month else 'j M')} – {date_format(last, 'j M Y')}"
 
 
-def brief_columns(report: Report, selection: Selection) -> list[Column]:
-    """`from` stands for the whole period here."""
+def screen_columns(report: Report, selection: Selection) -> list[Column]:
+    """Returns the columns that fit a screen. Among them, `from` shows the whole period."""
     columns = {column.key: column for column in report.columns_for(selection)}
     brief = [columns[key] for key in report.brief if key in columns]
     return [column._replace(title="Period") if column.key == "from" else column for column in brief]

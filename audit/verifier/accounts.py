@@ -14,7 +14,7 @@ EXPORTED = "archive.exported"  # marks how far a player's stream had come when t
 
 
 class Period(NamedTuple):
-    """From `since` up to, and not at, `until`. Both are written as events' times are, and either may be None."""
+    """The time from `since` up to, and not at, `until`. Both are timestamps as in events, and either may be None."""
 
     since: str | None
     until: str | None
@@ -30,7 +30,7 @@ class Period(NamedTuple):
 
 
 class Balance(NamedTuple):
-    """In minor units. A seamless wallet keeps the balance itself, so the ledger has only what `moved`."""
+    """A period's balances, in minor units. A seamless wallet keeps its own, so the ledger has only what `moved`."""
 
     currency: str
     opening: int | None

@@ -1,4 +1,4 @@
-"""An archive of many rounds: a ZIP file that is read line by line, in memory that does not grow with it."""
+"""Verifies an archive of many rounds. It is a ZIP file, and is read line by line so that any size fits in memory."""
 
 import hashlib
 import zipfile
@@ -102,7 +102,7 @@ class _Reader:
                     if name == EVENTS:
                         books.add_event(event)
                     else:
-                        self._check_whose(event)
+                        self._check_player(event)
                         books.add_player_event(event, is_withheld=is_withheld)
                 if event.subject and books.is_entered(event):
                     by_round.add(event.subject, event.kind, event.hash)
@@ -113,7 +113,7 @@ class _Reader:
         return _unproved(books, self._selection)
 
     def _check_members(self) -> None:
-        """Sizes first: nothing is unpacked beyond what was signed."""
+        """Checks each file's size before its hash, so that nothing is unpacked beyond what was signed."""
         names = sorted(self._archive.namelist())
         same(Check.CONTENTS, "the archive", "the list of its files", names, sorted([MANIFEST, *self._members]))
         for name in self._members:
@@ -126,7 +126,7 @@ class _Reader:
             if digest.hexdigest() != stated["sha256"]:
                 raise Difference(Check.CONTENTS, name, "it was changed after the archive was signed")
 
-    def _check_whose(self, event: Event) -> None:
+    def _check_player(self, event: Event) -> None:
         if player := self._selection["player"]:
             same(Check.CONTENTS, event, "its stream", event.stream, f"player/{player}")
 
@@ -161,7 +161,7 @@ class _Reader:
             yield summary["round"], contents.players
 
     def _match_rounds(self, by_round: Sorter) -> int:
-        """Holds each round's entries against its bundle. Returns how many rounds have none, since they were open."""
+        """Compares each round's entries with its bundle. Returns how many rounds have none, since they were open."""
         open_rounds, has_other_tables = 0, self._selection["player"] and self._selection["table"]
         for round_id, records in groupby(by_round, key=itemgetter(0)):
             found, place = [record[1:] for record in records], f"round {round_id}"
@@ -183,12 +183,12 @@ class _Reader:
 
 def _is_selected(summary: Json, selection: Json) -> bool:
     players = {bet["player"] for bet in summary["bets"]}
-    is_whose = players - {None} == {selection["player"]} if selection["player"] else None not in players
-    return is_whose and selection["table"] in (None, summary["table"])
+    has_right_players = players - {None} == {selection["player"]} if selection["player"] else None not in players
+    return has_right_players and selection["table"] in (None, summary["table"])
 
 
 def _proved_balances(books: Books) -> Json:
-    """Of one player's archive, which must go on to its period's end."""
+    """Returns the proved balances of one player's archive, whose events must reach the period's end."""
     if not books.account or not books.account.reaches_end:
         raise Difference(Check.TRANSFERS, PLAYERS, "the player's events stop before the end of the period")
     facts: Json = {}
@@ -204,7 +204,7 @@ def _unproved(books: Books, selection: Json) -> dict[Check, str]:
         return dict.fromkeys((Check.TRANSFERS, Check.BALANCES), "only a player's own stream can show this")
     reasons = {
         Check.TRANSFERS: {
-            "that every player is here, to the period's end, is the signer's word": not selection["player"],
+            "that every player is here, to the period's end, rests on the signature alone": not selection["player"],
             "an event is withheld for a private reason; ask for the archive with staff's reasons": books.with_withheld,
         },
         Check.BALANCES: {

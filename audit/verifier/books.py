@@ -1,4 +1,4 @@
-"""The money and exclusions of an archive of version 2. The server writes its CSV files with this too."""
+"""Works out the entries, balances and exclusions of a version 2 archive, for the verifier and the server alike."""
 
 from contextlib import ExitStack
 
@@ -15,7 +15,7 @@ WITHHELD, REASON = "withheld", "reason.given"
 
 
 def withheld_event(entry: Json) -> Event:
-    """What the signer says of an event that it does not show. Nothing proves it."""
+    """Parses the server's statement of an event that it withholds. Nothing proves that statement."""
     return parse_event(rfc8785.dumps(entry[WITHHELD] | {"salt": "", "previous": ""}))
 
 

@@ -1,4 +1,4 @@
-"""An evidence bundle, and a player's receipt. `docs/evidence.md` specifies both."""
+"""Verifies an evidence bundle or a player's receipt. `docs/evidence.md` specifies both."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,7 +26,7 @@ class Finding:
     outcome: Literal["good", "incomplete", "failed"]
     checks: tuple[Verdict, ...]
     difference: Difference | None = None
-    story: Story | None = None  # never of a file that failed
+    story: Story | None = None  # None for a file that failed
     facts: Json = field(default_factory=dict)
 
     @property
@@ -37,7 +37,7 @@ class Finding:
 def finding(
     checks: Sequence[Check], *, complete: bool = True, unproved: Mapping[Check, str] | None = None, facts: Json
 ) -> Finding:
-    """Of a file in which nothing differs. `unproved` says, for a check that the file does not allow, why not."""
+    """Returns the result for a file in which nothing differs. `unproved` says why a check could not be made."""
     reasons = {**(unproved or {}), **({} if complete else {Check.CARDS: INCOMPLETE})}
     made = tuple(
         replace(each, passed=None, detail=reason) if (reason := reasons.get(Check(each.name))) else each
@@ -66,7 +66,7 @@ class Contents:
         self._earlier = earlier
 
     def read(self) -> Json:
-        """The summary, or the first Difference."""
+        """Returns the bundle's summary, or raises the first Difference."""
         reading = self.reading.read(self.narrator.watch)
         opened, ending = reading.events[0], reading.ending
         if self._earlier and (not reading.shoes or self._earlier[0].body["commitment"] != reading.shoes[0].commitment):
@@ -151,7 +151,7 @@ def verify_bundle(bundle: Json, keys: Sequence[Key], *, receipt: Json | None = N
     try:
         contents = open_bundle(bundle, keys)
         if receipt is not None:
-            _check_against(contents.reading.ending, receipt, keys)
+            _check_receipt(contents.reading.ending, receipt, keys)
     except Difference as difference:
         return failure(checks, difference)
     found = finding(checks, complete=contents.reading.cards_proved, facts={"round": bundle["summary"]["round"]})
@@ -159,8 +159,8 @@ def verify_bundle(bundle: Json, keys: Sequence[Key], *, receipt: Json | None = N
     return replace(found, story=story)
 
 
-def _check_against(ending: Event, receipt: Json, keys: Sequence[Key]) -> None:
-    """The ending's hash covers every event before it in the table's stream."""
+def _check_receipt(ending: Event, receipt: Json, keys: Sequence[Key]) -> None:
+    """Compares the round's ending with the receipt's. Its hash covers every earlier event in the table's stream."""
     try:
         event, _ = open_receipt(receipt, keys)
     except Difference as difference:

@@ -1,4 +1,4 @@
-"""An event as it was hashed, and the links between events."""
+"""Parses events as they were hashed, and checks the links between them."""
 
 from collections.abc import Sequence
 from hashlib import sha256
@@ -46,7 +46,7 @@ def parse_event(canonical: bytes) -> Event:
 
 
 def check_unbroken(events: Sequence[Event]) -> None:
-    """These events follow one another in one stream, with none between them."""
+    """Checks that the events follow one another in one stream, with none between them."""
     for before, event in pairwise(events):
         if event.number != before.number + 1 or event.stream != before.stream:
             raise Difference(Check.CHAIN, f"{before.stream} #{before.number + 1}", "this event is missing")
@@ -55,7 +55,7 @@ def check_unbroken(events: Sequence[Event]) -> None:
 
 
 def check_in_order(events: Sequence[Event]) -> None:
-    """These events are of one stream, each once, and in its order."""
+    """Checks that the events are of one stream, each once, and in its order."""
     for before, event in pairwise(events):
         if event.stream != before.stream or event.number <= before.number:
             raise Difference(Check.CHAIN, event, f"it does not come after {before}")

@@ -1,4 +1,4 @@
-"""The checks, by name, and how one of them fails."""
+"""The verifier's checks, their results, and the exception with which one fails."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -29,12 +29,12 @@ class Check(StrEnum):
 TITLES = {
     Check.SIGNATURE: "The file is signed whole by the given key",
     Check.CHECKPOINT: "The checkpoint is signed, and matches the log",
-    Check.PROOFS: "Every event is in the sealed log",
+    Check.PROOFS: "Every event is in the audit log",
     Check.CHAIN: "The events are unchanged, and none is missing",
     Check.SHOE: "The shoe was committed before the bets, and no card of it was skipped",
     Check.BETS: "The bets were in time and within the limits",
     Check.CARDS: "The seeds give every card that was shown",
-    Check.DECISIONS: "Each decision was allowed, and the server's own followed the published rule",
+    Check.DECISIONS: "Each decision was allowed, and each auto-played one followed the published rule",
     Check.SETTLEMENT: "The rules give each result",
     Check.MONEY: "Each stake and payout was booked exactly once",
     Check.SUMMARY: "The summary follows from the events",
@@ -54,7 +54,7 @@ MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError
 
 
 class Difference(Exception):
-    """The first thing that is not as it must be. It never names a seed, or a card that was not shown."""
+    """The first failure of a check. It never names a seed, or a card that was not shown."""
 
     def __init__(self, check: Check, place: object, detail: str) -> None:
         super().__init__(f"{place}: {detail}")
@@ -90,12 +90,12 @@ def well_formed(check: Check, place: object) -> Iterator[None]:
 class Verdict:
     name: str
     title: str
-    passed: bool | None  # None: not made, or not to its end
+    passed: bool | None  # None if the check was not made, or not finished
     detail: str = ""
 
 
 def verdicts(checks: Sequence[Check], difference: Difference | None) -> tuple[Verdict, ...]:
-    """For checks that are made in this order, and stop at the first difference."""
+    """Returns the results of checks that are made in this order, and stop at the first difference."""
     if not difference:
         return tuple(Verdict(check.value, TITLES[check], True) for check in checks)
     failed = difference.check

@@ -1,4 +1,4 @@
-"""Reading a file from someone who is not trusted: bounded, and meaning one thing only."""
+"""Reads untrusted files. It limits their size and depth, and refuses JSON that could be read in two ways."""
 
 import json
 import re
@@ -17,7 +17,7 @@ _MAX_INTEGER = 2**53 - 1
 
 
 class Unreadable(Exception):
-    """Not evidence at all, so neither good nor false."""
+    """The file is not evidence at all, so it neither passes nor fails."""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -29,7 +29,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def as_text(raw: bytes) -> str:
-    """As editors, mail programs and PowerShell save it."""
+    """Decodes a file as editors, mail programs and PowerShell save it."""
     if len(raw) > MAX_BYTES:
         raise Unreadable(f"the file is larger than {MAX_BYTES // 2**20} MiB")
     try:
@@ -41,7 +41,7 @@ def as_text(raw: bytes) -> str:
 def load(raw: bytes) -> Json:
     try:
         document = json.loads(
-            as_text(raw), object_pairs_hook=_object, parse_int=_integer, parse_float=_no, parse_constant=_no
+            as_text(raw), object_pairs_hook=_object, parse_int=_integer, parse_float=_refuse, parse_constant=_refuse
         )
     except RecursionError:
         raise Unreadable(f"the file is nested deeper than {MAX_DEPTH}") from None
@@ -67,7 +67,7 @@ def require_format(document: Json, name: str, fields: Sequence[str], versions: C
 
 
 def read_keys(stated: Sequence[str]) -> list[Key]:
-    """Each is a verifier key, or a file that holds one or more."""
+    """Parses each value of `--key`: a verifier key, or a file that holds one or more."""
     keys = []
     for text in stated:
         is_key = re.search(r"\+[0-9a-fA-F]{8}\+", text)
@@ -93,5 +93,5 @@ def _integer(text: str) -> int:
     return number
 
 
-def _no(text: str) -> None:
+def _refuse(text: str) -> None:
     raise Unreadable(f"the number {text[:20]} is not whole; evidence holds whole numbers only")

@@ -20,7 +20,7 @@ def _left_size(size: int) -> int:
 
 
 def inclusion_path(index: int, size: int) -> list[range]:
-    """The leaves under each hash of an inclusion proof, from the leaf's sibling upwards."""
+    """Returns the leaves under each hash of an inclusion proof, from the leaf's sibling upwards."""
     path, start, stop = [], 0, size
     while stop - start > 1:
         middle = start + _left_size(stop - start)
@@ -30,7 +30,7 @@ def inclusion_path(index: int, size: int) -> list[range]:
 
 
 def consistency_path(old_size: int, size: int) -> list[range]:
-    """The leaves under each hash of a consistency proof, lowest first."""
+    """Returns the leaves under each hash of a consistency proof, lowest first."""
     path, start, stop = [], 0, size
     while old_size and stop != old_size:
         middle = start + _left_size(stop - start)

@@ -1,4 +1,4 @@
-"""What players' streams say of a round, against what its reading says they must."""
+"""Checks the transfers in players' streams against the stakes and payouts that the round's replay gives."""
 
 from collections.abc import Collection, Sequence
 
@@ -39,7 +39,7 @@ def check_money(reading: Reading, events: Sequence[Event], bets: Collection[str]
 
 
 def _transfers_due(reading: Reading, bets: Collection[str]) -> dict[tuple[str, str, int], int]:
-    """What the player's balance must gain, by kind of event, bet and stake number."""
+    """Returns what the player's balance must gain, by kind of event, bet and stake number."""
     due = {}
     for key in bets:
         bet = reading.bets[key]
@@ -67,7 +67,7 @@ def _check_correction(event: Event, bet: Bet, corrected: set[str]) -> None:
 
 
 def _check_transfer(event: Event, bet: Bet, amount: int, legs: dict[str, int]) -> None:
-    """`legs` are its entries, but for the player's own. An account that gains nothing has no entry."""
+    """`legs` are the transfer's entries without the player's own. An account that gains nothing has no entry."""
     body = event.body
     if body["amount"] != amount or body["currency"] != bet.currency:
         raise unequal(Check.MONEY, event, "the amount", (body["amount"], body["currency"]), (amount, bet.currency))

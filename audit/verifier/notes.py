@@ -21,7 +21,7 @@ def encode(raw: bytes) -> str:
 
 
 def decode(text: str) -> bytes:
-    """Only the one way of writing these bytes is taken, so that no character can change unnoticed."""
+    """Accepts only canonical base64, so that no character can change unnoticed."""
     raw = base64.b64decode(text, validate=True)
     if encode(raw) != text:
         raise ValueError("not canonical base64")
@@ -63,7 +63,7 @@ def signature_line(key: Key, signature: bytes) -> str:
 
 
 def open_note(note: object, keys: Sequence[Key], *, check: Check, place: str) -> tuple[str, list[Key]]:
-    """The note's text, and those of the keys that signed it: at least one. Other keys' signatures are passed over."""
+    """Returns the note's text and the keys that signed it, of which there must be one. Other signatures are ignored."""
     text, _, signatures = note.rpartition("\n\n") if isinstance(note, str) else ("", "", "")
     lines = signatures.split("\n")
     if not text or lines.pop() or not 0 < len(lines) <= _MAX_SIGNATURES:

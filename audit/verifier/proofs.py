@@ -1,4 +1,4 @@
-"""What every kind of file is built from: proved events, and a signature over the whole."""
+"""Checks what every evidence file has: events with inclusion proofs, and a signature over the whole file."""
 
 from collections.abc import Sequence
 from hashlib import sha256
@@ -14,7 +14,7 @@ from audit.verifier.notes import Checkpoint, Key, decode, encode, open_note
 
 
 def proved(entry: Any, checkpoint: Checkpoint, place: str) -> Event:
-    """The event of an `{event, leaf, proof}`, if the checkpoint covers it."""
+    """Returns the event of an `{event, leaf, proof}`, if the checkpoint covers it."""
     with well_formed(Check.PROOFS, place):
         same(Check.PROOFS, place, "the list of its fields", sorted(entry), ["event", "leaf", "proof"])
         canonical = rfc8785.dumps(entry["event"])
@@ -34,7 +34,7 @@ def all_proved(document: Json, name: str, checkpoint: Checkpoint) -> list[Event]
 
 
 def signed_text(document: Json) -> str:
-    """What the note in a file's `signature` says. Its two lines can never be taken for a checkpoint's three."""
+    """Returns the text that a file's `signature` signs. Its two lines can never be taken for a checkpoint's three."""
     digest = sha256(rfc8785.dumps({name: value for name, value in document.items() if name != "signature"})).digest()
     return f"{document['format']}/v{document['version']}\n{encode(digest)}\n"
 
@@ -47,7 +47,7 @@ def check_signature(document: Json, keys: Sequence[Key]) -> None:
 
 
 def check_derived(check: Check, path: str, stated: Any, derived: Any) -> None:
-    """Names the first field that differs. `true` is not `1` here."""
+    """Compares two JSON values, and names the first field that differs. `true` and `1` differ here."""
     if isinstance(stated, dict) and isinstance(derived, dict):
         same(check, path, "the list of its fields", sorted(stated), sorted(derived))
         for name, value in derived.items():

@@ -1,4 +1,4 @@
-"""The one reading of a round: its table events, one by one, beside the engine.
+"""Replays a round: it checks the table's events, one by one, against the engine.
 
 The server's replay and the verifier both read rounds here, so they cannot disagree about what a record means.
 """
@@ -52,7 +52,7 @@ class Bet(Struct):
 
 
 class Reading:
-    """`seeds` maps commitments to server seeds. Without all of the round's, the shown cards are taken on trust."""
+    """One round's replay. `seeds` maps commitments to server seeds; if one is missing, the shown cards are trusted."""
 
     engine_version: int
     rules: Rules
@@ -117,7 +117,7 @@ class Reading:
         if event.kind == "bet.taken_back":
             if not known or known.ended:
                 raise Difference(Check.BETS, event, "no such bet is on the table")
-            _give_back(known, "taken_back", event)
+            _refund(known, "taken_back", event)
         elif known:
             raise Difference(Check.BETS, event, "this bet was placed before")
         elif not body["limits"]["min_bet"] <= body["amount"] <= body["limits"]["max_bet"]:
@@ -135,10 +135,10 @@ class Reading:
             same(Check.SHOE, dealt, "the rule set of its shoe", shoe.rules, rules)
         shoes.check_deal(dealt, shoe)
         self.shoes.append(shoe)
-        standing = [(bet.id, bet.seat, bet.amount) for bet in self.bets.values() if not bet.ended]
+        placed = [(bet.id, bet.seat, bet.amount) for bet in self.bets.values() if not bet.ended]
         self._watch(dealt)
         try:
-            played = self.played = engine.Round(self.rules, standing, self._cards(shoe), self.engine_version)
+            played = self.played = engine.Round(self.rules, placed, self._cards(shoe), self.engine_version)
             self._show(played)
             while self._coming == "decision.made":
                 self._decide(played, self._take("decision.made"))
@@ -159,7 +159,7 @@ class Reading:
         return shoe
 
     def _cards(self, shoe: Shoe) -> Iterator[Card]:
-        """All that the round could draw: the rest of this shoe and, if the record starts another, that one."""
+        """Returns every card that the round could draw: the rest of this shoe, and any shoe that it starts."""
         second = None
         if "shoe.started" in self._kinds[self._next :]:
             second = self.events[self._kinds.index("shoe.started", self._next)].body
@@ -180,7 +180,7 @@ class Reading:
         return chain(last_cards, self._rest)
 
     def rest_of(self, shoe: Shoe) -> Iterator[Card]:
-        """One of the round's shoes, from the first card that the round took. It needs the seed."""
+        """Returns the cards of one of the round's shoes, from the first that the round took. It needs the seed."""
         cards = self._shuffle(shoe.commitment, shoe.client_seed, shoe.shuffle_version, shoe.left_out)
         return islice(cards, shoe.position, None)
 
@@ -189,7 +189,7 @@ class Reading:
         return shuffled(decks=decks, server_seed=seed, client_seed=client_seed, left_out=left_out, version=version)
 
     def _show(self, played: engine.Round) -> None:
-        """What the engine has just turned up must be the next thing in the record."""
+        """Checks that the cards which the engine has just turned up come next in the record."""
         drawn, hole, first = played.drawn, played.hole_index, self.shoes[0]
         if first.position + len(drawn) > first.size and len(self.shoes) == 1:
             self.shoes.append(self._start_shoe(drawn[: first.size - first.position]))
@@ -217,9 +217,9 @@ class Reading:
             raise unequal(Check.DECISIONS, event, "the turn", body["turn"], len(bet.decisions))
         is_late = deadline and event.time >= deadline
         if event.actor != "player":
-            same(Check.DECISIONS, event, "the server's answer", action, played.default_answer(bet.id).value)
+            same(Check.DECISIONS, event, "the auto-played action", action, played.default_answer(bet.id).value)
             if event.actor == "timeout" and not is_late:
-                raise Difference(Check.DECISIONS, event, "the server answered before the clock had run out")
+                raise Difference(Check.DECISIONS, event, "it was auto-played before the clock had run out")
         elif is_late:
             raise Difference(Check.DECISIONS, event, f"it was accepted after its deadline, {deadline}")
         self.decisions.append(event)
@@ -239,7 +239,7 @@ class Reading:
             if played and settled:
                 _settle(bet, played, event)
             else:
-                _give_back(bet, "void", event)
+                _refund(bet, "void", event)
             results.append({"bet": bet.id, "staked": bet.staked, "returned": bet.returned})
         if event.body["bets"] != results:
             raise _wrong_result(event, results)
@@ -272,7 +272,7 @@ class Reading:
             raise Difference(Check.SHOE, event, f"the shoe could not end as {event.body['end']!r} here")
 
 
-def _give_back(bet: Bet, status: str, event: Event) -> None:
+def _refund(bet: Bet, status: str, event: Event) -> None:
     bet.status, bet.ended = status, event
     bet.stakes = bet.returns = stakes_of(bet.amount, [decision.body["action"] for decision in bet.decisions])
     bet.staked = bet.returned = sum(bet.stakes.values())
@@ -288,7 +288,7 @@ def _settle(bet: Bet, played: engine.Round, event: Event) -> None:
 
 
 def _wrong_card(event: Event, due: list[list[object]]) -> Difference:
-    """It says what the record holds, and never what the seeds give: that card may not have been shown."""
+    """The message says what the record holds, and never what the seeds give: that card may not have been shown."""
     found, expected = ([index for index, _ in cards] for cards in (event.body["cards"], due))
     if found != expected:
         return unequal(Check.CARDS, event, "the order of the cards", found, expected)

@@ -29,7 +29,7 @@ _WHICH_LIMIT = ("kind", "period", "source", "player", "starts_at", "ends_at")
 
 
 def entry_lines(event: Event) -> str:
-    """The lines of `entries.csv` for one transfer."""
+    """Returns the lines of `entries.csv` for one transfer."""
     body, kind, player = event.body, event.kind.removeprefix("money."), event.stream.removeprefix("player/")
     about, currency = (event.time, body["transfer"], kind, player, event.subject, body.get("bet")), body["currency"]
     balance = major_units(body["balance_after"], currency)
@@ -47,7 +47,7 @@ class Sheets:
             self._add(name, COLUMNS[name])
 
     def add_round(self, summary: Json) -> None:
-        """A line for each bet whose player is named."""
+        """Adds a line for each bet whose player is named."""
         for bet in (bet for bet in summary["bets"] if bet["player"]):
             cells = summary | bet
             cells |= {name: major_units(bet[name], bet["currency"]) for name in ("amount", "staked", "returned")}

@@ -1,4 +1,4 @@
-"""Where a table's shoe stood when a round opened, from the few earlier events that decide it."""
+"""Works out where a table's shoe stood when a round opened, from the few earlier events that decide it."""
 
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -30,17 +30,17 @@ class Shoe(Struct, frozen=True):
 
 
 class Between(Struct, frozen=True):
-    """A table between two rounds."""
+    """The state of a table's shoes between two rounds."""
 
     pending: str | None = None  # the commitment of the next shoe to start
     shoe: Shoe | None = None
-    rest: Iterator[Card] | None = None  # of that shoe: saves shuffling from the top again
+    rest: Iterator[Card] | None = None  # that shoe's undealt cards, which saves shuffling it again
 
 
 def start(
     event: Event, *, pending: str | None, client_seeds: Sequence[str], rules: dict[str, Any], left_out: Sequence[Card]
 ) -> Shoe:
-    """The shoe of a `shoe.started` event. `client_seeds` came with the round's bets."""
+    """Returns the shoe of a `shoe.started` event. `client_seeds` came with the round's bets."""
     body = event.body
     same(Check.SHOE, event, "the commitment", body["commitment"], pending)
     same(Check.SHOE, event, "the client seed", body["client_seed"], join_client_seeds(client_seeds))
@@ -50,7 +50,7 @@ def start(
 
 
 def successor(committed: Event, started: Shoe) -> str:
-    """The commitment that is made as a shoe starts. A seed that served twice would be known before its second shoe."""
+    """Returns the next shoe's commitment. It must be new, since a reused seed would be known before its second shoe."""
     commitment: str = committed.body["commitment"]
     if commitment == started.commitment:
         raise Difference(Check.SHOE, committed, "it commits the seed of the shoe that has just started")

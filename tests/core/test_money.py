@@ -48,7 +48,7 @@ def test_an_amount_is_read_as_people_type_it(typed, currency, amount):
         ("12 50", "EUR", "not an amount"),
         ("12€50", "EUR", "not an amount"),
         ("", "EUR", "not an amount"),
-        *((text, "EUR", "not an amount") for text in ("(7.00)", "7,00-", "7 DR", "-", ".,5", "'5")),
+        *((text, "EUR", "not an amount") for text in ("(7.00)", "7,00-", "7 DR", "-", ".,5", "'5", "12.50.000")),
         ("1." + "0" * 30 + "1", "EUR", "more decimals than EUR"),
         ("9" * 18, "EUR", "is more than"),
     ],

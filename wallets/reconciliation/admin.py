@@ -26,7 +26,7 @@ from wallets.reconciliation.headings import NAMES
 from wallets.reconciliation.models import Reconciliation
 from wallets.reconciliation.reconciling import reconcile
 from wallets.reconciliation.statement import Hints
-from wallets.reconciliation.words import MEANINGS, parse_meanings
+from wallets.reconciliation.words import MEANINGS
 
 MAX_UPLOADED_BYTES = 10 * 2**20  # it is compared while the request waits
 _ENCODINGS = [
@@ -58,17 +58,12 @@ class StatementForm(OfficeForm):
     time_zone = forms.ChoiceField(
         label="Time zone", choices=[("", "The operator's time zone"), ("UTC", "UTC")], required=False
     )
-    units = forms.ChoiceField(
-        label="Number format",
-        choices=[("", "Detect"), (".", "1,250.00"), (",", "1.250,00"), ("minor", "125000, in minor units")],
-        required=False,
+    decimal_mark = forms.ChoiceField(
+        label="Number format", choices=[("", "Detect"), (".", "1,250.00"), (",", "1.250,00")], required=False
     )
-    encoding = forms.ChoiceField(label="Encoding", choices=_ENCODINGS, required=False)
-    side = forms.ChoiceField(
-        label="Sign of a deposit",
-        choices=[("", "Detect"), ("operator", "Debit or negative (the operator's side)")],
-        required=False,
-    )
+    encoding = forms.ChoiceField(choices=_ENCODINGS, required=False)
+    minor_units = forms.BooleanField(label="Amounts are in minor units: 1250 means 12.50", required=False)
+    operator_side = forms.BooleanField(label="Deposits are debits, or negative (the operator's side)", required=False)
     words = forms.CharField(
         label="The statement's own words for types and statuses",
         required=False,
@@ -99,8 +94,9 @@ class ReconciliationAdmin(ScopedAdmin[Reconciliation]):
         return super().get_queryset(request).defer("findings", "all_findings")
 
     def result(self, run: Reconciliation) -> str:
-        counts = ((getattr(run, name), category.label) for name, category in CATEGORIES.items())
-        found = [badge(f"{count:,} {label}", "bad") for count, label in counts if count]
+        found = [
+            badge(f"{count:,} {label}", "bad") for name, label in CATEGORIES.items() if (count := getattr(run, name))
+        ]
         return joined(found, " ") or badge("Reconciled", "good")
 
     @admin.display(description="Lines reconciled")
@@ -134,16 +130,6 @@ class ReconciliationAdmin(ScopedAdmin[Reconciliation]):
     template="reconciliation/form.html",
 )
 def upload(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpResponseBase:
-    columns = {role: data[f"{role}_column"] for role in NAMES if data[f"{role}_column"]}
-    is_minor = data["units"] == "minor"
-    hints = Hints(
-        columns=columns,
-        decimal_mark="" if is_minor else data["units"],
-        minor_units=is_minor,
-        encoding=data["encoding"],
-        meanings=parse_meanings(re.split("[,;]", data["words"])),
-        operator_side=bool(data["side"]),
-    )
     result = reconcile(
         content=data["file"].read(),
         file_name=data["file"].name,
@@ -152,7 +138,7 @@ def upload(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpRespons
         last_day=data["last_day"],
         time_zone=data["time_zone"],
         types=data["types"],
-        hints=hints,
+        hints=Hints.of(data, re.split("[,;]", data["words"])),
         actor=staff_of(request).actor,
         now=timezone.now(),
     )
@@ -167,7 +153,7 @@ def _cells(finding: Json) -> list[object]:
     )
     amount = money(side["amount"], side["currency"])
     place = line and line["place"]
-    return [code(finding["id"]), place, booked_at, side["player_id"], side["kind"], amount, finding["note"] or None]
+    return [finding["id"] or None, place, booked_at, side["player_id"], side["kind"], amount, finding["note"] or None]
 
 
 def _findings(name: str, request: HttpRequest, run: Reconciliation) -> str:
@@ -179,5 +165,5 @@ def _findings(name: str, request: HttpRequest, run: Reconciliation) -> str:
     return callout(f"These are the first {MAX_SHOWN:,}. {rest} to get them all.") + table
 
 
-for _name, _category in CATEGORIES.items():
-    panel(Reconciliation, _category.title)(partial(_findings, _name))
+for _name, _label in CATEGORIES.items():
+    panel(Reconciliation, _label.capitalize())(partial(_findings, _name))

@@ -109,7 +109,7 @@ class _Comparison:
         return attempts
 
     def missing(self, types: Collection[str]) -> list[Json]:
-        """The payout of a lost stake moves nothing, so a statement may leave it out."""
+        """Finds the transfers that no line names. The payout of a lost stake moves nothing, and may be left out."""
         in_period = self.period.transfers_of(self.operator).filter(kind__in=types)
         unnamed = (each for each in booked(in_period.exclude(amount=0)) if each.id not in self._taken)
         if len(absent := list(islice(unnamed, MAX_MISSING + 1))) > MAX_MISSING:

@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from core.formats import Json
@@ -13,18 +12,11 @@ from core.money import major_units
 from wallets.reconciliation.models import Reconciliation
 
 MAX_SHOWN = 1000  # findings of each category
-
-
-class Category(NamedTuple):
-    label: str
-    title: str
-
-
-CATEGORIES = {
-    "missing": Category("missing", "Missing from the statement"),
-    "extra": Category("not in ledger", "Not in the ledger"),
-    "different": Category("mismatched", "Mismatched"),
-    "outside": Category("outside the period", "Booked outside the period"),
+CATEGORIES = {  # each one's label, by its name in results and events
+    "missing": "missing",
+    "extra": "not in ledger",
+    "different": "mismatched",
+    "outside": "outside the period",
 }
 
 
@@ -45,13 +37,13 @@ def headings(run: Reconciliation) -> list[str]:
 def rows(run: Reconciliation) -> Iterator[list[str | Decimal | datetime | None]]:
     found = json.loads(gzip.decompress(run.all_findings)) if run.all_findings else run.findings
     zone = ZoneInfo(run.operator.time_zone)
-    for name, category in CATEGORIES.items():
+    for name, label in CATEGORIES.items():
         for finding in found.get(name, ()):
             line, transfer = finding["statement"], finding["ledger"]
             booked_at = transfer and datetime.fromisoformat(transfer["created_at"]).astimezone(zone)
             yield [
                 *(
-                    category.label.capitalize(),
+                    label.capitalize(),
                     finding["id"],
                     line and line["place"],
                     transfer and transfer["transfer"],

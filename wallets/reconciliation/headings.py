@@ -38,7 +38,7 @@ _POSSIBLE = {
     "status": r".*(statuss?|state|result|outcome|ergebnis)(code)?|(stato|esito|statusof).*",
     "kind": r".*(type?|kind|category|veids|sart)(code)?|(tipo|typeof).*",
 }
-_OTHER_SUBJECT = re.compile(r"card|account|player|user|customer|kyc|verification|bonus|game")
+_OTHER_SUBJECT = re.compile(r"(card|account|player|user|customer|kyc|verification|bonus|game)(?!.*(payment|trans))")
 _AMOUNTS = {*_RANKS["amount"], *_RANKS["debit"], *_RANKS["credit"]}
 _MINOR_UNITS = re.compile(r"\b(?:in )?(?:cents?|minor(?: units?)?)\b", re.IGNORECASE)
 _SEPARATORS = re.compile(r"[\s()\[\],/_:*-]+|(?<=[a-z])(?=[A-Z]{3}$|[€£$])")
@@ -96,9 +96,12 @@ def _usual(role: str, names: Sequence[str]) -> list[int]:
 
 
 def _stated(stated: str, headings: Sequence[str]) -> list[int]:
-    """The user states one heading, or several with commas between them."""
-    wanted = {key(each) for heading in (stated, *stated.split(",")) for each in spellings(heading)} - {""}
-    return [index for index, heading in enumerate(headings) if key(heading) in wanted]
+    """Finds the stated heading or, if no column has it, each of several that have commas between them."""
+    for names in ([stated], stated.split(",")):
+        wanted = {key(each) for name in names for each in spellings(name)} - {""}
+        if found := [index for index, heading in enumerate(headings) if key(heading) in wanted]:
+            return found
+    return []
 
 
 def _split(heading: str) -> tuple[str, str, bool]:

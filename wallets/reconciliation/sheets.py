@@ -19,7 +19,7 @@ MAX_UNPACKED_BYTES = 10 * MAX_BYTES
 MAX_COMPRESSION_RATIO = 30  # a workbook of ids and amounts unpacks to about ten times its size
 MAX_ROWS = 2**20  # as in Excel
 MAX_COLUMNS = 200
-ROWS_ABOVE_HEADINGS = 50
+MAX_TITLE_ROWS = 50
 STATE_THE_ENCODING = "State the file's encoding, such as windows-1252 or windows-1257, or save it as CSV UTF-8."
 
 # The encodings that a file may have, with the preferred first. The library ranks by prose, which no statement has.
@@ -59,9 +59,9 @@ def read_sheets(content: bytes, *, encoding: str, is_headings: Callable[[Row], b
         raise unreadable(f"This is neither CSV text nor an .xlsx file. {STATE_THE_ENCODING}")
     text = text.replace("\ufeff", "").replace("\0", "").removesuffix("\x1a")
     for in_one_column, delimiter in product((False, True), ",;\t|"):
-        if any(is_headings(row) for _, row in islice(_csv_rows(text, delimiter, in_one_column), ROWS_ABOVE_HEADINGS)):
+        if any(is_headings(row) for _, row in islice(_csv_rows(text, delimiter, in_one_column), MAX_TITLE_ROWS)):
             return [Sheet("", list(_csv_rows(text, delimiter, in_one_column)), is_guessed)]
-    return [Sheet("", list(islice(_csv_rows(text, max(",;\t|", key=text[:5000].count)), ROWS_ABOVE_HEADINGS)))]
+    return [Sheet("", list(islice(_csv_rows(text, max(",;\t|", key=text[:5000].count)), MAX_TITLE_ROWS)))]
 
 
 def _decode(content: bytes, encoding: str) -> tuple[str, bool]:

@@ -2,26 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from core.currencies import DECIMALS
 from core.money import MAX_AMOUNT, Amount
 from wallets.reconciliation import words
 from wallets.reconciliation.amounts import amount_of, currency_of, decimal_mark_of, meanings
-from wallets.reconciliation.headings import NO_COLUMN, Columns, find_columns
-from wallets.reconciliation.sheets import (
-    ROWS_ABOVE_HEADINGS,
-    STATE_THE_ENCODING,
-    Cell,
-    Row,
-    Sheet,
-    read_sheets,
-    unreadable,
-)
+from wallets.reconciliation.headings import NAMES, NO_COLUMN, Columns, find_columns
+from wallets.reconciliation.sheets import MAX_TITLE_ROWS, STATE_THE_ENCODING, Cell, Row, Sheet, read_sheets, unreadable
 from wallets.reconciliation.words import ALL_TYPES, CREDIT, DEBIT
 
 _ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+")
@@ -35,8 +27,15 @@ class Hints:
     decimal_mark: str = ""
     minor_units: bool = False
     encoding: str = ""
-    meanings: Mapping[str, str] = field(default_factory=dict)  # from `parse_meanings`
+    meanings: Mapping[str, str] = field(default_factory=dict)  # of the statement's own words
     operator_side: bool = False  # whether a deposit is a debit, or negative
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any], pairs: Iterable[str]) -> Self:
+        """Reads the command's options or the form's fields, which have the same names."""
+        columns = {role: heading for role in NAMES if (heading := options[f"{role}_column"])}
+        others = {name: options[name] for name in ("decimal_mark", "minor_units", "encoding", "operator_side")}
+        return cls(columns=columns, meanings=words.parse_meanings(pairs), **others)
 
     def meaning(self, word: str) -> str:
         return self.meanings.get(words.key(word), word)
@@ -129,7 +128,7 @@ def read_statement(content: bytes, hints: Hints) -> list[Line]:
         return bool(find_columns(row, hints.columns))
 
     sheets = read_sheets(content, encoding=hints.encoding, is_headings=is_headings)
-    if not (tables := [each for each in sheets if any(is_headings(row) for _, row in each.rows[:ROWS_ABOVE_HEADINGS])]):
+    if not (tables := [each for each in sheets if any(is_headings(row) for _, row in each.rows[:MAX_TITLE_ROWS])]):
         raise unreadable(_no_headings(sheets, hints))
     records = [record for sheet in tables for record in _records(sheet, hints) if not _is_remark(record)]
     for record in records:
@@ -254,7 +253,7 @@ def _as_text(cell: Cell) -> str:
 
 
 def _no_headings(sheets: list[Sheet], hints: Hints) -> str:
-    rows = [row for sheet in sheets for _, row in sheet.rows[:ROWS_ABOVE_HEADINGS]]
+    rows = [row for sheet in sheets for _, row in sheet.rows[:MAX_TITLE_ROWS]]
     if not rows:
         return "It is empty."
     widest = ", ".join(repr(str(cell)[:30]) for cell in max(rows, key=lambda row: sum(map(bool, row)))[:12])

@@ -26,7 +26,7 @@ def _percent(text: str) -> Decimal:
 
 
 class Command(CutcardCommand):
-    help = "Write a PDF and its data for a test lab: rules, exact and simulated RTP, the battery and the code manifest."
+    help = "Write a PDF and its data for a test lab: rules, exact and simulated RTP, RNG tests and the code manifest."
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -66,7 +66,7 @@ class Command(CutcardCommand):
 
 
 def _folder(out: str) -> Path:
-    """Checked before the long work."""
+    """Creates the folder, and refuses one that holds a pack, before the long calculation starts."""
     folder = Path(out).expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)

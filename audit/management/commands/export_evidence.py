@@ -7,12 +7,10 @@ from django.utils import timezone
 
 from audit.evidence.bundles import ended_round
 from audit.evidence.exports import export_archive, export_round
-from audit.evidence.periods import read_period
 from audit.evidence.selection import Selection
 from audit.management.commands.replay import parse_round_id
 from audit.verifier.report import printable
 from core.commands import ACTOR, BadInput, CutcardCommand
-from games.tables.lobby import find_table
 from operators.command_options import operator_named, written_whole
 from wallets.players import find_player
 
@@ -59,16 +57,8 @@ class Command(CutcardCommand):
         self.report({"ok": not failures, "file": str(out), "complete": complete, "failures": failures}, *lines)
 
     def _archive(self, player_id: str | None, out: Path, options: dict[str, Any]) -> None:
-        operator = operator_named(options["operator"])
-        selection = Selection(
-            operator=operator,
-            player=find_player(operator=operator, external_id=player_id) if player_id else None,
-            table=find_table(operator=operator, slug=options["table"].strip().lower(), or_retired=True)
-            if options["table"]
-            else None,
-            with_reasons=options["with_reasons"],
-            **read_period(options["first"], options["last"], operator),
-        )
+        stated = {"player_id": player_id, "table": options["table"], "from": options["first"], "to": options["last"]}
+        selection = Selection.read(operator_named(options["operator"]), stated, with_reasons=options["with_reasons"])
         ended = selection.rounds.filter(ended_at__isnull=False)
         rounds = ended.filter(selection.during("opened_at")).count()
         with written_whole(out) as file, self.progress("Exporting", ended.count()) as advance:

@@ -12,7 +12,7 @@ from audit.reports.kinds.base import NO_ACTIVITY, NUMBERS, Report
 from audit.reports.kinds.catalogue import REPORTS
 from audit.reports.selection import GROUPS, PERIODS, Filters, Selection
 from audit.reports.summaries.follow import summarise_everything
-from audit.reports.wording import brief_columns, days_in_words, screen_title, shown
+from audit.reports.wording import days_in_words, screen_columns, screen_title, shown
 from core.commands import ACTOR, BadInput, CutcardCommand
 from operators.command_options import operator_named, written_whole
 
@@ -30,8 +30,8 @@ class Command(CutcardCommand):
         parser.add_argument("--currency", metavar="CODE")
         parser.add_argument("--table", metavar="SLUG")
         parser.add_argument("--rule-version", metavar="N", help="of that table")
-        parser.add_argument("--period", metavar="|".join(PERIODS), help="a row for each of these")
-        parser.add_argument("--by", metavar="|".join(GROUPS), help="a row for each of these")
+        parser.add_argument("--period", metavar="|".join(PERIODS), help="group the rows by this period")
+        parser.add_argument("--by", metavar="|".join(GROUPS), help="split the rows by this")
         parser.add_argument("--out", metavar="FILE", type=Path, help="a file that ends in .csv or .xlsx")
 
     def run(self, *, name: str, operator: str | None, out: Path | None, **options: Any) -> None:
@@ -46,7 +46,7 @@ class Command(CutcardCommand):
 
     def _print(self, report: Report, selection: Selection) -> None:
         rows, _, more = report.page(selection, cursor=None, limit=MAX_PRINTED)
-        grid, columns = Table(box=None, pad_edge=False), brief_columns(report, selection)
+        grid, columns = Table(box=None, pad_edge=False), screen_columns(report, selection)
         for column in columns:
             grid.add_column(
                 screen_title(column), justify="right" if column.type in NUMBERS else "left", overflow="fold"

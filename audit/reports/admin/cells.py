@@ -1,4 +1,4 @@
-"""A report's rows as the cells of a page."""
+"""Turns a report's rows into the cells of a page."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,9 @@ from django.contrib import admin
 from django.db.models import Model
 from django.http import HttpRequest
 
-from audit.reports.admin.links import days_url, rounds_url
+from audit.reports.admin.links import report_url, selection_of_row
 from audit.reports.kinds.base import NUMBERS, Column, Report, Row, Summary, Type
-from audit.reports.kinds.catalogue import PERFORMANCE
+from audit.reports.kinds.catalogue import BETS, PERFORMANCE
 from audit.reports.selection import Selection
 from audit.reports.wording import screen_title, shortfall, shown
 from core.events.models import Event
@@ -45,7 +45,7 @@ def cells_of(request: HttpRequest, report: Report, columns: list[Column], row: R
             screen_title(each),
             _content(request, report, each, row, selection),
             _style(each),
-            "" if "`" in each.about else each.about,
+            "" if "`" in each.about else each.about,  # a description that names fields is for the API
         )
         for each in columns
     ]
@@ -60,9 +60,9 @@ def _content(request: HttpRequest, report: Report, column: Column, row: Row, sel
     if column.type == Type.WORD and row[column.key]:
         return badge(text, TONES.get(row[column.key], "plain"))
     if report is PERFORMANCE and column.key in ("rounds", "void_rounds") and row[column.key]:
-        return link(rounds_url(row, selection), text)
+        return link(report_url(BETS, selection_of_row(row, selection)), text)
     if report is PERFORMANCE and column.key == "from" and (row["from"] < row["to"] or not row["table"]):
-        return link(days_url(row, selection), text)
+        return link(report_url(PERFORMANCE, selection_of_row(row, selection), period="day", by="table"), text)
     if column.key in _PAGES:
         model, key = _PAGES[column.key]
         return link(url_of(model(pk=row[key])), text) if may_open(request, model) else text

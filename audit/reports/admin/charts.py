@@ -20,7 +20,7 @@ MAX_DAYS = 400  # past which a point is a month
 
 
 def chart_data(selection: Selection) -> Json | None:
-    """For one currency: each period's revenue, and the RTP of all play from the range's start to that period's end."""
+    """Returns each period's revenue in one currency, and the cumulative RTP at that period's end."""
     period = "day" if (selection.last - selection.first).days < MAX_DAYS else "month"
     selection = replace(selection, period=period, by="currency")
     played = {
@@ -49,6 +49,6 @@ def _point(selection: Selection, start: date, parts: list[Part], so_far: dict[UU
         "revenue_text": format_money(revenue, selection.currency),
         "rounds": sum(sums["rounds"] for sums in so_far.values()),
         "rtp": rtp["rtp"],
-        "theory": rtp["theoretical_rtp"],
-        "band": rtp["band"],
+        "theoretical": rtp["theoretical_rtp"],
+        "tolerance": rtp["band"],
     }

@@ -1,4 +1,4 @@
-"""Asking for a report's file, and waiting for a large one."""
+"""The pages that request a report's file, list the requested files and download one."""
 
 from uuid import UUID
 
@@ -31,7 +31,7 @@ MAX_LISTED = 50
 )
 def downloads(request: HttpRequest) -> HttpResponseBase:
     if request.method == "POST":
-        return _ask(request)
+        return _start_export(request)
     own = exports_of(operator=operator_of(request), requester=staff_of(request).actor, now=timezone.now())
     exports = list(own[:MAX_LISTED])
     busy = any(export.due_at for export in exports)
@@ -47,7 +47,7 @@ def fetch(request: HttpRequest, id: UUID) -> HttpResponseBase:
         raise Http404 from None
 
 
-def _ask(request: HttpRequest) -> HttpResponseBase:
+def _start_export(request: HttpRequest) -> HttpResponseBase:
     report, format, now = REPORTS.get(request.POST.get("report", "")), request.POST.get("format"), timezone.now()
     if not report or format not in FORMATS:
         messages.error(request, "Choose a report first, then CSV or Excel.")

@@ -1,4 +1,4 @@
-"""The bar above a report."""
+"""The filter bar above a report."""
 
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
@@ -36,10 +36,10 @@ class Shortcut(NamedTuple):
 
 
 def stated_in(query: QueryDict, report: Report, operator: Operator, now: datetime) -> dict[str, str]:
-    """A form sends its empty fields too, and the rule version that it had before "All tables" was chosen."""
+    """Returns the query's filters. It drops empty fields, and a rule version that is left after "All tables"."""
     names = ("from", "to", *report.filters)
     if not any(name in query for name in names):
-        return {"from": str(day_of(now, operator) - timedelta(days=29))} | report.at_first
+        return {"from": str(day_of(now, operator) - timedelta(days=29))} | report.default_filters
     stated = {name: value for name in names if (value := query.get(name, "").strip())}
     if "table" not in stated:
         stated.pop("rule_version", None)

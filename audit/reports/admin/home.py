@@ -1,7 +1,9 @@
-"""The home page: today, the floor, and whatever needs a person."""
+"""The home page: today's figures, the players at each table, and whatever needs attention."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import timedelta
+from itertools import product
 from typing import Any
 from uuid import UUID
 
@@ -13,7 +15,7 @@ from django.utils.safestring import SafeString
 
 from audit.reports.admin.cells import Cell, cells_of
 from audit.reports.admin.charts import chart_data
-from audit.reports.admin.links import READERS, behind, report_url
+from audit.reports.admin.links import READERS, report_url, selection_of_row
 from audit.reports.admin.tiles import tiles_for
 from audit.reports.days import day_of
 from audit.reports.kinds.catalogue import BETS, PERFORMANCE
@@ -31,6 +33,11 @@ from operators.admin.pages import page, show
 from operators.models import Operator
 
 RECENT_DAYS = 30
+_HEADLINE = (
+    ("Rounds", "rounds", BETS),
+    ("Total bets", "staked", PERFORMANCE),
+    ("Gross gaming revenue", "revenue", PERFORMANCE),
+)
 _OF_TABLE = ("rounds", "revenue", "hold", "rtp", "theoretical_rtp", "band", "standing")
 
 
@@ -51,38 +58,22 @@ def home(request: HttpRequest) -> HttpResponse:
     return show(request, "reports/home.html", title="Home", **context)
 
 
-def _today(today: Selection) -> list[dict[str, Any]]:
-    yesterday = today.first - timedelta(days=1)
-    rows = PERFORMANCE.rows(replace(today, first=yesterday, period="day"))
-    found = {(row["from"], row["currency"]): row for row in rows}
-    played = sorted({row["currency"] for row in rows})
-    return [
-        {
-            "currency": currency,
-            "figures": [
-                {
-                    "title": title,
-                    "today": _figure(found.get((today.first, currency), {}), key, currency),
-                    "yesterday": _figure(found.get((yesterday, currency), {}), key, currency),
-                    "url": report_url(report, today, currency=currency, by="table"),
-                }
-                for title, key, report in [
-                    ("Rounds", "rounds", BETS),
-                    ("Total bets", "staked", PERFORMANCE),
-                    ("Gross gaming revenue", "revenue", PERFORMANCE),
-                ]
-            ],
-        }
-        for currency in played
-    ]
-
-
-def _figure(row: dict[str, Any], key: str, currency: str) -> str:
-    return f"{row.get(key, 0):,}" if key == "rounds" else format_money(row.get(key, 0), currency)
+def _today(today: Selection) -> dict[str, list[tuple[str, str, str, str]]]:
+    """Returns each currency's headline figures: the title, a link, today's value and yesterday's."""
+    days = (today.first, today.first - timedelta(days=1))
+    rows = {
+        (row["from"], row["currency"]): row for row in PERFORMANCE.rows(replace(today, first=days[1], period="day"))
+    }
+    figures = defaultdict(list)
+    for currency, (title, key, report) in product(sorted({currency for _, currency in rows}), _HEADLINE):
+        values = (rows.get((day, currency), {}).get(key, 0) for day in days)
+        now, before = (f"{value:,}" if key == "rounds" else format_money(value, currency) for value in values)
+        figures[currency].append((title, report_url(report, today, currency=currency, by="table"), now, before))
+    return dict(figures)
 
 
 def _floor(operator: Operator) -> list[tuple[SafeString, SafeString]]:
-    """Each table, and how many players have a session open at it."""
+    """Returns each table, and how many players have a session open at it."""
     sessions = Session.objects.filter(operator=operator, closed_at=None)
     players: dict[UUID, int] = dict(sessions.values_list("table").annotate(Count("player", distinct=True)))
     floor = []
@@ -99,7 +90,7 @@ def _recent(request: HttpRequest, recent: Selection) -> dict[str, Any]:
     rows = [row for row in PERFORMANCE.rows(by_table) if row["rounds"]]
     tables = []
     for row in rows:
-        url = report_url(PERFORMANCE, behind(row, by_table), period="day")
+        url = report_url(PERFORMANCE, selection_of_row(row, by_table), period="day")
         name = f"{row['table_name']}, rules {row['rule_version']}, {row['currency']}"
         tables.append(
             [Cell("Table", link(url, name), "report-whole"), *cells_of(request, PERFORMANCE, columns, row, by_table)]

@@ -18,7 +18,7 @@ from audit.reports.kinds.base import Report, Row
 from audit.reports.kinds.catalogue import LARGE_WINS, PERFORMANCE, REPORTS
 from audit.reports.selection import Selection
 from audit.reports.summaries.follow import catch_up
-from audit.reports.wording import TOO_FEW_ROUNDS, brief_columns, days_in_words
+from audit.reports.wording import TOO_FEW_ROUNDS, days_in_words, screen_columns
 from core.api.paging import write_cursor
 from core.errors import Refusal
 from operators.admin.access import operator_of
@@ -28,7 +28,7 @@ from operators.admin.pages import page, show
 PAGE_ROWS = 100
 _HEADLINE = ("rounds", "staked", "returned", "revenue", "hold")
 _RTP = ("rtp", "theoretical_rtp", "band", "standing", "rtp_total_wagered", "theoretical_rtp_total_wagered")
-_APART = ("insurance_staked", "insurance_returned", "void_rounds", "void_stakes", "adjusted", "held")
+_NOT_IN_RTP = ("insurance_staked", "insurance_returned", "void_rounds", "void_stakes", "adjusted", "held")
 
 
 def report_page(request: HttpRequest, *, report: Report) -> HttpResponse:
@@ -48,7 +48,7 @@ def report_page(request: HttpRequest, *, report: Report) -> HttpResponse:
 def _results(request: HttpRequest, report: Report, selection: Selection, now: datetime) -> dict[str, Any]:
     cursor, every_column = request.GET.get("cursor"), request.GET.get("columns") == "all"
     rows, position, more = report.page(selection, cursor=cursor, limit=PAGE_ROWS)
-    columns = report.columns_for(selection) if every_column else brief_columns(report, selection)
+    columns = report.columns_for(selection) if every_column else screen_columns(report, selection)
     columns = [each for each in columns if every_column or each.key != "rule_version"]  # it stands under the table
     url = report_url(report, selection)
     same_view = f"{url}&columns=all" if every_column else url
@@ -72,7 +72,7 @@ def _results(request: HttpRequest, report: Report, selection: Selection, now: da
 
 def _total(request: HttpRequest, row: Row, selection: Selection) -> dict[str, Any]:
     columns = {column.key: column for column in PERFORMANCE.columns}
-    groups = {"headline": _HEADLINE, "rest": (*_RTP, *_APART)}
+    groups = {"headline": _HEADLINE, "rest": (*_RTP, *_NOT_IN_RTP)}
     return {
         "currency": row["currency"],
         "chart": chart_data(replace(selection, currency=row["currency"])),

@@ -1,4 +1,4 @@
-"""What counts as a large win."""
+"""The page that sets the thresholds of a large win."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse

@@ -1,4 +1,4 @@
-"""The tiles at the top of the home page: what waits for a person. An app above this one adds its own with `@tile`."""
+"""The home page's tiles, which count whatever needs attention. Other packages add their own with `@tile`."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Reports as files: ask for one, watch its progress, fetch it."""
+"""The routes that request a report's file, give its progress and download it."""
 
 from uuid import UUID
 
@@ -52,7 +52,7 @@ def export_json(export: Export) -> Json:
 class ExportsView(OperatorView):
     @extend_schema(operation_id="exportReport", request=NewReportExport, responses=ReportExport)
     def post(self, request: Request) -> Response:
-        """Ask for a report as CSV or XLSX. A small one is `ready` in the answer; for a large one, poll its id."""
+        """Ask for a report as CSV or XLSX. A small one is `ready` in the response; for a large one, poll its id."""
         stated = NewReportExport.read(request.data)
         report, format = REPORTS[stated.pop("report")], stated.pop("format")
         selection = report.select(operator=self.operator, filters=stated, now=self.now)

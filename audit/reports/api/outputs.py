@@ -1,4 +1,4 @@
-"""A report as JSON, and the description of it. Both follow from the report's columns."""
+"""Writes a report as JSON, and describes it for OpenAPI. Both follow from the report's columns."""
 
 from collections.abc import Callable
 from datetime import date
@@ -59,6 +59,6 @@ def described(report: Report) -> s.Serializer[Json]:
     of_range: Json = {
         "from": s.DateField(),
         "to": s.DateField(),
-        "time_zone": s.CharField(help_text="That of the days."),
+        "time_zone": s.CharField(help_text="The time zone of the days."),
     }
     return inline_serializer(f"{type_name(report)}Report", of_range | page.get_fields())

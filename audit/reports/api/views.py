@@ -17,7 +17,7 @@ def view_of(report: Report) -> type[OperatorView]:
     class ReportView(OperatorView):
         @extend_schema(
             operation_id=f"get{type_name(report)}Report",
-            description=f"{report.about} {report.left_out} It is a minute old at most.",
+            description=f"{report.about} {report.scope_note} It is a minute old at most.",
             parameters=[query],
             responses=described(report),
         )

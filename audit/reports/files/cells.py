@@ -1,4 +1,4 @@
-"""A report as a plain grid of typed values, which each format then writes."""
+"""Turns a report into a grid of typed values, which each format then writes."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime
@@ -9,7 +9,7 @@ from audit.reports.kinds.base import Column, Row, Type, in_words
 from audit.reports.selection import Selection
 from core.money import major_units
 
-# A Decimal is money, with its currency's decimals. A datetime is a clock's reading, in the zone that its heading names.
+# A Decimal is money, with its currency's decimals. A datetime is naive, in the zone that its heading names.
 Cell = str | int | float | Decimal | date | datetime | None
 
 

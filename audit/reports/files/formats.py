@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 from audit.reports.files.cells import Cell
 from core.csv_lines import csv_lines
 
-SHEET_ROWS = 1_048_575  # the most that a sheet holds under its headings
+MAX_SHEET_ROWS = 1_048_575  # the most that a sheet holds under its headings
 
 
 class Grid(NamedTuple):
@@ -23,7 +23,7 @@ class Grid(NamedTuple):
 
 
 def write_csv(file: IO[bytes], grid: Grid) -> None:
-    """With a byte-order mark, without which Excel takes UTF-8 for the local code page."""
+    """The file starts with a byte-order mark, without which Excel takes UTF-8 for the local code page."""
     file.write(BOM_UTF8)
     file.writelines(line.encode() for line in csv_lines(chain([grid.headings], grid.rows), quote_text=True))
 
@@ -56,7 +56,7 @@ def write_xlsx(file: IO[bytes], grid: Grid) -> None:
 def _sheets(rows: Iterable[Iterable[Cell]]) -> Iterator[Iterable[Iterable[Cell]]]:
     rest = iter(rows)
     for first in rest:
-        yield chain([first], islice(rest, SHEET_ROWS - 1))
+        yield chain([first], islice(rest, MAX_SHEET_ROWS - 1))
 
 
 def _write_cell(sheet: Any, line: int, place: int, cell: Cell, styled: Callable[[str], object]) -> None:

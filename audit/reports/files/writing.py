@@ -1,4 +1,4 @@
-"""Writing a report to a file, and the event that says so."""
+"""Writes a report to a file, and records the export as an event."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -39,7 +39,7 @@ def write_report(
             yield iter([NO_ACTIVITY])
 
     about = [
-        ("Report", f"{report.title}. {report.about} {report.left_out}"),
+        ("Report", f"{report.title}. {report.about} {report.scope_note}"),
         ("Operator", selection.operator.name),
         ("Time zone", selection.operator.time_zone),
         *((name.replace("_", " ").capitalize(), str(value)) for name, value in selection.stated().items()),

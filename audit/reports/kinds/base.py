@@ -1,4 +1,4 @@
-"""What every report is: typed columns and rows, which the screen, the API and the files each write in their own way."""
+"""The base of every report: typed columns and rows, which pages, the API and files each format in their own way."""
 
 from abc import ABC, abstractmethod
 from calendar import monthrange
@@ -62,8 +62,8 @@ class Report(ABC):
     columns: ClassVar[tuple[Column, ...]]
     brief: ClassVar[tuple[str, ...]]  # the keys of the columns that a screen has room for
     filters: ClassVar[tuple[str, ...]]  # beside `from` and `to`
-    at_first: ClassVar[dict[str, str]] = {}  # the filters with which its page opens
-    left_out: ClassVar[str] = "Test accounts are left out, and currencies are never added together."
+    default_filters: ClassVar[dict[str, str]] = {}  # the filters with which its page opens
+    scope_note: ClassVar[str] = "Test accounts are left out, and currencies are never added together."
 
     def select(self, *, operator: Operator, filters: Mapping[str, Any], now: datetime) -> Selection:
         if others := [name for name in filters if name not in ("from", "to", *self.filters)]:
@@ -71,7 +71,7 @@ class Report(ABC):
         return Selection.of(operator=operator, filters=filters, now=now)
 
     def columns_for(self, selection: Selection) -> list[Column]:
-        """Those that say something for this selection. The API gives them all."""
+        """Returns the columns that apply to this selection. The API gives them all."""
         return list(self.columns)
 
     @abstractmethod
@@ -82,11 +82,11 @@ class Report(ABC):
 
     @abstractmethod
     def size(self, selection: Selection) -> int:
-        """About how many rows there are."""
+        """Estimates the number of rows."""
 
 
 class Summary(Report):
-    """A report that adds up daily summaries, so its cost follows the days and never the rounds."""
+    """A report that adds up daily summaries, so its cost grows with the days and not with the rounds."""
 
     @abstractmethod
     def rows(self, selection: Selection) -> list[Row]: ...
@@ -104,13 +104,13 @@ class Summary(Report):
 
 
 def period_start(selection: Selection) -> Expression | F:
-    """Of the period that a summary's `day` is in."""
+    """Returns an expression for the first day of the period that a summary's `day` is in."""
     starts: dict[str, Expression | F] = {"day": F("day"), "month": TruncMonth("day"), "year": TruncYear("day")}
     return starts.get(selection.period, Value(selection.first, DateField()))
 
 
 def period_days(selection: Selection, start: date) -> Row:
-    """`from` and `to` of the period that starts then, as far as it lies in the range."""
+    """Returns `from` and `to` of the period that begins on `start`, as far as it lies in the range."""
     ends = {
         "day": start,
         "month": start.replace(day=monthrange(start.year, start.month)[1]),

@@ -1,4 +1,4 @@
-"""The reports with a row for each bet: all that stand behind a figure, and the large wins."""
+"""The reports with a row for each bet: the bets that make up the performance report, and the large wins."""
 
 from django.db.models import F, Max, Min, QuerySet, Sum
 

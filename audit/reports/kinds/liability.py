@@ -1,4 +1,4 @@
-"""Liability: what is owed to players, and how it got there."""
+"""The liability report: what is owed to players, and how their balances moved."""
 
 from collections import Counter, defaultdict
 from datetime import date
@@ -31,7 +31,7 @@ class Liability(Summary):
     icon = "account_balance"
     about = "What is owed to players at the end of each period, and how their balances moved in it."
     filters = ("currency", "period")
-    at_first = {"period": "day"}
+    default_filters = {"period": "day"}
     columns = (
         FROM,
         TO,
@@ -39,7 +39,7 @@ class Liability(Summary):
         Column("opening", "Opening balances", Type.MONEY),
         Column("deposits", "Deposits", Type.MONEY),
         Column("withdrawals", "Withdrawals", Type.MONEY, "Negative."),
-        Column("play", "Play", Type.MONEY, "Payouts and stakes given back, less stakes."),
+        Column("play", "Play", Type.MONEY, "Payouts and refunds, less stakes."),
         Column("adjustments", "Adjustments", Type.MONEY, "By staff: later voids, refunds and manual corrections."),
         Column("reclassified", "Test marks changed", Type.MONEY, "Balances that became, or ceased to be, test money."),
         Column(
@@ -55,7 +55,7 @@ class Liability(Summary):
         balances, held = _before(selection, MoneyDay, "to_players"), _before(selection, PlayDay, "held_change")
         changes, undelivered = _changes(selection), _undelivered(selection)
         for currency in {*balances, *held, *(currency for _, currency, _ in undelivered)}:
-            # What is owed is owed on quiet days too, so the first period always says it.
+            # Money is owed on days with no activity too, so the first period always has a row.
             changes.setdefault((selection.first, currency), Counter())
         rows = []
         for (start, currency), change in sorted(changes.items()):
@@ -89,7 +89,7 @@ def _changes(selection: Selection) -> dict[tuple[date, str], Counter[str]]:
 
 
 def _undelivered(selection: Selection) -> list[tuple[date, str, int]]:
-    """The credits that a seamless wallet has yet to accept, by the day on which they fell due."""
+    """Returns the credits that a seamless wallet has yet to accept, by the day on which they fell due."""
     pending = Delivery.objects.filter(
         state=Delivery.State.PENDING,
         kind=Delivery.Kind.CREDIT,

@@ -25,7 +25,7 @@ class Listing(Report):
     def found(self, selection: Selection) -> QuerySet[Any]: ...
 
     def complete(self, rows: list[Row], selection: Selection) -> None:
-        """Add to each row what no lookup gives."""
+        """Adds to each row the values that no lookup gives."""
 
     def page(self, selection: Selection, *, cursor: str | None, limit: int) -> Page:
         found = self.found(selection)

@@ -1,4 +1,4 @@
-"""Game performance: what was staked and returned, and the RTP that this makes."""
+"""The game performance report: total bets, total wins, hold and RTP."""
 
 from collections import Counter, defaultdict
 from datetime import date
@@ -9,7 +9,7 @@ from django.db.models import QuerySet, Sum
 
 from audit.reports.kinds.base import CURRENCY, FROM, TO, Column, Row, Summary, Type, period_days, period_start
 from audit.reports.models import PlayDay
-from audit.reports.rtp import STANDINGS, rtp_of
+from audit.reports.rtp import RTP_STATUSES, rtp_of
 from audit.reports.selection import Selection
 from games.models import RuleVersion
 
@@ -38,7 +38,7 @@ class Performance(Summary):
     icon = "monitoring"
     about = "Rounds, bets, wins, revenue, hold and RTP. A round counts on the day when it ends."
     filters = ("currency", "table", "rule_version", "period", "by")
-    at_first = {"period": "day", "by": "table"}
+    default_filters = {"period": "day", "by": "table"}
     brief = (
         *("from", "table_name", "rule_version", "rounds", "staked", "revenue", "hold"),
         *("rtp", "theoretical_rtp", "band", "standing"),
@@ -66,7 +66,9 @@ class Performance(Summary):
         Column("theoretical_rtp", "Theory, % of initial bets", Type.PERCENT, "With optimal strategy.", nullable=True),
         Column("theoretical_rtp_total_wagered", "Theory, % of all staked", Type.PERCENT, nullable=True),
         Column("band", "Band, ± points", Type.PERCENT, "Variance stays within it 19 times in 20.", nullable=True),
-        Column("standing", "Standing", Type.WORD, f"Of `rtp` to its tolerance: {', '.join(STANDINGS)}.", nullable=True),
+        Column(
+            "standing", "Standing", Type.WORD, f"Of `rtp` to its tolerance: {', '.join(RTP_STATUSES)}.", nullable=True
+        ),
         Column("hold", "Hold, % of total bets", Type.PERCENT, "Gross gaming revenue over total bets.", nullable=True),
         EFFECTIVE_ROUNDS._replace(nullable=True),
     )
@@ -93,7 +95,7 @@ def play_days(selection: Selection) -> QuerySet[PlayDay]:
 
 
 def parts_of(selection: Selection) -> dict[tuple[date, _Group], list[Row]]:
-    """The sums behind each row, in the order of time. They stay apart by rule version, as each has its own theory."""
+    """Returns each row's sums in time order. They stay apart by rule version, as each has its own theoretical RTP."""
     names = (*_TOTALS, "held_change", "round_squares", "seat_squares")
     days = play_days(selection).annotate(start=period_start(selection)).order_by("start")
     parts = defaultdict(list)

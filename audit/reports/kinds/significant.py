@@ -30,7 +30,7 @@ class SignificantEvents(Listing):
     icon = "flag"
     about = "Logins, changes of rules, limits, roles and keys, adjustments, voids, large wins, suspensions and exports."
     filters = ()
-    left_out = "Everyday play is left out."
+    scope_note = "Everyday play is left out."
     columns = (
         Column("time", "Time", Type.MOMENT),
         Column("kind", "Event code", Type.TEXT),
@@ -60,7 +60,7 @@ class SignificantEvents(Listing):
 
 
 def _in_words(event: Event, words: event_words.EventWords) -> Row:
-    """The words of the event's own page."""
+    """Describes an event in the words of its own page in the back office."""
     changes = words.changes(event)
     details = [(label, value) for label, value in words.details(event) if label not in ("Reason", "Note")]
     return {
@@ -79,5 +79,5 @@ def _listed(pairs: Iterable[tuple[str, object]]) -> str:
 
 
 def _plain(value: object) -> str:
-    """Only markup loses its tags. In it, whatever a user wrote is escaped, and so comes back whole."""
+    """Strips the tags from safe HTML only. Whatever a user wrote is escaped there, and so comes back whole."""
     return unescape(strip_tags(value)) if isinstance(value, SafeString) else str(value)

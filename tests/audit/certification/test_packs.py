@@ -64,15 +64,15 @@ def test_each_check_can_fail_and_the_pdf_says_so():
     sound = examine(rules=rules, rounds=10**6, shoes=4000, seed=1, jobs=1, advance=lambda share: None)
     faults = {
         "simulation_agrees": replace(sound, figures=analyse(replace(rules, blackjack_pays="6:5"))),
-        "shuffle_passes": replace(sound, battery=sound.controls["modulo-bias"]),
-        "broken_shuffles_fail": replace(sound, controls=sound.controls | {"modulo-bias": sound.battery}),
+        "shuffle_passes": replace(sound, rng_tests=sound.controls["modulo-bias"]),
+        "broken_shuffles_fail": replace(sound, controls=sound.controls | {"modulo-bias": sound.rng_tests}),
     }
     assert sound.ok
     for name, findings in faults.items():
         assert [check for check, passed in findings.checks.items() if not passed] == [name]
     subject = Subject(title="<b>Mine</b>", declared_rtp=None, manifest=code_manifest())
     text = text_of(pack_files(subject=subject, findings=faults["shuffle_passes"], now=timezone.now())["pack.pdf"])
-    assert "The shuffle passes the statistical battery NO" in text
+    assert "The shuffle passes the RNG tests NO" in text
     assert "<b>Mine</b>" in text
 
 

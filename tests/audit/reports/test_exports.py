@@ -88,7 +88,7 @@ def test_an_empty_file_says_no_activity_and_is_an_event_like_any_other(casino):
 
 
 def test_rows_past_the_end_of_a_sheet_go_on_in_the_next(casino, anna, monkeypatch):
-    monkeypatch.setattr(formats, "SHEET_ROWS", 2)
+    monkeypatch.setattr(formats, "MAX_SHEET_ROWS", 2)
     for _ in range(3):
         play(anna)
     book = load_workbook(BytesIO(content(casino, ask(casino, format="xlsx").ok)))

@@ -48,7 +48,7 @@ def test_the_charts_follow_every_day_and_the_band_narrows(casino, at, staff):
         ("2 Mar", 0, 0),
         ("3 Mar", -10, 100),
     ]
-    assert points[0]["band"] == points[1]["band"] > points[2]["band"]
+    assert points[0]["tolerance"] == points[1]["tolerance"] > points[2]["tolerance"]
 
 
 def test_each_report_says_no_activity_and_is_closed_to_support(rival, staff):
@@ -97,7 +97,7 @@ def test_a_large_download_waits_on_a_page_and_is_for_who_asked(anna, staff, monk
     monkeypatch.setattr(exports, "MAX_ROWS_AT_ONCE", 0)
     play(anna)
     finance = staff("finance")
-    assert "Waiting for the worker" in finance.press(DOWNLOADS, report="bets", format="csv", to="2026-03-31")
+    assert "Pending" in finance.press(DOWNLOADS, report="bets", format="csv", to="2026-03-31")
     write_exports()
     url = link_of(finance, DOWNLOADS, "lido-bets-2026-03-01-to-2026-03-31.csv")
     assert b'"anna"' in b"".join(finance.get(url).streaming_content)

@@ -61,7 +61,7 @@ def test_a_dishonest_server_with_the_real_key_is_caught_by_the_rules(casino, wai
         ("round.opened", {"deadline": "2001-01-01T00:00:00.000000Z"}, "bets", "after betting closed"),
         ("round.opened", {"engine_version": 3}, "chain", "engine version"),
         ("cards.shown", {"cards": [[0, "KS"], [1, "KS"], [2, "KS"]]}, "cards", "card 1 is 'KS'"),
-        ("decision.made", {"action": "stand"}, "decisions", "the server's answer is 'stand', and should be 'hit'"),
+        ("decision.made", {"action": "stand"}, "decisions", "the auto-played action is 'stand', and should be 'hit'"),
         ("decision.made", {"action": "insure"}, "decisions", "did not allow"),
         ("decision.made", {"deadline": "2999-01-01T00:00:00.000000Z"}, "decisions", "before the clock had run out"),
         ("round.settled", {"cards_dealt": 30}, "settlement", "cards dealt"),

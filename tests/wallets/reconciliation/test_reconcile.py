@@ -239,7 +239,7 @@ def test_a_failure_is_passed_over_only_if_it_came_before_the_transfer(books, rec
     [
         (
             "Transaction state;Status code;Transfer status;Outcome;Darījuma statuss;Stato transazione;Buchungsstatus;"
-            "gatewayResult;Status of payment",
+            "gatewayResult;Card payment status;Status of payment",
             "OK OK OK",
             "OK OK FAILED",
         ),

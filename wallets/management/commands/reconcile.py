@@ -17,7 +17,7 @@ from wallets.reconciliation.findings import CATEGORIES
 from wallets.reconciliation.headings import NAMES, NO_COLUMN
 from wallets.reconciliation.reconciling import Result, reconcile
 from wallets.reconciliation.statement import Hints
-from wallets.reconciliation.words import MEANINGS, parse_meanings
+from wallets.reconciliation.words import MEANINGS
 
 MAX_PRINTED = 100  # findings of each category; --json has them all
 
@@ -34,9 +34,7 @@ class Command(CutcardCommand):
         parser.add_argument(
             "--type", action="append", choices=Transfer.Kind.values, help="compare only this type; may be repeated"
         )
-        parser.add_argument(
-            "--utc", action="store_true", help="the statement's days are in UTC, not the operator's zone"
-        )
+        parser.add_argument("--utc", action="store_true", help="the days are in UTC, not the operator's zone")
         parser.add_argument("--minor-units", action="store_true", help="1250 means 12.50")
         parser.add_argument("--decimal-mark", choices=".,", default="", metavar=".|,", help="for amounts like 1.000")
         parser.add_argument("--encoding", default="", metavar="NAME", help="of a CSV file, such as windows-1257")
@@ -55,12 +53,6 @@ class Command(CutcardCommand):
             content = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
         except OSError as error:
             raise BadInput(f"{file}: {error.strerror}") from None
-        columns = {role: heading for role in NAMES if (heading := options[f"{role}_column"])}
-        hints = Hints(
-            columns=columns,
-            meanings=parse_meanings(options["word"] or ()),
-            **{name: options[name] for name in ("decimal_mark", "minor_units", "encoding", "operator_side")},
-        )
         with self.progress("Comparing", None):
             result = reconcile(
                 content=content,
@@ -70,7 +62,7 @@ class Command(CutcardCommand):
                 last_day=options["to"],
                 time_zone="UTC" if options["utc"] else "",
                 types=options["type"] or (),
-                hints=hints,
+                hints=Hints.of(options, options["word"] or ()),
                 actor=ACTOR,
                 now=timezone.now(),
             )
@@ -83,7 +75,7 @@ def _for_people(result: Result) -> list[object]:
     parts: list[object] = [f"{kept.operator.name}, {period}: {', '.join(kept.kinds)}"]
     if unread := result.whole["unread_columns"]:
         parts.append(f"Columns not read: {_printable(', '.join(unread))}")
-    for name, category in CATEGORIES.items():
+    for name, label in CATEGORIES.items():
         if findings := result.whole[name]:
             grid = Table(box=None, pad_edge=False)
             for heading in ("Where", "Id", "Player", "Type", "Amount", "Note"):
@@ -91,8 +83,8 @@ def _for_people(result: Result) -> list[object]:
             for finding in findings[:MAX_PRINTED]:
                 grid.add_row(*map(_printable, _cells(finding, zone)))
             more = f" (the first {MAX_PRINTED}; --json lists all)" if len(findings) > MAX_PRINTED else ""
-            parts += [f"\n{category.title}: {len(findings):,}{more}", grid]
-    counts = [f"{getattr(kept, name):,} {category.label}" for name, category in CATEGORIES.items()]
+            parts += [f"\n{label.capitalize()}: {len(findings):,}{more}", grid]
+    counts = [f"{getattr(kept, name):,} {label}" for name, label in CATEGORIES.items()]
     if kept.not_compared:
         counts.append(f"{kept.not_compared:,} of other types")
     return [*parts, f"\n{kept.agreed:,} of {kept.lines:,} lines reconciled: {', '.join(counts)}."]

@@ -25,11 +25,13 @@ function chartOptions(formatTick, tooltip) {
 
 function drawRtp(canvas, { points }) {
   const line = (label, value, style) => ({ label, data: points.map(value), pointRadius: 0, borderWidth: 0, ...style });
+  const lower = (point) => point.theoretical - point.tolerance;
+  const upper = (point) => point.theoretical + point.tolerance;
   const describe = ({ dataIndex }) => {
-    const { rtp, theory, band, rounds } = points[dataIndex];
+    const { rtp, theoretical, tolerance, rounds } = points[dataIndex];
     return [
       `Actual ${rtp.toFixed(2)}%`,
-      `Theoretical ${theory.toFixed(2)}% ± ${band.toFixed(2)}`,
+      `Theoretical ${theoretical.toFixed(2)}% ± ${tolerance.toFixed(2)}`,
       `Rounds so far ${rounds.toLocaleString("en")}`,
     ];
   };
@@ -41,24 +43,24 @@ function drawRtp(canvas, { points }) {
     position: "bottom",
     labels: { color: QUIET, boxHeight: 6, boxWidth: 18, filter: (item) => item.text },
   };
-  // The first days' band is so wide that it would flatten all that follows.
+  // The first days' tolerance is so wide that it would flatten all that follows.
   const later = points.slice(Math.floor(points.length / 8));
-  const low = Math.min(...points.map((point) => point.rtp), ...later.map((point) => point.theory - point.band));
-  const high = Math.max(...points.map((point) => point.rtp), ...later.map((point) => point.theory + point.band));
+  const shown = [...points.map((point) => point.rtp), ...later.map(lower), ...later.map(upper)];
+  const [low, high] = [Math.min(...shown), Math.max(...shown)];
   const step = 10 ** Math.floor(Math.log10((high - low) / 3));
   options.scales.y.min = Math.floor(low / step) * step;
   options.scales.y.max = Math.ceil(high / step) * step;
   options.scales.y.ticks.includeBounds = false;
   const datasets = [
     line("Actual", (point) => point.rtp, { borderColor: GAIN, backgroundColor: GAIN, borderWidth: 2 }),
-    line("Theoretical", (point) => point.theory, {
+    line("Theoretical", (point) => point.theoretical, {
       borderColor: QUIET,
       backgroundColor: "transparent",
       borderWidth: 1.5,
       borderDash: [4, 4],
     }),
-    line("Tolerance", (point) => point.theory + point.band, { backgroundColor: `${GAIN}24`, fill: "+1" }),
-    line("", (point) => point.theory - point.band, {}),
+    line("Tolerance", upper, { backgroundColor: `${GAIN}24`, fill: "+1" }),
+    line("", lower, {}),
   ];
   return new Chart(canvas, { type: "line", data: { labels: points.map((point) => point.label), datasets }, options });
 }
