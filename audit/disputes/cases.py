@@ -43,7 +43,7 @@ def open_case(
     now: datetime,
 ) -> Dispute:
     """The rounds may be found later. `language` is that of the PDF: by default, the one that the player played in."""
-    # The operator's lock hands out the number, and the player's keeps an erasure from passing this dispute by.
+    # The operator's lock hands out the number, and the player's lock keeps an erasure from missing this dispute.
     operator = Operator.objects.select_for_update(no_key=True).get(pk=player.operator_id)
     Player.objects.select_for_update(no_key=True).get(pk=player.pk)
     round_ids, today = _played(player, round_ids), day_of(now, operator)

@@ -74,7 +74,9 @@ class Dispute(models.Model):
 
     @property
     def awaits_approval(self) -> bool:
-        return bool(self.is_open and self.approval and self.approval.is_pending)
+        """A superseded request holds nothing up, even before the worker has ended it."""
+        approval = self.approval
+        return bool(self.is_open and approval and approval.is_pending and not corrections_of(approval).exists())
 
     @property
     def complaint(self) -> "Note":
@@ -85,6 +87,11 @@ class Dispute(models.Model):
         """The player's own, in the order played."""
         bets = Bet.objects.filter(player_id=self.player_id, round__in=self.rounds.all())
         return bets.order_by("round_opened_at", "round_id", "number")
+
+
+def corrections_of(approval: Approval) -> models.QuerySet[Adjustment]:
+    """Returns the refunds and voids already made of the bets that a dispute's request would refund or void."""
+    return Adjustment.objects.filter(bet_id__in=[each["bet"] for each in approval.payload["bets"]])
 
 
 def outcome_in(record: Json) -> Dispute.Outcome:

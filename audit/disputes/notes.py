@@ -9,10 +9,12 @@ from audit.database import one_moment
 from audit.disputes.models import Dispute, Note
 from audit.integrity.alerts import report_failure
 from core.errors import Invalid
-from core.events.journal import record
+from core.events.journal import SERVER, record
 from core.events.models import Event
 from core.formats import Json
 from operators.admin.display import url_of
+from wallets.models import Player
+from wallets.protection.models import WaitingErasure
 
 MAX_TEXT_LENGTH = 10_000
 
@@ -24,13 +26,17 @@ class Happening(NamedTuple):
 
 
 def write_note(dispute: Dispute, kind: Note.Kind, text: str, *, field: str, actor: str, now: datetime) -> Note:
-    """The caller records it, with `sealed`."""
+    """Stores a text, whose digest the caller must record. If the player was erased, the erasure is queued again."""
     text = "\n".join(text.splitlines()).strip()
     if not 0 < len(text) <= MAX_TEXT_LENGTH:
         raise Invalid({field: f"Must not be empty, or longer than {MAX_TEXT_LENGTH:,} characters."})
     for character in text:
         if unicodedata.category(character) in ("Cc", "Cs") and character not in "\n\t":
             raise Invalid({field: f"Must not hold U+{ord(character):04X}: control characters and lone surrogates."})
+    # Under the player's lock, an erasure has either finished or will find this note.
+    player = Player.objects.select_for_update(no_key=True).get(pk=dispute.player_id)
+    if player.erased_at:
+        WaitingErasure.objects.get_or_create(player=player, defaults={"asked_by": SERVER, "asked_at": now})
     return dispute.notes.create(kind=kind, text=text, salt=secrets.token_hex(16), author=actor, written_at=now)
 
 

@@ -9,9 +9,9 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from audit.disputes.cases import lock, lock_open, lock_undecided
+from audit.disputes.cases import lock_open, lock_undecided
 from audit.disputes.deadlines import withdraw_reminder
-from audit.disputes.models import Dispute, Note, outcome_in
+from audit.disputes.models import Dispute, Note, corrections_of, outcome_in
 from audit.disputes.notes import record_change, sealed, write_note
 from core.errors import Invalid, Refusal
 from core.formats import Json
@@ -21,6 +21,7 @@ from operators.admin.display import url_of, when
 from operators.approvals.deciding import request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
+from operators.approvals.staleness import by_and_when
 from operators.models import Staff
 from wallets.adjustments import correct_bet
 from wallets.models import Adjustment
@@ -198,10 +199,14 @@ def _apply(approval: Approval, now: datetime) -> None:
     _close(dispute, dispute.notes.get(pk=payload["ruling"]), made, {"approval": str(approval.id)}, now)
 
 
-def _basis(payload: Json) -> object:
-    lock(dispute := Dispute.objects.get(pk=payload["dispute"]))
-    return dispute.status, Adjustment.objects.filter(bet_id__in=[each["bet"] for each in payload["bets"]]).count()
+def _was_corrected(approval: Approval, now: datetime) -> str:
+    if not (made := corrections_of(approval).order_by("created_at", "pk").first()):
+        return ""
+    bet = Bet.objects.get(pk=str(made.bet_id))
+    which = f"{format_money(bet.amount, bet.currency)} at {bet.table}, {when(bet.placed_at, approval.operator)}"
+    cause = by_and_when(approval, made.actor, made.created_at)
+    return f"The bet of {which}, was {_STATUSES[Adjustment.Kind(made.kind)]} {cause}."
 
 
 _APPROVERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE, Staff.Role.FINANCE)
-REMEDY = register(Kind(name="dispute", approvers=_APPROVERS, apply=_apply, basis=_basis))
+REMEDY = register(Kind(name="dispute", approvers=_APPROVERS, apply=_apply, conflict=_was_corrected))

@@ -10,19 +10,19 @@ from django.http import HttpRequest
 from audit.disputes import rulings
 from audit.disputes.admin.working import by, is_undecided, long_text
 from audit.disputes.erasure import RETENTION
-from audit.disputes.models import Dispute
+from audit.disputes.models import Dispute, Note
 from core.money import format_money
 from games.models import Bet
 from operators.admin.access import COMPLIANCE, MANAGER
 from operators.admin.buttons import button
 from operators.admin.display import callout, grid, joined, when
 from operators.admin.forms import OfficeForm
+from operators.admin.paths import without_operator
 from wallets.admin.money import MoneyField, money
 from wallets.models import Adjustment
 from wallets.protection.erasure import pending_erasure
 
 DECIDERS = (MANAGER, COMPLIANCE)
-_SENT = "Sent for approval. No money moves until a second person approves it."
 
 
 def outcome_field(outcomes: Iterable[Dispute.Outcome]) -> forms.Field:
@@ -73,6 +73,16 @@ class VoidForm(RulingForm):
             widget=forms.CheckboxSelectMultiple,
         )
         self.order_fields(["outcome", "bets", "amount"])
+        if "ruling" in self.data:
+            self._refill()
+
+    def _refill(self) -> None:
+        """Completes a request that is submitted again, and leaves out the bets that have been corrected since."""
+        data = self.request.POST.copy()
+        explanations = {str(note.id): note.text for note in self.row.notes.filter(kind=Note.Kind.RULING)}
+        data["explanation"] = explanations.get(self.data["ruling"], "")
+        data.setlist("bets", [str(bet.id) for bet in self.open_bets if str(bet.id) in data.getlist("bets")])
+        self.data = data
 
     def preview(self) -> str:
         data = self.cleaned_data
@@ -148,5 +158,10 @@ def void(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
 
 def _propose(request: HttpRequest, dispute: Dispute, kind: Adjustment.Kind, data: dict[str, Any]) -> str:
     remedy = {"bet_ids": data["bets"], "amount": data.get("amount"), "explanation": data["explanation"]}
-    rulings.propose_remedy(dispute=dispute, outcome=data["outcome"], kind=kind, **remedy, **by(request))
-    return _SENT
+    approval = rulings.propose_remedy(dispute=dispute, outcome=data["outcome"], kind=kind, **remedy, **by(request))
+    # The stored form holds the id of the explanation and not its text, which an erasure must be able to remove.
+    fields = {name: request.POST.getlist(name) for name in ("outcome", "bets", "amount")}
+    fields["ruling"] = [approval.payload["ruling"]]
+    approval.form = {"path": without_operator(request.path), "fields": fields}
+    approval.save(update_fields=["form"])
+    return "Sent for approval. No money moves until a second person approves it."

@@ -14,6 +14,7 @@ from audit.disputes.erasure import RETENTION
 from audit.disputes.finding.search import flagged, is_flagged
 from audit.disputes.models import Dispute, Note, outcome_in
 from audit.disputes.notes import Happening, check_texts, history_of
+from audit.disputes.rulings import REMEDY
 from audit.disputes.telling.streak import streaks_of
 from audit.integrity.alerts import report_replay
 from audit.replay.history import replay_rounds
@@ -46,8 +47,10 @@ def words_of(note: Note | None) -> str:
 def erasure(request: HttpRequest, dispute: Dispute) -> str:
     if not pending_erasure(dispute.player):
         return ""
-    decided_at = dispute.decided_at
-    time = f"on {when(decided_at + RETENTION)}" if decided_at else f"{RETENTION.days} days after the decision"
+    time = f"{RETENTION.days} days after the decision"
+    if dispute.decided_at:
+        kept_until = dispute.decided_at + RETENTION
+        time = f"on {when(kept_until)}" if kept_until > timezone.now() else "shortly"
     text = (
         f"The player's erasure is pending. This dispute's text will be erased {time}, or later if another dispute is "
         "still kept. Send the PDF before then. Compliance staff can cancel the erasure on"
@@ -70,7 +73,10 @@ def decision(request: HttpRequest, dispute: Dispute) -> str:
         parts.append(callout(joined(["Pending approval by a second person:", link(approval)], " "), "warning"))
         parts.append(words_of(dispute.notes.get(pk=approval.payload["ruling"])))
     elif approval and dispute.is_open and approval.status != approval.Status.APPROVED:
-        parts.append(callout(joined([link(approval), f"was not approved ({approval.status}).", approval.note], " ")))
+        status, why = approval.status_name.lower(), approval.note
+        if approval.is_pending:  # the worker has not ended it yet
+            status, why = "superseded", REMEDY.conflict(approval, timezone.now())
+        parts.append(callout(joined([link(approval), f"was not approved ({status}).", why], " ")))
     if ruling := dispute.ruling:
         made = f"{dispute.get_outcome_display()}. Decided by {actor_name(ruling.author)}, {when(dispute.decided_at)}."
         parts += [words_of(ruling), format_html('<p class="office-note">{}</p>', made)]

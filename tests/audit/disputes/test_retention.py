@@ -129,3 +129,51 @@ def test_a_reopening_and_an_erasure_at_once_both_finish(transactional_db, disput
     monkeypatch.setattr(erasure, "_STEPS", [let_the_reopening_start, *erasure._STEPS])
     at_once(reopen, lambda: erase_player(player=dispute.player, **by_test()))
     assert Dispute.objects.values_list("status", "reference").get() == ("open", "")
+
+
+@pytest.fixture
+def erased(dispute, officer, clock):
+    """A decided dispute whose player has been erased."""
+    officer.press(dispute, "decide", **DECISION)
+    clock.shift(timedelta(days=31))
+    assert erase_player(player=dispute.player, **by_test()) == []
+    return Dispute.objects.get()
+
+
+def test_a_note_that_is_added_after_the_erasure_is_erased_too(casino, erased, staff):
+    page = staff("support").press(erased, "note", text="Ms Rossi rang.")
+    assert casino.call("POST", f"{DISPUTES}/{erased.id}/notes", {"text": "Ms Rossi wrote."}, key="n").ok
+    assert tables_that_name_her() == [] and not casino.operator.alerts.exists()
+    assert "This dispute's text will be erased shortly" in page
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+def test_a_dispute_that_is_opened_after_the_erasure_is_erased_in_its_turn(casino, erased, staff, clock, is_new):
+    if is_new:
+        assert casino.call("POST", DISPUTES, {"player_id": "anna", "complaint": "Rossi again."}, key="again").ok
+    else:
+        cases.reopen(dispute=erased, reason="Ms Rossi appeals.", **by_test())
+    assert "Note" in tables_that_name_her()
+    staff("compliance").press(Dispute.objects.get(status="open"), "decide", outcome="withdrawn", explanation="Rossi?")
+    clock.shift(timedelta(days=30))
+    assert tables_that_name_her() == []
+
+
+@pytest.mark.postgresql
+def test_a_note_that_is_added_during_the_erasure_is_erased_too(transactional_db, dispute, officer, clock, monkeypatch):
+    def add_note():
+        erasing.wait(30)
+        cases.add_note(dispute=Dispute.objects.get(), text="Ms Rossi rang.", **by_test())
+        added.set()
+
+    def let_the_note_start(player):
+        erasing.set()
+        waiting = "SELECT 1 FROM pg_locks WHERE NOT granted"
+        wait_for(lambda: added.is_set() or connection.cursor().execute(waiting).fetchone())
+
+    officer.press(dispute, "decide", **DECISION)
+    clock.shift(timedelta(days=31))
+    erasing, added = threading.Event(), threading.Event()
+    monkeypatch.setattr(erasure, "_STEPS", [*erasure._STEPS, let_the_note_start])
+    at_once(add_note, lambda: erase_player(player=dispute.player, **by_test()))
+    assert tables_that_name_her() == []

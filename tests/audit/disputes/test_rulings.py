@@ -1,15 +1,20 @@
+import re
+
 import pytest
 from django.utils import timezone
+from django.utils.datastructures import MultiValueDict
 
 from audit.disputes import cases, rulings
+from audit.disputes.erasure import erase_disputes
 from audit.disputes.models import Dispute
 from audit.replay.story import replay_story
 from core.errors import Refusal
-from operators.admin.display import url_of
-from operators.approvals.deciding import approve
+from operators.admin.display import url_of, when
+from operators.approvals.deciding import approve, lapse_approvals
 from operators.approvals.models import Approval
 from tests.rig import scenes
 from tests.rig.casino import by_test
+from tests.rig.office import words_of
 from tests.rig.races import at_once
 from wallets.adjustments import correct_bet
 from wallets.models import Adjustment
@@ -79,7 +84,7 @@ def test_a_request_that_is_turned_down_or_overtaken_leaves_the_case_open(casino,
 
     approval, bet = propose(streak, VOID), streak.bets[2]
     correct_bet(player=bet.player, bet_id=bet.id, kind=REFUND, amount=50, reason="At the bet's page", **by_test())
-    assert "has changed since" in manager.press(approval, "accept")
+    assert "was refunded by" in manager.press(approval, "accept")
     assert Dispute.objects.get().is_open and casino.balance("anna") == AFTER_PLAY + 50
 
 
@@ -107,3 +112,44 @@ def test_two_cases_approved_at_once_pay_once(transactional_db, casino, streak, s
     assert results.count(None) == 1 and {*results} <= {None, "bet_already_corrected", "approval_stale"}
     [winner] = Dispute.objects.filter(status="refunded")
     assert casino.balance("anna") == AFTER_PLAY + (800 if winner == streak else 200)
+
+
+def submit_again(desk, approval):
+    """Sends the form of the approval's “Submit again” button, and gives the page that follows."""
+    page = desk.get(url_of(approval)).text
+    action, form = re.search(
+        r'<form method="post" action="([^"]+)"((?:(?!</form>).)*)Submit again', page, re.S
+    ).groups()
+    fields = MultiValueDict()
+    for name, value in re.findall(r'name="(\w+)" value="([^"]*)"', form):
+        fields.appendlist(name, value)
+    return desk.post(action, dict(fields.lists()), follow=True)
+
+
+@pytest.mark.parametrize("has_worker_ended_it", [False, True])
+def test_a_superseded_refund_names_the_cause_and_can_be_submitted_again(streak, officer, staff, has_worker_ended_it):
+    first, _, third = streak.bets
+    officer.confirm(streak, "refund", bets=[first.id, third.id], outcome="upheld", explanation="Sorry, Ms Rossi.")
+    approval, support = Approval.objects.get(), staff("support")
+    support.press(third, "correct", reason="A fault")
+    staff("manager").press(Approval.objects.get(kind="correction"), "accept")
+    if has_worker_ended_it:
+        lapse_approvals(now=timezone.now())
+    placed = when(third.placed_at, streak.operator)
+    why = f"The bet of €6.00 at {third.table}, {placed}, was voided by {support.staff.username} on "
+    assert why in officer.read(approval) and f"was not approved (superseded). {why}" in officer.read(streak)
+
+    page = words_of(submit_again(officer, approval))
+    assert "Sorry, Ms Rossi." in page and "anna receives €2.00." in page
+
+
+def test_a_withdrawn_void_can_be_submitted_again_until_its_explanation_is_erased(streak, officer):
+    officer.confirm(streak, "void", bets=ids(streak), outcome="partly_upheld", explanation="Sorry, Ms Rossi.")
+    officer.press(approval := Approval.objects.get(), "withdraw")
+    page = words_of(submit_again(officer, approval))
+    assert "Sorry, Ms Rossi." in page and "anna receives €8.00." in page
+    assert "Rossi" not in repr(Approval.objects.values().get())
+
+    erase_disputes(streak.player)
+    page = words_of(submit_again(officer, approval))
+    assert "Rossi" not in page and "This field is required." in page
