@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: run install test drills lint lint-page bench soak
+.PHONY: run install test drills lint lint-page messages bench soak
 
 run: install
 	@exec $(BIN)/python manage.py run
@@ -20,6 +20,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Brings the .po files in games/locale up to date with the source.
+messages: .venv/installed
+	@$(BIN)/python manage.py makemessages
 
 bench: .venv/installed-dev
 	@$(BIN)/python -m bench.speed $(ARGS)

@@ -1,1 +1,1 @@
-"""The dispute desk: from a complaint to a ruling that the player can check."""
+"""Disputes: from a player's complaint to a ruling that the player can check."""

@@ -16,8 +16,8 @@ def is_overdue(dispute: Dispute, now: datetime) -> bool:
     return dispute.is_open and dispute.due_on < day_of(now, dispute.operator)
 
 
-def tell_owner(dispute: Dispute, *, actor: str, now: datetime) -> None:
-    """Or the compliance staff, of a dispute that has none. The email holds nothing of the player."""
+def notify_owner(dispute: Dispute, *, actor: str, now: datetime) -> None:
+    """Emails the dispute's owner, or the compliance staff if it has none. The email holds nothing of the player."""
     operator, owner = dispute.operator, dispute.owner
     body = f"{dispute} is due on {dispute.due_on}.\n\n{public_url_of(dispute)}\n"
     if not owner:
@@ -28,7 +28,7 @@ def tell_owner(dispute: Dispute, *, actor: str, now: datetime) -> None:
 
 
 def remind_of_overdue(*, now: datetime) -> None:
-    # Somewhere it is already tomorrow.
+    # An operator's time zone may be a day ahead of UTC.
     due = Dispute.objects.filter(status=Dispute.Status.OPEN, due_on__lte=now.date() + timedelta(days=1))
     for pk in due.values_list("pk", flat=True):
         with transaction.atomic():  # or a ruling made just now would leave its alert open
@@ -44,7 +44,7 @@ def remind_of_overdue(*, now: datetime) -> None:
                 )
 
 
-def withdraw_reminder(dispute: Dispute, *, now: datetime) -> None:
+def resolve_overdue_alert(dispute: Dispute, *, now: datetime) -> None:
     resolve_alert(operator=dispute.operator, key=_alert_key(dispute), now=now)
 
 

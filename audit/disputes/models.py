@@ -10,7 +10,7 @@ from wallets.models import Adjustment, Player
 
 
 class Dispute(models.Model):
-    """One player's complaint. Its history is the events whose subject it is, and its words are its notes."""
+    """One player's complaint. Its history is the events whose subject it is, and its texts are its notes."""
 
     class Status(models.TextChoices):
         """Whether the dispute is decided, and what the decision did with money."""
@@ -43,7 +43,7 @@ class Dispute(models.Model):
     owner = models.ForeignKey(Staff, models.PROTECT, null=True, related_name="+")
     received_on = models.DateField("complaint received", help_text="In the operator's time zone.")
     due_on = models.DateField("due", help_text="The last day for an answer, in the operator's time zone.")
-    approval = models.ForeignKey(Approval, models.PROTECT, null=True, related_name="+")  # the latest asked for
+    approval = models.ForeignKey(Approval, models.PROTECT, null=True, related_name="+")  # the latest request
     ruling = models.ForeignKey("Note", models.PROTECT, null=True, related_name="+")
     adjustments = models.ManyToManyField(Adjustment, related_name="disputes")  # they outlast a reopening
     opened_at = models.DateTimeField("opened")
@@ -84,7 +84,7 @@ class Dispute(models.Model):
 
     @property
     def bets(self) -> models.QuerySet[Bet]:
-        """The player's own, in the order played."""
+        """The player's own bets in the dispute's rounds, in the order played."""
         bets = Bet.objects.filter(player_id=self.player_id, round__in=self.rounds.all())
         return bets.order_by("round_opened_at", "round_id", "number")
 
@@ -100,7 +100,7 @@ def outcome_in(record: Json) -> Dispute.Outcome:
 
 
 class Note(models.Model):
-    """Words that may name a person. An event holds only their digest, so they can be erased but not changed unseen."""
+    """A text that may name a person. An event holds only its digest, so it can be erased but not changed unseen."""
 
     class Kind(models.TextChoices):
         COMPLAINT = "complaint"

@@ -1,4 +1,4 @@
-"""A dispute's words, and its history."""
+"""A dispute's texts, and the events that record their digests."""
 
 import secrets
 import unicodedata
@@ -19,7 +19,7 @@ from wallets.protection.models import WaitingErasure
 MAX_TEXT_LENGTH = 10_000
 
 
-class Happening(NamedTuple):
+class HistoryEntry(NamedTuple):
     event: Event
     note: Note | None
     is_altered: bool  # the note is no longer what the event recorded
@@ -40,7 +40,8 @@ def write_note(dispute: Dispute, kind: Note.Kind, text: str, *, field: str, acto
     return dispute.notes.create(kind=kind, text=text, salt=secrets.token_hex(16), author=actor, written_at=now)
 
 
-def sealed(note: Note) -> Json:
+def digest_of(note: Note) -> Json:
+    """Returns the part of an event's body that records a text."""
     return {"text": {"id": str(note.id), "digest": note.digest}}
 
 
@@ -49,7 +50,7 @@ def record_change(dispute: Dispute, change: str, body: Json, *, actor: str, now:
     record(dispute.operator.stream, f"dispute.{change}", body, actor=actor, now=now, subject=dispute.id)
 
 
-def history_of(dispute: Dispute) -> list[Happening]:
+def history_of(dispute: Dispute) -> list[HistoryEntry]:
     with one_moment():  # or a note that is written or erased meanwhile would pass for an altered one
         notes = {str(note.id): note for note in Note.objects.filter(dispute=dispute)}
         events = list(Event.objects.filter(subject=dispute.id).order_by("number"))
@@ -57,13 +58,13 @@ def history_of(dispute: Dispute) -> list[Happening]:
         blank = {note for note in notes.values() if not note.text}
         erased = blank if blank and erasures.exists() else set()
 
-    def happening(event: Event) -> Happening:
+    def entry(event: Event) -> HistoryEntry:
         if not (text := event.body.get("text")):
-            return Happening(event, None, False)
+            return HistoryEntry(event, None, False)
         note = notes.get(text["id"])
-        return Happening(event, note, note not in erased and (not note or note.digest != text["digest"]))
+        return HistoryEntry(event, note, note not in erased and (not note or note.digest != text["digest"]))
 
-    return [happening(event) for event in events]
+    return [entry(event) for event in events]
 
 
 def check_texts(dispute: Dispute, *, now: datetime) -> bool:

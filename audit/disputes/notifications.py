@@ -1,4 +1,4 @@
-"""What an operator's webhook is told of a ruling. It is of that ruling, even if the dispute has been reopened since."""
+"""The webhook message for a ruling. It describes that ruling, even if the dispute has been reopened since."""
 
 from audit.disputes.models import Dispute, outcome_in
 from core.events.models import Event

@@ -9,10 +9,10 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from audit.disputes.cases import lock_open, lock_undecided
-from audit.disputes.deadlines import withdraw_reminder
+from audit.disputes.deadlines import resolve_overdue_alert
+from audit.disputes.handling import lock_open, lock_undecided
 from audit.disputes.models import Dispute, Note, corrections_of, outcome_in
-from audit.disputes.notes import record_change, sealed, write_note
+from audit.disputes.notes import digest_of, record_change, write_note
 from core.errors import Invalid, Refusal
 from core.formats import Json
 from core.money import format_money
@@ -37,7 +37,7 @@ class Remedy(NamedTuple):
 
 
 def correctable(dispute: Dispute) -> QuerySet[Bet]:
-    """A bet is refunded or voided once, whoever does it."""
+    """Returns the dispute's settled bets that nobody has refunded or voided yet."""
     corrected = Adjustment.objects.filter(player_id=dispute.player_id, bet_id__isnull=False).values("bet_id")
     return dispute.bets.filter(status=Bet.Status.SETTLED).exclude(pk__in=corrected).select_related("table")
 
@@ -47,7 +47,7 @@ def loss_of(bet: Bet) -> int:
 
 
 def totals_of(amounts: Iterable[tuple[str, int]]) -> dict[str, int]:
-    """By currency."""
+    """Sums the amounts by currency."""
     totals = Counter[str]()
     for currency, amount in amounts:
         totals[currency] += amount
@@ -63,14 +63,14 @@ def plan_remedy(
         raise Invalid({"bets": "Choose settled bets of this dispute that have not been refunded or voided."})
     if kind == Adjustment.Kind.VOID:
         return [Remedy(bet, loss_of(bet)) for bet in bets]
-    amounts = [loss_of(bet) for bet in bets] if amount is None else _spread(amount, bets)
+    amounts = [loss_of(bet) for bet in bets] if amount is None else _allocate(amount, bets)
     if not any(amounts):
         raise Invalid({"amount": "These bets lost nothing, so name the amount to refund."})
     return [Remedy(bet, each) for bet, each in zip(bets, amounts, strict=True) if each]
 
 
 def changes_of(plan: Sequence[Remedy]) -> list[tuple[str, str, str]]:
-    """For the second person: what the player was paid, and will have been."""
+    """Shows the approver what the player was paid for each bet, before and after the remedy."""
     rows = [
         (
             f"Paid for {format_money(bet.staked or 0, bet.currency)} at {bet.table}, {when(bet.placed_at)}",
@@ -84,7 +84,7 @@ def changes_of(plan: Sequence[Remedy]) -> list[tuple[str, str, str]]:
 
 
 def possible_originals(dispute: Dispute) -> QuerySet[Dispute]:
-    """The disputes of which this one may be a duplicate."""
+    """Returns the disputes of which this one may be a duplicate."""
     return dispute.player.disputes.exclude(pk=dispute.pk).filter(duplicate_of=None).order_by("number")
 
 
@@ -134,18 +134,18 @@ def propose_remedy(
         now=now,
     )
     dispute.save(update_fields=["approval"])
-    body = remedy | {"approval": str(dispute.approval.id)} | sealed(note)
+    body = remedy | {"approval": str(dispute.approval.id)} | digest_of(note)
     record_change(dispute, "remedy_proposed", body, actor=actor, now=now)
     return dispute.approval
 
 
-def _spread(amount: int, bets: Sequence[Bet]) -> list[int]:
-    """Over what the bets lost, oldest first, and only then over the rest of what they staked."""
+def _allocate(amount: int, bets: Sequence[Bet]) -> list[int]:
+    """Shares an amount over what the bets lost, oldest first, and only then over the rest of what they staked."""
     if len({bet.currency for bet in bets}) > 1:
         raise Invalid({"amount": "These bets are in several currencies. Leave it empty, or choose bets of one."})
     if not 0 < amount <= (staked := sum(bet.staked or 0 for bet in bets)):
-        most = format_money(staked, bets[0].currency)
-        raise Invalid({"amount": f"Must be above zero, and at most what these bets staked, {most}."})
+        maximum = format_money(staked, bets[0].currency)
+        raise Invalid({"amount": f"Must be above zero, and at most what these bets staked, {maximum}."})
     shares = [0] * len(bets)
     for ceilings in ([loss_of(bet) for bet in bets], [bet.staked or 0 for bet in bets]):
         for index, ceiling in enumerate(ceilings):
@@ -174,10 +174,10 @@ def _close(dispute: Dispute, ruling: Note, made: list[Adjustment], more: Json, n
     dispute.ruling, dispute.decided_at = ruling, now
     dispute.save(update_fields=["status", "outcome", "duplicate_of", "ruling", "decided_at"])
     dispute.adjustments.add(*made)
-    withdraw_reminder(dispute, now=now)
+    resolve_overdue_alert(dispute, now=now)
     adjustments = [{"id": str(each.id), "currency": each.currency, "amount": each.amount} for each in made]
     body = {"status": str(dispute.status), "outcome": str(dispute.outcome), "adjustments": adjustments}
-    record_change(dispute, "decided", body | more | sealed(ruling), actor=ruling.author, now=now)
+    record_change(dispute, "decided", body | more | digest_of(ruling), actor=ruling.author, now=now)
 
 
 def _apply(approval: Approval, now: datetime) -> None:

@@ -23,12 +23,12 @@ _CELLS: list[Any] = [
 
 
 def heading(text: object, *, minor: bool = False, room: float = 30 * mm) -> list[Flowable]:
-    """It moves to the next page unless there is this much room for what follows it."""
+    """Makes a heading, which moves to the next page unless there is this much room for what follows it."""
     return [CondPageBreak(room), words(text, SUBHEADING if minor else HEADING)]
 
 
 def facts(pairs: Iterable[tuple[object, object]], *, label_width: float = 42 * mm) -> Flowable:
-    """Labelled values, one to a line."""
+    """Lists labelled values, one to a line."""
     rows = [[_cell(label, LABEL), _cell(value, CELL)] for label, value in pairs]
     tight = [("TOPPADDING", (0, 0), (-1, -1), 1.5), ("BOTTOMPADDING", (0, 0), (-1, -1), 1.5)]
     return _table(rows, [label_width, WIDTH - label_width], [("LEFTPADDING", (0, 0), (0, -1), 0), *tight])
@@ -52,7 +52,7 @@ def grid(
 
 
 def callout(*paragraphs: Flowable, colour: Color = ACCENT) -> Flowable:
-    """A shaded box, for what the reader must not miss."""
+    """Makes a shaded box, for what the reader must not miss."""
     style = [
         ("BACKGROUND", (0, 0), (-1, -1), WASH),
         ("LINEBEFORE", (0, 0), (0, -1), 2.5, colour),

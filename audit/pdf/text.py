@@ -36,7 +36,7 @@ _DRAWABLE = _load(REGULAR) & _load(STRONG)
 
 
 def drawable(text: object) -> str:
-    """Latin, Greek and Cyrillic letters as they are. Any other shows its code point, so that none vanishes unseen."""
+    """Keeps Latin, Greek and Cyrillic letters. Any other becomes its code point, so that none vanishes unseen."""
     lines = unicodedata.normalize("NFC", str(text)).expandtabs(1).splitlines()
     return "\n".join("".join(map(_glyph, line)) for line in lines)
 
@@ -54,7 +54,7 @@ def words(
     colour: Color | None = None,
     right: bool = False,
 ) -> Paragraph:
-    """A paragraph. ReportLab reads markup, which can load files and addresses, so no other code makes one."""
+    """Makes a paragraph of escaped text. ReportLab's markup can load files and URLs, so no other code makes one."""
     if strong or colour or right:
         style = style.clone(style.name)
         style.fontName = STRONG if strong else style.fontName

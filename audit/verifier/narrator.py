@@ -1,4 +1,4 @@
-"""Turns a reading into a story."""
+"""Turns the events of a round, as the verifier reads them, into the steps of a story."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,16 +9,16 @@ from audit.verifier.differences import MALFORMED, Verdict
 from audit.verifier.money import WITHHELD_KINDS
 from audit.verifier.reading import Bet, Reading
 from audit.verifier.story import BetPicture, HandPicture, Picture, ShoeShown, Step, Story
-from games.engine.bets import cost_of, share
+from games.engine.bets import Action, cost_of, share
 from games.engine.cards import total
 
-# Told at their own time, between the table's steps.
+# These events of a player's stream are placed between the table's steps, by their time.
 SESSION_KINDS = ("session.connected", "session.disconnected", "session.closed")
 ASIDE_KINDS = ("decision.refused", "money.adjustment", "debit.refused", "debit.rolled_back", *SESSION_KINDS)
 
 
 class Narrator:
-    """Give `watch` to a reading. `personal` are the events of the players whose side is to be told."""
+    """Collects steps while a reading calls `watch`. `personal` are the events of the players whose side is told."""
 
     def __init__(self, reading: Reading, personal: Sequence[Event]) -> None:
         self._reading, self._personal = reading, personal
@@ -47,12 +47,12 @@ class Narrator:
                 self._steps.append(self._paying(replace(self._step(event, bet), kind="bet.ended"), bet, False))
 
     def story(self, *, round_id: str, checks: tuple[Verdict, ...], public_seeds: Mapping[str, bytes]) -> Story:
-        """As far as the reading came."""
+        """Returns the story as far as the reading came."""
         steps = list(self._steps)
         for event in sorted((each for each in self._personal if each.kind in ASIDE_KINDS), key=lambda each: each.time):
             try:
                 aside = self._aside(event)
-            except MALFORMED:  # a check has said so
+            except MALFORMED:  # a check has already reported it
                 continue
             at = max((index + 1 for index, step in enumerate(steps) if step.time <= aside.time), default=0)
             steps.insert(at, replace(aside, table=steps[at - 1].table if at else Picture()))
@@ -103,7 +103,7 @@ class Narrator:
         step = self._step(event, self._reading.bets.get(body.get("bet", "")))
         code = body.get("code") or body.get("end") or body.get("cause")
         if code == "decision_late" and event.kind == "decision.refused" and self._waited_for_wallet(event):
-            code, step = "wallet_too_slow", replace(step, deadline=None)
+            code = "wallet_too_slow"
         amount = body["amount"] if event.kind == "money.adjustment" else None
         return replace(step, mine=True, code=code, amount=amount, balance=body.get("balance_after"))
 
@@ -128,13 +128,17 @@ class Narrator:
     def _picture(self) -> Picture:
         played = self._reading.played
         standing = (bet for bet in self._reading.bets.values() if bet.status != "taken_back")
-        bets = tuple(
-            BetPicture(bet.id, bet.seat, bet.amount, bet.currency, bet.id in self._of_bet, self._hands(bet))
-            for bet in sorted(standing, key=lambda bet: bet.seat)
-        )
+        bets = tuple(map(self._bet_picture, sorted(standing, key=lambda bet: bet.seat)))
         if played and played.status == "settled":
             return Picture(tuple(played.dealer), total(played.dealer).points, bets)
         return Picture((played.dealer[0], None) if played else (), None, bets)
+
+    def _bet_picture(self, bet: Bet) -> BetPicture:
+        played = self._reading.played
+        is_insured = bool(played and Action.INSURE in played.bets[bet.id].answers)
+        return BetPicture(
+            bet.id, bet.seat, bet.amount, bet.currency, bet.id in self._of_bet, is_insured, self._hands(bet)
+        )
 
     def _hands(self, bet: Bet) -> tuple[HandPicture, ...]:
         if not (played := self._reading.played):

@@ -18,7 +18,9 @@ from core.errors import Refusal
 from core.events.journal import SERVER
 from core.formats import Json
 from core.money import format_money
+from games.engine.cards import face_of
 from games.models import Session
+from games.page.languages import LANGUAGES
 from games.page.policy import with_policy
 from games.play.sessions import open_session
 from games.tables.lobby import find_table, lobby
@@ -32,7 +34,6 @@ from wallets.protection.policy import policy_of
 CURRENCY = "EUR"
 FUNDS = 100_000
 _TOP_UP_BELOW = 1_000
-_LANGUAGES = {"en": "English", "it": "Italiano", "lv": "Latviešu"}
 _STALE_FORM = "This page was out of date, or your browser refuses its cookie. Pick a table again."
 
 
@@ -58,7 +59,7 @@ def _lobby_page(request: HttpRequest, operator: Operator, refusal: str = "", sta
     tables = sorted(lobby(operator, now=timezone.now()), key=lambda table: table["kind"])  # the simplest first
     context = {
         "tables": [_described(table) for table in tables if CURRENCY in table["limits"]],
-        "languages": _LANGUAGES,
+        "languages": LANGUAGES,
         "chosen": request.session.get("language", Session.Language.ENGLISH),
         "funds": format_money(FUNDS, CURRENCY),
         "refusal": refusal,
@@ -67,7 +68,7 @@ def _lobby_page(request: HttpRequest, operator: Operator, refusal: str = "", sta
 
 
 def _explain(refusal: Refusal, operator: Operator, guest: str) -> str:
-    """Says it in a player's words, since a refusal's own code and detail are for developers."""
+    """Explains a refusal in a player's words, since a refusal's own code and detail are for developers."""
     if refusal.code == "player_excluded":
         exclusion = policy_of(operator, operator.players.get(external_id=guest), timezone.now()).exclusion
         until = f" until {when(exclusion.ends_at, operator)}" if exclusion and exclusion.ends_at else ""
@@ -82,7 +83,7 @@ def _play(request: HttpRequest, operator: Operator) -> HttpResponse:
     """A browser stays one guest, so its balance and its history follow it from table to table."""
     guest = request.session.setdefault("guest", f"guest-{secrets.token_hex(4)}")
     asked = request.POST.get("language", "")
-    language = request.session["language"] = asked if asked in _LANGUAGES else Session.Language.ENGLISH.value
+    language = request.session["language"] = asked if asked in LANGUAGES else Session.Language.ENGLISH.value
     slug = request.POST.get("table", "").replace("\0", "")
     code = seat_guest(operator=operator, guest=guest, slug=slug, language=language, now=timezone.now())
     return HttpResponseRedirect(reverse("launch", args=[code]), status=303)
@@ -112,6 +113,6 @@ def _described(table: Json) -> Json:
         summary, hand = f"{rules['seats']} seats and one shoe. Take one seat, or several.", ["QC", "AD"]
     return table | {
         "summary": summary,
-        "hand": hand,
+        "hand": [face_of(card) for card in hand],
         "bets": " to ".join(format_money(limits[end], CURRENCY) for end in ("min_bet", "max_bet")),
     }

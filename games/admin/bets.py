@@ -1,4 +1,4 @@
-"""Bets and their decisions, to read."""
+"""The read-only pages of bets and their decisions."""
 
 from datetime import datetime
 from typing import Any
@@ -7,13 +7,14 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from games.admin.limits import span
-from games.admin.rounds import status_of, table_top
+from games.admin.rounds import cards_panel, status_of
 from games.models import Bet, RefusedDecision, Round
-from games.results import WALLET_FAILURES
+from games.translation import ENGLISH
+from games.wording import WALLET_FAILURES, action_label
 from operators.admin.access import EVERYONE
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import panel
-from operators.admin.display import badge, code, grid, link, list_url, when
+from operators.admin.display import actor_name, badge, code, grid, link, list_url, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 from wallets.adjustment_labels import adjustment_labels
@@ -88,20 +89,26 @@ class BetAdmin(ScopedAdmin[Bet]):
 
 @panel(Bet, "Cards", order=10)
 def bet_cards(request: HttpRequest, bet: Bet) -> str:
-    return table_top(bet.round, bet.round.bets.filter(pk=bet.pk)) if bet.status != Bet.Status.TAKEN_BACK else ""
+    return cards_panel(bet.round, bet.round.bets.filter(pk=bet.pk)) if bet.status != Bet.Status.TAKEN_BACK else ""
 
 
 def _rejected(click: RefusedDecision) -> tuple[datetime, str, str, str]:
     result = badge(f"Rejected: {click.code.replace('_', ' ')}", "warning")
     if click.code in WALLET_FAILURES:
         result = badge("In time, but the wallet failed", "bad")
-    return click.arrived_at, click.get_action_display(), f"Player, on {click.device or 'an unknown device'}", result
+    return (
+        click.arrived_at,
+        action_label(ENGLISH, click.action),
+        f"Player, on {click.device or 'an unknown device'}",
+        result,
+    )
 
 
 @panel(Bet, "Decisions")
 def decisions(request: HttpRequest, bet: Bet) -> str:
     made = [
-        (each.made_at, each.get_action_display(), each.get_made_by_display(), "Made") for each in bet.decisions.all()
+        (each.made_at, action_label(ENGLISH, each.action), actor_name(each.made_by), "Made")
+        for each in bet.decisions.all()
     ]
     refused = [_rejected(each) for each in bet.refused_decisions.all()]
     rows = [(when(time), *rest) for time, *rest in sorted(made + refused, key=lambda each: each[0])]

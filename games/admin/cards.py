@@ -1,35 +1,34 @@
-"""Cards on a page."""
+"""Cards and hands as HTML, for the back office and the page behind a replay link."""
 
 from collections.abc import Iterable, Sequence
 
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from games.engine.cards import points
-from games.engine.settlement import has_blackjack
+from core.formats import Json
+from games.engine.cards import Card, face_of
+from games.translation import ENGLISH
+from games.wording import dealer_label, hand_label
 from operators.admin.display import joined
 
-_SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+
+def cards(shown: Iterable[Card | None]) -> SafeString:
+    """Draws the cards. None is a card that lies face down."""
+    return joined(map(_card, shown), "")
 
 
-def cards(faces: Iterable[str | None]) -> SafeString:
-    """None is a card that lies face down."""
-    return joined(map(_card, faces), "")
+def dealer_hand(shown: Sequence[Card | None]) -> SafeString:
+    return joined(filter(None, [cards(shown), dealer_label(ENGLISH, shown)]), " ")
 
 
-def dealer_hand(faces: Sequence[str | None]) -> SafeString:
-    """Once every card lies face up, it gives the total too, or names a blackjack or a bust."""
-    shown = [face for face in faces if face]
-    if not shown or None in faces:
-        return cards(faces)
-    total = points(shown)
-    label = "Blackjack" if has_blackjack(shown) else f"{total} · Bust" if total > 21 else total
-    return format_html("{} {}", cards(faces), label)
+def player_hand(hand: Json) -> SafeString:
+    """Draws a hand of the API's JSON, with its total and its outcome."""
+    return joined([cards(hand["cards"]), hand_label(ENGLISH, hand["total"], hand["outcome"])], " ")
 
 
-def _card(face: str | None) -> SafeString:
-    if not face:
+def _card(card: Card | None) -> SafeString:
+    if not card:
         return SafeString('<span class="office-card office-face-down" title="Face down">?</span>')
-    rank, suit = face[0], face[1]
-    colour = " office-red" if suit in "HD" else ""
-    return format_html('<span class="office-card{}">{}{}</span>', colour, rank.replace("T", "10"), _SUITS[suit])
+    face = face_of(card)
+    colour = " office-red" if face.is_red else ""
+    return format_html('<span class="office-card{}">{}{}</span>', colour, face.rank, face.symbol)

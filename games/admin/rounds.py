@@ -1,21 +1,22 @@
-"""Rounds, to read. Cards come from the snapshot, which holds none that lies face down."""
+"""The read-only pages of rounds. Cards come from the snapshot, which holds none that lies face down."""
 
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from core.events.models import Event
 from core.formats import Json
-from games.admin.cards import cards, dealer_hand
+from games.admin.cards import dealer_hand, player_hand
 from games.models import Bet, Round
 from games.play.pictures import round_json
 from games.play.records import standing, with_decisions
-from games.results import in_words, stored_reasons
+from games.results import explain_results
 from games.seeds import public_seed
 from games.tables.terms import rule_book
+from games.translation import ENGLISH
 from operators.admin.access import EVERYONE
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import panel
@@ -35,7 +36,7 @@ def status_of(row: Round | Bet) -> str:
 
 
 class StatusFilter(admin.SimpleListFilter):
-    """Each choice has an index of its own."""
+    """Offers only the statuses that have a database index of their own."""
 
     title, parameter_name = "status", "state"
 
@@ -99,22 +100,18 @@ class RoundAdmin(ScopedAdmin[Round]):
 
 def _hands(shown: Json, why: str) -> str:
     """Draws a bet of `round_json`, with the reason for its result below."""
-
-    def hand(each: Json) -> str:
-        outcome = f"· {each['outcome'].replace('_', ' ').capitalize()}" if each["outcome"] else ""
-        return format_html("<div>{} {} {}</div>", cards(each["cards"]), each["total"], outcome)
-
-    return format_html("<div>{}{}</div>", joined(map(hand, shown["hands"]), ""), why)
+    hands = format_html_join("", "<div>{}</div>", ([player_hand(hand)] for hand in shown["hands"]))
+    return format_html("<div>{}{}</div>", hands, why)
 
 
 def _cards_of(round: Round, bets: QuerySet[Bet]) -> str:
     read = standing(with_decisions(bets.select_related("player")))
-    picture, reasons = round_json(round, read, lambda bet: {}), stored_reasons(read)
+    picture, reasons = round_json(round, read, lambda bet: {}), explain_results(ENGLISH, read)
     rows = [
         (
             link(bet, f"Seat {bet.seat}"),
             link(bet.player),
-            _hands(shown, in_words(reasons[bet.id])),
+            _hands(shown, reasons[bet.id]),
             money(bet.amount, bet.currency),
             money(shown["staked"], bet.currency),
             money(bet.returned, bet.currency),
@@ -127,7 +124,7 @@ def _cards_of(round: Round, bets: QuerySet[Bet]) -> str:
     return facts([("Dealer", dealer)] if picture["dealer"] else []) + grid(headings, rows, empty="No bet.", more=more)
 
 
-def table_top(round: Round, bets: QuerySet[Bet]) -> str:
+def cards_panel(round: Round, bets: QuerySet[Bet]) -> str:
     # The snapshot and the bets must be of one moment, and an open round may have moved on since it was read.
     for _ in range(3):
         try:
@@ -139,7 +136,7 @@ def table_top(round: Round, bets: QuerySet[Bet]) -> str:
 
 @panel(Round, "Cards", order=10)
 def round_cards(request: HttpRequest, round: Round) -> str:
-    return table_top(round, round.bets.filter(number__lte=MAX_BETS_SHOWN))
+    return cards_panel(round, round.bets.filter(number__lte=MAX_BETS_SHOWN))
 
 
 @panel(Round, "Shoe", order=70)

@@ -19,8 +19,22 @@ class Total(NamedTuple):
     soft: bool
 
 
+class Face(NamedTuple):
+    """What is printed on a card."""
+
+    rank: str
+    suit: str
+    symbol: str
+    is_red: bool
+
+
+def face_of(card: Card) -> Face:
+    rank, suit = card[0], card[1]
+    return Face(rank.replace("T", "10"), suit, "♠♥♦♣"[SUITS.index(suit)], suit in "HD")
+
+
 def points(cards: Sequence[Card]) -> int:
-    """One ace counts 11 where that does not pass 21."""
+    """Returns the best total, in which one ace counts 11 where that does not pass 21."""
     hard = for_ace = 0
     for card in cards:
         hard += (value := POINTS[card])

@@ -1,4 +1,4 @@
-"""Calls to the player's API from a page on another origin. The push stream keeps the headers of its first answer."""
+"""Calls to the player's API from a page on another origin. The push stream keeps the headers of its first response."""
 
 from urllib.parse import urlsplit
 
@@ -37,7 +37,7 @@ def require_origin(request: HttpRequest, operator: Operator) -> None:
 
 
 def share_answer(request: HttpRequest, response: HttpResponseBase, operator: Operator | None) -> HttpResponseBase:
-    """With no operator, the token was refused or the database is down. That is no secret, and a client must know."""
+    """Adds CORS headers. With no operator, the token was refused or the database is down: any origin may know."""
     origin = _foreign_origin(request)
     return _open_to(origin if not operator or origin in operator.origins else None, response)
 

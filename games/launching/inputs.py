@@ -1,4 +1,4 @@
-"""What an operator may say of a session when it opens one."""
+"""The input fields for the details that an operator gives when it opens a session."""
 
 from ipaddress import ip_address
 from typing import Any
@@ -10,7 +10,7 @@ from core.api.inputs import Text
 
 
 def _is_site_address(text: str) -> bool:
-    """It becomes a link on the page, where any other scheme could run a script."""
+    """The address becomes a link on the page, where any other scheme could run a script."""
     try:
         parts = urlsplit(text)
     except ValueError:

@@ -12,7 +12,7 @@ from core.errors import Refusal
 from games.models import Bet, Round
 from operators.models import OperatorKey
 
-USUAL_MINUTES, MAX_MINUTES = 60, 7 * 24 * 60
+DEFAULT_MINUTES, MAX_MINUTES = 60, 7 * 24 * 60
 _PURPOSE = "cutcard/replay/v2"
 
 
@@ -32,10 +32,10 @@ def replay_link(
     round_id: UUID,
     player_id: UUID | None = None,
     key: OperatorKey | None = None,
-    minutes: int = USUAL_MINUTES,
+    minutes: int = DEFAULT_MINUTES,
     now: datetime,
 ) -> ReplayLink:
-    """With a player, it shows their bets alone. With the key that asked for it, it ends when that key does.
+    """Signs a link. With a player, it shows their bets alone. With a key, it expires when that key does.
 
     The caller must know the round to be its operator's.
     """

@@ -18,34 +18,23 @@ from core.api.inputs import Input, Whole
 from core.api.schema import Output
 from core.errors import Refusal
 from core.formats import Json, timestamp
-from core.money import format_money
-from games.admin.cards import cards, dealer_hand
-from games.engine.bets import Outcome
-from games.engine.cards import Card
-from games.launching.replays import MAX_MINUTES, USUAL_MINUTES, Replay, read_link, replay_link
-from games.models import Decision, Round
+from games.admin.cards import cards, dealer_hand, player_hand
+from games.launching.replays import DEFAULT_MINUTES, MAX_MINUTES, Replay, read_link, replay_link
+from games.models import Round
 from games.play.history import History
-from games.results import Hand, in_words, reasons_of
+from games.results import explain_results
+from games.translation import ENGLISH
+from games.wording import action_label
+from operators.admin.display import actor_name
 from operators.api.views import OperatorView
 from operators.origins import frame_ancestors
 from wallets.api.inputs import player_id_field
 from wallets.players import find_player
 
-_RESULTS = {
-    Outcome.BLACKJACK: "Blackjack",
-    Outcome.BUST: "Bust",
-    Outcome.EVEN_MONEY: "Even money",
-    Outcome.FOLD: "Folded",
-    Outcome.LOSE: "Lost",
-    Outcome.PUSH: "Push",
-    Outcome.SURRENDER: "Surrendered",
-    Outcome.WIN: "Won",
-}
-
 
 class ReplayLinkRequest(Input):
     player_id = player_id_field(required=False)
-    minutes = Whole(min_value=1, max_value=MAX_MINUTES, default=USUAL_MINUTES, help_text="How long the link works.")
+    minutes = Whole(min_value=1, max_value=MAX_MINUTES, default=DEFAULT_MINUTES, help_text="How long the link works.")
 
 
 class ReplayLink(Output):
@@ -82,10 +71,11 @@ def replay(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _context(link: Replay) -> Json:
-    table = Round.objects.select_related("table__operator").get(pk=link.round_id).table
+    stored = Round.objects.select_related("table__operator").get(pk=link.round_id)
+    table = stored.table
     player = table.operator.players.get(pk=link.player_id) if link.player_id else None
     round = History.of_operator(table.operator, player).round(link.round_id)
-    dealer = round["dealer"] if round["status"] == Round.Status.SETTLED else None
+    reasons = explain_results(ENGLISH, list(stored.bets.filter(pk__in=[bet["id"] for bet in round["bets"]])))
     return {
         "player": player,
         "operator": table.operator,
@@ -95,32 +85,19 @@ def _context(link: Replay) -> Json:
         "expires_at": link.expires_at,
         "dealer": dealer_hand(round["dealer"]),
         "dealt": cards(round["cards"]),
-        "bets": [_bet(bet, dealer) for bet in round["bets"]],
+        "bets": [_bet(bet, reasons[UUID(bet["id"])]) for bet in round["bets"]],
     }
 
 
-def _bet(bet: Json, dealer: list[Card] | None) -> Json:
-    """`dealer` is None in a voided round, whose hands have no result."""
-
+def _bet(bet: Json, why: str) -> Json:
     def money(amounts: Json, *names: str) -> Json:
-        return {name: format_money(amounts[name], bet["currency"]) for name in names if amounts[name] is not None}
+        return {name: ENGLISH.money(amounts[name], bet["currency"]) for name in names}
 
-    hands = [
-        hand
-        | money(hand, "stake", "returned")
-        | {"cards": cards(hand["cards"]), "result": dealer and _RESULTS[hand["outcome"]]}
-        for hand in bet["hands"]
-    ]
+    hands = [money(hand, "stake", "returned") | {"drawn": player_hand(hand)} for hand in bet["hands"] if hand["cards"]]
     decisions = [
-        {
-            "action": each["action"].replace("_", " "),
-            "by": Decision.By(each["by"]).label,
-            "at": datetime.fromisoformat(each["at"]),
-        }
+        (datetime.fromisoformat(each["at"]), action_label(ENGLISH, each["action"]), actor_name(each["by"]))
         for each in bet["decisions"]
     ]
     insurance = bet["insurance"] and money(bet["insurance"], "stake", "returned")
-    played = [Hand(hand["cards"], hand["outcome"], hand["returned"]) for hand in bet["hands"]]
-    why = dealer and in_words(reasons_of(played, dealer, is_insured=bool(insurance)))
     shown = {"hands": hands, "decisions": decisions, "insurance": insurance, "why": why}
     return bet | money(bet, "staked", "returned") | shown

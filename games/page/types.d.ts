@@ -5,6 +5,19 @@ type Action = "decline" | "double" | "even_money" | "fold" | "hit" | "insure" | 
 type Outcome = "blackjack" | "bust" | "even_money" | "fold" | "lose" | "push" | "surrender" | "win";
 type Choices = Partial<Record<Action, number>>;
 
+interface Setup {
+  /** The currencies that ISO 4217 does not give two decimals. The browser's own figures differ for some. */
+  decimals: Record<string, number>;
+  origins: string[];
+  /** The names of the operator's tables, by slug. */
+  tables: Record<string, string>;
+  /** Each language's name for itself, by its code. */
+  languages: Record<string, string>;
+  actions: Record<Action, string>;
+  /** Translations by their English. Those of a plural are by the categories of `Intl.PluralRules`. */
+  catalogue: { messages: Record<string, string>; plurals: Record<string, Record<string, string>> };
+}
+
 interface Rules {
   decks: number;
   reshuffle: "every_round" | "cut_card" | "when_empty";
@@ -179,7 +192,7 @@ interface NewBet {
 
 interface HandScene {
   cards: Card[];
-  /** Dealt to the same seat for others, after this player stopped. */
+  /** The cards that the same seat got for other players, after this player stopped. */
   passed: Card[];
   stake: number | null;
   outcome: Outcome | null;
@@ -191,7 +204,7 @@ interface SeatScene {
   seat: number;
   mine: boolean;
   hands: HandScene[];
-  /** Zero where it is not known: in a crowd, or in a replay of another player's seat. */
+  /** The stake is zero where it is not known: in a crowd, or in a replay of another player's seat. */
   stake: number;
   currency: string;
   insurance: Bet["insurance"];

@@ -17,6 +17,7 @@ from core.currencies import DECIMALS
 from core.errors import Refusal
 from core.tokens import digest
 from games.models import Session
+from games.page.languages import gone_notices, wording
 from games.page.policy import ANY_SITE, with_policy
 from games.play.sessions import find_session, redeem_launch_code
 from operators.origins import frame_ancestors
@@ -43,26 +44,25 @@ def launch(request: HttpRequest, code: str) -> HttpResponse:
 @never_cache
 @xframe_options_exempt
 def table(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    """Holds no secret: without its token, the page shows nothing."""
+    """Serves the page, which holds no secret and shows nothing without its token."""
     session = Session.objects.select_related("operator").filter(pk=session_id).first()
     if not session:
         return _gone(request)
     asked = request.GET.get("language")
     language = asked if asked in Session.Language.values else session.language
     tables = dict(session.operator.tables.values_list("slug", "name"))
-    setup = {"decimals": _UNUSUAL_DECIMALS, "origins": session.operator.origins, "tables": tables}
+    setup = {"decimals": _UNUSUAL_DECIMALS, "origins": session.operator.origins, "tables": tables} | wording(language)
     context = {"language": language, "modules": _modules(), "setup": setup}
     return with_policy(render(request, "page/table.html", context), framed_by=frame_ancestors(session.operator))
 
 
 def _gone(request: HttpRequest, launch_mark: str = "") -> HttpResponse:
-    """By the mark, the tab that spent the code finds its way back to the table."""
-    response = render(request, "page/gone.html", {"launch_mark": launch_mark}, status=410)
+    """Says that the link no longer works. By the mark, the tab that used the code finds its way back to the table."""
+    response = render(request, "page/gone.html", {"launch_mark": launch_mark, "notices": gone_notices()}, status=410)
     return with_policy(response, framed_by=ANY_SITE)
 
 
 @cache
 def _modules() -> list[str]:
-    """Named in the page, so that a browser fetches them at once and not import by import."""
-    scripts = sorted(_STATIC.glob("page/scripts/**/*.js"))
-    return [path.relative_to(_STATIC).as_posix() for path in scripts if path.parent.name != "words"]
+    """Lists the scripts for the page to preload, so that a browser fetches them at once and not import by import."""
+    return [path.relative_to(_STATIC).as_posix() for path in sorted(_STATIC.glob("page/scripts/**/*.js"))]

@@ -1,5 +1,5 @@
-"""The desk's pages. Importing the modules registers them."""
+"""The back office's pages for disputes. Importing the modules registers them."""
 
-from audit.disputes.admin import cases, deciding, elsewhere, finder, opening, panels, stepper, working
+from audit.disputes.admin import deciding, disputes, elsewhere, finder, opening, panels, stepper, working
 
-__all__ = ["cases", "deciding", "elsewhere", "finder", "opening", "panels", "stepper", "working"]
+__all__ = ["deciding", "disputes", "elsewhere", "finder", "opening", "panels", "stepper", "working"]

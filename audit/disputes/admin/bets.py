@@ -7,15 +7,16 @@ from uuid import UUID
 from django.utils.html import format_html
 
 from games.models import Bet
-from games.results import in_words, stored_reasons
+from games.results import explain_results
+from games.translation import ENGLISH
 from operators.admin.display import NOTHING, badge, joined
 from wallets.admin.money import money
 
 
 def results_of(bets: Sequence[Bet]) -> dict[UUID, str]:
-    """What each bet won or lost, and why."""
-    reasons, cell = stored_reasons(bets), '<div>{}<p class="desk-why">{}</p></div>'
-    return {bet.id: format_html(cell, _result(bet), in_words(reasons[bet.id])) for bet in bets}
+    """Returns what each bet won or lost, and why."""
+    reasons, cell = explain_results(ENGLISH, bets), '<div>{}<p class="desk-why">{}</p></div>'
+    return {bet.id: format_html(cell, _result(bet), reasons[bet.id]) for bet in bets}
 
 
 def _result(bet: Bet) -> str:
@@ -28,7 +29,7 @@ def _result(bet: Bet) -> str:
 
 
 def marks_of(bet: Any, *more: str) -> str:
-    """The bet comes from `search.flagged`."""
+    """Draws the badges of a bet that `search.flagged` has annotated."""
     marks = [*_marks(bet), *more]
     return format_html('<span class="desk-flags">{}</span>', joined(marks, "")) if marks else NOTHING
 
@@ -38,7 +39,7 @@ def _marks(bet: Any) -> Iterator[str]:
         yield badge("Wallet failed", "bad")
     elif bet.has_refused_click:
         yield badge("Action rejected", "bad")
-    if bet.has_server_answer:
+    if bet.has_auto_play:
         yield badge("Auto-played", "warning")
     if bet.has_disconnect:
         yield badge("Disconnected", "warning")

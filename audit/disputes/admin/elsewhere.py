@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from django.http import HttpRequest
 from django.utils import timezone
 
-from audit.disputes.admin.cases import due_date_of, open_cases, outcome_of, received_date_of, state_of
+from audit.disputes.admin.disputes import due_date_of, open_disputes, outcome_of, received_date_of, status_badge
 from audit.disputes.admin.finder import finder_url
-from audit.disputes.admin.panels import words_of
+from audit.disputes.admin.panels import note_html
 from audit.disputes.models import Dispute, Note
 from audit.disputes.rulings import REMEDY
 from audit.reports.admin.tiles import Tile, tile
@@ -20,7 +20,10 @@ from wallets.models import Adjustment, Player
 
 @tile(order=30)
 def disputes(request: HttpRequest) -> Tile:
-    count, overdue = open_cases(request).count(), open_cases(request).filter(due_on__lt=timezone.localdate()).count()
+    count, overdue = (
+        open_disputes(request).count(),
+        open_disputes(request).filter(due_on__lt=timezone.localdate()).count(),
+    )
     tone: Tone = "bad" if overdue else "warning" if count else "good"
     url = list_url(Dispute, status__exact=Dispute.Status.OPEN)
     return Tile("Open disputes", count, url, tone, f"{overdue} overdue" if overdue else "")
@@ -28,12 +31,12 @@ def disputes(request: HttpRequest) -> Tile:
 
 @panel(Player, "Disputes", order=70)
 def of_player(request: HttpRequest, player: Player) -> str:
-    return _cases(player.disputes.order_by("-number"), finder_url(player=player.external_id))
+    return _with_finder(player.disputes.order_by("-number"), finder_url(player=player.external_id))
 
 
 @panel(Round, "Disputes", order=60)
 def of_round(request: HttpRequest, round: Round) -> str:
-    return _cases(round.disputes.order_by("-number"), finder_url(round=round.id))
+    return _with_finder(round.disputes.order_by("-number"), finder_url(round=round.id))
 
 
 @panel(Adjustment, "Dispute")
@@ -43,16 +46,16 @@ def of_adjustment(request: HttpRequest, adjustment: Adjustment) -> str:
 
 @panel(Approval, "What the player will be told", order=60)
 def of_approval(request: HttpRequest, approval: Approval) -> str:
-    return words_of(Note.objects.get(pk=approval.payload["ruling"])) if approval.kind == REMEDY.name else ""
+    return note_html(Note.objects.get(pk=approval.payload["ruling"])) if approval.kind == REMEDY.name else ""
 
 
-def _cases(disputes: Iterable[Dispute], finder: str) -> str:
+def _with_finder(disputes: Iterable[Dispute], finder: str) -> str:
     return joined([_listed(disputes), link(finder, "Start from a complaint")], "")
 
 
 def _listed(disputes: Iterable[Dispute]) -> str:
     rows = [
-        (link(each), link(each.player), state_of(each), outcome_of(each), received_date_of(each), due_date_of(each))
+        (link(each), link(each.player), status_badge(each), outcome_of(each), received_date_of(each), due_date_of(each))
         for each in disputes
     ]
     return grid(("Dispute", "Player", "Status", "Outcome", "Complaint received", "Due"), rows)

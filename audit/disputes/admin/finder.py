@@ -1,4 +1,4 @@
-"""From a complaint to its rounds, and from those to a dispute."""
+"""The page that finds the rounds which a complaint is about."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,11 +17,11 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminTextInputWidget
 
+from audit.disputes import search
 from audit.disputes.admin.bets import marks_of, results_of
-from audit.disputes.admin.cases import open_cases
+from audit.disputes.admin.disputes import open_disputes
 from audit.disputes.admin.stepper import replay_url
-from audit.disputes.cases import HANDLERS
-from audit.disputes.finding import search
+from audit.disputes.handling import HANDLERS
 from audit.disputes.models import Dispute
 from audit.reports.days import EARLIEST, LATEST
 from games.models import Bet
@@ -35,13 +35,13 @@ from wallets.models import Player
 from wallets.players import search_players
 
 TITLE = "Find a round"
-AMOUNT_ALONE = timedelta(days=30)  # how far back it is sought, with no player and no time
+AMOUNT_ALONE = timedelta(days=30)  # how far back a search by amount alone looks
 MINUTE = timedelta(minutes=1)
 MAX_PLAYERS_OFFERED = 20
 
 
 @contextmanager
-def _as_fault() -> Iterator[None]:
+def _as_validation_error() -> Iterator[None]:
     try:
         yield
     except ValueError as error:
@@ -59,7 +59,7 @@ def _time(label: str, help_text: str) -> forms.TimeField:
 
 
 def _instants(day: date, clock: time) -> list[datetime]:
-    """Both instants that a local time can mean. They differ on a night when the clocks change."""
+    """Returns both instants that a local time can mean. They differ on a night when the clocks change."""
     local = datetime.combine(day, clock, timezone.get_current_timezone())
     return [local.replace(fold=fold).astimezone(UTC) for fold in (0, 1)]
 
@@ -82,11 +82,11 @@ class ComplaintForm(OfficeForm):
 
     def clean_amount(self) -> dict[str, int] | None:
         text = self.cleaned_data["amount"]
-        with _as_fault():
+        with _as_validation_error():
             return search.read_amount(text, operator_of(self.request).currencies) if text else None
 
     def clean_round(self) -> tuple[UUID, UUID] | None:
-        with _as_fault():
+        with _as_validation_error():
             return search.read_id(self.cleaned_data["round"]) if self.cleaned_data["round"] else None
 
     def clean(self) -> dict[str, Any]:
@@ -101,7 +101,7 @@ class ComplaintForm(OfficeForm):
         return data | {"start": start, "end": end}
 
     def _period(self) -> tuple[datetime | None, datetime | None]:
-        """The last minute is included. An end time with no day is the first such time after the start."""
+        """Returns the period, with its last minute. An end time with no day is the first such time after the start."""
         data = self.cleaned_data
         first_day, first_time = data["from_day"], data["from_time"] or time.min
         last_day, last_time = data["until_day"], data["until_time"] or time(23, 59)
@@ -121,9 +121,9 @@ def finder_url(**fields: object) -> str:
     return f"{reverse('admin:find_round')}?{urlencode(fields)}#found"
 
 
-def case_named(request: HttpRequest, number: str) -> Dispute | None:
-    """The open dispute that rounds are being found for."""
-    return open_cases(request).filter(number=number).first() if number.isdecimal() and len(number) < 10 else None
+def dispute_named(request: HttpRequest, number: str) -> Dispute | None:
+    """Returns the open dispute that rounds are being found for."""
+    return open_disputes(request).filter(number=number).first() if number.isdecimal() and len(number) < 10 else None
 
 
 @page("complaints/", name="find_round", title=TITLE, roles=EVERYONE, menu=Entry("Compliance", "search", order=1))
@@ -131,7 +131,7 @@ def find_round(request: HttpRequest) -> HttpResponse:
     is_asked = any(name in request.GET for name in ComplaintForm.base_fields)
     form = ComplaintForm(request.GET if is_asked else None, request=request)
     context = _results(request, form.cleaned_data) if form.is_valid() else {}
-    context |= {"case": case_named(request, request.GET.get("case", "")), "may_open": may(request, HANDLERS)}
+    context |= {"dispute": dispute_named(request, request.GET.get("dispute", "")), "may_open": may(request, HANDLERS)}
     trail = [("Disputes", list_url(Dispute))]
     return show(request, "disputes/finder.html", title=TITLE, trail=trail, form=form, **context)
 

@@ -10,9 +10,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 
-from audit.disputes.admin.finder import case_named
+from audit.disputes.admin.finder import dispute_named
 from audit.disputes.admin.working import AssignmentForm, long_text
-from audit.disputes.cases import HANDLERS, change_rounds, language_of, open_case
+from audit.disputes.handling import HANDLERS, change_rounds, language_of, open_dispute
 from audit.disputes.models import Dispute
 from core.errors import Refusal
 from games.models import Bet, Session
@@ -30,8 +30,8 @@ class OpeningForm(AssignmentForm):
     field_order = ("complaint", "received_on", "due_on", "owner")
 
 
-@page("complaints/open/", name="open_case", roles=HANDLERS)
-def new_case(request: HttpRequest) -> HttpResponse:
+@page("complaints/open/", name="open_dispute", roles=HANDLERS)
+def new_dispute(request: HttpRequest) -> HttpResponse:
     bets = _ticked(request)
     if not (players := {bet.player for bet in bets}):
         return _back_to_finder(request, "Tick at least one round to open a dispute on.")
@@ -43,7 +43,7 @@ def new_case(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             rounds, details = {bet.round_id for bet in bets}, form.cleaned_data
-            dispute = open_case(player=player, round_ids=rounds, actor=staff.actor, now=timezone.now(), **details)
+            dispute = open_dispute(player=player, round_ids=rounds, actor=staff.actor, now=timezone.now(), **details)
         except Refusal as refusal:
             form.refuse(refusal)
         else:
@@ -55,7 +55,7 @@ def new_case(request: HttpRequest) -> HttpResponse:
 
 @page("complaints/add/", name="add_rounds", roles=HANDLERS)
 def add_rounds(request: HttpRequest) -> HttpResponse:
-    dispute, bets = case_named(request, request.POST.get("case", "")), _ticked(request)
+    dispute, bets = dispute_named(request, request.POST.get("dispute", "")), _ticked(request)
     if not dispute or not bets:
         return _back_to_finder(request, "Tick the rounds to add to an open dispute.")
     try:
@@ -87,7 +87,7 @@ def _ticked(request: HttpRequest) -> list[Bet]:
 
 
 def _back_to_finder(request: HttpRequest, message: str) -> HttpResponse:
-    """To the same search, if that is where the person came from."""
+    """Redirects to the finder, with the same search if that is where the person came from."""
     messages.warning(request, message)
     finder = reverse("admin:find_round")
     query = request.headers.get("Referer", "").partition(f"{finder}?")[2]

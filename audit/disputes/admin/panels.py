@@ -7,15 +7,15 @@ from django.utils.html import format_html, format_html_join
 
 from audit.disputes.admin.bets import marks_of, results_of
 from audit.disputes.admin.finder import finder_url
-from audit.disputes.admin.stepper import stepper, voice_of
+from audit.disputes.admin.stepper import stepper, translator_of
 from audit.disputes.admin.working import is_undecided
-from audit.disputes.cases import HANDLERS, live_shoes
 from audit.disputes.erasure import RETENTION
-from audit.disputes.finding.search import flagged, is_flagged
+from audit.disputes.handling import HANDLERS, live_shoes
 from audit.disputes.models import Dispute, Note, outcome_in
-from audit.disputes.notes import Happening, check_texts, history_of
+from audit.disputes.narrative.streak import streaks_of
+from audit.disputes.notes import HistoryEntry, check_texts, history_of
 from audit.disputes.rulings import REMEDY
-from audit.disputes.telling.streak import streaks_of
+from audit.disputes.search import flagged, is_flagged
 from audit.integrity.alerts import report_replay
 from audit.replay.history import replay_rounds
 from operators.admin.access import may
@@ -38,7 +38,7 @@ _CHANGES = {
 }
 
 
-def words_of(note: Note | None) -> str:
+def note_html(note: Note | None) -> str:
     sheet = format_html('<link rel="stylesheet" href="{}">', static("disputes/desk.css"))
     return format_html('{}<p class="desk-text">{}</p>', sheet, note.text if note and note.text else "(Erased.)")
 
@@ -60,7 +60,7 @@ def erasure(request: HttpRequest, dispute: Dispute) -> str:
 
 @panel(Dispute, "The complaint", order=10)
 def complaint(request: HttpRequest, dispute: Dispute) -> str:
-    text = words_of(dispute.notes.filter(kind=Note.Kind.COMPLAINT).first())
+    text = note_html(dispute.notes.filter(kind=Note.Kind.COMPLAINT).first())
     if check_texts(dispute, now=timezone.now()):
         return text
     return joined([callout("The complaint or the explanation is not what the audit log recorded.", "bad"), text], "")
@@ -71,7 +71,7 @@ def decision(request: HttpRequest, dispute: Dispute) -> str:
     parts: list[str] = []
     if (approval := dispute.approval) and dispute.awaits_approval:
         parts.append(callout(joined(["Pending approval by a second person:", link(approval)], " "), "warning"))
-        parts.append(words_of(dispute.notes.get(pk=approval.payload["ruling"])))
+        parts.append(note_html(dispute.notes.get(pk=approval.payload["ruling"])))
     elif approval and dispute.is_open and approval.status != approval.Status.APPROVED:
         status, why = approval.status_name.lower(), approval.note
         if approval.is_pending:  # the worker has not ended it yet
@@ -79,7 +79,7 @@ def decision(request: HttpRequest, dispute: Dispute) -> str:
         parts.append(callout(joined([link(approval), f"was not approved ({status}).", why], " ")))
     if ruling := dispute.ruling:
         made = f"{dispute.get_outcome_display()}. Decided by {actor_name(ruling.author)}, {when(dispute.decided_at)}."
-        parts += [words_of(ruling), format_html('<p class="office-note">{}</p>', made)]
+        parts += [note_html(ruling), format_html('<p class="office-note">{}</p>', made)]
     rows = [
         (link(each, when(each.created_at)), each.get_kind_display(), money(each.amount, each.currency))
         for each in dispute.adjustments.order_by("created_at", "pk")
@@ -89,7 +89,7 @@ def decision(request: HttpRequest, dispute: Dispute) -> str:
 
 @panel(Dispute, "The hand", order=20)
 def hand(request: HttpRequest, dispute: Dispute) -> str:
-    """The round that was asked for, or else the first that has something to explain."""
+    """Replays the round that was asked for, or else the first that has something to explain."""
     bets, asked = list(flagged(dispute.bets)), request.GET.get("round")
     if not bets:
         return ""
@@ -119,7 +119,7 @@ def _warnings(dispute: Dispute) -> str:
 
 @panel(Dispute, "The rounds together", order=30)
 def streak(request: HttpRequest, dispute: Dispute) -> str:
-    streaks = streaks_of(voice_of(request), dispute)
+    streaks = streaks_of(translator_of(request), dispute)
     parts = ((facts(each.totals), each.split_title, facts(each.split), each.remark) for each in streaks)
     return format_html_join("", '{}<h3>{}</h3>{}<p class="office-note">{}</p>', parts)
 
@@ -142,7 +142,7 @@ def rounds(request: HttpRequest, dispute: Dispute) -> str:
     listed = grid(("Round", "Table", "Bet", "Result", "Look at"), rows, empty="No round is part of this dispute yet.")
     if not (is_undecided(dispute) and may(request, HANDLERS)):
         return listed
-    url = finder_url(case=dispute.number, player=dispute.player.external_id)
+    url = finder_url(dispute=dispute.number, player=dispute.player.external_id)
     finder = link(url, "Find more rounds" if rows else "Find the rounds")
     return format_html('{}<p class="office-note">{}</p>', listed, finder)
 
@@ -156,8 +156,8 @@ def history(request: HttpRequest, dispute: Dispute) -> str:
     return grid(("Time", "Who", "What"), rows)
 
 
-def _change(happening: Happening) -> str:
-    event, note, is_altered = happening
+def _change(entry: HistoryEntry) -> str:
+    event, note, is_altered = entry
     body = event.body
     details = [body.get("reason"), body.get("language")]
     if event.kind in ("dispute.decided", "dispute.remedy_proposed"):
@@ -171,7 +171,7 @@ def _change(happening: Happening) -> str:
     said = ", ".join(filter(None, details))
     parts = [f"{_CHANGES[event.kind]}: {said}" if said else _CHANGES[event.kind]]
     if note and note.kind != Note.Kind.COMPLAINT:
-        parts.append(words_of(note))
+        parts.append(note_html(note))
     if is_altered:
         parts.append(badge("Its text was changed in the database", "bad"))
     return format_html("<div>{}</div>", joined(parts, " "))

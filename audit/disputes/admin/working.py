@@ -6,8 +6,8 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from audit.disputes import cases
-from audit.disputes.cases import HANDLERS
+from audit.disputes import handling
+from audit.disputes.handling import HANDLERS
 from audit.disputes.models import Dispute
 from audit.disputes.notes import MAX_TEXT_LENGTH
 from audit.disputes.report.export import export_report, report_response
@@ -39,7 +39,7 @@ class LanguageForm(OfficeForm):
         self.fields["language"].initial = self.row.language
 
     def introduction(self) -> str:
-        if not cases.live_shoes(self.row).exists():
+        if not handling.live_shoes(self.row).exists():
             return ""
         return callout(
             "A shoe of this dispute is still in use, so the PDF will say that its proof is incomplete.", "warning"
@@ -65,7 +65,7 @@ class NoteForm(OfficeForm):
 
 @button(Dispute, "Add a note", roles=(*HANDLERS, FINANCE), form=NoteForm)
 def note(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
-    cases.add_note(dispute=dispute, text=data["text"], **by(request))
+    handling.add_note(dispute=dispute, text=data["text"], **by(request))
     return "The note is added."
 
 
@@ -76,17 +76,17 @@ class AssignmentForm(OfficeForm):
     due_on = forms.DateField(
         label="Answer due on",
         required=False,
-        help_text=f"Leave it empty for {cases.TIME_TO_ANSWER.days} days after the complaint was received.",
+        help_text=f"Leave it empty for {handling.TIME_TO_ANSWER.days} days after the complaint was received.",
     )
 
     def prepare(self) -> None:
         owner = self.row and self.row.owner
-        people = [*cases.handlers_at(operator_of(self.request)), *([owner] if owner else [])]
+        people = [*handling.handlers_at(operator_of(self.request)), *([owner] if owner else [])]
         self.people = {str(each.pk): each for each in people}
         names = [(pk, each.get_full_name() or each.username) for pk, each in self.people.items()]
         self.fields["owner"] = forms.ChoiceField(required=False, choices=[("", "Nobody yet"), *names])
         if self.row:
-            dates = {"received_on": self.row.received_on, "due_on": cases.chosen_due_date(self.row)}
+            dates = {"received_on": self.row.received_on, "due_on": handling.chosen_due_date(self.row)}
             self.initial = {"owner": self.row.owner_id, **dates}
 
     def clean_owner(self) -> Staff | None:
@@ -95,7 +95,7 @@ class AssignmentForm(OfficeForm):
 
 @button(Dispute, "Owner and dates", roles=HANDLERS, form=AssignmentForm, shown=lambda dispute: dispute.is_open)
 def assign(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
-    cases.assign(dispute=dispute, **data, **by(request))
+    handling.assign(dispute=dispute, **data, **by(request))
     return "The owner and the dates are saved."
 
 
@@ -117,7 +117,7 @@ class RemovalForm(OfficeForm):
     shown=lambda dispute: is_undecided(dispute) and dispute.rounds.exists(),
 )
 def remove_rounds(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
-    cases.change_rounds(dispute=dispute, remove=data["rounds"], **by(request))
+    handling.change_rounds(dispute=dispute, remove=data["rounds"], **by(request))
     return "The rounds are out of the dispute."
 
 
@@ -126,20 +126,20 @@ def remove_rounds(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) 
     "Retire the shoe",
     roles=(MANAGER, COMPLIANCE),
     form=OfficeForm,
-    shown=lambda dispute: cases.live_shoes(dispute).filter(end="").exists(),
+    shown=lambda dispute: handling.live_shoes(dispute).filter(end="").exists(),
     explain="A shoe's seed is secret while cards are dealt from it, and without the seed nobody outside can check "
     "them. Retiring it makes the seed public. A round in play ends first, and the next one gets a new shoe.",
 )
 def retire_shoe(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
-    cases.retire_shoes(dispute=dispute, **by(request))
-    if cases.live_shoes(dispute).exists():
+    handling.retire_shoes(dispute=dispute, **by(request))
+    if handling.live_shoes(dispute).exists():
         return "The shoe will be retired when the round in play ends."
     return "The shoe is retired, and the evidence is complete."
 
 
 class ReopeningForm(OfficeForm):
     reason = long_text("For staff. It is not in the PDF.")
-    due_on = forms.DateField(label="Answer due on", initial=lambda: timezone.localdate() + cases.TIME_TO_ANSWER)
+    due_on = forms.DateField(label="Answer due on", initial=lambda: timezone.localdate() + handling.TIME_TO_ANSWER)
 
 
 @button(
@@ -151,5 +151,5 @@ class ReopeningForm(OfficeForm):
     explain="The decision is set aside, and stays in the history. Money that the player was given stays with them.",
 )
 def reopen(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
-    cases.reopen(dispute=dispute, reason=data["reason"], due_on=data["due_on"], **by(request))
+    handling.reopen(dispute=dispute, reason=data["reason"], due_on=data["due_on"], **by(request))
     return "The dispute is open again."

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from audit.disputes.cases import MAX_ROUNDS
+from audit.disputes.handling import MAX_ROUNDS
 from audit.disputes.models import Dispute
 from audit.disputes.notes import MAX_TEXT_LENGTH
 from core.api.inputs import Id, Input, Text, Word

@@ -11,7 +11,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit.disputes import cases
+from audit.disputes import handling
 from audit.disputes.api import inputs, outputs
 from audit.disputes.api.outputs import dispute_json
 from audit.disputes.models import Dispute
@@ -27,7 +27,7 @@ from operators.models import OperatorKey
 from wallets.players import find_player, players_with_id
 
 
-class CaseView(OperatorView):
+class DisputeBaseView(OperatorView):
     """A complaint holds a player's own words, so reading one takes the same scope as changing it."""
 
     scope = OperatorKey.Scope.PLAYERS
@@ -39,7 +39,7 @@ class CaseView(OperatorView):
 
     def with_owner(self, details: Json) -> Json:
         if login := details.get("owner"):
-            owner = cases.handlers_at(self.operator).filter(username__iexact=login.strip()).first()
+            owner = handling.handlers_at(self.operator).filter(username__iexact=login.strip()).first()
             if not owner:
                 raise Invalid({"owner": f"No active manager, compliance or support staff has the login {login!r}."})
             return details | {"owner": owner}
@@ -53,10 +53,10 @@ class CaseView(OperatorView):
         return self.answer_once(work, operator_id=self.operator.id)
 
 
-class DisputesView(CaseView):
+class DisputesView(DisputeBaseView):
     @extend_schema(operation_id="listDisputes", parameters=[inputs.DisputeQuery], responses=page_of(outputs.Dispute))
     def get(self, request: Request) -> Response:
-        """Newest first."""
+        """List the disputes, newest first."""
         query = inputs.DisputeQuery.read(request.query_params)
         before, limit = read_cursor(query.pop("cursor", None), int), query.pop("limit")
         if "player_id" in query:
@@ -75,15 +75,15 @@ class DisputesView(CaseView):
     def post(self, request: Request) -> HttpResponse:
         """Put a player's complaint before the compliance staff."""
 
-        def open_case() -> Dispute:
+        def open_it() -> Dispute:
             details = self.with_owner(inputs.NewDispute.read(request.data))
             player = find_player(operator=self.operator, external_id=details.pop("player_id"))
-            return cases.open_case(player=player, actor=self.key.actor, now=self.now, **details)
+            return handling.open_dispute(player=player, actor=self.key.actor, now=self.now, **details)
 
-        return self.change_once(open_case)
+        return self.change_once(open_it)
 
 
-class DisputeView(CaseView):
+class DisputeView(DisputeBaseView):
     @extend_schema(operation_id="getDispute", responses=outputs.Dispute)
     def get(self, request: Request, id: UUID) -> Response:
         """A dispute, with its ruling once it has one."""
@@ -93,11 +93,11 @@ class DisputeView(CaseView):
     def patch(self, request: Request, id: UUID) -> Response:
         """Change what is sent of an open dispute. What is left out stays as it is."""
         dispute, changes = self.dispute(id), self.with_owner(inputs.DisputeChange.read(request.data))
-        cases.amend(dispute=dispute, changes=changes, actor=self.key.actor, now=self.now)
+        handling.amend(dispute=dispute, changes=changes, actor=self.key.actor, now=self.now)
         return Response(dispute_json(dispute))
 
 
-class NotesView(CaseView):
+class NotesView(DisputeBaseView):
     @extend_schema(
         operation_id="addDisputeNote", parameters=[IDEMPOTENCY_KEY], request=inputs.NewNote, responses=outputs.Dispute
     )
@@ -106,13 +106,13 @@ class NotesView(CaseView):
 
         def add_note() -> Dispute:
             dispute, note = self.dispute(id), inputs.NewNote.read(request.data)
-            cases.add_note(dispute=dispute, actor=self.key.actor, now=self.now, **note)
+            handling.add_note(dispute=dispute, actor=self.key.actor, now=self.now, **note)
             return dispute
 
         return self.change_once(add_note)
 
 
-class ReopeningsView(CaseView):
+class ReopeningsView(DisputeBaseView):
     @extend_schema(
         operation_id="reopenDispute", parameters=[IDEMPOTENCY_KEY], request=inputs.Reopening, responses=outputs.Dispute
     )
@@ -121,13 +121,13 @@ class ReopeningsView(CaseView):
 
         def reopen() -> Dispute:
             dispute, details = self.dispute(id), inputs.Reopening.read(request.data)
-            cases.reopen(dispute=dispute, actor=self.key.actor, now=self.now, **details)
+            handling.reopen(dispute=dispute, actor=self.key.actor, now=self.now, **details)
             return dispute
 
         return self.change_once(reopen)
 
 
-class ReportView(CaseView):
+class ReportView(DisputeBaseView):
     @extend_schema(
         operation_id="getDisputePdf",
         parameters=[inputs.ReportQuery],

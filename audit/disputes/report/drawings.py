@@ -8,12 +8,13 @@ from reportlab.graphics.shapes import Circle, Drawing, Group, Polygon, Rect, Str
 from reportlab.lib.colors import Color, HexColor, white
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from audit.disputes.telling.sentences import dealer_label, hand_label
-from audit.disputes.telling.timeline import Timeline
-from audit.disputes.telling.voice import Voice
+from audit.disputes.narrative.timeline import Timeline
 from audit.pdf.blocks import WIDTH
 from audit.pdf.text import ACCENT, BAD, GOOD, INK, LINE, REGULAR, STRONG, SUBTLE, drawable
 from audit.verifier.story import HandPicture, Picture
+from games.engine.cards import face_of
+from games.translation import Translator
+from games.wording import dealer_label, hand_label
 
 Cards = Sequence[str | None]  # None lies face down
 
@@ -24,7 +25,7 @@ _HANDS_IN_A_ROW, _ROW_HEIGHT = 2, 58
 
 
 def hands_in_small(hands: Sequence[tuple[Cards, int | str | None]], width: float) -> Drawing:
-    """For a table's cell: each hand's cards and then its total, wrapped to the width."""
+    """Draws each hand's cards and then its total, wrapped to the width of a grid's cell."""
     (wide, high), group, top = _SMALL, Group(), 0.0
     in_a_row = int(width // (wide + 1))
     for cards, total in hands:
@@ -39,21 +40,21 @@ def hands_in_small(hands: Sequence[tuple[Cards, int | str | None]], width: float
     return _drawing(width, -top, group)
 
 
-def tables(say: Voice, pictures: Sequence[tuple[str, Picture]]) -> Drawing:
-    """Side by side, each under its caption: the dealer, and the player's own hands."""
+def tables(t: Translator, pictures: Sequence[tuple[str, Picture]]) -> Drawing:
+    """Draws the dealer's and the player's own hands of each picture, side by side and under its caption."""
     width, gap = (WIDTH - 10) / 2, 10
     held = [[hand for bet in picture.bets if bet.mine for hand in bet.hands] for _, picture in pictures]
     height = 84 + _ROW_HEIGHT * max(1, *(ceil(len(hands) / _HANDS_IN_A_ROW) for hands in held))
     groups = []
     for index, ((caption, picture), hands) in enumerate(zip(pictures, held, strict=True)):
-        group = _felt(say, picture, hands, width, height)
+        group = _felt(t, picture, hands, width, height)
         group.add(_text(caption, 0, height + 5, SUBTLE))
         group.shift(index * (width + gap), 8)
         groups.append(group)
     return _drawing(WIDTH, height + 26, *groups)
 
 
-def clock(say: Voice, timeline: Timeline) -> Drawing:
+def clock(t: Translator, timeline: Timeline) -> Drawing:
     left, length, bar = 4, WIDTH - 8, Group()
     bar.add(_box(left, 0, length, 8, LINE))
     bar.add(_box(left, 0, length * timeline.deadline, 8, _ALLOWED))
@@ -63,7 +64,7 @@ def clock(say: Voice, timeline: Timeline) -> Drawing:
     for mark in timeline.marks:
         bar.add(_mark(mark.kind, left + length * mark.at, 4, 1.0))
     x, y = 0.0, -18.0
-    for kind, label in entries + [("outage", say("timeline.outage"))] * bool(timeline.outages):
+    for kind, label in entries + [("outage", t("Disconnected"))] * bool(timeline.outages):
         room = 24 + stringWidth(label, REGULAR, 8.5)
         x, y = (0, y - 13) if x + room > WIDTH + 12 else (x, y)
         bar.add(_mark(kind, x + 4, y + 3, 0.6))
@@ -73,23 +74,24 @@ def clock(say: Voice, timeline: Timeline) -> Drawing:
     return _drawing(WIDTH, 26 - y, bar)
 
 
-def _felt(say: Voice, picture: Picture, hands: Sequence[HandPicture], width: float, height: float) -> Group:
+def _felt(t: Translator, picture: Picture, hands: Sequence[HandPicture], width: float, height: float) -> Group:
     felt = Group(_box(0, 0, width, height, ACCENT, radius=12))
-    dealer = f"{say('table.dealer')} {dealer_label(say, picture)}".strip()
-    felt.add(_spread(picture.dealer, width / 2, height - 48, width - 20))
+    dealer = " ".join([t("Dealer"), dealer_label(t, picture.dealer)]).strip()
+    felt.add(_row_of_cards(picture.dealer, width / 2, height - 48, width - 20))
     felt.add(_text(dealer, width / 2, height - 60, white, "middle"))
     for index, hand in enumerate(hands):
         row, column = divmod(index, _HANDS_IN_A_ROW)
         room = width / min(_HANDS_IN_A_ROW, len(hands) - row * _HANDS_IN_A_ROW)
         middle, bottom = room * (column + 0.5), height - 114 - row * _ROW_HEIGHT
-        felt.add(_spread(hand.cards, middle, bottom, room - 12))
-        label = f"{'→ ' * (hand.active and len(hands) > 1)}{say('table.player')} {hand_label(say, hand)}"
+        felt.add(_row_of_cards(hand.cards, middle, bottom, room - 12))
+        arrow = "→ " if hand.active and len(hands) > 1 else ""
+        label = " ".join([arrow + t("Player"), hand_label(t, hand.total, hand.outcome)])
         felt.add(_text(label, middle, bottom - 12, _GOLD, "middle"))
     return felt
 
 
-def _spread(cards: Cards, middle: float, y: float, room: float) -> Group:
-    """Made smaller where they would not fit."""
+def _row_of_cards(cards: Cards, middle: float, y: float, room: float) -> Group:
+    """Draws cards in a row, and shrinks them where they would not fit."""
     pitch = _LARGE[0] + 3
     scale = min(1.0, room / (pitch * len(cards) or 1))
     group = Group(*(_card(card, (index - len(cards) / 2) * pitch + 1.5, 0, _LARGE) for index, card in enumerate(cards)))
@@ -100,20 +102,21 @@ def _spread(cards: Cards, middle: float, y: float, room: float) -> Group:
 def _card(card: str | None, x: float, y: float, size: tuple[int, int]) -> Group:
     edge = _box(0, 0, *size, white if card else _BACK, radius=2)
     edge.setProperties({"strokeColor": SUBTLE, "strokeWidth": 0.4})
-    face = Group(edge)
+    group = Group(edge)
     if card:
-        rank, colour = card[0].replace("T", "10"), BAD if card[1] in "HD" else INK
+        face = face_of(card)
+        rank, colour = face.rank, BAD if face.is_red else INK
         rank_x, rank_y, points = (13, 20, 14) if size == _LARGE else (6.5, 3.5, 8.5)
-        face.add(String(rank_x, rank_y, rank, fontName=STRONG, fontSize=points, fillColor=colour, textAnchor="middle"))
-        suit = _suit(card[1], colour)
+        group.add(String(rank_x, rank_y, rank, fontName=STRONG, fontSize=points, fillColor=colour, textAnchor="middle"))
+        suit = _suit(face.suit, colour)
         suit.transform = (5.5, 0, 0, 5.5, 13, 10) if size == _LARGE else (3.4, 0, 0, 3.4, 15.5, 6.5)
-        face.add(suit)
-    face.shift(x, y)
-    return face
+        group.add(suit)
+    group.shift(x, y)
+    return group
 
 
 def _suit(suit: str, colour: Color) -> Group:
-    """Within a square from -1 to 1."""
+    """Draws a suit within a square from -1 to 1."""
     stem = [0, 0, -0.35, -1, 0.35, -1]
     outlines: dict[str, tuple[list[tuple[float, float, float]], list[list[float]]]] = {
         "D": ([], [[0, 1.05, 0.8, 0, 0, -1.05, -0.8, 0]]),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from audit.disputes.models import Dispute
-from audit.disputes.telling.account import Account, account_from, account_of
+from audit.disputes.narrative.rounds import Narrative, narrative_from, narrative_of
 from audit.evidence.bundles import Prover, bundle_file
 from audit.integrity.alerts import report_checks, report_failure
 from audit.log.keys import public_keys
@@ -25,17 +25,17 @@ MAX_EVENTS = 10_000
 
 @dataclass(frozen=True)
 class Exhibit:
-    account: Account
+    narrative: Narrative
     bundle: bytes
     verified: Finding
 
     @property
     def file_name(self) -> str:
-        return f"round-{self.account.round.id}.json"
+        return f"round-{self.narrative.round.id}.json"
 
 
 def gather(dispute: Dispute, now: datetime) -> list[Exhibit]:
-    """In the order played, and under one checkpoint. Refuses an open round, and reports every check that fails."""
+    """Returns the rounds in the order played, under one checkpoint. It refuses an open round, and reports failures."""
     try:
         exhibits = _exhibits(dispute, now)
     except Refusal as refusal:
@@ -50,7 +50,7 @@ def gather(dispute: Dispute, now: datetime) -> list[Exhibit]:
             )
         raise
     for each in exhibits:
-        report_checks(each.account.round.id, (*each.account.story.checks, *each.verified.checks), now=now)
+        report_checks(each.narrative.round.id, (*each.narrative.story.checks, *each.verified.checks), now=now)
     return exhibits
 
 
@@ -61,12 +61,12 @@ def _exhibits(dispute: Dispute, now: datetime) -> list[Exhibit]:
     for round in rounds:
         bundle = bundle_file(round, player_id, prover)
         verified = verify_bundle(load(bundle), public_keys())
-        if verified.story and all_replay:  # it is the story that a replay of this round alone would tell, far slower
+        if verified.story and all_replay:  # replaying this round alone would give the same story, far slower
             story = replace(verified.story, checks=verdicts(CHECKS, None))
-            account = account_from(story, round=round, player_id=player_id)
+            narrative = narrative_from(story, round=round, player_id=player_id)
         else:
-            account = account_of(round=round, player_id=player_id)
-        exhibits.append(Exhibit(account, bundle, verified))
+            narrative = narrative_of(round=round, player_id=player_id)
+        exhibits.append(Exhibit(narrative, bundle, verified))
     return exhibits
 
 
@@ -87,11 +87,11 @@ def _rounds_of(dispute: Dispute) -> list[Round]:
 
 
 def checks_of(exhibits: Sequence[Exhibit]) -> list[Verdict]:
-    """The verifier's and the replay's. Each is as good as its worst result in any round."""
+    """Returns the verifier's checks and the replay's, each with its worst result in any round."""
     rank = {False: 0, None: 1, True: 2}
     worst: dict[str, Verdict] = {}
     for exhibit in exhibits:
-        for check in (*exhibit.verified.checks, *exhibit.account.story.checks):
+        for check in (*exhibit.verified.checks, *exhibit.narrative.story.checks):
             if check.name not in worst or rank[check.passed] < rank[worst[check.name].passed]:
                 detail = f"{exhibit.file_name}: {check.detail}" if check.passed is False else ""
                 worst[check.name] = replace(check, detail=detail)

@@ -1,4 +1,4 @@
-"""Making a dispute's PDF. Its hash is an event, so a copy that turns up later can be told from a forgery."""
+"""Makes a dispute's PDF. An event records its hash, so a copy that turns up later can be told from a forgery."""
 
 import hashlib
 from datetime import datetime
@@ -11,8 +11,8 @@ from django.utils.http import content_disposition_header
 from audit.disputes.models import Dispute
 from audit.disputes.notes import check_texts, record_change
 from audit.disputes.report.evidence import gather
-from audit.disputes.telling.voice import Voice
 from core.errors import Refusal
+from games.translation import Translator
 
 
 class Report(NamedTuple):
@@ -28,12 +28,17 @@ def export_report(*, dispute: Dispute, language: str, actor: str, now: datetime)
     if not check_texts(dispute, now=now):
         raise Refusal("dispute_altered", "The complaint or the explanation is no longer what the audit log recorded.")
     operator, exhibits = dispute.operator, gather(dispute, now)
-    say = Voice(language, operator.time_zone)
+    t = Translator(language, operator.time_zone)
     content = render(
-        title=say("report.title", number=dispute.number),
+        title=t("Dispute {number}: the record and the decision", number=dispute.number),
         author=operator.name,
-        blocks=sections(say, dispute, exhibits, now),
-        footer=say("report.footer", operator=operator.name, number=dispute.number, zone=operator.time_zone),
+        blocks=sections(t, dispute, exhibits, now),
+        footer=t(
+            "{operator} · Dispute {number} · Times in {zone}",
+            operator=operator.name,
+            number=dispute.number,
+            zone=operator.time_zone,
+        ),
         language=language,
         attachments={each.file_name: each.bundle for each in exhibits},
         now=now,

@@ -1,62 +1,76 @@
-"""One round on paper: the table, its clocks and every step."""
+"""One round in the letter: the table, its clocks and every step."""
 
 from collections.abc import Iterator
 
 from reportlab.lib.units import mm
 from reportlab.platypus import Flowable, KeepTogether
 
+from audit.disputes.narrative.rounds import Narrative
+from audit.disputes.narrative.sentences import described_steps, withheld
+from audit.disputes.narrative.timeline import timeline_of
 from audit.disputes.report.drawings import clock, hands_in_small, tables
-from audit.disputes.telling.account import Account
-from audit.disputes.telling.sentences import dealer_label, on_offer, told
-from audit.disputes.telling.timeline import timeline_of
-from audit.disputes.telling.voice import Voice
 from audit.pdf.blocks import WIDTH, facts, grid, heading
 from audit.pdf.text import CELL, LABEL, NOTE, words
+from audit.verifier.sentences import on_offer
 from audit.verifier.story import Picture, Step
 from games.tables.terms import rule_book
+from games.translation import Translator
+from games.wording import dealer_label
 
 MAX_CLOCKS = 3
 _COLUMNS = (58, 182, 98, 86, 58)  # they add up to the page's width, in points
 
 
-def hand_blocks(say: Voice, account: Account) -> Iterator[Flowable]:
-    round = account.round
-    yield from heading(say("report.round", moment=say.moment(round.opened_at)), room=85 * mm)
-    table = say("report.rules", table=round.table.name, version=rule_book(round.rule_version_id).number)
-    yield facts([(say("report.table"), table), (say("report.round_id"), round.id)])
-    notable = sorted((each for each in account.questions if each.is_notable), key=lambda each: not each.clicks)
-    if account.steps and account.steps[-1].table.dealer:
-        asked = [(say("report.when_asked"), each.answer.table) for each in [*notable, *account.questions][:1]]
-        yield tables(say, [*asked, (say("report.at_end"), account.steps[-1].table)])
-    for question in notable[:MAX_CLOCKS]:
-        if timeline := timeline_of(say, question):
-            yield clock(say, timeline)
-    yield from heading(say("report.steps"), minor=True)
-    yield _steps(say, account)
-    if account.is_abridged:
-        yield words(say("report.abridged"), NOTE)
-    for shoe in account.story.shoes:
+def round_title(t: Translator, narrative: Narrative) -> str:
+    return t("Round of {moment}", moment=t.moment(narrative.round.opened_at))
+
+
+def hand_blocks(t: Translator, narrative: Narrative) -> Iterator[Flowable]:
+    round = narrative.round
+    yield from heading(round_title(t, narrative), room=85 * mm)
+    table = t(
+        "{table}, rules version {version}", table=round.table.name, version=rule_book(round.rule_version_id).number
+    )
+    yield facts([(t("Table"), table), (t("Round"), round.id)])
+    notable = sorted((each for each in narrative.turns if each.is_notable), key=lambda each: not each.clicks)
+    if narrative.steps and narrative.steps[-1].table.dealer:
+        asked = [(t("When the player was asked"), each.decision.table) for each in [*notable, *narrative.turns][:1]]
+        yield tables(t, [*asked, (t("At the end"), narrative.steps[-1].table)])
+    for turn in notable[:MAX_CLOCKS]:
+        if timeline := timeline_of(t, turn):
+            yield clock(t, timeline)
+    yield from heading(t("Step by step"), minor=True)
+    yield _steps(t, narrative)
+    if narrative.is_abridged:
+        yield words(
+            t(
+                "Many played at this table, so the other players' bets and decisions are left out. The attached file "
+                "has them."
+            ),
+            NOTE,
+        )
+    for shoe in narrative.story.shoes:
         seeds = {
-            "commitment": shoe.commitment,
-            "server_seed": shoe.server_seed or say("report.secret"),
-            "client_seed": " · ".join(shoe.client_seed.split("\n"))[:200] or "–",
+            t("Shoe's commitment"): shoe.commitment,
+            t("Server seed"): shoe.server_seed or t("Secret until the shoe is retired"),
+            t("Client seed"): " · ".join(shoe.client_seed.split("\n"))[:200] or "–",
         }
-        yield KeepTogether([facts((say(f"report.{key}"), words(value, LABEL)) for key, value in seeds.items())])
+        yield KeepTogether([facts((label, words(value, LABEL)) for label, value in seeds.items())])
 
 
-def _steps(say: Voice, account: Account) -> Flowable:
-    """Cards and balances stand only in the rows where they change."""
+def _steps(t: Translator, narrative: Narrative) -> Flowable:
+    """Lists the steps. Cards and balances stand only in the rows where they change."""
     rows: list[list[object]] = []
     before, balance = Picture(), ""
-    for step, text in told(say, account):
+    for step, text in described_steps(t, narrative):
         if step.mine and step.offered:
-            text = f"{text} {on_offer(say, step)}"
+            text = f"{text} {on_offer(t, step)} {withheld(t, step)}".strip()
         own, dealer = _own(step.table), step.table.dealer
-        total = step.table.dealer_total if dealer[2:] else dealer_label(say, step.table)  # "Bust" would not fit
-        now = say.money(step.balance, step.currency) or balance
+        total = step.table.dealer_total if dealer[2:] else dealer_label(t, dealer)  # "Bust" would not fit
+        now = t.money(step.balance, step.currency) or balance
         rows.append(
             [
-                say.clock(step.time, since=account.round.opened_at),
+                t.clock(step.time, since=narrative.round.opened_at),
                 words(text, CELL if step.mine or not step.bet else LABEL, strong=_is_incident(step)),
                 hands_in_small(own, _room(2)) if own and own != _own(before) else "",
                 hands_in_small([(dealer, total)], _room(3)) if dealer != before.dealer else "",
@@ -64,8 +78,8 @@ def _steps(say: Voice, account: Account) -> Flowable:
             ]
         )
         before, balance = step.table, now
-    headings = [say(key) for key in ("report.time", "report.what", "table.player", "table.dealer", "report.balance")]
-    marked = [index for index, step in enumerate(account.steps) if _is_incident(step)]
+    headings = [t("Time"), t("What happened"), t("Player"), t("Dealer"), t("Balance")]
+    marked = [index for index, step in enumerate(narrative.steps) if _is_incident(step)]
     return grid(headings, rows, widths=_COLUMNS, right=[4], marked=marked)
 
 
@@ -74,8 +88,8 @@ def _own(picture: Picture) -> list[tuple[tuple[str, ...], int]]:
 
 
 def _is_incident(step: Step) -> bool:
-    by_server = step.kind == "decision.made" and step.by != "player"
-    return step.mine and (by_server or step.kind in ("decision.refused", "session.disconnected"))
+    is_auto_played = step.kind == "decision.made" and step.by != "player"
+    return step.mine and (is_auto_played or step.kind in ("decision.refused", "session.disconnected"))
 
 
 def _room(column: int) -> float:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 import pytest
 from pypdf import PdfReader
 
-from audit.disputes.cases import open_case
+from audit.disputes.handling import open_dispute
 from games.models import Bet
 from operators.admin.display import url_of
 from tests.rig import hands, scenes
@@ -23,12 +23,12 @@ def officer(staff):
 
 
 @pytest.fixture
-def case_on():
+def dispute_on():
     """Opens a dispute on a scene of `tests.rig.scenes`."""
 
     def open_on(scene):
         player = Player.objects.get(pk=scene.player_id)
-        return open_case(player=player, complaint="I pressed stand.", round_ids=[scene.round_id], **by_test())
+        return open_dispute(player=player, complaint="I pressed stand.", round_ids=[scene.round_id], **by_test())
 
     return open_on
 
@@ -40,13 +40,13 @@ def streak(casino, anna, wait):
         hands.play(anna, amount, cards)
         wait(60)
     player, rounds = Player.objects.get(external_id="anna"), Bet.objects.values_list("round", flat=True)
-    return open_case(player=player, complaint="It is rigged.", round_ids=rounds, **by_test())
+    return open_dispute(player=player, complaint="It is rigged.", round_ids=rounds, **by_test())
 
 
 @pytest.fixture
-def late(casino, wait, case_on):
+def late(casino, wait, dispute_on):
     """A dispute on a click that came 1.5 seconds after the clock."""
-    return case_on(scenes.timed_out(casino, wait))
+    return dispute_on(scenes.timed_out(casino, wait))
 
 
 @pytest.fixture

@@ -18,16 +18,16 @@ def complain(casino, key=None, **changes):
     return casino.call("POST", DISPUTES, body, key=key or uuid4().hex)
 
 
-def test_a_help_desk_opens_and_follows_a_case(casino, officer, read_pdf):
+def test_a_help_desk_opens_and_follows_a_dispute(casino, officer, read_pdf):
     round = hands.play(casino.seat("anna", language="it"), cards=hands.LOSE)["round"]["id"]
-    case = complain(casino, "ticket", reference="T-7").ok
-    assert complain(casino, "ticket", reference="T-7").ok == case and Dispute.objects.count() == 1
-    assert (case["number"], case["status"], case["language"], case["rounds"]) == (1, "open", "it", [])
+    dispute = complain(casino, "ticket", reference="T-7").ok
+    assert complain(casino, "ticket", reference="T-7").ok == dispute and Dispute.objects.count() == 1
+    assert (dispute["number"], dispute["status"], dispute["language"], dispute["rounds"]) == (1, "open", "it", [])
 
-    path, due = f"{DISPUTES}/{case['id']}", str(timezone.localdate() + timedelta(days=30))
-    case = casino.call("PATCH", path, {"rounds": [round], "owner": officer.staff.username, "due_on": due}).ok
-    assert (case["rounds"], case["owner"], case["due_on"]) == ([round], officer.staff.username, due)
-    assert casino.call("PATCH", path, {"owner": None}).ok == case | {"owner": None}
+    path, due = f"{DISPUTES}/{dispute['id']}", str(timezone.localdate() + timedelta(days=30))
+    dispute = casino.call("PATCH", path, {"rounds": [round], "owner": officer.staff.username, "due_on": due}).ok
+    assert (dispute["rounds"], dispute["owner"], dispute["due_on"]) == ([round], officer.staff.username, due)
+    assert casino.call("PATCH", path, {"owner": None}).ok == dispute | {"owner": None}
     assert casino.call("POST", f"{path}/notes", {"text": "She rang."}, key="n").ok["notes"][0]["text"] == "She rang."
     assert casino.call("POST", f"{path}/reopenings", {"reason": "x"}, key="1").refusal == (409, "dispute_open")
 
@@ -35,11 +35,11 @@ def test_a_help_desk_opens_and_follows_a_case(casino, officer, read_pdf):
     assert casino.get(path).ok["explanation"] == "Le carte erano regolari."
     assert casino.call("PATCH", path, {"rounds": []}).refusal == (409, "dispute_decided")
     pdf = Client().get(f"{path}/pdf", headers={"Authorization": f"Bearer {casino.secret}"})
-    assert pdf["Content-Disposition"] == 'attachment; filename="lido-case-1-it.pdf"'
+    assert pdf["Content-Disposition"] == 'attachment; filename="lido-dispute-1-it.pdf"'
     assert "Il reclamo è respinto." in read_pdf(pdf.content).text
 
-    case = casino.call("POST", f"{path}/reopenings", {"reason": "An appeal."}, key="2").ok
-    assert (case["status"], case["explanation"], case["decided_at"]) == ("open", None, None)
+    dispute = casino.call("POST", f"{path}/reopenings", {"reason": "An appeal."}, key="2").ok
+    assert (dispute["status"], dispute["explanation"], dispute["decided_at"]) == ("open", None, None)
 
 
 def test_the_list_is_paged_filtered_and_the_operators_own(casino, rival):

@@ -7,7 +7,7 @@ import pytest
 import time_machine
 from django.urls import reverse
 
-from audit.disputes.finding import search
+from audit.disputes import search
 from audit.disputes.models import Dispute
 from games.models import Bet
 from operators.admin.display import list_url
@@ -114,7 +114,7 @@ def test_namesakes_are_offered_as_a_choice_that_keeps_the_search(casino, night, 
 @pytest.mark.parametrize(
     "typed", ["Bērziņa", "BĒRZIŅA", "berzina", "Berzina, Łucja", "lucja", "BRUNO@example.com", "BRUNO"]
 )
-def test_a_player_is_found_by_surname_in_any_case_and_without_accents(casino, staff, typed):
+def test_a_player_is_found_by_surname_in_any_dispute_and_without_accents(casino, staff, typed):
     assert casino.put_player("bruno", name="Łucja Bērziņa", email="bruno@example.com").ok
     assert casino.put_player("carl", name="Carl Berg").ok
     officer = staff("support")
@@ -127,15 +127,15 @@ def test_a_player_is_found_by_surname_in_any_case_and_without_accents(casino, st
 def test_no_dispute_is_opened_with_no_round_ticked(night, staff):
     officer = staff("compliance")
     fields = {"complaint": "Unfair.", "language": "en", "received_on": "2026-03-11", "due_on": "2026-03-20"}
-    page = officer.press(reverse("admin:open_case"), player=night[0].player_id, **fields)
+    page = officer.press(reverse("admin:open_dispute"), player=night[0].player_id, **fields)
     assert not Dispute.objects.exists() and "Tick at least one round" in page
 
 
-def test_ticked_rounds_open_a_case_and_more_can_join_it(night, staff):
+def test_ticked_rounds_open_a_dispute_and_more_can_join_it(night, staff):
     officer, ids = staff("compliance"), [bet.id for bet in night]
-    assert "about one player" in officer.press(reverse("admin:open_case"), bets=[ids[1], ids[3]])
-    assert "Tick at least one round" in officer.press(reverse("admin:open_case"), bets=[ids[4]])
-    assert "Rounds 2, from 10 Mar 2026, 23:05" in officer.press(reverse("admin:open_case"), bets=ids[1:3])
+    assert "about one player" in officer.press(reverse("admin:open_dispute"), bets=[ids[1], ids[3]])
+    assert "Tick at least one round" in officer.press(reverse("admin:open_dispute"), bets=[ids[4]])
+    assert "Rounds 2, from 10 Mar 2026, 23:05" in officer.press(reverse("admin:open_dispute"), bets=ids[1:3])
 
     details = {
         "complaint": "Two\r\nlines <b>",
@@ -143,13 +143,13 @@ def test_ticked_rounds_open_a_case_and_more_can_join_it(night, staff):
         "owner": officer.staff.pk,
         "received_on": "2026-03-11",
     }
-    assert "Dispute 1 is open." in officer.press(reverse("admin:open_case"), bets=ids[1:3], **details)
-    case = Dispute.objects.get()
-    assert (case.complaint.text, case.owner, case.rounds.count()) == ("Two\nlines <b>", officer.staff, 2)
-    assert "has a dispute open already: Dispute 1" in officer.press(reverse("admin:open_case"), bets=ids[:1])
+    assert "Dispute 1 is open." in officer.press(reverse("admin:open_dispute"), bets=ids[1:3], **details)
+    dispute = Dispute.objects.get()
+    assert (dispute.complaint.text, dispute.owner, dispute.rounds.count()) == ("Two\nlines <b>", officer.staff, 2)
+    assert "has a dispute open already: Dispute 1" in officer.press(reverse("admin:open_dispute"), bets=ids[:1])
 
-    assert "This player has no round" in officer.press(reverse("admin:add_rounds"), case=1, bets=[ids[3]])
-    assert "Round 1 of 3" in officer.press(reverse("admin:add_rounds"), case=1, bets=[ids[0]])
-    assert "Changed the rounds: 1 removed" in officer.press(case, "remove-rounds", rounds=[night[2].round_id])
-    assert list(case.bets) == night[:2]
+    assert "This player has no round" in officer.press(reverse("admin:add_rounds"), dispute=1, bets=[ids[3]])
+    assert "Round 1 of 3" in officer.press(reverse("admin:add_rounds"), dispute=1, bets=[ids[0]])
+    assert "Changed the rounds: 1 removed" in officer.press(dispute, "remove-rounds", rounds=[night[2].round_id])
+    assert list(dispute.bets) == night[:2]
     assert "Open a dispute" not in staff("regulator").read(finder(player="anna"))

@@ -1,6 +1,6 @@
 """A ruling reaches the operator: its wallet and its webhook."""
 
-from audit.disputes import cases, rulings
+from audit.disputes import handling, rulings
 from operators.approvals.models import Approval
 from tests.rig import hands, scenes
 from tests.rig.casino import by_test
@@ -8,12 +8,12 @@ from tests.rig.wallet import OPENING
 from tests.rig.webhooks import Receiver
 
 
-def test_a_refund_reaches_a_seamless_wallet(remote, case_on, staff):
+def test_a_refund_reaches_a_seamless_wallet(remote, dispute_on, staff):
     player = remote.seat("anna")
     hands.play(player, 500, hands.LOSE)
-    case = case_on(scenes.scene_of(player))
+    dispute = dispute_on(scenes.scene_of(player))
     staff("compliance", remote).confirm(
-        case, "refund", bets=[case.bets[0].id], amount="3", outcome="upheld", explanation="Goodwill."
+        dispute, "refund", bets=[dispute.bets[0].id], amount="3", outcome="upheld", explanation="Goodwill."
     )
     staff("manager", remote).press(Approval.objects.get(), "accept")
     remote.deliver()
@@ -24,12 +24,12 @@ def test_a_refund_reaches_a_seamless_wallet(remote, case_on, staff):
 def test_each_ruling_is_notified_as_it_was_made(casino, streak, officer, staff):
     with Receiver(casino) as receiver:
         rulings.decide(dispute=streak, outcome="rejected", explanation="It was fair.", **by_test())
-        cases.reopen(dispute=streak, reason="An appeal.", **by_test())
+        handling.reopen(dispute=streak, reason="An appeal.", **by_test())
         officer.confirm(streak, "void", bets=[streak.bets[0].id], outcome="upheld", explanation="It was not.")
         staff("manager").press(Approval.objects.get(), "accept")
         sent = [each["data"] for each in receiver.take() if each["type"] == "dispute.decided"]
     rejected, voided = sorted(sent, key=lambda data: data["status"])
-    case = {"dispute": str(streak.id), "number": 1, "player_id": "anna", "reference": None}
+    dispute = {"dispute": str(streak.id), "number": 1, "player_id": "anna", "reference": None}
     paid = {"id": str(streak.adjustments.get().id), "currency": "EUR", "amount": 200}
-    assert rejected == case | {"status": "rejected", "outcome": "rejected", "adjustments": []}
-    assert voided == case | {"status": "voided", "outcome": "upheld", "adjustments": [paid]}
+    assert rejected == dispute | {"status": "rejected", "outcome": "rejected", "adjustments": []}
+    assert voided == dispute | {"status": "voided", "outcome": "upheld", "adjustments": [paid]}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from audit.disputes.cases import open_case
+from audit.disputes.handling import open_dispute
 from audit.disputes.models import Dispute
 from core.events.journal import record
 from operators.approvals.models import Approval
@@ -60,7 +60,7 @@ def test_any_outcome_goes_with_any_payment(casino, streak, officer, staff, lette
 
 
 def test_a_duplicate_names_the_dispute_that_answers_it(casino, streak, late, officer, letter):
-    twin = open_case(player=streak.player, complaint="Again.", **by_test())
+    twin = open_dispute(player=streak.player, complaint="Again.", **by_test())
     fields = {"outcome": "duplicate", "explanation": "See our first letter."}
     assert "Choose the dispute" in officer.press(twin, "decide", **fields)
     assert "valid choice" in officer.press(twin, "decide", **fields, duplicate_of=late.pk)
@@ -71,7 +71,7 @@ def test_a_duplicate_names_the_dispute_that_answers_it(casino, streak, late, off
 
 
 def test_a_complaint_is_not_judged_without_its_rounds(streak, officer):
-    bare = open_case(player=streak.player, complaint="It is rigged.", **by_test())
+    bare = open_dispute(player=streak.player, complaint="It is rigged.", **by_test())
     assert "Add the rounds" in officer.press(bare, "decide", outcome="rejected", explanation="It is not.")
     assert "Outcome Withdrawn" in officer.press(bare, "decide", outcome="withdrawn", explanation="As you asked.")
 

@@ -22,7 +22,7 @@ def _march_20():
 def test_the_deadline_and_the_letter_count_from_the_day_of_receipt(anna, officer, letter):
     hands.play(anna)
     fields = {"bets": [Bet.objects.get().id], "complaint": "Unfair.", "language": "en"}
-    page = officer.press(reverse("admin:open_case"), **fields, received_on="2026-03-02")
+    page = officer.press(reverse("admin:open_dispute"), **fields, received_on="2026-03-02")
     assert "Complaint received 2 Mar 2026 Due 12 Mar 2026 Overdue" in page
     assert "Complaint received 2 March 2026" in letter(Dispute.objects.get())
 

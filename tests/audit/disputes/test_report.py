@@ -4,11 +4,11 @@ import pytest
 from django.utils import timezone
 
 from audit.disputes import rulings
-from audit.disputes.cases import change_rounds
+from audit.disputes.handling import change_rounds, open_dispute
+from audit.disputes.narrative.rounds import narrative_of
 from audit.disputes.notes import history_of
-from audit.disputes.report import evidence
+from audit.disputes.report import evidence, sections
 from audit.disputes.report.export import export_report
-from audit.disputes.telling.account import account_of
 from audit.log.keys import public_keys
 from audit.verifier.bundle import verify_bundle
 from audit.verifier.files import load
@@ -16,11 +16,14 @@ from games.models import Decision
 from tests.rig import scenes
 from tests.rig.casino import by_test
 from tests.rig.forgery import change
+from wallets.models import Player
 
 
 @pytest.fixture
 def paper_of(read_pdf):
-    return lambda case, language="en": read_pdf(export_report(dispute=case, language=language, **by_test()).content)
+    return lambda dispute, language="en": read_pdf(
+        export_report(dispute=dispute, language=language, **by_test()).content
+    )
 
 
 def outcomes(paper):
@@ -50,13 +53,13 @@ def test_a_live_shoe_is_called_incomplete_until_it_is_retired(late, officer, pap
 
 
 @pytest.mark.parametrize("scene", scenes.SCENES)
-def test_every_kind_of_round_is_told_on_the_page_and_on_paper(casino, wait, case_on, officer, paper_of, scene):
-    case = case_on(scenes.retired(scene(casino, wait)))
-    page, paper = officer.read(case), paper_of(case, "lv")
+def test_every_kind_of_round_is_told_on_the_page_and_on_paper(casino, wait, dispute_on, officer, paper_of, scene):
+    dispute = dispute_on(scenes.retired(scene(casino, wait)))
+    page, paper = officer.read(dispute), paper_of(dispute, "lv")
     assert "The round opens." in page and "Passed The rules give each result" in page and "Failed" not in page
     assert outcomes(paper) == ["good"] and "Nav izturēta" not in paper.text and "bruno" not in paper.text
-    [exhibit] = evidence.gather(case, timezone.now())
-    assert exhibit.account == account_of(round=case.rounds.get(), player_id=case.player_id)
+    [exhibit] = evidence.gather(dispute, timezone.now())
+    assert exhibit.narrative == narrative_of(round=dispute.rounds.get(), player_id=dispute.player_id)
 
 
 def test_a_streak_has_every_bundle_and_no_note_and_its_hash_is_recorded(streak, officer, read_pdf):
@@ -65,6 +68,18 @@ def test_a_streak_has_every_bundle_and_no_note_and_its_hash_is_recorded(streak, 
     paper = read_pdf(content)
     assert outcomes(paper) == ["good"] * 3 and "Variance" in paper.text and "complainer" not in paper.text
     assert history_of(streak)[-1].event.body["sha256"] == hashlib.sha256(content).hexdigest()
+
+
+def test_the_rounds_that_are_left_out_are_counted_in_the_right_number(casino, anna, paper_of, monkeypatch):
+    for _ in range(4):
+        assert anna.bet(cards="T 789 78").ok and anna.decide("split").refusal and anna.finish()
+    player = Player.objects.get()
+    dispute = open_dispute(
+        player=player, complaint="Why?", round_ids=player.bets.values_list("round", flat=True), **by_test()
+    )
+    for in_detail, expected in ((3, "1 further round has a rejected click"), (2, "2 further rounds have a")):
+        monkeypatch.setattr(sections, "MAX_ROUNDS_IN_DETAIL", in_detail)
+        assert expected in paper_of(dispute).text
 
 
 def test_rounds_that_are_too_crowded_for_one_pdf_are_refused_but_never_one_alone(

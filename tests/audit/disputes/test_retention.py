@@ -9,7 +9,7 @@ from django.apps import apps
 from django.db import connection
 from django.utils import timezone
 
-from audit.disputes import cases
+from audit.disputes import handling
 from audit.disputes.models import Dispute
 from core.events.models import Event
 from operators.admin.display import url_of
@@ -117,7 +117,7 @@ def test_a_cancellation_that_overtakes_the_worker_stands(dispute, officer, clock
 def test_a_reopening_and_an_erasure_at_once_both_finish(transactional_db, dispute, officer, clock, monkeypatch):
     def reopen():
         erasing.wait(30)
-        cases.reopen(dispute=Dispute.objects.get(), reason="An appeal.", **by_test())
+        handling.reopen(dispute=Dispute.objects.get(), reason="An appeal.", **by_test())
 
     def let_the_reopening_start(player):
         erasing.set()
@@ -152,7 +152,7 @@ def test_a_dispute_that_is_opened_after_the_erasure_is_erased_in_its_turn(casino
     if is_new:
         assert casino.call("POST", DISPUTES, {"player_id": "anna", "complaint": "Rossi again."}, key="again").ok
     else:
-        cases.reopen(dispute=erased, reason="Ms Rossi appeals.", **by_test())
+        handling.reopen(dispute=erased, reason="Ms Rossi appeals.", **by_test())
     assert "Note" in tables_that_name_her()
     staff("compliance").press(Dispute.objects.get(status="open"), "decide", outcome="withdrawn", explanation="Rossi?")
     clock.shift(timedelta(days=30))
@@ -163,7 +163,7 @@ def test_a_dispute_that_is_opened_after_the_erasure_is_erased_in_its_turn(casino
 def test_a_note_that_is_added_during_the_erasure_is_erased_too(transactional_db, dispute, officer, clock, monkeypatch):
     def add_note():
         erasing.wait(30)
-        cases.add_note(dispute=Dispute.objects.get(), text="Ms Rossi rang.", **by_test())
+        handling.add_note(dispute=Dispute.objects.get(), text="Ms Rossi rang.", **by_test())
         added.set()
 
     def let_the_note_start(player):

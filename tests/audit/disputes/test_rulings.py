@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 from django.utils.datastructures import MultiValueDict
 
-from audit.disputes import cases, rulings
+from audit.disputes import handling, rulings
 from audit.disputes.erasure import erase_disputes
 from audit.disputes.models import Dispute
 from audit.replay.story import replay_story
@@ -23,13 +23,18 @@ REFUND, VOID = Adjustment.Kind.REFUND, Adjustment.Kind.VOID
 AFTER_PLAY = 10_000 - 200 + 400 - 600
 
 
-def ids(case):
-    return [bet.id for bet in case.bets]
+def ids(dispute):
+    return [bet.id for bet in dispute.bets]
 
 
-def propose(case, kind=REFUND):
+def propose(dispute, kind=REFUND):
     return rulings.propose_remedy(
-        dispute=case, outcome=Dispute.Outcome.UPHELD, kind=kind, bet_ids=ids(case), explanation="Sorry.", **by_test()
+        dispute=dispute,
+        outcome=Dispute.Outcome.UPHELD,
+        kind=kind,
+        bet_ids=ids(dispute),
+        explanation="Sorry.",
+        **by_test(),
     )
 
 
@@ -77,7 +82,7 @@ def test_an_amount_covers_losses_oldest_first_and_never_passes_the_stakes(streak
             plan(amount, bets)
 
 
-def test_a_request_that_is_turned_down_or_overtaken_leaves_the_case_open(casino, streak, staff):
+def test_a_request_that_is_turned_down_or_overtaken_leaves_the_dispute_open(casino, streak, staff):
     manager = staff("manager")
     manager.press(propose(streak), "reject", note="Too generous.")
     assert "was not approved (rejected). Too generous." in manager.read(streak)
@@ -88,16 +93,18 @@ def test_a_request_that_is_turned_down_or_overtaken_leaves_the_case_open(casino,
     assert Dispute.objects.get().is_open and casino.balance("anna") == AFTER_PLAY + 50
 
 
-def test_a_round_in_play_is_neither_shown_nor_ruled_on(anna, case_on, officer):
+def test_a_round_in_play_is_neither_shown_nor_ruled_on(anna, dispute_on, officer):
     assert anna.bet(cards="23 789 23").ok
-    case = case_on(scenes.scene_of(anna))
-    assert "still being played" in officer.read(case)
-    assert "still being played" in officer.press(case, "decide", outcome="rejected", explanation="No.")
-    assert "still being played" in officer.press(case, "pdf", language="en")
+    dispute = dispute_on(scenes.scene_of(anna))
+    assert "still being played" in officer.read(dispute)
+    assert "still being played" in officer.press(dispute, "decide", outcome="rejected", explanation="No.")
+    assert "still being played" in officer.press(dispute, "pdf", language="en")
 
 
-def test_two_cases_approved_at_once_pay_once(transactional_db, casino, streak, staff):
-    twin = cases.open_case(player=streak.player, complaint="Again.", round_ids=[streak.bets[0].round_id], **by_test())
+def test_two_disputes_approved_at_once_pay_once(transactional_db, casino, streak, staff):
+    twin = handling.open_dispute(
+        player=streak.player, complaint="Again.", round_ids=[streak.bets[0].round_id], **by_test()
+    )
 
     def approving(approval, person):
         def call():
@@ -108,7 +115,7 @@ def test_two_cases_approved_at_once_pay_once(transactional_db, casino, streak, s
 
         return call
 
-    results = at_once(*(approving(propose(case), staff("manager").staff) for case in (streak, twin)))
+    results = at_once(*(approving(propose(dispute), staff("manager").staff) for dispute in (streak, twin)))
     assert results.count(None) == 1 and {*results} <= {None, "bet_already_corrected", "approval_stale"}
     [winner] = Dispute.objects.filter(status="refunded")
     assert casino.balance("anna") == AFTER_PLAY + (800 if winner == streak else 200)

@@ -40,12 +40,12 @@ def record_refused_double(code, arrived_at):
 
 
 @pytest.mark.parametrize("code", ["wallet_too_slow", "wallet_unavailable"])
-def test_a_timely_click_is_told_as_the_wallets_failure(asked, wait, case_on, officer, letter, code):
+def test_a_timely_click_is_told_as_the_wallets_failure(asked, wait, dispute_on, officer, letter, code):
     anna, arrived_at = asked, timezone.now()
     wait(3)
     anna.finish()
     record_refused_double(code, arrived_at)
-    dispute = case_on(scenes.scene_of(anna))
+    dispute = dispute_on(scenes.scene_of(anna))
     for text in (officer.read(dispute), letter(dispute)):
         assert "That is 2 s before the deadline. The click was in time, but the operator's wallet" in text
         assert "The wallet failed, not the player." in text
@@ -60,10 +60,10 @@ def test_a_timely_click_is_told_as_the_wallets_failure(asked, wait, case_on, off
         ("server_too_slow", 0, "The server failed, not the player."),
     ],
 )
-def test_no_other_timely_click_is_called_late(asked, wait, case_on, officer, code, seconds_later, words):
+def test_no_other_timely_click_is_called_late(asked, wait, dispute_on, officer, code, seconds_later, words):
     anna, recorded_at = asked, timezone.now() + timedelta(seconds=seconds_later)
     wait(3)
     anna.finish()
     record_refused_double(code, recorded_at)
-    page = officer.read(case_on(scenes.scene_of(anna)))
+    page = officer.read(dispute_on(scenes.scene_of(anna)))
     assert words in page and "The click was in time" in page and "after the deadline" not in page

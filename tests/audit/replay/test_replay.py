@@ -13,6 +13,7 @@ from audit.integrity.verification import verify_audit
 from audit.log.sealing import seal
 from audit.replay import history
 from audit.replay.story import replay_story
+from audit.verifier.report import step_text
 from core.events.models import Event
 from games.engine.shuffle import shuffled
 from games.models import Round
@@ -118,7 +119,7 @@ def test_the_story_answers_i_pressed_stand(casino, wait):
     assert [len(hand.cards) for hand in forced.table.bets[0].hands if hand.active] == [2]
     assert forced.table.dealer[1] is None
     assert (click.action, click.code, click.deadline) == ("stand", "decision_late", forced.deadline)
-    assert "1.500 seconds after the deadline" in click.text
+    assert "1.5 s after the deadline" in step_text(click)
     assert story.steps[-1].balance == casino.balance("sleeper")
 
 
@@ -128,7 +129,7 @@ def test_the_story_tells_what_was_withheld_and_a_later_correction(casino, wait):
     player.finish()
     [decision] = [step for step in replay_story(round_id=scenes.scene_of(player).round_id).steps if step.action]
     assert (decision.withheld, decision.balance) == (("double", "split"), 0)
-    assert decision.text.endswith("On offer: hit, stand. Withheld for want of funds: double, split.")
+    assert step_text(decision).endswith("On offer: Hit / Stand. Withheld for want of funds: Double / Split.")
 
     last = replay_story(round_id=scenes.split(casino, wait).round_id).steps[-1]
     assert (last.kind, last.amount, last.balance) == ("money.adjustment", 50, casino.balance("splitter"))

@@ -157,10 +157,10 @@ def test_it_tells_the_story_in_plain_words(capsys):
     assert main([str(FROZEN / "timed_out.json"), "--key", str(KEY)]) == 0
     printed = capsys.readouterr().out
     for words in (
-        "The player (bet 1, seat 1) bets €1.00. Balance: €99.00.",
+        "Bet 1, seat 1: The player bets €1.00. Balance: €99.00.",
         "The player's device disconnects.",
-        "The clock runs out, so for bet 1 the server hits on ",
-        "The player's click on stand arrives, and is refused (decision late): it is 1.500 seconds after the deadline.",
+        "3S 6D (9) against 9S: The time is up. The server answers “Hit” for the player.",
+        "The player's click on “Stand” reaches the server. That is 1.5 s after the deadline. It was rejected, because",
         "GOOD: every check passed.",
     ):
         assert words in printed

@@ -2,6 +2,7 @@
 
 from audit.log.keys import public_keys
 from audit.verifier.bundle import verify_bundle
+from audit.verifier.report import step_text
 from tests.rig import scenes
 from tests.rig.evidence import bundle_of
 from tests.rig.protection import ELEVEN, set_limit
@@ -42,4 +43,4 @@ def test_the_story_tells_a_limit_from_a_want_of_funds(casino, anna, command):
     assert set_limit(casino, "bo", "stake", 100).ok
     assert bo.bet(100, cards=ELEVEN).ok and bo.decide("stand").ok
     [decision] = [step for step in story_of(bo, command).steps if step.action]
-    assert decision.text.endswith("On offer: hit, stand. Withheld by a limit: double.")
+    assert step_text(decision).endswith("On offer: Hit / Stand. Withheld by a limit: Double.")

@@ -15,7 +15,7 @@ def test_a_launch_url_gives_the_page_a_token_once_and_sets_no_cookie(client, ann
     assert (first.status_code, address.path, address.query) == (303, f"/play/{anna.session_id}", "")
     assert Caller(given["token"][0]).get("/v1/play/table").ok["session"]["id"] == anna.session_id
     assert second.status_code == 410
-    assert "This link no longer works" in second.text
+    assert "This link no longer works" in second.text and '<p lang="lv">Šī saite vairs' in second.text
     assert given["token"][0] not in second.text + client.get(address.path).text
     assert not client.cookies
     assert "no-store" in first["Cache-Control"]

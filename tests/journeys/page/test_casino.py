@@ -54,7 +54,7 @@ def test_a_seated_player_is_told_of_new_limits_and_rules(casino, open_tab):
     expect(tab.find(".notice")).to_have_text("The limits have changed: bets are now €5.00 to €200.00.")
     change_rules(table=casino.table(), rules=parse_rules({"preset": "european", "decks": 6}), **by_test())
     expect(tab.find("[data-topic=rules]")).to_contain_text("The rules of this table have changed")
-    expect(tab.find(".shoe")).to_have_accessible_name("Shoe, Decks: 6")
+    expect(tab.find(".shoe")).to_have_accessible_name("Shoe, 6 decks")
 
 
 def test_the_united_kingdom_gets_its_figures_its_pace_and_reality_checks(web, open_tab, wait):

@@ -29,6 +29,23 @@ def test_a_newcomer_is_playing_in_one_click(web, open_tab):
     expect(tab.control("deal")).to_have_text("Izdalīt")
 
 
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("en", ["10 cards left", "21 cards left", "1 card left"]),
+        ("lv", ["Vēl 10 kāršu", "Vēl 21 kārts", "Vēl 1 kārts"]),
+    ],
+)
+def test_the_page_picks_the_plural_form_of_its_language(casino, open_tab, language, expected):
+    tab = open_tab().launch(casino.seat("anna", language=language))
+    script = """async () => {
+        const { ngettext } = await import("/static/page/scripts/language.js");
+        return [10, 21, 1].map((count) => ngettext("{count} card left", "{count} cards left", count));
+    }"""
+    assert tab.page.evaluate(script) == expected
+    expect(tab.find(".shoe-text")).to_have_text({"en": "6 decks", "lv": "6 kavas"}[language])
+
+
 def test_the_rules_are_written_from_the_version_in_force(casino, open_tab):
     rules = {"preset": "european", "blackjack_pays": "6:5", "dealer_hits_soft_17": True, "surrender": "early"}
     casino.add_table("odd", rules)

@@ -76,7 +76,7 @@ def test_live_shared_two_browsers_on_one_seat_split_and_fold(casino, open_tab):
     bruno = open_tab("phone").launch(casino.seat("bruno", "live-shared"))
     seed = anna.deal(".")
     anna.reaches("placed")
-    expect(bruno.find('[data-seat="4"] .spot')).to_have_accessible_name("Seat 4, other players: 1")
+    expect(bruno.find('[data-seat="4"] .spot')).to_have_accessible_name("Seat 4, 1 other player")
     bruno.deal("A T A 789 9T 9T", sent_before=[seed])
 
     assert anna.offers() == bruno.offers() == ["chart", "split", "fold"]

@@ -1,29 +1,38 @@
-// The page's words, and each language's way of writing money, numbers and times.
+// Translation, and each language's way of writing money, numbers and times.
+// `make messages` collects the string literals that are given to `t`, `pgettext` and `ngettext`.
 
 import { setup } from "./setup.js";
 
-/** @typedef {typeof import("./words/en.js").default} Words */
-/** @typedef {keyof Words} Word */
+/** @typedef {Record<string, string | number>} Values for a message's {names} */
 
-export const LANGUAGES = { en: "English", it: "Italiano", lv: "Latviešu" };
 export const language = document.documentElement.lang;
 
 const UNITS = Object.entries({ day: 86_400, hour: 3600, minute: 60, second: 1 });
 
 const locale = language === "en" ? "en-GB" : language;
-/** @type {Words} */
-const words = (await import(`./words/${language}.js`)).default;
+const pluralRules = new Intl.PluralRules(locale);
 
 const decimalsOf = (/** @type {string} */ currency) => setup.decimals[currency] ?? 2;
 
-/** @param {Word} word @param {Record<string, string | number>} values for its {names} */
-export function t(word, values = {}) {
-  return words[word].replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
+/** @param {string} text @param {Values} values */
+function interpolate(text, values) {
+  return text.replace(/\{(\w+)\}/g, (_, name) => String(values[name]));
 }
 
-/** @param {string} word @returns {word is Word} */
-export function isWord(word) {
-  return Object.hasOwn(words, word);
+/** @param {string} message in English @param {Values} values */
+export function t(message, values = {}) {
+  return interpolate(setup.catalogue.messages[message] ?? message, values);
+}
+
+/** The context lets one English word have several translations. @param {string} context @param {string} message */
+export function pgettext(context, message) {
+  return setup.catalogue.messages[`${context}\x04${message}`] ?? message;
+}
+
+/** Picks the plural form for {count}. @param {string} singular @param {string} plural @param {number} count @param {Values} values */
+export function ngettext(singular, plural, count, values = {}) {
+  const forms = setup.catalogue.plurals[singular] ?? { one: singular, other: plural };
+  return interpolate(forms[pluralRules.select(count)] ?? forms.other, { count, ...values });
 }
 
 /**
@@ -43,7 +52,7 @@ export function money(amount, currency, { short = false, signed = false } = {}) 
   });
 }
 
-/** Minor units from `12,50`, `12.5` or `€ 1 200`. Null for anything else, such as `1.000`, which reads two ways.
+/** Reads `12,50`, `12.5` or `€ 1 200` as minor units. Anything else gives null, as does the ambiguous `1.000`.
  * @param {string} text @param {string} currency */
 export function parseMoney(text, currency) {
   const bare = text
@@ -81,7 +90,7 @@ export function duration(seconds) {
   });
 }
 
-/** As a stopwatch shows it. @param {number} seconds */
+/** Writes a duration as a stopwatch shows it. @param {number} seconds */
 export function stopwatch(seconds) {
   const whole = Math.max(0, Math.floor(seconds));
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
@@ -97,17 +106,4 @@ export function moment(time) {
 /** @param {string[]} items */
 export function list(items) {
   return new Intl.ListFormat(locale).format(items);
-}
-
-/** @param {string} ratio such as 3:2 */
-export function odds(ratio) {
-  const [win, stake] = ratio.split(":");
-  return t("odds", { win, stake });
-}
-
-/** @param {Card | null} card */
-export function cardName(card) {
-  if (!card) return t("card.down");
-  const rank = t("card.ranks").split(" ")["A23456789TJQK".indexOf(card[0])];
-  return t("card.name", { rank, suit: t("card.suits").split(" ")["SHDC".indexOf(card[1])] });
 }

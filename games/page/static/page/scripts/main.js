@@ -1,4 +1,4 @@
-// Starts the page: finds its token, listens to the table, and puts up the tools.
+// Starts the page: finds its token, listens to the table, and adds the toolbar.
 
 import { goBackFromPage, releaseBack, watchBack } from "./back.js";
 import { byId, fill, iconButton } from "./dom.js";
@@ -31,16 +31,16 @@ function findToken() {
 }
 
 /** @param {Api} api @param {Feed} feed @param {View} view */
-function sitDown(api, feed, view) {
+function openTable(api, feed, view) {
   const game = new Game(api, feed, view);
   remember(`lobby:${location.pathname}`, view.session.lobby_url);
   fill(
     byId("tools"),
     operatorLink("home", view.session.lobby_url, "tool", (go) => leaveForCasino(feed, game, go)),
     operatorLink("deposit", view.session.deposit_url, "tool"),
-    iconButton("rules", t("rules"), () => showRules(game.view)),
-    iconButton("history", t("history"), () => showHistory(api, game.view)),
-    iconButton("menu", t("menu"), () => showMenu(api, feed, game.view)),
+    iconButton("rules", t("Rules"), () => showRules(game.view)),
+    iconButton("history", t("History"), () => showHistory(api, game.view)),
+    iconButton("menu", t("Menu"), () => showMenu(api, feed, game.view)),
   );
   watchBack(() => leaveForCasino(feed, game, goBackFromPage));
   const idleWarning = new IdleWarning(api, feed);
@@ -61,10 +61,10 @@ function start(token) {
   let game;
   const feed = new Feed(api, {
     view(view) {
-      game ??= sitDown(api, feed, view);
+      game ??= openTable(api, feed, view);
       game.director.show(view);
     },
-    online: (online) => (online ? withdraw("offline") : notify("offline", t("notice.offline"))),
+    online: (online) => (online ? withdraw("offline") : notify("offline", t("Connection lost. Reconnecting…"))),
     ended(code) {
       withdraw("offline", "unanswered");
       releaseBack();

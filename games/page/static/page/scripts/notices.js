@@ -1,12 +1,11 @@
 // Short messages over the felt. Each has a topic, and a newer one on that topic takes its place.
 
 import { byId, el } from "./dom.js";
-import { isWord, t } from "./language.js";
 
 /** @type {Map<string, HTMLElement>} */
 const shown = new Map();
 
-/** It stays until it is withdrawn or tapped, since the player may be away. @param {string} topic @param {string} content */
+/** A notice stays until it is withdrawn or tapped, since the player may be away. @param {string} topic @param {string} content */
 export function notify(topic, content) {
   if (shown.get(topic)?.textContent === content) return;
   withdraw(topic);
@@ -22,10 +21,4 @@ export function withdraw(...topics) {
     shown.get(topic)?.remove();
     shown.delete(topic);
   }
-}
-
-/** A refusal in the player's language. The server's code and text are for developers. @param {string} code */
-export function explain(code) {
-  const word = `refusal.${code}`;
-  return t(isWord(word) ? word : "refusal.other");
 }

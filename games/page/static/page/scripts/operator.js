@@ -22,14 +22,14 @@ export function listenToOperator(refresh) {
   });
 }
 
-/** Tells of money and rounds as the player sees them, so the operator's own balance cannot spoil the dealer's draw. */
+/** Reports money and rounds when the player sees them, so that the operator's page cannot give a result away early. */
 export class Reporter {
   /** @type {number | null} */
   #balance = null;
   #started = "";
   #ended = "";
 
-  /** @param {View} view the first */
+  /** @param {View} view the first that the page gets */
   constructor({ round, session, table }) {
     if (round?.ended_at) this.#started = this.#ended = round.id;
     tellOperator("ready", { session: session.id, table: table.slug });
@@ -63,10 +63,11 @@ export class Reporter {
 export function operatorLink(name, address, look, prepare = (go) => go()) {
   if (!address) return null;
   const attributes = { class: look, href: address, target: name === "home" ? "_top" : "_blank", rel: "noreferrer" };
+  const label = name === "home" ? t("Back to the casino") : t("Deposit");
   const link =
     look === "tool"
-      ? el("a", { ...attributes, "aria-label": t(name), title: t(name) }, icon(name))
-      : el("a", attributes, t(name));
+      ? el("a", { ...attributes, "aria-label": label, title: label }, icon(name))
+      : el("a", attributes, label);
   link.addEventListener("click", (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return; // it opens elsewhere, and the table stays
     event.preventDefault();

@@ -2,7 +2,7 @@
 
 import { button, el, icon } from "../dom.js";
 import { moment, money, t } from "../language.js";
-import { explain } from "../notices.js";
+import { explain } from "../refusals.js";
 import { Refusal } from "../server/api.js";
 import { cardElement } from "../table/cards.js";
 import { roundReasons } from "../table/reasons.js";
@@ -16,12 +16,12 @@ const MAX_CARDS_LISTED = 4;
 export function showHistory(api, view) {
   const rounds = el("ol", { class: "rounds" });
   const status = el("p", { role: "status" });
-  const more = button({ class: "key", hidden: true }, load, t("history.more"));
+  const more = button({ class: "key", hidden: true }, load, t("Show more"));
   let cursor = "";
 
   async function load() {
     more.hidden = true;
-    status.textContent = t("loading");
+    status.textContent = t("Loading…");
     try {
       const page = await api.rounds(cursor);
       const rows = page.results
@@ -31,7 +31,7 @@ export function showHistory(api, view) {
       if (cursor) rows[0]?.focus();
       cursor = page.cursor ?? "";
       more.hidden = !page.next;
-      status.textContent = rounds.children.length ? "" : t("history.empty");
+      status.textContent = rounds.children.length ? "" : t("You have not finished a round yet.");
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       status.textContent = explain(error.code);
@@ -39,7 +39,7 @@ export function showHistory(api, view) {
     }
   }
 
-  openPanel(t("history"), [rounds, status, more]);
+  openPanel(t("History"), [rounds, status, more]);
   load();
 }
 
@@ -57,7 +57,7 @@ function row(round, open) {
       "span",
       { class: "net", "data-tone": resultOf(round)?.tone },
       el("b", {}, netOf(round)),
-      el("small", {}, ` ${t("bet")} ${money(ownSum(round, "staked"), currency)}`),
+      el("small", {}, ` ${t("Bet")} ${money(ownSum(round, "staked"), currency)}`),
     ),
     icon("next"),
   );

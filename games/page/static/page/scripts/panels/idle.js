@@ -35,10 +35,10 @@ export class IdleWarning {
     const failure = el("p", { role: "alert" });
     const stay = () => attempt(failure, async () => this.#feed.accept(await this.#api.keepAlive()));
     const content = [
-      el("p", {}, `${t("idle.closes_in")} `, this.#figure),
-      button({ class: "key primary" }, stay, t("idle.stay")),
+      el("p", {}, `${t("Unless you answer, your session closes in")} `, this.#figure),
+      button({ class: "key primary" }, stay, t("I am still here")),
       failure,
     ];
-    return openPanel(t("idle"), content, { size: "small", stays: true });
+    return openPanel(t("Still there?"), content, { size: "small", stays: true });
   }
 }

@@ -4,6 +4,7 @@ import { button, el } from "../dom.js";
 import { t } from "../language.js";
 import { pause } from "../pause.js";
 import { Refusal } from "../server/api.js";
+import { autoPlayRule } from "../wording.js";
 import { openPanel } from "./panel.js";
 
 const MAX_WAIT_MS = 2000; // a frame may navigate its window only for a few seconds after a tap
@@ -23,14 +24,14 @@ export function leaveForCasino(feed, game, go) {
   };
   if (!game.mayHaveBetInPlay) return void leave();
   const choices = [
-    button({ class: "key" }, leave, t("home")),
-    button({ class: "key primary" }, () => panel.close(), t("leave.stay")),
+    button({ class: "key" }, leave, t("Back to the casino")),
+    button({ class: "key primary" }, () => panel.close(), t("Stay at the table")),
   ];
   const content = [
-    el("p", {}, t("leave.warning")),
-    el("p", { class: "aside" }, t(game.view.table.rules.forced_split ? "rule.default.fold" : "rule.default")),
+    el("p", {}, t("Bets already placed stand, and the server finishes any open hand.")),
+    el("p", { class: "aside" }, autoPlayRule(game.view.table.rules)),
     el("div", { class: "row" }, ...choices),
   ];
   /** @type {HTMLDialogElement} */
-  const panel = openPanel(t("leave.in_play"), content, { size: "small" });
+  const panel = openPanel(t("You have a bet in play"), content, { size: "small" });
 }

@@ -3,8 +3,8 @@
 import { closeOnBack } from "../back.js";
 import { byId, el, iconButton } from "../dom.js";
 import { t } from "../language.js";
-import { explain } from "../notices.js";
 import { holdPresses } from "../presses.js";
+import { explain } from "../refusals.js";
 import { Refusal } from "../server/api.js";
 
 /**
@@ -13,7 +13,7 @@ import { Refusal } from "../server/api.js";
  * @param {{size?: "small" | "large", stays?: boolean}} options one that `stays` cannot be dismissed
  */
 export function openPanel(title, content, { size = "large", stays = false } = {}) {
-  const close = !stays && iconButton("close", t("close"), () => dialog.close());
+  const close = !stays && iconButton("close", t("Close"), () => dialog.close());
   const body = el("div", { class: "body", tabindex: 0, role: "group", "aria-label": title }, ...content);
   const heading = el("div", { class: "heading" }, el("h2", {}, title), close);
   /** @type {HTMLDialogElement} */
@@ -34,7 +34,7 @@ export function openPanel(title, content, { size = "large", stays = false } = {}
   return dialog;
 }
 
-/** Whatever the panel covered is new to the player's eye. @param {HTMLDialogElement} dialog */
+/** Presses are held for a moment, since whatever the panel covered is new to the player. @param {HTMLDialogElement} dialog */
 function removePanel(dialog) {
   dialog.close(); // which gives the focus back
   dialog.remove();
@@ -82,7 +82,7 @@ export async function attempt(report, request) {
   }
 }
 
-/** Put away the panels that can wait. */
+/** Closes every panel that can be dismissed. */
 export function closePanels() {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
 }

@@ -29,16 +29,21 @@ export class RealityCheck {
     const goOn = () => attempt(failure, async () => this.#feed.accept(await this.#api.acknowledgeRealityCheck()));
     const leave = () => attempt(failure, () => this.#feed.leave());
     const figures = facts([
-      [t("elapsed"), timePlayed(view, this.#feed.now())],
-      [t("net"), money(view.protection.net ?? 0, view.currency, { signed: true })],
+      [t("Time played"), timePlayed(view, this.#feed.now())],
+      [t("Net position"), money(view.protection.net ?? 0, view.currency, { signed: true })],
     ]);
     const choices = [
-      button({ class: "key" }, leave, t("leave")),
-      button({ class: "key" }, () => showHistory(this.#api, view), t("history")),
-      button({ class: "key" }, goOn, t("reality.continue")),
+      button({ class: "key" }, leave, t("Leave the table")),
+      button({ class: "key" }, () => showHistory(this.#api, view), t("History")),
+      button({ class: "key" }, goOn, t("Keep playing")),
     ];
     closePanels();
-    const content = [figures, el("p", {}, t("reality.question")), el("div", { class: "row" }, ...choices), failure];
-    return openPanel(t("reality"), content, { size: "small", stays: true });
+    const content = [
+      figures,
+      el("p", {}, t("Would you like to keep playing?")),
+      el("div", { class: "row" }, ...choices),
+      failure,
+    ];
+    return openPanel(t("Reality check"), content, { size: "small", stays: true });
   }
 }

@@ -1,11 +1,12 @@
 // One past round, played again on a felt of its own and plainly labelled.
 
 import { button, el, iconButton, set } from "../dom.js";
-import { cardName, moment, money, t } from "../language.js";
+import { moment, money, t } from "../language.js";
 import { Felt } from "../table/felt.js";
 import { betReasons, roundReasons } from "../table/reasons.js";
 import { netOf, ownBets, ownSum, tableName } from "../table/rounds.js";
 import { EMPTY, framesBetween, sceneOf } from "../table/scenes.js";
+import { ACTIONS, AUTO_PLAY_CAUSES, cardName, seatName } from "../wording.js";
 import { attempt, facts, openPanel, section } from "./panel.js";
 import { showCheck } from "./shuffle.js";
 
@@ -15,26 +16,37 @@ const STEP_MS = 850;
 export function showReplay(api, round, view) {
   const playback = new Playback(round, view.table.chips);
   const { currency } = round.bets[0];
-  const check = round.shoes.length > 0 && button({ class: "key" }, () => showCheck(api, round), t("check"));
+  const check =
+    round.shoes.length > 0 && button({ class: "key" }, () => showCheck(api, round), t("Check this shuffle"));
   const failure = el("p", { role: "alert" });
-  const receipt = button({ class: "key" }, () => attempt(failure, () => saveReceipt(api, round.id)), t("receipt"));
-  const about = el("p", { class: "aside" }, t("receipt.about"));
+  const receipt = button(
+    { class: "key" },
+    () => attempt(failure, () => saveReceipt(api, round.id)),
+    t("Save a receipt"),
+  );
+  const about = el(
+    "p",
+    { class: "aside" },
+    t(
+      "A receipt is a signed proof that this round was recorded as you saw it. If the record is ever changed, your receipt shows it.",
+    ),
+  );
   const record = facts([
-    [t("replay.time"), moment(round.opened_at)],
-    [t("rules.table"), tableName(round)],
-    [t("total_bet"), money(ownSum(round, "staked"), currency)],
-    [t("replay.returned"), money(ownSum(round, "returned"), currency)],
-    [t("replay.net"), netOf(round)],
-    [t("replay.id"), el("code", {}, round.id)],
+    [t("Time"), moment(round.opened_at)],
+    [t("Table"), tableName(round)],
+    [t("Total bet"), money(ownSum(round, "staked"), currency)],
+    [t("Total win"), money(ownSum(round, "returned"), currency)],
+    [t("Net result"), netOf(round)],
+    [t("Id"), el("code", {}, round.id)],
   ]);
   const details = el(
     "div",
     { class: "columns" },
-    section(t("replay.result"), reasons(round)),
-    section(t("replay.decisions"), decisions(round)),
-    section(t("replay.record"), record),
+    section(t("Result"), reasons(round)),
+    section(t("Your decisions"), decisions(round)),
+    section(t("Round"), record),
   );
-  const dialog = openPanel(t("replay"), [
+  const dialog = openPanel(t("Replay"), [
     playback.element,
     el("div", { class: "row" }, check, receipt),
     failure,
@@ -51,9 +63,9 @@ async function saveReceipt(api, id) {
   el("a", { href: URL.createObjectURL(file), download: `cutcard-receipt-${id}.json` }).click();
 }
 
-/** It names the seat only if the player had several. @param {Bet} bet @param {PastRound} round */
+/** Names the seat only if the player had several. @param {Bet} bet @param {PastRound} round */
 function seatLabel(bet, round) {
-  return ownBets(round).length > 1 ? `${t("seat.number", { seat: bet.seat })}: ` : "";
+  return ownBets(round).length > 1 ? `${seatName(bet.seat)}: ` : "";
 }
 
 /** @param {PastRound} round */
@@ -66,18 +78,19 @@ function reasons(round) {
 function decisions(round) {
   const lines = ownBets(round).flatMap((bet) =>
     bet.decisions.map(({ action, by }) => {
-      const mark = by !== "player" && el("em", {}, ` ${t("replay.by_server", { cause: t(`by.${by}`) })}`);
-      return el("li", {}, seatLabel(bet, round) + t(`action.${action}`), mark);
+      const mark =
+        by !== "player" && el("em", {}, ` ${t("({cause}: chosen by the server)", { cause: AUTO_PLAY_CAUSES[by] })}`);
+      return el("li", {}, seatLabel(bet, round) + ACTIONS[action], mark);
     }),
   );
-  return lines.length ? el("ol", {}, ...lines) : el("p", {}, t("replay.no_decisions"));
+  return lines.length ? el("ol", {}, ...lines) : el("p", {}, t("This round needed none."));
 }
 
 /** @param {Frame} frame */
 function caption({ kind, seat, card, scene }) {
   const isMine = scene.seats.some((each) => each.seat === seat && each.mine);
-  const who = seat === null ? t("dealer") : t(isMine ? "seat.yours" : "seat.number", { seat });
-  return `${who}: ${kind === "split" ? t("action.split") : cardName(card)}`;
+  const who = seat === null ? t("Dealer") : seatName(seat, isMine);
+  return `${who}: ${kind === "split" ? ACTIONS.split : cardName(card)}`;
 }
 
 class Playback {
@@ -104,10 +117,15 @@ class Playback {
       this.#show(this.#index + by);
     };
     const [back, on] = [
-      iconButton("previous", t("replay.previous"), step(-1)),
-      iconButton("next", t("replay.next"), step(1)),
+      iconButton("previous", t("Previous card"), step(-1)),
+      iconButton("next", t("Next card"), step(1)),
     ];
-    const screen = el("div", { class: "screen" }, this.#stage, el("p", { class: "ribbon" }, t("replay.label")));
+    const screen = el(
+      "div",
+      { class: "screen" },
+      this.#stage,
+      el("p", { class: "ribbon" }, t("Replay: not a live game")),
+    );
     this.element = el("div", {}, screen, el("div", { class: "transport" }, this.#caption, back, this.#toggle, on));
   }
 
@@ -117,13 +135,13 @@ class Playback {
       () => (this.#index < this.#steps.length - 1 ? this.#show(this.#index + 1) : this.stop()),
       STEP_MS,
     );
-    this.#toggle.textContent = t("replay.pause");
+    this.#toggle.textContent = t("Pause");
   }
 
   stop() {
     clearInterval(this.#timer);
     this.#timer = 0;
-    this.#toggle.textContent = t("replay.play");
+    this.#toggle.textContent = t("Play");
   }
 
   /** @param {number} index */

@@ -7,6 +7,25 @@ import { cardElement } from "../table/cards.js";
 import { facts, openPanel, section } from "./panel.js";
 
 const ICONS = { good: "tick", bad: "close", sealed: "wait", unknown_version: "wait" };
+const VERDICTS = {
+  good: t("The shuffle checks out. Your browser worked it out again from the seeds."),
+  bad: t("The shuffle does not check out. Tell the casino, and give them the round’s id."),
+  sealed: t("This shoe is still being dealt, so its seed is still secret. Check again after the next shuffle."),
+  unknown_version: t("This page does not know that version of the shuffle. Reload it and try again."),
+};
+const PASSED = {
+  commitment: t("The server seed matches its commitment."),
+  seed: t("Your browser saw that commitment before you bet, and its own random seed is in the shuffle."),
+  cards: t("The seeds give exactly the cards that were dealt."),
+};
+const FAILED = {
+  commitment: t("The server seed does not match its commitment."),
+  seed: t("This shuffle does not use the commitment and the seed that your browser bet with."),
+  cards: t("The seeds do not give the cards that were dealt."),
+};
+export const FAIRNESS = t(
+  "Before anyone bets, the server commits to a secret seed. Your browser then adds a random seed of its own, and the seeds together fix the order of the shoe. When the shoe is finished the secret is shown, and History lets you check it.",
+);
 
 /** @param {import("../server/api.js").Api} api @param {PastRound} listed */
 export async function showCheck(api, listed) {
@@ -16,19 +35,15 @@ export async function showCheck(api, listed) {
     : await api.round(listed.id).catch(() => listed);
   const { verdict, findings, cards } = checkShuffle(round);
   const lines = findings.map(({ about, holds }) =>
-    el(
-      "li",
-      { "data-holds": holds },
-      icon(holds ? "tick" : "close"),
-      t(holds ? `check.${about}` : `check.${about}.not`),
-    ),
+    el("li", { "data-holds": holds }, icon(holds ? "tick" : "close"), (holds ? PASSED : FAILED)[about]),
   );
-  openPanel(t("check"), [
-    el("p", { class: "finding", "data-verdict": verdict }, icon(ICONS[verdict]), t(`check.${verdict}`)),
+  openPanel(t("Check this shuffle"), [
+    el("p", { class: "finding", "data-verdict": verdict }, icon(ICONS[verdict]), VERDICTS[verdict]),
     lines.length > 0 && el("ul", { class: "findings" }, ...lines),
-    cards.length > 0 && section(t("check.order"), el("div", { class: "spread" }, ...cards.map(cardElement))),
-    ...round.shoes.map((shoe) => section(t("shoe"), seeds(shoe))),
-    el("p", { class: "aside" }, t("rule.fairness")),
+    cards.length > 0 &&
+      section(t("The cards that the seeds give, in order"), el("div", { class: "spread" }, ...cards.map(cardElement))),
+    ...round.shoes.map((shoe) => section(t("Shoe"), seeds(shoe))),
+    el("p", { class: "aside" }, FAIRNESS),
   ]);
 }
 
@@ -36,9 +51,9 @@ export async function showCheck(api, listed) {
 function seeds(shoe) {
   const code = (/** @type {string} */ text) => el("code", {}, text);
   return facts([
-    [t("check.label.commitment"), code(shoe.commitment)],
-    [t("check.label.server_seed"), shoe.server_seed ? code(shoe.server_seed) : t("check.label.sealed")],
-    [t("check.label.client_seed"), code(shoe.client_seed || "–")],
-    [t("check.label.position"), String(shoe.position)],
+    [t("Commitment"), code(shoe.commitment)],
+    [t("Server seed"), shoe.server_seed ? code(shoe.server_seed) : t("Still secret")],
+    [t("Players’ seed"), code(shoe.client_seed || "–")],
+    [t("Cards dealt before this round"), String(shoe.position)],
   ]);
 }

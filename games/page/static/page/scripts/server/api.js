@@ -1,10 +1,10 @@
-// The player's routes. Every request here is safe to repeat, so one whose answer is lost is sent again.
+// The player's routes. Every request here is safe to repeat, so one whose response is lost is sent again.
 
 import { pause } from "../pause.js";
 
-const ANSWER_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 const RETRY_DELAYS_MS = [250, 500, 1000, 2000, 3000, 3000];
-const PASSING = ["unreachable", "in_progress", "rate_limited", "unavailable", "server_error"];
+const TRANSIENT = ["unreachable", "in_progress", "rate_limited", "unavailable", "server_error"];
 
 export class Refusal extends Error {
   /** @param {{code: string, status?: number, detail?: string}} problem */
@@ -13,7 +13,7 @@ export class Refusal extends Error {
     this.code = problem.code;
     this.endsSession = problem.status === 401;
     /** The request may have been carried out, and may succeed if it is repeated. */
-    this.isPassing = PASSING.includes(problem.code);
+    this.isTransient = TRANSIENT.includes(problem.code);
   }
 }
 
@@ -25,7 +25,7 @@ export class Api {
     this.#headers = { Authorization: `Bearer ${token}` };
   }
 
-  /** Tried once: the feed has its own pace. @returns {Promise<View>} */
+  /** Is not retried, since the feed polls at its own pace. @returns {Promise<View>} */
   table() {
     return this.#once("GET", "table");
   }
@@ -100,7 +100,7 @@ export class Api {
       try {
         return await this.#once(method, path, body, headers);
       } catch (error) {
-        if (!(error instanceof Refusal && error.isPassing)) throw error;
+        if (!(error instanceof Refusal && error.isTransient)) throw error;
       }
       await pause(delay);
     }
@@ -110,7 +110,7 @@ export class Api {
   /** @param {string} method @param {string} path @param {object} [body] @param {Record<string, string>} [headers] */
   async #once(method, path, body, headers) {
     let response;
-    let answer;
+    let result;
     try {
       response = await fetch(`/v1/play/${path}`, {
         method,
@@ -118,13 +118,13 @@ export class Api {
         body: body && JSON.stringify(body),
         cache: "no-store",
         keepalive: method === "DELETE", // a player who is leaving may be gone before it is answered
-        signal: AbortSignal.timeout(ANSWER_MS),
+        signal: AbortSignal.timeout(TIMEOUT_MS),
       });
-      answer = response.status === 204 ? null : await response.json();
+      result = response.status === 204 ? null : await response.json();
     } catch {
       throw new Refusal({ code: "unreachable" });
     }
-    if (!response.ok) throw new Refusal(answer?.code ? answer : { code: "unreachable" });
-    return answer;
+    if (!response.ok) throw new Refusal(result?.code ? result : { code: "unreachable" });
+    return result;
   }
 }

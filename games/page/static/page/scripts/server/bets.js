@@ -48,7 +48,7 @@ export class Bets {
       this.#unanswered = null;
       return view;
     } catch (error) {
-      if (error instanceof Refusal && !error.isPassing) this.#unanswered = null;
+      if (error instanceof Refusal && !error.isTransient) this.#unanswered = null;
       throw error;
     }
   }

@@ -62,7 +62,7 @@ export class Feed {
     }
   }
 
-  /** Answers and events can overtake each other. @param {View} view */
+  /** Responses and events can overtake each other. @param {View} view */
   accept(view) {
     if (this.hasEnded) return;
     this.#listener.online(true);

@@ -1,7 +1,7 @@
 // Playing cards, drawn on a 100 by 140 grid. The suits and the court figures are in drawings.svg.
 
 import { el, set, svg } from "../dom.js";
-import { cardName } from "../language.js";
+import { cardName } from "../wording.js";
 
 const sides = (/** @type {number[]} */ ...rows) =>
   rows.flatMap((y) => [

@@ -17,7 +17,7 @@ export function chipElement(value, chips, currency) {
 }
 
 /**
- * An amount as a dealer would stack it, the greatest chips at the bottom.
+ * An amount as a dealer would stack it, the largest chips at the bottom.
  * @param {number} amount @param {number[]} chips @param {string} currency
  */
 export function chipStack(amount, chips, currency) {

@@ -7,10 +7,10 @@ import { EMPTY, framesBetween, sceneOf } from "./scenes.js";
 
 const FRAME_MS = { opening: 280, split: 380, draw: 420, dealer: 650 };
 const OPENING_MS = 1700; // a full table is dealt faster, since the decision clock is already running
-const RESULT_MS = 1800; // at least, before the next round takes the cards away
+const RESULT_MS = 1800; // the minimum time before the next round takes the cards away
 
 /**
- * @typedef {object} Audience
+ * @typedef {object} Listener
  * @property {(scene: Scene, balance: number, round: Round) => void} dealing
  * @property {(view: View, scene: Scene, round: Round | null) => void} rest the cards have stopped moving
  */
@@ -28,12 +28,12 @@ export class Director {
   #swept = null;
   #resultAt = -Infinity;
   #api;
-  #audience;
+  #listener;
 
-  /** @param {import("../server/api.js").Api} api @param {Audience} audience */
-  constructor(api, audience) {
+  /** @param {import("../server/api.js").Api} api @param {Listener} listener */
+  constructor(api, listener) {
     this.#api = api;
-    this.#audience = audience;
+    this.#listener = listener;
   }
 
   /** @param {View} view */
@@ -79,7 +79,7 @@ export class Director {
     await this.#playOut(view, round, view.balance);
   }
 
-  /** The next round opened before the player saw theirs end. @param {View} view */
+  /** Plays out the player's round, if the next one opened before they saw it end. @param {View} view */
   async #finishMissed(view) {
     const open = this.#round;
     if (!open || open.ended_at || !ownBets(open).length) return;
@@ -99,13 +99,13 @@ export class Director {
       const frames = framesBetween(this.#scene, scene, view.table.rules);
       const opening = Math.min(FRAME_MS.opening, OPENING_MS / (2 * scene.seats.length + 2));
       for (const frame of frames) {
-        this.#audience.dealing(frame.scene, round.ended_at ? Math.max(0, lessStakes) : balance, round);
+        this.#listener.dealing(frame.scene, round.ended_at ? Math.max(0, lessStakes) : balance, round);
         await this.#wait(frame.kind === "opening" ? opening : FRAME_MS[frame.kind]);
       }
       if (scene.result && !this.#scene.result) this.#resultAt = performance.now();
     }
     [this.#round, this.#scene, this.#balance] = [round, scene, balance];
-    this.#audience.rest({ ...view, balance }, scene, round);
+    this.#listener.rest({ ...view, balance }, scene, round);
   }
 
   /** Hurries when the table has moved on, and does not wait for a player who is not looking. @param {number} milliseconds */

@@ -1,7 +1,7 @@
 // The player's controls: a line that says what is asked, its clock, and only the buttons that apply.
 
 import { button, el, fill, icon, redraw, set } from "../dom.js";
-import { t } from "../language.js";
+import { ngettext } from "../language.js";
 import { holdPresses, isTooEarly } from "../presses.js";
 
 /**
@@ -84,7 +84,7 @@ export class Dock {
     set(this.#clock, {
       hidden: left === null,
       "data-urgent": seconds <= URGENT_SECONDS,
-      "aria-label": t("clock", { seconds }),
+      "aria-label": ngettext("{count} second left", "{count} seconds left", seconds),
     });
     this.#clock.textContent = String(seconds);
     this.#clock.style.setProperty("--left", String(Math.max(0, (left ?? 0) / whole)));

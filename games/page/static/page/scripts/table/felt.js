@@ -1,7 +1,8 @@
 // The table itself: its print, the shoe, the dealer and the seats. The replay draws on a second one.
 
 import { el, fill, redraw, set, svg } from "../dom.js";
-import { money, odds, percent, t } from "../language.js";
+import { money, ngettext, percent, t } from "../language.js";
+import { odds } from "../wording.js";
 import { cardElement } from "./cards.js";
 import { HandElement } from "./hand.js";
 import { SeatElement } from "./seat.js";
@@ -23,7 +24,7 @@ export class Felt {
   #shoeText = el("span", { class: "shoe-text" });
   #shoe = el(
     "div",
-    { class: "shoe", role: "img", "aria-label": t("shoe") },
+    { class: "shoe", role: "img", "aria-label": t("Shoe") },
     el("div", { class: "box" }, cardElement(null), this.#gauge),
     this.#shoeText,
   );
@@ -39,7 +40,7 @@ export class Felt {
   constructor(stage, choose = () => {}) {
     this.#stage = stage;
     this.#choose = choose;
-    const dealer = el("div", { class: "dealer", role: "group", "aria-label": t("dealer") }, this.#dealer.element);
+    const dealer = el("div", { class: "dealer", role: "group", "aria-label": t("Dealer") }, this.#dealer.element);
     const tray = el("div", { class: "tray" }, ...Array.from({ length: 10 }, () => el("i")));
     const table = el(
       "div",
@@ -84,13 +85,13 @@ export class Felt {
     redraw(this.#banner, result, () => [result && el("p", { "data-tone": result.tone }, result.text)]);
   }
 
-  /** The limits and the state of the shoe, which a replay leaves out. @param {View} view */
-  furnish({ table, shoe, currency }) {
-    const limit = (/** @type {"limit.min" | "limit.max"} */ word, /** @type {number} */ amount) =>
-      el("p", {}, el("span", {}, t(word)), el("b", {}, money(amount, currency, { short: true })));
+  /** Draws the limits and the state of the shoe, which a replay leaves out. @param {View} view */
+  drawSignAndShoe({ table, shoe, currency }) {
+    const limit = (/** @type {string} */ label, /** @type {number} */ amount) =>
+      el("p", {}, el("span", {}, label), el("b", {}, money(amount, currency, { short: true })));
     redraw(this.#sign, [table.min_bet, table.max_bet], () => [
-      limit("limit.min", table.min_bet),
-      limit("limit.max", table.max_bet),
+      limit(t("Min"), table.min_bet),
+      limit(t("Max"), table.max_bet),
     ]);
 
     const { decks, penetration_percent: penetration, reshuffle } = table.rules;
@@ -101,14 +102,17 @@ export class Felt {
     this.#gauge.style.setProperty("--cut", String(cut ? (cut - dealt) / (size - dealt) : 0));
     set(this.#gauge, { "data-cut": cut !== null && !isCut });
     const isNew = !shoe || reshuffle === "every_round";
-    const text = isCut ? t("shoe.last") : isNew ? t("shoe.decks", { decks }) : t("shoe.left", { count: size - dealt });
+    const contents = isNew
+      ? ngettext("{count} deck", "{count} decks", decks)
+      : ngettext("{count} card left", "{count} cards left", size - dealt);
+    const text = isCut ? t("Cut card: last round") : contents;
     this.#shoeText.textContent = text;
-    const cutText = penetration && !isCut && t("shoe.cut", { share: percent(penetration) });
-    set(this.#shoe, { "aria-label": [t("shoe"), text, cutText].filter(Boolean).join(", ") });
+    const cutText = penetration && !isCut && t("cut card at {share}", { share: percent(penetration) });
+    set(this.#shoe, { "aria-label": [t("Shoe"), text, cutText].filter(Boolean).join(", ") });
   }
 }
 
-/** The words on the cloth. @param {Rules} rules @param {string} id sets its arcs apart from another felt's */
+/** Draws the words on the cloth. @param {Rules} rules @param {string} id keeps its ids apart from another felt's */
 function print(rules, id) {
   const arc = (/** @type {number} */ radius, /** @type {number} */ angle) => {
     const [x, y] = [radius * Math.sin(angle), radius * Math.cos(angle) - 560];
@@ -120,15 +124,22 @@ function print(rules, id) {
   ];
   const band =
     rules.insurance_pays !== "none"
-      ? t("print.insurance", { odds: odds(rules.insurance_pays) })
-      : rules.forced_split && t("print.fold", { share: percent(rules.forced_split.fold_refund_percent) });
+      ? t("Insurance pays {odds}", { odds: odds(rules.insurance_pays) })
+      : rules.forced_split &&
+        t("Split, or fold for {share} back", { share: percent(rules.forced_split.fold_refund_percent) });
   const edge = (/** @type {string} */ name) => svg("path", { class: name, d: arc(727, 0.47) });
   const outline = svg("mask", { id: `${id}-band` }, edge("outer"), edge("inner"));
   return svg(
     "svg",
     { viewBox: "0 0 800 200" },
-    ...line("pays", 655, t("print.blackjack", { odds: odds(rules.blackjack_pays) })),
-    ...line("draws", 690, t(rules.dealer_hits_soft_17 ? "print.hits" : "print.stands")),
+    ...line("pays", 655, t("Blackjack pays {odds}", { odds: odds(rules.blackjack_pays) })),
+    ...line(
+      "draws",
+      690,
+      rules.dealer_hits_soft_17
+        ? t("Dealer draws to 16 and hits soft 17")
+        : t("Dealer draws to 16 and stands on all 17s"),
+    ),
     ...(band
       ? [outline, svg("rect", { width: 800, height: 200, mask: `url(#${id}-band)` }), ...line("side", 735, band)]
       : []),

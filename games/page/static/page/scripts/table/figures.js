@@ -12,16 +12,16 @@ export function drawFigures(element, view, amounts, now) {
   // While cards are moving, the net follows the balance that is shown.
   const net = (protection.net ?? 0) + amounts.balance - view.balance;
   const figures = [
-    ["balance", t(session.fun ? "fun" : "balance"), money(amounts.balance, currency)],
-    ["bet", t("total_bet"), money(amounts.bet, currency)],
+    ["balance", session.fun ? t("Fun money") : t("Balance"), money(amounts.balance, currency)],
+    ["bet", t("Total bet"), money(amounts.bet, currency)],
     protection.display.net_position
-      ? ["net", t("net"), money(net, currency, { signed: true })]
-      : ["returned", t("last_return"), money(amounts.returned, currency)],
+      ? ["net", t("Net position"), money(net, currency, { signed: true })]
+      : ["returned", t("Last payout"), money(amounts.returned, currency)],
   ];
-  if (protection.display.elapsed_time) figures.push(["elapsed", t("elapsed"), timePlayed(view, now)]);
+  if (protection.display.elapsed_time) figures.push(["elapsed", t("Time played"), timePlayed(view, now)]);
   const ids = [
-    session.regulator_session_id && `${t("regulator.session")} ${session.regulator_session_id}`,
-    session.regulator_ticket_id && `${t("regulator.ticket")} ${session.regulator_ticket_id}`,
+    session.regulator_session_id && `${t("Session ID")} ${session.regulator_session_id}`,
+    session.regulator_ticket_id && `${t("Ticket ID")} ${session.regulator_ticket_id}`,
   ].filter(Boolean);
   redraw(element, figures, () => [
     el(

@@ -2,15 +2,16 @@
 
 import { byId, set } from "../dom.js";
 import { money, t } from "../language.js";
-import { explain, notify, withdraw } from "../notices.js";
+import { notify, withdraw } from "../notices.js";
 import { Reporter } from "../operator.js";
 import { showChart } from "../panels/chart.js";
 import { showLimits } from "../panels/limits.js";
 import { closePanels } from "../panels/panel.js";
 import { holdPresses } from "../presses.js";
+import { explain } from "../refusals.js";
 import { Refusal } from "../server/api.js";
 import { Bets } from "../server/bets.js";
-import { tellOfDecisionsWhileAway, tellOfServerDecisions, tellOfTerms } from "./changes.js";
+import { announceDecisionsWhileAway, announceServerDecisions, announceTableChanges } from "./changes.js";
 import { Director } from "./director.js";
 import { Dock } from "./dock.js";
 import { Felt } from "./felt.js";
@@ -33,7 +34,7 @@ export class Game {
   #dealing = null;
   #sending = false;
   /** After a request that got no response: the player's moves as they stood before it. @type {string | null} */
-  #movesBeforeSilence = null;
+  #movesBeforeTimeout = null;
   #wasTooSoon = false;
   #lastReturn;
   #lastBetId = "";
@@ -56,7 +57,7 @@ export class Game {
     this.#round = view.round;
     this.#lastReturn = ownSum(view.round, "returned");
     this.#noteOwnBets(view.round);
-    tellOfDecisionsWhileAway(api, view);
+    announceDecisionsWhileAway(api, view);
     this.director = new Director(api, {
       dealing: (scene, balance, round) => {
         [this.#scene, this.#dealing] = [scene, { balance, round }];
@@ -74,7 +75,7 @@ export class Game {
   /** A bet that is on its way, or whose response was lost, counts too. */
   get mayHaveBetInPlay() {
     const { round } = this.#feed.latest ?? this.view;
-    const isInDoubt = this.#sending || this.#movesBeforeSilence !== null;
+    const isInDoubt = this.#sending || this.#movesBeforeTimeout !== null;
     return isInDoubt || (ownBets(round).length > 0 && !round?.ended_at);
   }
 
@@ -102,11 +103,12 @@ export class Game {
   #rest(view, scene, round) {
     if (round?.ended_at && !this.#round?.ended_at) withdraw("refusal");
     if (this.view.protection.blocked && !view.protection.blocked) withdraw("refusal");
-    this.#tellOfUnanswered(round);
-    tellOfTerms(this.view, view);
-    tellOfServerDecisions(this.#round, round);
+    this.#announceUnanswered(round);
+    announceTableChanges(this.view, view);
+    announceServerDecisions(this.#round, round);
     const missed = this.#round?.status === "betting" && round?.dealer.length && !ownBets(round).length;
-    if (missed && this.#slip.bets.length && !this.#bets.isUnanswered) notify("refusal", t("notice.missed"));
+    if (missed && this.#slip.bets.length && !this.#bets.isUnanswered)
+      notify("refusal", t("Betting closed before you pressed Deal. Nothing was staked."));
     // No panel may hide a clock that has started for the player.
     if (round?.deadline && askedBet(round) && !askedBet(this.#round)) closePanels();
     document.title = byId("name").textContent = view.table.name;
@@ -118,19 +120,20 @@ export class Game {
       notify("refusal", change);
       holdPresses(byId("dock")); // Deal now stakes something else
     }
-    this.#felt.furnish(view);
+    this.#felt.drawSignAndShoe(view);
     this.#narration.describe(scene, this.#draw(), view, askedBet(round)?.turn ?? 0);
   }
 
   /** The server is answering, so the table shows what became of a request that got no response. @param {Round | null} round */
-  #tellOfUnanswered(round) {
-    const before = this.#movesBeforeSilence;
-    this.#movesBeforeSilence = null;
-    if (before === movesIn(round)) notify("unanswered", t("notice.not_counted"));
+  #announceUnanswered(round) {
+    const before = this.#movesBeforeTimeout;
+    this.#movesBeforeTimeout = null;
+    if (before === movesIn(round))
+      notify("unanswered", t("The table is up to date, and does not show your last move. You can try again."));
     else if (before !== null || movesIn(round) !== movesIn(this.#round)) withdraw("unanswered");
   }
 
-  /** Chips leave the slip when the table shows them as a bet, whichever answer brings the news. @param {Round | null} round */
+  /** Chips leave the slip when the table shows them as a bet, whichever response brings the news. @param {Round | null} round */
   #noteOwnBets(round) {
     const bets = ownBets(round);
     if (!bets.length || bets[0].id === this.#lastBetId) return;
@@ -178,12 +181,12 @@ export class Game {
   #offer(phase) {
     const { view } = this;
     const bet = askedBet(this.#round);
-    if (this.#dealing && this.#scene.dealer[1]) return quietOffer(t("prompt.dealer"));
+    if (this.#dealing && this.#scene.dealer[1]) return quietOffer(t("Dealer’s turn"));
     if (bet) {
       const decide = (/** @type {Action} */ action) => this.#send(() => this.#api.decide(bet, action));
       return decisionOffer(view, bet, { decide, chart: () => showChart(view.table.rules, bet, view.round?.dealer[0]) });
     }
-    if (this.#dealing) return quietOffer(t("prompt.dealing"));
+    if (this.#dealing) return quietOffer(t("Dealing…"));
     if (this.#round && phase === "waiting") return waitingOffer(this.#round);
     if (phase === "placed") return placedOffer(() => this.#takeBack());
     if (view.protection.blocked) {
@@ -207,7 +210,7 @@ export class Game {
     if (fault) notify("refusal", fault);
     this.#scene = this.director.sweep();
     this.#draw();
-    if (!fault) this.#narration.say(`${t("total_bet")}: ${money(this.#slip.total, this.view.currency)}`);
+    if (!fault) this.#narration.say(`${t("Total bet")}: ${money(this.#slip.total, this.view.currency)}`);
     return !fault;
   }
 
@@ -230,16 +233,16 @@ export class Game {
   async #send(request) {
     withdraw("refusal", "decided", "unanswered");
     const moves = movesIn(this.#round);
-    [this.#sending, this.#movesBeforeSilence] = [true, null];
+    [this.#sending, this.#movesBeforeTimeout] = [true, null];
     this.#draw();
     try {
       this.#feed.accept(await request());
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (error.endsSession) return this.#feed.end(error.code);
-      if (error.isPassing) {
-        this.#movesBeforeSilence = moves;
-        notify("unanswered", t("notice.unanswered"));
+      if (error.isTransient) {
+        this.#movesBeforeTimeout = moves;
+        notify("unanswered", t("The server did not answer. Once it does, the table shows whether your move counted."));
       } else {
         notify("refusal", explain(error.code));
       }

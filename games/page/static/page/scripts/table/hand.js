@@ -1,7 +1,8 @@
 // One hand on the felt. It keeps the cards that it has, so that only a new one moves.
 
 import { el, redraw, set } from "../dom.js";
-import { money, t } from "../language.js";
+import { money } from "../language.js";
+import { OUTCOMES } from "../wording.js";
 import { cardElement, turnUp } from "./cards.js";
 import { isTwoCard21, total, totalText } from "./totals.js";
 
@@ -29,7 +30,7 @@ export class HandElement {
     this.#total.textContent = cards.length
       ? totalText(cards, points >= 17 || cards.includes(null) || cards.length < 2)
       : "";
-    this.#say(isTwoCard21(cards) ? "blackjack" : points > 21 ? "bust" : null, "");
+    this.#drawOutcome(isTwoCard21(cards) ? "blackjack" : points > 21 ? "bust" : null, "");
   }
 
   /** @param {HandScene} hand @param {SeatScene} seat @param {boolean} isOver @param {Element | null} shoe */
@@ -40,17 +41,17 @@ export class HandElement {
     set(this.element, { "aria-current": hand.active && "true" });
     this.#total.textContent = totalText(cards, isOver);
     this.#stake.textContent = stake ? money(stake, seat.currency, { short: true }) : "";
-    this.#say(
+    this.#drawOutcome(
       hand.outcome ?? (isNatural ? "blackjack" : null),
       returned && seat.mine ? money(returned, seat.currency) : "",
     );
   }
 
   /** @param {Outcome | null} outcome @param {string} amount */
-  #say(outcome, amount) {
+  #drawOutcome(outcome, amount) {
     set(this.element, { "data-outcome": outcome });
     redraw(this.#verdict, [outcome, amount], () => [
-      outcome && el("span", {}, t(`outcome.${outcome}`)),
+      outcome && el("span", {}, OUTCOMES[outcome]),
       amount !== "" && el("b", {}, amount),
     ]);
   }

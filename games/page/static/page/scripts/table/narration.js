@@ -1,7 +1,8 @@
 // The table in words, for a screen reader: each thing once, when it has happened.
 
 import { el } from "../dom.js";
-import { cardName, list, money, t } from "../language.js";
+import { list, money, t } from "../language.js";
+import { cardName, OUTCOMES, seatName } from "../wording.js";
 import { total } from "./totals.js";
 
 const MAX_KEPT = 12;
@@ -23,8 +24,8 @@ export class Narration {
     const isAsked = own.some((seat) => seat.hands.some((hand) => hand.active));
     const lines = [
       ...own.flatMap((seat) => seat.hands.map((hand, index) => handLine(seat, hand, index, own.length > 1))),
-      scene.dealer.length ? `${t("dealer")}: ${cardsLine(scene.dealer)}.` : "",
-      scene.result ? `${scene.result.text}. ${t("balance")}: ${money(view.balance, view.currency)}.` : "",
+      scene.dealer.length ? `${t("Dealer")}: ${cardsLine(scene.dealer)}.` : "",
+      scene.result ? `${scene.result.text}. ${t("Balance")}: ${money(view.balance, view.currency)}.` : "",
     ].filter(Boolean);
     const asking = [offer.prompt, offer.hint, isAsked && choices.join(", ")].filter(Boolean).join(" · ");
     // The same question at a later turn is a new one.
@@ -43,15 +44,15 @@ export class Narration {
 
 /** @param {SeatScene} seat @param {HandScene} hand @param {number} index @param {boolean} nameSeat */
 function handLine(seat, hand, index, nameSeat) {
-  const name = seat.hands.length > 1 ? t("hand.number", { number: index + 1 }) : t("hand.yours");
-  const where = nameSeat ? `${t("seat.number", { seat: seat.seat })}, ` : "";
-  const playing = hand.active && seat.hands.length > 1 ? ` (${t("hand.in_play")})` : "";
-  return `${where}${name}${playing}: ${cardsLine(hand.cards)}.${hand.outcome ? ` ${t(`outcome.${hand.outcome}`)}.` : ""}`;
+  const name = seat.hands.length > 1 ? t("Hand {number}", { number: index + 1 }) : t("Your hand");
+  const where = nameSeat ? `${seatName(seat.seat)}, ` : "";
+  const playing = hand.active && seat.hands.length > 1 ? ` (${t("in play")})` : "";
+  return `${where}${name}${playing}: ${cardsLine(hand.cards)}.${hand.outcome ? ` ${OUTCOMES[hand.outcome]}.` : ""}`;
 }
 
 /** @param {(Card | null)[]} cards */
 function cardsLine(cards) {
   const { points, soft } = total(cards);
   const isOpen = soft && points < 21 && !cards.includes(null);
-  return `${list(cards.map(cardName))}, ${isOpen ? t("total.soft", { low: points - 10, high: points }) : t("total.hard", { points })}`;
+  return `${list(cards.map(cardName))}, ${isOpen ? t("total {low} or {high}", { low: points - 10, high: points }) : t("total {points}", { points })}`;
 }

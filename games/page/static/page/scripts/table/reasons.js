@@ -4,19 +4,19 @@ import { t } from "../language.js";
 import { ownBets } from "./rounds.js";
 import { isTwoCard21, total } from "./totals.js";
 
-/** For all of the player's bets, each reason once. @param {Round} round */
+/** Gives the reasons for all of the player's bets, each once. @param {Round} round */
 export function roundReasons(round) {
   return [...new Set(ownBets(round).flatMap((bet) => betReasons(bet, round)))].join(" · ");
 }
 
-/** One for each hand, and then those that concern the whole bet. @param {Bet} bet @param {Round} round */
+/** Gives a reason for each hand, and then those that concern the whole bet. @param {Bet} bet @param {Round} round */
 export function betReasons({ hands, insurance }, { status, dealer }) {
-  if (status === "void") return [t("reason.void")];
+  if (status === "void") return [t("Round void: stakes returned")];
   const reasons = hands.map((hand) => handReason(hand, dealer));
   if (hands.some((hand) => hand.returned && ["lose", "bust"].includes(hand.outcome ?? ""))) {
-    reasons.push(t("reason.original_bet"));
+    reasons.push(t("Dealer’s blackjack takes only your initial bet"));
   }
-  if (insurance) reasons.push(t(insurance.returned ? "reason.insurance_won" : "reason.insurance_lost"));
+  if (insurance) reasons.push(insurance.returned ? t("Insurance wins") : t("Insurance loses: no dealer blackjack"));
   return reasons;
 }
 
@@ -24,9 +24,19 @@ export function betReasons({ hands, insurance }, { status, dealer }) {
 function handReason({ cards, outcome, returned }, dealer) {
   const totals = { yours: total(cards).points, dealer: total(dealer).points };
   const hasBlackjack = isTwoCard21(dealer);
-  if (outcome === "win" && totals.dealer > 21) return t("reason.dealer_bust", totals);
-  if (outcome === "lose" && hasBlackjack) return t("reason.dealer_blackjack", totals);
-  if (outcome === "push" && hasBlackjack) return t("reason.both_blackjack");
-  if (outcome === "surrender" && !returned) return t("reason.late_surrender");
-  return t(`reason.${outcome ?? "void"}`, totals);
+  if (outcome === "win" && totals.dealer > 21) return t("Dealer busts with {dealer}", totals);
+  if (outcome === "lose" && hasBlackjack) return t("Dealer’s blackjack beats your {yours}", totals);
+  if (outcome === "push" && hasBlackjack) return t("Push: you both have blackjack");
+  if (outcome === "surrender" && !returned) return t("Dealer’s blackjack takes the whole of a surrendered bet");
+  const usual = {
+    win: t("Your {yours} beats the dealer’s {dealer}", totals),
+    lose: t("Dealer’s {dealer} beats your {yours}", totals),
+    push: t("Push: you both have {yours}", totals),
+    bust: t("You bust with {yours}", totals),
+    blackjack: t("Your blackjack wins"),
+    even_money: t("You took even money for your blackjack"),
+    surrender: t("You surrendered"),
+    fold: t("The pair was folded instead of split"),
+  };
+  return outcome ? usual[outcome] : t("Round void: stakes returned");
 }

@@ -2,6 +2,7 @@
 
 import { money, t } from "../language.js";
 import { setup } from "../setup.js";
+import { OUTCOMES } from "../wording.js";
 import { isTwoCard21 } from "./totals.js";
 
 /** The table's latest round, whether or not the player is in it. @param {View} view */
@@ -36,7 +37,7 @@ export function netOf(round) {
 
 /** The page has no name for a table that was opened after it loaded. @param {PastRound} round */
 export function tableName(round) {
-  return setup.tables[round.table] ?? t("history.other_table");
+  return setup.tables[round.table] ?? t("Another table");
 }
 
 /** Only a return above the stake is called a win. @param {Round} round @returns {Result | null} */
@@ -47,10 +48,10 @@ export function resultOf(round) {
   const amount = money(returned, bets[0].currency);
   const every = (/** @type {Outcome} */ outcome) =>
     bets.every((bet) => bet.hands.every((hand) => hand.outcome === outcome));
-  if (round.status === "void") return { tone: "even", text: t("result.void", { amount }) };
-  if (returned > staked) return { tone: "win", text: t("result.win", { amount }) };
-  if (returned === staked && every("push")) return { tone: "even", text: t("result.push", { amount }) };
-  if (returned) return { tone: returned === staked ? "even" : "loss", text: t("result.returned", { amount }) };
-  if (every("bust")) return { tone: "loss", text: t("outcome.bust") };
-  return { tone: "loss", text: t(isTwoCard21(round.dealer) ? "result.dealer_blackjack" : "result.dealer") };
+  if (round.status === "void") return { tone: "even", text: t("Round void: {amount} returned", { amount }) };
+  if (returned > staked) return { tone: "win", text: t("You win {amount}", { amount }) };
+  if (returned === staked && every("push")) return { tone: "even", text: t("Push: {amount} returned", { amount }) };
+  if (returned) return { tone: returned === staked ? "even" : "loss", text: t("{amount} returned", { amount }) };
+  if (every("bust")) return { tone: "loss", text: OUTCOMES.bust };
+  return { tone: "loss", text: isTwoCard21(round.dealer) ? t("Dealer has blackjack") : t("Dealer wins") };
 }

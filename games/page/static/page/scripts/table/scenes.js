@@ -104,9 +104,9 @@ class Dealing {
       follow();
       this.#add("split", seat, null);
     }
-    for (const most of bothAtOnce ? [2, Infinity] : [Infinity]) {
+    for (const max of bothAtOnce ? [2, Infinity] : [Infinity]) {
       for (const [index, { cards }] of hands.entries()) {
-        for (const card of cards.slice(landed[index].length, most)) {
+        for (const card of cards.slice(landed[index].length, max)) {
           landed[index].push(card);
           follow();
           this.#add("draw", seat, card);

@@ -1,7 +1,8 @@
 // One seat: its hands, its betting circle, and what its players have chosen.
 
 import { button, el, icon, redraw, set } from "../dom.js";
-import { money, t } from "../language.js";
+import { money, ngettext, t } from "../language.js";
+import { ACTIONS, seatName } from "../wording.js";
 import { chipElement, chipStack } from "./chips.js";
 import { HandElement } from "./hand.js";
 
@@ -30,7 +31,7 @@ export class SeatElement {
   /** @param {number} number @param {number} seats @param {(seat: number) => void} choose */
   constructor(number, seats, choose) {
     this.#number = number;
-    const mark = el("span", { class: "number" }, seats > 1 ? String(number) : t("bet"));
+    const mark = el("span", { class: "number" }, seats > 1 ? String(number) : t("Bet"));
     this.#spot = button({ class: "spot" }, () => choose(number), mark, this.#stack, this.#amount, this.#crowd);
     const dealt = el("div", { class: "dealt" }, this.#tags, this.#handRow);
     this.element = el("div", { class: "seat", role: "group", "data-seat": number }, dealt, this.#spot);
@@ -42,7 +43,7 @@ export class SeatElement {
   draw(seat, setting) {
     const hands = seat?.hands ?? [];
     const isMine = seat?.mine || Boolean(setting.spot?.amount) || (setting.holders?.mine ?? false);
-    const name = t(isMine ? "seat.yours" : "seat.number", { seat: this.#number });
+    const name = seatName(this.#number, isMine);
     set(this.element, { "aria-label": name, "data-mine": isMine, "data-lit": setting.isLit && hands.length > 0 });
     this.element.style.setProperty("--hands", String(Math.max(1, hands.length)));
 
@@ -73,7 +74,7 @@ export class SeatElement {
     );
     const text = amount && !placed?.hands.length ? money(amount, currency, { short: true }) : "";
 
-    // A crowd's stakes are not told, so one plain chip stands for them.
+    // The view leaves out a crowd's stakes, so one plain chip stands for them.
     const isCrowd = !amount && Boolean(seat?.bets) && !isOver;
     redraw(this.#stack, [amount, currency, isCrowd], () =>
       isCrowd ? [chipElement(0, chips, "")] : chipStack(amount, chips, currency),
@@ -81,10 +82,11 @@ export class SeatElement {
     redraw(this.#crowd, others, () => (others ? [icon("person"), others > 1 && String(others)] : []));
     this.#amount.textContent = text;
     set(this.#stack, { "data-paid": paid });
+    const company = ngettext("{count} other player", "{count} other players", others);
     set(this.#spot, {
       disabled: !spot?.open,
       "aria-pressed": spot?.open && String(spot.selected),
-      "aria-label": [name, text, others && t("seat.others", { count: others })].filter(Boolean).join(", "),
+      "aria-label": [name, text, others && company].filter(Boolean).join(", "),
     });
   }
 }
@@ -92,12 +94,17 @@ export class SeatElement {
 /** @param {SeatScene} seat */
 function tags({ insurance, choices, bets, currency, mine }) {
   const chosen = /** @type {[Action, number][]} */ (Object.entries(choices));
-  const amount = insurance && money(insurance.returned || insurance.stake, currency, { short: true });
+  const amount = insurance ? money(insurance.returned || insurance.stake, currency, { short: true }) : "";
   const state = insurance?.returned === null ? "held" : insurance?.returned ? "won" : "lost";
+  const texts = {
+    held: t("Insured for {amount}", { amount }),
+    won: t("Insurance returns {amount}", { amount }),
+    lost: t("Insurance lost: {amount}", { amount }),
+  };
   return [
-    amount && mine && el("span", { class: "tag", "data-insurance": state }, t(`insurance.${state}`, { amount })),
+    amount && mine && el("span", { class: "tag", "data-insurance": state }, texts[state]),
     ...chosen.map(([action, count]) =>
-      el("span", { class: "tag" }, t(`action.${action}`), bets > 1 && el("b", {}, ` ${count}`)),
+      el("span", { class: "tag" }, ACTIONS[action], bets > 1 && el("b", {}, ` ${count}`)),
     ),
   ];
 }

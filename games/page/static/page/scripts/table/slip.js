@@ -1,6 +1,7 @@
 // The bet that a player is building. Nothing is staked until they press Deal.
 
 import { money, t } from "../language.js";
+import { REFUSALS } from "../refusals.js";
 import { chipsOffered } from "./chips.js";
 
 export class Slip {
@@ -41,10 +42,10 @@ export class Slip {
     );
   }
 
-  /** Each of these three returns why it cannot be done, or nothing. @param {number} chip @param {View} view */
+  /** As `choose` and `rebet` do, it returns why the change is refused, or nothing. @param {number} chip @param {View} view */
   add(chip, view) {
     const seat = this.seat(view);
-    if (!seat) return t("slip.no_seat");
+    if (!seat) return t("Every seat is taken. You can watch until one is free.");
     const amount = this.#on(seat) + chip;
     [this.#chosen, this.#chip] = [seat, chip];
     return this.#change([...this.bets.filter((bet) => bet.seat !== seat), { seat, amount }], view);
@@ -67,7 +68,7 @@ export class Slip {
   /** @param {View} view */
   rebet(view) {
     const bets = this.#fitted(this.previous, view);
-    if (!bets.length) return t("slip.no_seat");
+    if (!bets.length) return t("Every seat is taken. You can watch until one is free.");
     this.#chosen = bets[0].seat;
     return this.#change(bets, view);
   }
@@ -89,15 +90,18 @@ export class Slip {
     const [before, bets] = [this.bets, this.#fitted(this.bets, view)];
     if (JSON.stringify(bets) === JSON.stringify(before)) return undefined;
     this.reset(bets);
-    return t(before.some((bet) => bet.amount > view.table.max_bet) ? "notice.lowered" : "notice.moved");
+    return before.some((bet) => bet.amount > view.table.max_bet)
+      ? t("Your chips were lowered to the new maximum.")
+      : t("Another player took that seat. Check your chips.");
   }
 
-  /** Why it cannot be dealt as it is, or nothing. @param {View} view */
+  /** Returns why the bet cannot be dealt as it is, or nothing. @param {View} view */
   fault(view) {
     const { min_bet, step } = view.table;
     if (this.bets.some((bet) => bet.amount < min_bet))
-      return t("slip.minimum", { amount: money(min_bet, view.currency) });
-    if (this.bets.some((bet) => bet.amount % step)) return t("slip.step", { amount: money(step, view.currency) });
+      return t("The minimum bet is {amount}.", { amount: money(min_bet, view.currency) });
+    if (this.bets.some((bet) => bet.amount % step))
+      return t("Bets go in steps of {amount}.", { amount: money(step, view.currency) });
     return excess(this.bets, view);
   }
 
@@ -108,7 +112,7 @@ export class Slip {
 
   /** @param {NewBet[]} bets @param {View} view */
   #change(bets, view) {
-    const tooMany = bets.length > view.table.seats_per_player && t("refusal.too_many_seats");
+    const tooMany = bets.length > view.table.seats_per_player && REFUSALS.too_many_seats;
     const fault = tooMany || excess(bets, view);
     if (!fault) this.#states.push(bets.toSorted((one, other) => one.seat - other.seat));
     return fault;
@@ -133,9 +137,10 @@ function sum(bets) {
 /** @param {NewBet[]} bets @param {View} view */
 function excess(bets, { table, balance, currency, protection: { most_stake } }) {
   if (bets.some((bet) => bet.amount > table.max_bet))
-    return t("slip.maximum", { amount: money(table.max_bet, currency) });
-  if (most_stake !== null && sum(bets) > most_stake) return t("slip.limited", { amount: money(most_stake, currency) });
-  return sum(bets) > balance ? t("refusal.insufficient_funds") : undefined;
+    return t("The maximum bet is {amount}.", { amount: money(table.max_bet, currency) });
+  if (most_stake !== null && sum(bets) > most_stake)
+    return t("Your limits allow {amount} at most now.", { amount: money(most_stake, currency) });
+  return sum(bets) > balance ? REFUSALS.insufficient_funds : undefined;
 }
 
 /** @param {View} view */

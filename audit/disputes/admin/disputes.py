@@ -21,11 +21,11 @@ from operators.admin.menu import Entry
 _TONES: dict[str, Tone] = {"open": "info", "refunded": "good", "voided": "good"}
 
 
-def open_cases(request: HttpRequest) -> QuerySet[Dispute]:
+def open_disputes(request: HttpRequest) -> QuerySet[Dispute]:
     return operator_of(request).disputes.filter(status=Dispute.Status.OPEN)
 
 
-def state_of(dispute: Dispute) -> str:
+def status_badge(dispute: Dispute) -> str:
     if dispute.awaits_approval:
         return badge("Pending approval", "warning")
     return badge(dispute.get_status_display(), _TONES.get(dispute.status, "plain"))
@@ -65,7 +65,7 @@ class QueueFilter(admin.SimpleListFilter):
 @admin.register(Dispute)
 class DisputeAdmin(ScopedAdmin[Dispute]):
     roles = EVERYONE
-    menu = Entry("Compliance", "gavel", order=2, badge=lambda request: open_cases(request).count())
+    menu = Entry("Compliance", "gavel", order=2, badge=lambda request: open_disputes(request).count())
     change_list_template = "disputes/list.html"
     list_display = ("dispute", "player", "state", "result", "owned_by", "received", "due", "reference")
     list_filter = (QueueFilter, "status", "outcome", ("opened_at", DaysFilter))
@@ -76,7 +76,7 @@ class DisputeAdmin(ScopedAdmin[Dispute]):
     search_help_text = "Dispute number, player id, round id or reference"
 
     def get_ordering(self, request: HttpRequest) -> list[Any]:
-        """The open ones first, the most urgent of them at the top."""
+        """Puts the open disputes first, with the most urgent at the top."""
         return [Case(When(status=Dispute.Status.OPEN, then=F("due_on"))).asc(nulls_last=True), "-number"]
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
@@ -95,7 +95,7 @@ class DisputeAdmin(ScopedAdmin[Dispute]):
 
     @admin.display(description="Status")
     def state(self, dispute: Dispute) -> str:
-        return state_of(dispute)
+        return status_badge(dispute)
 
     @admin.display(description="Outcome")
     def result(self, dispute: Dispute) -> str:

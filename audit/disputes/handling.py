@@ -11,9 +11,9 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from audit.disputes.deadlines import tell_owner, withdraw_reminder
+from audit.disputes.deadlines import notify_owner, resolve_overdue_alert
 from audit.disputes.models import Dispute, Note
-from audit.disputes.notes import record_change, sealed, write_note
+from audit.disputes.notes import digest_of, record_change, write_note
 from audit.reports.days import day_of
 from core.errors import Invalid, Refusal
 from core.formats import Json
@@ -29,7 +29,7 @@ HANDLERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE, Staff.Role.SUPPORT)
 
 
 @transaction.atomic
-def open_case(
+def open_dispute(
     *,
     player: Player,
     complaint: str,
@@ -42,36 +42,36 @@ def open_case(
     actor: str,
     now: datetime,
 ) -> Dispute:
-    """The rounds may be found later. `language` is that of the PDF: by default, the one that the player played in."""
+    """Opens a dispute, whose rounds may be added later. Its PDF is by default in the language of the last session."""
     # The operator's lock hands out the number, and the player's lock keeps an erasure from missing this dispute.
     operator = Operator.objects.select_for_update(no_key=True).get(pk=player.operator_id)
     Player.objects.select_for_update(no_key=True).get(pk=player.pk)
     round_ids, today = _played(player, round_ids), day_of(now, operator)
-    received_on = _fit_received_date(received_on or today, opened_on=today)
+    received_on = _checked_received_date(received_on or today, opened_on=today)
     dispute = Dispute.objects.create(
         operator=operator,
         number=(operator.disputes.aggregate(last=Max("number"))["last"] or 0) + 1,
         player=player,
         reference=reference,
         language=language or language_of(player),
-        owner=_fit_owner(operator, owner),
+        owner=_checked_owner(operator, owner),
         received_on=received_on,
-        due_on=_fit_due_date(due_on, start=received_on, today=today),
+        due_on=_checked_due_date(due_on, start=received_on, today=today),
         opened_at=now,
     )
     dispute.rounds.set(Round.objects.filter(pk__in=round_ids))
     note = write_note(dispute, Note.Kind.COMPLAINT, complaint, field="complaint", actor=actor, now=now)
-    body = {"rounds": sorted(map(str, round_ids))} | _assignment(dispute) | sealed(note)
+    body = {"rounds": sorted(map(str, round_ids))} | _assignment(dispute) | digest_of(note)
     record_change(dispute, "opened", body, actor=actor, now=now)
-    tell_owner(dispute, actor=actor, now=now)
+    notify_owner(dispute, actor=actor, now=now)
     return dispute
 
 
 @transaction.atomic
 def add_note(*, dispute: Dispute, text: str, actor: str, now: datetime) -> None:
-    """For staff. No note is in the PDF."""
+    """Adds a note for staff, which the PDF leaves out."""
     note = write_note(dispute, Note.Kind.NOTE, text, field="text", actor=actor, now=now)
-    record_change(dispute, "noted", sealed(note), actor=actor, now=now)
+    record_change(dispute, "noted", digest_of(note), actor=actor, now=now)
 
 
 @transaction.atomic
@@ -82,15 +82,15 @@ def assign(
     lock_open(dispute)
     old, operator, was_due_on = _assignment(dispute), dispute.operator, dispute.due_on
     if owner != dispute.owner:
-        dispute.owner = _fit_owner(operator, owner)
-    dispute.received_on = _fit_received_date(received_on, opened_on=day_of(dispute.opened_at, operator))
-    dispute.due_on = _fit_due_date(due_on, start=received_on, today=day_of(now, operator))
+        dispute.owner = _checked_owner(operator, owner)
+    dispute.received_on = _checked_received_date(received_on, opened_on=day_of(dispute.opened_at, operator))
+    dispute.due_on = _checked_due_date(due_on, start=received_on, today=day_of(now, operator))
     if dispute.due_on != was_due_on:
-        withdraw_reminder(dispute, now=now)
+        resolve_overdue_alert(dispute, now=now)
     if (new := _assignment(dispute)) != old:
         dispute.save(update_fields=["owner", "received_on", "due_on"])
         record_change(dispute, "assigned", {"old": old, "new": new}, actor=actor, now=now)
-        tell_owner(dispute, actor=actor, now=now)
+        notify_owner(dispute, actor=actor, now=now)
 
 
 @transaction.atomic
@@ -122,7 +122,7 @@ def amend(*, dispute: Dispute, changes: Json, actor: str, now: datetime) -> None
 
 @transaction.atomic
 def reopen(*, dispute: Dispute, reason: str, due_on: date | None = None, actor: str, now: datetime) -> None:
-    """The ruling is set aside. What it gave the player stays with them."""
+    """Sets the ruling aside. Money that it gave the player stays with them."""
     dispute.refresh_from_db()
     if not dispute.is_open:
         Player.objects.select_for_update(no_key=True).get(pk=dispute.player_id)
@@ -130,13 +130,13 @@ def reopen(*, dispute: Dispute, reason: str, due_on: date | None = None, actor: 
     if dispute.is_open:
         raise Refusal("dispute_open", f"{dispute} is open already.")
     note = write_note(dispute, Note.Kind.REOPENING, reason, field="reason", actor=actor, now=now)
-    body, today = {"was": dispute.status} | sealed(note), day_of(now, dispute.operator)
+    body, today = {"was": dispute.status} | digest_of(note), day_of(now, dispute.operator)
     dispute.status, dispute.outcome = Dispute.Status.OPEN, ""
     dispute.ruling = dispute.decided_at = dispute.duplicate_of = None
-    dispute.due_on = _fit_due_date(due_on, start=today, today=today)
+    dispute.due_on = _checked_due_date(due_on, start=today, today=today)
     dispute.save()
     record_change(dispute, "reopened", body | _assignment(dispute), actor=actor, now=now)
-    tell_owner(dispute, actor=actor, now=now)
+    notify_owner(dispute, actor=actor, now=now)
 
 
 def chosen_due_date(dispute: Dispute) -> date | None:
@@ -145,13 +145,13 @@ def chosen_due_date(dispute: Dispute) -> date | None:
 
 
 def live_shoes(dispute: Dispute) -> QuerySet[Shoe]:
-    """Their seeds are secret, so the evidence of their rounds is incomplete."""
+    """Returns the dispute's shoes that are still in use. Their seeds are secret, so their evidence is incomplete."""
     shoes = {pk for pair in dispute.rounds.values_list("shoe", "second_shoe") for pk in pair}
     return Shoe.objects.filter(pk__in=shoes - {None}, retired_at=None)
 
 
 def retire_shoes(*, dispute: Dispute, actor: str, now: datetime) -> None:
-    """Each at once, or when the round in play ends. No transaction holds two tables."""
+    """Retires each live shoe at once, or when its round in play ends. No transaction locks two tables."""
     reason = f"To prove the rounds of dispute {dispute.number}"  # not free text, since no event can be erased
     for shoe in live_shoes(dispute).filter(end=""):
         with transaction.atomic():
@@ -195,20 +195,20 @@ def _played(player: Player, round_ids: Collection[UUID]) -> set[UUID]:
     return wanted
 
 
-def _fit_owner(operator: Operator, owner: Staff | None) -> Staff | None:
+def _checked_owner(operator: Operator, owner: Staff | None) -> Staff | None:
     if owner and not handlers_at(operator).filter(pk=owner.pk).exists():
         raise Invalid({"owner": "Must be one of this operator's active managers, compliance or support staff."})
     return owner
 
 
-def _fit_received_date(received_on: date, *, opened_on: date) -> date:
+def _checked_received_date(received_on: date, *, opened_on: date) -> date:
     if not opened_on - YEAR <= received_on <= opened_on:
         fault = f"Must be from {opened_on - YEAR} to {opened_on}, the day on which the dispute was opened."
         raise Invalid({"received_on": fault})
     return received_on
 
 
-def _fit_due_date(due_on: date | None, *, start: date, today: date) -> date:
+def _checked_due_date(due_on: date | None, *, start: date, today: date) -> date:
     """The time to answer counts from `start`: the day on which the complaint was received, or was reopened."""
     if due_on and not start <= due_on <= today + YEAR:
         raise Invalid({"due_on": f"Must be from {start} to a year from now."})

@@ -5,27 +5,25 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
-from audit.disputes.telling.account import account_of
-from audit.disputes.telling.findings import findings_of
-from audit.disputes.telling.streak import streaks_of
-from audit.disputes.telling.voice import Voice, catalogue
-from audit.replay.rounds import CHECKS
+from audit.disputes.narrative.findings import findings_of
+from audit.disputes.narrative.rounds import narrative_of
+from audit.disputes.narrative.streak import streaks_of
+from audit.verifier.differences import Check
+from audit.verifier.titles import TITLES
 from core.errors import Refusal
-from games.engine.bets import Action, Outcome
-from games.models import Decision, Session
+from games.models import Session
 from games.play.connections import connect, disconnect
 from games.play.decisions import decide
 from games.play.sessions import close_session
+from games.translation import ENGLISH
 from tests.rig import hands, scenes
 from tests.rig.casino import by_test
-
-ENGLISH = Voice("en", "UTC")
 
 
 def findings(scene):
     """With each clock time as T."""
-    account = account_of(round=scene.round, player_id=scene.player_id)
-    return re.sub(r"\d\d:\d\d:\d\d\.\d{3}", "T", " ".join(each.text for each in findings_of(ENGLISH, account)))
+    narrative = narrative_of(round=scene.round, player_id=scene.player_id)
+    return re.sub(r"\d\d:\d\d:\d\d\.\d{3}", "T", " ".join(each.text for each in findings_of(ENGLISH, narrative)))
 
 
 @pytest.fixture
@@ -36,18 +34,8 @@ def asked(casino, wait):
     return player, player.own_bets(player.bet(cards="T 789 T").ok)[0]
 
 
-@pytest.mark.parametrize("language", ["it", "lv"])
-def test_each_language_has_every_sentence_with_the_same_values(language):
-    def shapes(words):
-        return {key: set(re.findall(r"{(\w+)}", text)) for key, text in words.items()}
-
-    assert shapes(catalogue(language)) == shapes(catalogue("en"))
-
-
-def test_everything_that_the_engine_can_do_has_words():
-    keys = [f"action.{each}" for each in Action] + [f"outcome.{each}" for each in Outcome]
-    keys += [f"finding.{each}" for each in Decision.By] + [f"check.{each}" for each in CHECKS]
-    assert set(keys) <= set(catalogue("en"))
+def test_every_check_has_a_title():
+    assert set(TITLES) == set(Check)
 
 
 def test_a_late_click_is_told_beside_its_deadline_and_the_lost_connection(casino, wait):
@@ -119,8 +107,8 @@ def test_a_crowd_is_left_out(casino, wait, staff):
     while scene.round.is_open:
         wait(16)
         players[0].view()
-    account = account_of(round=scene.round, player_id=scene.player_id)
-    assert account.is_abridged and {step.mine for step in account.steps if step.bet} == {True}
+    narrative = narrative_of(round=scene.round, player_id=scene.player_id)
+    assert narrative.is_abridged and {step.mine for step in narrative.steps if step.bet} == {True}
     page = staff("support").read(f"/admin/games/round/{scene.round_id}/?player=crowd-3")
     assert "The player, seat 1, with 8 more" in page and "decisions are left out" in page
 
@@ -133,8 +121,8 @@ def test_a_second_seat_is_asked_when_the_first_has_answered(casino, wait):
         wait(4)
         assert player.decide("stand").ok
     scene = scenes.scene_of(player)
-    first, second = account_of(round=scene.round, player_id=scene.player_id).questions
-    assert second.asked_at == first.answer.time == second.answer.deadline - timedelta(seconds=15)
+    first, second = narrative_of(round=scene.round, player_id=scene.player_id).turns
+    assert second.asked_at == first.decision.time == second.decision.deadline - timedelta(seconds=15)
 
 
 def test_the_parts_of_a_streak_add_up_to_its_result(streak):

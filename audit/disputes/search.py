@@ -11,10 +11,10 @@ from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from audit.disputes.cases import MAX_ROUNDS
+from audit.disputes.handling import MAX_ROUNDS
 from core.money import parse_money
 from games.models import Bet, Connection, Decision, RefusedDecision
-from games.results import WALLET_FAILURES
+from games.wording import WALLET_FAILURES
 from operators.models import Operator
 from wallets.models import Player, Transfer
 
@@ -28,7 +28,7 @@ class Found(NamedTuple):
 
 
 def read_id(text: str) -> tuple[UUID, UUID]:
-    """The least and the greatest id that the text may mean: it can be an id's start, or hold one, as a link does."""
+    """Returns the range of ids that the text may mean: it can be an id's start, or hold an id, as a link does."""
     whole = _ID.search(text.lower())
     digits = re.sub(r"[\s#…-]|\.+$", "", whole[0] if whole else text.lower())
     if not re.fullmatch("[0-9a-f]{8,32}", digits):
@@ -37,7 +37,7 @@ def read_id(text: str) -> tuple[UUID, UUID]:
 
 
 def read_amount(text: str, currencies: Sequence[str]) -> dict[str, int]:
-    """In each of the operator's currencies that it can be. Whether it was won or lost does not matter."""
+    """Reads an amount in each of the operator's currencies that it can be, and ignores its sign."""
     amounts = {}
     for currency in currencies:
         with suppress(ValueError):
@@ -65,7 +65,7 @@ def matching_bets(
 
 
 def within(bets: QuerySet[Bet], start: datetime | None, end: datetime | None, *, keep_first: bool) -> Found:
-    """Where too many fit, it keeps the first of them or else the latest."""
+    """Returns the bets of a period. Where too many fit, it keeps the first of them or else the latest."""
     if start:
         bets = bets.filter(round_opened_at__gte=start)
     if end:
@@ -76,14 +76,14 @@ def within(bets: QuerySet[Bet], start: datetime | None, end: datetime | None, *,
 
 
 def nearest(bets: QuerySet[Bet], moment: datetime) -> list[Bet]:
-    """A few on each side, for when the player's memory or time zone is off."""
+    """Returns a few bets on each side of a moment, for when the player's memory or time zone is off."""
     before = flagged(bets).filter(round_opened_at__lt=moment).order_by("-round_opened_at")[:NEIGHBOURS]
     after = flagged(bets).filter(round_opened_at__gte=moment).order_by("round_opened_at")[:NEIGHBOURS]
     return [*list(before)[::-1], *after]
 
 
 def flagged(bets: QuerySet[Bet]) -> QuerySet[Any]:
-    """With what makes a bet likely to be the one complained of."""
+    """Annotates each bet with the incidents that make it likely to be the one complained of."""
     dropped = Connection.objects.filter(
         session=OuterRef("session"),
         disconnected_at__gte=OuterRef("placed_at"),
@@ -92,14 +92,14 @@ def flagged(bets: QuerySet[Bet]) -> QuerySet[Any]:
     marked: QuerySet[Any] = bets.select_related("player", "table", "round").annotate(
         has_refused_click=Exists(RefusedDecision.objects.filter(bet=OuterRef("pk"))),
         has_wallet_failure=Exists(RefusedDecision.objects.filter(bet=OuterRef("pk"), code__in=WALLET_FAILURES)),
-        has_server_answer=Exists(Decision.objects.filter(bet=OuterRef("pk")).exclude(made_by=Decision.By.PLAYER)),
+        has_auto_play=Exists(Decision.objects.filter(bet=OuterRef("pk")).exclude(made_by=Decision.By.PLAYER)),
         has_disconnect=Exists(dropped),
     )
     return marked
 
 
 def is_flagged(bet: Any) -> bool:
-    return bool(bet.has_refused_click or bet.has_server_answer or bet.has_disconnect)
+    return bool(bet.has_refused_click or bet.has_auto_play or bet.has_disconnect)
 
 
 def _of_amount(currency: str, amount: int) -> Q:

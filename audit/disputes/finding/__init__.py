@@ -1,1 +1,0 @@
-"""From what a complaint holds to the rounds that it may mean."""

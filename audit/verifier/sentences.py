@@ -1,0 +1,104 @@
+"""The sentence for each step of a story, which the verifier, the back office and the dispute letter share."""
+
+from audit.verifier.story import Step
+from games.translation import N_, Translator
+from games.wording import WALLET_FAILURES, Hand, action_label, action_labels, dealer_label, explain_result
+
+_STEPS = {
+    "round.opened": N_("The round opens."),
+    "round.dealt": N_("Betting closes."),
+    "round.settled": N_("The round is settled. The dealer's hand: {total}."),
+    "round.voided": N_("The round is void, and every stake goes back."),
+    "bet.placed": N_("{who} bets {money}."),
+    "bet.taken_back": N_("{who} takes back a bet of {money}."),
+    "money.adjustment": N_("The operator corrects the bet: the player receives {money}."),
+    "debit.refused": N_("The operator's wallet refuses a stake."),
+    "debit.rolled_back": N_("A stake could not be confirmed in time with the operator's wallet, so it is cancelled."),
+    "session.connected": N_("The player's device connects."),
+    "session.disconnected": N_("The player's device disconnects."),
+    "session.closed": N_("The player's session closes."),
+}
+_AUTO_PLAY_CAUSES = {
+    "timeout": N_("The time is up."),
+    "reaper": N_("The session has closed."),
+    "staff": N_("Staff step in."),
+}
+_REJECTIONS = {
+    "decision_late": N_("It was rejected, because the server had already answered."),
+    "stale_turn": N_("It was rejected, because it was meant for another turn."),
+    "bet_ended": N_("It was rejected, because the bet had ended."),
+    "not_your_turn": N_("It was rejected, because it was not this bet's turn."),
+    "action_not_allowed": N_("It was rejected, because the rules did not allow it then."),
+    "insufficient_funds": N_("It was rejected, because the balance was too low."),
+    "session_closed": N_("It was rejected, because the session had closed."),
+    "session_expired": N_("It was rejected, because the session had closed."),
+    "wallet_unavailable": N_(
+        "The click was in time, but the operator's wallet did not confirm its stake, so it was rejected."
+    ),
+    "wallet_too_slow": N_(
+        "The click was in time, but the operator's wallet was too slow to confirm its stake, so it was rejected."
+    ),
+    "server_too_slow": N_(
+        "The click was in time, but the server answered for the player before it got to it. The server failed, not "
+        "the player."
+    ),
+}
+
+
+def describe(t: Translator, step: Step) -> str:
+    """Says what happened at any step but `cards.shown`, which a presenter draws or spells in its own way."""
+    who = t("The player") if step.mine else t("Another player (seat {seat})", seat=step.seat)
+    values = {"who": who, "money": t.money(step.amount, step.currency), "action": action_label(t, step.action)}
+    match step.kind:
+        case "decision.made" if step.by != "player":
+            return _auto_play(t, step)
+        case "decision.made" if step.amount:
+            return t("{who} chooses “{action}”, and stakes {money}.", **values)
+        case "decision.made":
+            return t("{who} chooses “{action}”.", **values)
+        case "decision.refused":
+            arrival = t("The player's click on “{action}” reaches the server.", **values)
+            return f"{arrival} {why_rejected(t, step)}"
+        case "bet.ended":
+            paid = N_("{who} is paid {money}, stake included.") if step.amount else N_("{who} loses the bet.")
+            return " ".join(filter(None, [why_it_ended(t, step), t(paid, **values)]))
+    return t(_STEPS[step.kind], total=dealer_label(t, step.table.dealer), **values)
+
+
+def on_offer(t: Translator, step: Step) -> str:
+    offered = action_labels(t, (action for action in step.offered if action not in step.withheld))
+    return t("On offer: {actions}.", actions=offered)
+
+
+def why_it_ended(t: Translator, step: Step) -> str:
+    """Explains the result of the player's own bet that ends at this step. It is empty for a void round."""
+    if not (step.kind == "bet.ended" and step.mine and step.table.dealer_total):
+        return ""
+    bet = next(bet for bet in step.table.bets if bet.id == step.bet)
+    hands = [Hand(hand.cards, hand.outcome, hand.returned) for hand in bet.hands]
+    return explain_result(t, hands, [card for card in step.table.dealer if card], is_insured=bet.is_insured)
+
+
+def why_rejected(t: Translator, click: Step) -> str:
+    """Says when the click came, against its deadline, and why it was rejected."""
+    sentences, wallet_failed = [], click.code in WALLET_FAILURES
+    if click.deadline and click.time < click.deadline:
+        sentences.append(t("That is {seconds} before the deadline.", seconds=t.seconds(click.deadline - click.time)))
+    elif click.deadline and wallet_failed:  # release 1.0.0 timed a click after its wallet call
+        sentences.append(t("That time was recorded after the wait for the operator's wallet."))
+    elif click.deadline:
+        sentences.append(t("That is {seconds} after the deadline.", seconds=t.seconds(click.time - click.deadline)))
+    reason = _REJECTIONS.get(str(click.code), N_("It was rejected (code {code})."))
+    sentences.append(t(reason, code=click.code))
+    if wallet_failed:
+        sentences.append(t("The wallet failed, not the player."))
+    return " ".join(sentences)
+
+
+def _auto_play(t: Translator, step: Step) -> str:
+    action = action_label(t, step.action)
+    if step.mine:
+        answer = t("The server answers “{action}” for the player.", action=action)
+    else:
+        answer = t("The server answers “{action}” for another player (seat {seat}).", action=action, seat=step.seat)
+    return " ".join([t(cause), answer]) if (cause := _AUTO_PLAY_CAUSES.get(step.by)) else answer

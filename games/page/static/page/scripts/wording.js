@@ -1,0 +1,74 @@
+// The words for cards, actions and results that several parts of the page share.
+
+import { pgettext, t } from "./language.js";
+import { setup } from "./setup.js";
+
+/** The server gives the buttons' labels, so that a dispute letter quotes them exactly. */
+export const ACTIONS = setup.actions;
+export const OUTCOMES = {
+  blackjack: pgettext("outcome", "Blackjack"),
+  bust: pgettext("outcome", "Bust"),
+  even_money: pgettext("outcome", "Even money"),
+  fold: pgettext("outcome", "Folded"),
+  lose: pgettext("outcome", "Lose"),
+  push: pgettext("outcome", "Push"),
+  surrender: pgettext("outcome", "Surrender"),
+  win: pgettext("outcome", "Win"),
+};
+/** Why the server decided for the player. @type {Record<string, string>} */
+export const AUTO_PLAY_CAUSES = {
+  timeout: t("Time ran out"),
+  reaper: t("The session closed"),
+  staff: t("The casino finished the round"),
+};
+
+/** @type {Record<string, string>} */
+const RANKS = {
+  A: pgettext("rank", "ace"),
+  2: pgettext("rank", "two"),
+  3: pgettext("rank", "three"),
+  4: pgettext("rank", "four"),
+  5: pgettext("rank", "five"),
+  6: pgettext("rank", "six"),
+  7: pgettext("rank", "seven"),
+  8: pgettext("rank", "eight"),
+  9: pgettext("rank", "nine"),
+  T: pgettext("rank", "ten"),
+  J: pgettext("rank", "jack"),
+  Q: pgettext("rank", "queen"),
+  K: pgettext("rank", "king"),
+};
+/** @type {Record<string, string>} */
+const SUITS = {
+  S: pgettext("suit", "spades"),
+  H: pgettext("suit", "hearts"),
+  D: pgettext("suit", "diamonds"),
+  C: pgettext("suit", "clubs"),
+};
+
+/** @param {Card | null} card */
+export function cardName(card) {
+  return card ? t("{rank} of {suit}", { rank: RANKS[card[0]], suit: SUITS[card[1]] }) : t("a face-down card");
+}
+
+/** @param {number} seat @param {boolean} isMine */
+export function seatName(seat, isMine = false) {
+  return isMine ? t("Seat {seat} (you)", { seat }) : t("Seat {seat}", { seat });
+}
+
+/** @param {string} ratio such as 3:2 */
+export function odds(ratio) {
+  const [win, stake] = ratio.split(":");
+  return t("{win} to {stake}", { win, stake });
+}
+
+/** Says how the server plays a hand whose player does not answer. @param {Rules} rules */
+export function autoPlayRule(rules) {
+  return rules.forced_split
+    ? t(
+        "The server declines any offer, folds where it must split or fold, hits on a hard 11 or less or a soft 16 or less, and otherwise stands. It never stakes more of your money, and you are paid what the hand wins.",
+      )
+    : t(
+        "The server declines any offer, hits on a hard 11 or less or a soft 16 or less, and otherwise stands. It never stakes more of your money, and you are paid what the hand wins.",
+      );
+}

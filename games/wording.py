@@ -1,0 +1,109 @@
+"""The words for a round's actions, hands and results, which every page, the dispute letter and the verifier share."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from games.engine.bets import Action, Outcome
+from games.engine.cards import Card, points
+from games.engine.settlement import has_blackjack
+from games.translation import N_, NC_, Translator
+
+# A click is rejected with one of these codes only if it was in time, and the operator's wallet then failed.
+WALLET_FAILURES = ("wallet_too_slow", "wallet_unavailable")
+
+_ACTIONS: dict[str, str] = {
+    Action.DECLINE: NC_("button", "No thanks"),
+    Action.DOUBLE: NC_("button", "Double"),
+    Action.EVEN_MONEY: NC_("button", "Even money"),
+    Action.FOLD: NC_("button", "Fold"),
+    Action.HIT: NC_("button", "Hit"),
+    Action.INSURE: NC_("button", "Insurance"),
+    Action.SPLIT: NC_("button", "Split"),
+    Action.STAND: NC_("button", "Stand"),
+    Action.SURRENDER: NC_("button", "Surrender"),
+}
+_OUTCOMES: dict[str, str] = {
+    Outcome.BLACKJACK: NC_("outcome", "Blackjack"),
+    Outcome.BUST: NC_("outcome", "Bust"),
+    Outcome.EVEN_MONEY: NC_("outcome", "Even money"),
+    Outcome.FOLD: NC_("outcome", "Fold"),
+    Outcome.LOSE: NC_("outcome", "Lost"),
+    Outcome.PUSH: NC_("outcome", "Push"),
+    Outcome.SURRENDER: NC_("outcome", "Surrender"),
+    Outcome.WIN: NC_("outcome", "Won"),
+}
+_USUAL_REASONS = {
+    Outcome.BLACKJACK: N_("The player has blackjack (21 with the first two cards), and the dealer does not."),
+    Outcome.BUST: N_("The player is bust with {total}, which loses whatever the dealer holds."),
+    Outcome.EVEN_MONEY: N_("The player took even money, which pays 1 to 1 whatever the dealer holds."),
+    Outcome.FOLD: N_(
+        "The hand was folded instead of split, so it gets back the share of its stake that the rules set."
+    ),
+    Outcome.LOSE: N_("The dealer's {dealer} beats the player's {total}."),
+    Outcome.PUSH: N_("The player and the dealer both have {total}, which is a push."),
+    Outcome.SURRENDER: N_("The player surrendered, so half of the bet goes back."),
+    Outcome.WIN: N_("The player's {total} beats the dealer's {dealer}."),
+}
+
+
+class Hand(NamedTuple):
+    cards: Sequence[Card]
+    outcome: str | None
+    returned: int | None
+
+
+def action_label(t: Translator, action: object) -> str:
+    """Returns the label of the action's button. An action that a file made up is given back as it is."""
+    return t(label) if (label := _ACTIONS.get(str(action))) else str(action)
+
+
+def action_labels(t: Translator, actions: Iterable[str]) -> str:
+    return " / ".join(action_label(t, action) for action in actions)
+
+
+def hand_label(t: Translator, total: int, outcome: str | None) -> str:
+    return " · ".join([str(total), t(_OUTCOMES[outcome])]) if outcome else str(total)
+
+
+def dealer_label(t: Translator, cards: Sequence[Card | None]) -> str:
+    """Returns the dealer's total, or names a blackjack or a bust. It is empty while a card lies face down."""
+    shown = [card for card in cards if card]
+    if not shown or None in cards:
+        return ""
+    if has_blackjack(shown):
+        return t(_OUTCOMES[Outcome.BLACKJACK])
+    return hand_label(t, total := points(shown), Outcome.BUST if total > 21 else None)
+
+
+def explain_result(t: Translator, hands: Sequence[Hand], dealer: Sequence[Card], *, is_insured: bool) -> str:
+    """Says why a settled bet won, lost or pushed. Totals alone mislead, since a 21 loses to a blackjack."""
+    reasons, is_split = [], len(hands) > 1
+    for number, hand in enumerate(hands, 1):
+        reason = _explain_hand(t, hand, dealer)
+        reasons.append(t("Hand {number}: {reason}", number=number, reason=reason) if is_split else reason)
+        if is_split and has_blackjack(hand.cards):
+            reasons.append(t("After a split, 21 with two cards is not a blackjack."))
+    if any(hand.returned and hand.outcome in (Outcome.LOSE, Outcome.BUST) for hand in hands):
+        reasons.append(t("The dealer's blackjack takes only the original bet, so the other stakes go back."))
+    if is_insured and has_blackjack(dealer):
+        reasons.append(t("The insurance wins, because the dealer has blackjack."))
+    elif is_insured:
+        reasons.append(t("The insurance loses, because the dealer has no blackjack."))
+    return " ".join(reasons)
+
+
+def _explain_hand(t: Translator, hand: Hand, dealer: Sequence[Card]) -> str:
+    outcome, total = Outcome(str(hand.outcome)), points(hand.cards)
+    if outcome == Outcome.WIN and points(dealer) > 21:
+        reason = N_("The dealer is bust with {dealer}.")
+    elif outcome == Outcome.LOSE and has_blackjack(dealer) and total == 21:
+        reason = N_("The dealer has blackjack (21 with the first two cards), which beats any other 21.")
+    elif outcome == Outcome.LOSE and has_blackjack(dealer):
+        reason = N_("The dealer has blackjack (21 with the first two cards), which beats the player's {total}.")
+    elif outcome == Outcome.PUSH and has_blackjack(dealer):
+        reason = N_("The player and the dealer both have blackjack, which is a push.")
+    elif outcome == Outcome.SURRENDER and not hand.returned:
+        reason = N_("The player surrendered, but a late surrender loses the whole bet to the dealer's blackjack.")
+    else:
+        reason = _USUAL_REASONS[outcome]
+    return t(reason, total=total, dealer=points(dealer))
