@@ -62,7 +62,7 @@ def action_labels(t: Translator, actions: Iterable[str]) -> str:
 
 
 def hand_label(t: Translator, total: int, outcome: str | None) -> str:
-    return " · ".join([str(total), t(_OUTCOMES[outcome])]) if outcome else str(total)
+    return f"{total} · {t(_OUTCOMES[outcome])}" if outcome else str(total)
 
 
 def dealer_label(t: Translator, cards: Sequence[Card | None]) -> str:

@@ -101,4 +101,4 @@ def _auto_play(t: Translator, step: Step) -> str:
         answer = t("The server answers “{action}” for the player.", action=action)
     else:
         answer = t("The server answers “{action}” for another player (seat {seat}).", action=action, seat=step.seat)
-    return " ".join([t(cause), answer]) if (cause := _AUTO_PLAY_CAUSES.get(step.by)) else answer
+    return f"{t(cause)} {answer}" if (cause := _AUTO_PLAY_CAUSES.get(step.by)) else answer

@@ -20,10 +20,8 @@ from wallets.models import Adjustment, Player
 
 @tile(order=30)
 def disputes(request: HttpRequest) -> Tile:
-    count, overdue = (
-        open_disputes(request).count(),
-        open_disputes(request).filter(due_on__lt=timezone.localdate()).count(),
-    )
+    undecided = open_disputes(request)
+    count, overdue = undecided.count(), undecided.filter(due_on__lt=timezone.localdate()).count()
     tone: Tone = "bad" if overdue else "warning" if count else "good"
     url = list_url(Dispute, status__exact=Dispute.Status.OPEN)
     return Tile("Open disputes", count, url, tone, f"{overdue} overdue" if overdue else "")

@@ -75,12 +75,12 @@ class DisputesView(DisputeBaseView):
     def post(self, request: Request) -> HttpResponse:
         """Put a player's complaint before the compliance staff."""
 
-        def open_it() -> Dispute:
+        def create() -> Dispute:
             details = self.with_owner(inputs.NewDispute.read(request.data))
             player = find_player(operator=self.operator, external_id=details.pop("player_id"))
             return handling.open_dispute(player=player, actor=self.key.actor, now=self.now, **details)
 
-        return self.change_once(open_it)
+        return self.change_once(create)
 
 
 class DisputeView(DisputeBaseView):

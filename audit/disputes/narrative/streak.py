@@ -25,20 +25,20 @@ def streaks_of(t: Translator, dispute: Dispute) -> list[Streak]:
 
 
 def _streak(t: Translator, dispute: Dispute, currency: str, split: Split) -> Streak:
-    def lines(amounts: dict[str, int]) -> list[tuple[str, str]]:
-        return [(label, t.money(amount, currency)) for label, amount in amounts.items()]
+    def lines(amounts: list[tuple[str, int]]) -> list[tuple[str, str]]:
+        return [(label, t.money(amount, currency)) for label, amount in amounts]
 
     settled = dispute.bets.filter(currency=currency, status=Bet.Status.SETTLED)
     staked, returned = settled.aggregate(Sum("staked"), Sum("returned")).values()
-    totals = {t("Total bets"): staked, t("Total wins"): returned, t("Result"): returned - staked}
-    parts = {
-        t("The house edge"): split.expected,
-        t("Player error"): split.server_mistakes - split.mistakes,
-        t("Auto-played on timeout"): -split.server_mistakes,
-        t("Variance"): split.luck,
-    }
+    totals = [(t("Total bets"), staked), (t("Total wins"), returned), (t("Result"), returned - staked)]
+    parts = [
+        (t("The house edge"), split.expected),
+        (t("Player error"), split.server_mistakes - split.mistakes),
+        (t("Auto-played on timeout"), -split.server_mistakes),
+        (t("Variance"), split.luck),
+    ]
     if split.insurance_result:
-        parts[t("Insurance")] = split.insurance_result
+        parts.append((t("Insurance"), split.insurance_result))
     remark = t(
         "The house edge is what optimal strategy loses on average. Decisions are counted by what they cost on average "
         "against optimal strategy. The rest is variance: the luck of the cards."

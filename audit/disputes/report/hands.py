@@ -28,9 +28,8 @@ def round_title(t: Translator, narrative: Narrative) -> str:
 def hand_blocks(t: Translator, narrative: Narrative) -> Iterator[Flowable]:
     round = narrative.round
     yield from heading(round_title(t, narrative), room=85 * mm)
-    table = t(
-        "{table}, rules version {version}", table=round.table.name, version=rule_book(round.rule_version_id).number
-    )
+    version = rule_book(round.rule_version_id).number
+    table = t("{table}, rules version {version}", table=round.table.name, version=version)
     yield facts([(t("Table"), table), (t("Round"), round.id)])
     notable = sorted((each for each in narrative.turns if each.is_notable), key=lambda each: not each.clicks)
     if narrative.steps and narrative.steps[-1].table.dealer:
@@ -42,20 +41,18 @@ def hand_blocks(t: Translator, narrative: Narrative) -> Iterator[Flowable]:
     yield from heading(t("Step by step"), minor=True)
     yield _steps(t, narrative)
     if narrative.is_abridged:
-        yield words(
-            t(
-                "Many played at this table, so the other players' bets and decisions are left out. The attached file "
-                "has them."
-            ),
-            NOTE,
+        text = t(
+            "Many played at this table, so the other players' bets and decisions are left out. The attached file "
+            "has them."
         )
+        yield words(text, NOTE)
     for shoe in narrative.story.shoes:
-        seeds = {
-            t("Shoe's commitment"): shoe.commitment,
-            t("Server seed"): shoe.server_seed or t("Secret until the shoe is retired"),
-            t("Client seed"): " · ".join(shoe.client_seed.split("\n"))[:200] or "–",
-        }
-        yield KeepTogether([facts((label, words(value, LABEL)) for label, value in seeds.items())])
+        seeds = [
+            (t("Shoe's commitment"), shoe.commitment),
+            (t("Server seed"), shoe.server_seed or t("Secret until the shoe is retired")),
+            (t("Client seed"), " · ".join(shoe.client_seed.split("\n"))[:200] or "–"),
+        ]
+        yield KeepTogether([facts((label, words(value, LABEL)) for label, value in seeds)])
 
 
 def _steps(t: Translator, narrative: Narrative) -> Flowable:

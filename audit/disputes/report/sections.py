@@ -66,14 +66,14 @@ def _head(t: Translator, dispute: Dispute, now: datetime) -> Iterator[Flowable]:
     player = dispute.player
     yield words(dispute.operator.name, strong=True, colour=SUBTLE)
     yield words(t("Dispute {number}: the record and the decision", number=dispute.number), TITLE)
-    about = {
-        t("Player"): f"{player.name} ({player})" if player.name else str(player),
-        t("Reference"): dispute.reference,
-        t("Complaint received"): t.day(dispute.received_on),
-        t("This document"): t.moment(now),
-        t("Time zone"): dispute.operator.time_zone,
-    }
-    yield facts((label, value) for label, value in about.items() if value)
+    about = [
+        (t("Player"), f"{player.name} ({player})" if player.name else str(player)),
+        (t("Reference"), dispute.reference),
+        (t("Complaint received"), t.day(dispute.received_on)),
+        (t("This document"), t.moment(now)),
+        (t("Time zone"), dispute.operator.time_zone),
+    ]
+    yield facts((label, value) for label, value in about if value)
     yield callout(*_decision(t, dispute), colour=WARNING if dispute.is_open else ACCENT)
 
 
@@ -100,15 +100,11 @@ def _warnings(t: Translator, exhibits: Sequence[Exhibit]) -> Iterator[Flowable]:
         if check.passed is False:
             yield callout(words(failed_check(t, check), strong=True), colour=BAD)
     if any(each.verified.outcome == "incomplete" for each in exhibits):
-        yield callout(
-            words(
-                t(
-                    "A shoe of these rounds is still being dealt, so its seed is secret and the attached file cannot "
-                    "prove its cards yet. Ask the operator for this document again once the shoe is retired."
-                )
-            ),
-            colour=WARNING,
+        text = t(
+            "A shoe of these rounds is still being dealt, so its seed is secret and the attached file cannot prove its "
+            "cards yet. Ask the operator for this document again once the shoe is retired."
         )
+        yield callout(words(text), colour=WARNING)
 
 
 def _findings(t: Translator, exhibits: Sequence[Exhibit], detailed: Sequence[Exhibit]) -> Iterator[Flowable]:
@@ -121,25 +117,23 @@ def _findings(t: Translator, exhibits: Sequence[Exhibit], detailed: Sequence[Exh
         yield from map(words, results_of(t, exhibit.narrative))
         yield from (words(finding.text) for finding in findings_of(t, exhibit.narrative))
     if left_out := sum(not _is_plain(t, each) for each in exhibits if each not in detailed):
-        yield words(
-            t.ngettext(
-                "{count} further round has a rejected click, a lost connection or an answer by the server. The "
-                "attached files tell it.",
-                "{count} further rounds have a rejected click, a lost connection or an answer by the server. The "
-                "attached files tell them.",
-                left_out,
-            )
+        text = t.ngettext(
+            "{count} further round has a rejected click, a lost connection or an answer by the server. The "
+            "attached files tell it.",
+            "{count} further rounds have a rejected click, a lost connection or an answer by the server. The "
+            "attached files tell them.",
+            left_out,
         )
+        yield words(text)
     if any(turn.is_auto_played for each in exhibits for turn in each.narrative.turns):
         yield from heading(t("The published rule when the time runs out"), minor=True)
-        yield words(
-            t(
-                "The server answers for the player. It declines an offer, folds at a forced split, takes a card only "
-                "where one cannot make the hand worse (11 or less, or 16 or less with an ace counted as 11), and "
-                "otherwise stands. It never stakes more money. A click counts when it reaches the server; the server "
-                "cannot know when it was pressed."
-            )
+        text = t(
+            "The server answers for the player. It declines an offer, folds at a forced split, takes a card only "
+            "where one cannot make the hand worse (11 or less, or 16 or less with an ace counted as 11), and "
+            "otherwise stands. It never stakes more money. A click counts when it reaches the server; the server "
+            "cannot know when it was pressed."
         )
+        yield words(text)
 
 
 def _streak(t: Translator, dispute: Dispute) -> Iterator[Flowable]:
@@ -203,22 +197,19 @@ def _checks(t: Translator, exhibits: Sequence[Exhibit]) -> Iterator[Flowable]:
         rows.append((words(verdict, CELL, strong=True, colour=colour), title))
     yield facts(rows, label_width=66)
     yield from heading(t("Check it yourself"))
-    yield words(
-        t(
-            "The evidence for each round is a file attached inside this PDF. Save it from your PDF reader's list "
-            "of attachments. A program that needs no access to the operator deals the cards again from that file,"
-            " and compares every card and amount:"
-        )
+    text = t(
+        "The evidence for each round is a file attached inside this PDF. Save it from your PDF reader's list "
+        "of attachments. A program that needs no access to the operator deals the cards again from that file,"
+        " and compares every card and amount:"
     )
+    yield words(text)
     yield callout(words(f"cutcard-verify {exhibits[0].file_name} --key KEY", CELL))
     yield words(
         t("Get the key from the regulator or from a copy published earlier, not from this document. It should be:")
     )
     yield callout(*(words(key, CELL) for key in public_keys()[:1]))
-    yield words(
-        t(
-            "The file proves the cards, decisions, times and money. The complaint, the decision on it and the "
-            "remarks on connections are the operator's statement."
-        ),
-        NOTE,
+    text = t(
+        "The file proves the cards, decisions, times and money. The complaint, the decision on it and the "
+        "remarks on connections are the operator's statement."
     )
+    yield words(text, NOTE)

@@ -35,7 +35,7 @@ def test_a_help_desk_opens_and_follows_a_dispute(casino, officer, read_pdf):
     assert casino.get(path).ok["explanation"] == "Le carte erano regolari."
     assert casino.call("PATCH", path, {"rounds": []}).refusal == (409, "dispute_decided")
     pdf = Client().get(f"{path}/pdf", headers={"Authorization": f"Bearer {casino.secret}"})
-    assert pdf["Content-Disposition"] == 'attachment; filename="lido-dispute-1-it.pdf"'
+    assert pdf["Content-Disposition"] == 'attachment; filename="lido-case-1-it.pdf"'
     assert "Il reclamo è respinto." in read_pdf(pdf.content).text
 
     dispute = casino.call("POST", f"{path}/reopenings", {"reason": "An appeal."}, key="2").ok

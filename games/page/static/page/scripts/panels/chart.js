@@ -22,15 +22,12 @@ export function chartElements({ chart, fold_refund_percent }, pairNow, upNow) {
   );
   const ups = VALUES.map((up) => el("th", { scope: "col" }, shown(up)));
   const head = el("thead", {}, el("tr", {}, el("th", { scope: "col" }, t("Pair")), ...ups));
+  const rule = t(
+    "A pair that is marked against the dealer’s card must be split, or folded for {share} of its stake back. Other pairs are not split.",
+    { share: percent(fold_refund_percent) },
+  );
   return [
-    el(
-      "p",
-      {},
-      t(
-        "A pair that is marked against the dealer’s card must be split, or folded for {share} of its stake back. Other pairs are not split.",
-        { share: percent(fold_refund_percent) },
-      ),
-    ),
+    el("p", {}, rule),
     el("table", { class: "chart" }, el("caption", {}, t("Dealer’s up card")), head, el("tbody", {}, ...rows)),
   ];
 }

@@ -5,7 +5,7 @@ import { t } from "../language.js";
 import { pause } from "../pause.js";
 import { Refusal } from "../server/api.js";
 import { autoPlayRule } from "../wording.js";
-import { openPanel } from "./panel.js";
+import { aside, openPanel } from "./panel.js";
 
 const MAX_WAIT_MS = 2000; // a frame may navigate its window only for a few seconds after a tap
 
@@ -29,7 +29,7 @@ export function leaveForCasino(feed, game, go) {
   ];
   const content = [
     el("p", {}, t("Bets already placed stand, and the server finishes any open hand.")),
-    el("p", { class: "aside" }, autoPlayRule(game.view.table.rules)),
+    aside(autoPlayRule(game.view.table.rules)),
     el("div", { class: "row" }, ...choices),
   ];
   /** @type {HTMLDialogElement} */

@@ -4,7 +4,7 @@ import { button, el, fill } from "../dom.js";
 import { duration, moment, money, parseMoney, pgettext, t } from "../language.js";
 import { holdPresses } from "../presses.js";
 import { REFUSALS } from "../refusals.js";
-import { attempt, closePanels, openPanel, section } from "./panel.js";
+import { aside, attempt, closePanels, openPanel, section } from "./panel.js";
 
 /** @typedef {import("../server/api.js").Api} Api @typedef {import("../server/feed.js").Feed} Feed */
 
@@ -33,16 +33,11 @@ export function showLimits(api, feed, view) {
   const list = (/** @type {View} */ { protection: { blocked, limits }, currency }) => {
     const rows = limits.map((limit) => row(limit, currency, save));
     if (blocked?.code === "player_excluded") rows.unshift(exclusionRow(blocked.until));
-    const needed =
-      blocked?.code === "currency_limit_needed" &&
-      el(
-        "p",
-        {},
-        t(
-          "You have a limit in another currency. Set one on stakes or losses in {currency} too, and then you can bet.",
-          { currency },
-        ),
-      );
+    const advice = t(
+      "You have a limit in another currency. Set one on stakes or losses in {currency} too, and then you can bet.",
+      { currency },
+    );
+    const needed = blocked?.code === "currency_limit_needed" && el("p", {}, advice);
     fill(listing, ...rows, needed || (!rows.length && t("You have no limits.")));
   };
   /** @param {OwnLimit} limit */
@@ -62,9 +57,7 @@ export function showLimits(api, feed, view) {
       t("Set a limit"),
       limitForm(view.currency, status, save),
       status,
-      el(
-        "p",
-        { class: "aside" },
+      aside(
         t("A stricter limit applies at once. A looser one waits 24 hours. Where several apply, the strictest counts."),
       ),
     ),
@@ -149,19 +142,11 @@ function breakForm(api, feed) {
       button({ class: "key" }, () => panel.close(), t("Cancel")),
       button({ class: "key primary" }, exclude, t("Yes, exclude me")),
     ];
+    const warning = t(
+      "You will not be able to bet at any of this casino’s Cutcard tables. This starts at once and cannot be undone.",
+    );
     const chosen = el("b", {}, `${t("Length")}: ${length.selectedOptions[0].textContent}`);
-    const content = [
-      chosen,
-      el(
-        "p",
-        {},
-        t(
-          "You will not be able to bet at any of this casino’s Cutcard tables. This starts at once and cannot be undone.",
-        ),
-      ),
-      el("div", { class: "row" }, ...choices),
-      failure,
-    ];
+    const content = [chosen, el("p", {}, warning), el("div", { class: "row" }, ...choices), failure];
     /** @type {HTMLDialogElement} */
     const panel = openPanel(t("Take a break"), content, { size: "small" });
   };

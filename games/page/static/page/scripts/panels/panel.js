@@ -62,6 +62,11 @@ export function section(title, ...content) {
   return el("section", {}, el("h3", {}, title), ...content);
 }
 
+/** A paragraph in small print. @param {import("../dom.js").Child[]} content */
+export function aside(...content) {
+  return el("p", { class: "aside" }, ...content);
+}
+
 /** @param {([string, import("../dom.js").Child] | false | null)[]} rows */
 export function facts(rows) {
   return el(

@@ -7,7 +7,7 @@ import { betReasons, roundReasons } from "../table/reasons.js";
 import { netOf, ownBets, ownSum, tableName } from "../table/rounds.js";
 import { EMPTY, framesBetween, sceneOf } from "../table/scenes.js";
 import { ACTIONS, AUTO_PLAY_CAUSES, cardName, seatName } from "../wording.js";
-import { attempt, facts, openPanel, section } from "./panel.js";
+import { aside, attempt, facts, openPanel, section } from "./panel.js";
 import { showCheck } from "./shuffle.js";
 
 const STEP_MS = 850;
@@ -24,9 +24,7 @@ export function showReplay(api, round, view) {
     () => attempt(failure, () => saveReceipt(api, round.id)),
     t("Save a receipt"),
   );
-  const about = el(
-    "p",
-    { class: "aside" },
+  const about = aside(
     t(
       "A receipt is a signed proof that this round was recorded as you saw it. If the record is ever changed, your receipt shows it.",
     ),
@@ -120,12 +118,8 @@ class Playback {
       iconButton("previous", t("Previous card"), step(-1)),
       iconButton("next", t("Next card"), step(1)),
     ];
-    const screen = el(
-      "div",
-      { class: "screen" },
-      this.#stage,
-      el("p", { class: "ribbon" }, t("Replay: not a live game")),
-    );
+    const ribbon = el("p", { class: "ribbon" }, t("Replay: not a live game"));
+    const screen = el("div", { class: "screen" }, this.#stage, ribbon);
     this.element = el("div", {}, screen, el("div", { class: "transport" }, this.#caption, back, this.#toggle, on));
   }
 

@@ -4,7 +4,7 @@ import { el } from "../dom.js";
 import { duration, money, ngettext, percent, t } from "../language.js";
 import { ACTIONS, autoPlayRule, OUTCOMES, odds } from "../wording.js";
 import { chartElements } from "./chart.js";
-import { facts, openPanel, section } from "./panel.js";
+import { aside, facts, openPanel, section } from "./panel.js";
 import { FAIRNESS } from "./shuffle.js";
 
 const DOUBLING = {
@@ -42,16 +42,12 @@ const points = (...lines) => el("ul", {}, ...lines.map((line) => line && el("li"
 /** @param {View} view */
 export function showRules(view) {
   const { rules, rule_version, name } = view.table;
+  const aim = t("Get closer to 21 than the dealer without going over. A hand over 21 is bust and loses.");
+  const values = t(
+    "Pictures count 10, and an ace 1 or 11. Blackjack is 21 on your first two cards; it beats any other 21, and ties with the dealer’s blackjack.",
+  );
   openPanel(t("Rules"), [
-    el(
-      "p",
-      {},
-      t("Get closer to 21 than the dealer without going over. A hand over 21 is bust and loses."),
-      " ",
-      t(
-        "Pictures count 10, and an ace 1 or 11. Blackjack is 21 on your first two cards; it beats any other 21, and ties with the dealer’s blackjack.",
-      ),
-    ),
+    el("p", {}, aim, " ", values),
     el("div", { class: "columns" }, section(t("Payouts"), payouts(rules)), section(t("Table limits"), limits(view))),
     section(t("Your choices"), choices(rules)),
     rules.forced_split && section(t("Split or fold"), ...chartElements(rules.forced_split)),
@@ -64,7 +60,7 @@ export function showRules(view) {
       el("p", {}, FAIRNESS),
       facts([[t("Commitment to the next shoe"), el("code", {}, view.next_commitment)]]),
     ),
-    el("p", { class: "aside" }, t("{table}, version {version} of its rules.", { table: name, version: rule_version })),
+    aside(t("{table}, version {version} of its rules.", { table: name, version: rule_version })),
   ]);
 }
 
@@ -92,11 +88,7 @@ function limits({ table, currency }) {
     "div",
     {},
     figures,
-    el(
-      "p",
-      { class: "aside" },
-      t("The limits apply to the initial bet on each seat, not to doubles, splits or insurance."),
-    ),
+    aside(t("The limits apply to the initial bet on each seat, not to doubles, splits or insurance.")),
   );
 }
 
@@ -171,9 +163,7 @@ function returns({ initial_bet, total_wagered, even_money_gain }) {
       [t("Of the initial bet"), el("b", {}, percent(initial_bet, 2))],
       [t("Of all money staked"), percent(total_wagered, 2)],
     ]),
-    el(
-      "p",
-      { class: "aside" },
+    aside(
       t(
         "A long-run average, for one seat, a freshly shuffled shoe and optimal strategy, with split hands played as unsplit ones are. Insurance and even money are declined.",
       ),

@@ -4,7 +4,7 @@ import { el, icon } from "../dom.js";
 import { checkShuffle } from "../fairness/check.js";
 import { t } from "../language.js";
 import { cardElement } from "../table/cards.js";
-import { facts, openPanel, section } from "./panel.js";
+import { aside, facts, openPanel, section } from "./panel.js";
 
 const ICONS = { good: "tick", bad: "close", sealed: "wait", unknown_version: "wait" };
 const VERDICTS = {
@@ -43,7 +43,7 @@ export async function showCheck(api, listed) {
     cards.length > 0 &&
       section(t("The cards that the seeds give, in order"), el("div", { class: "spread" }, ...cards.map(cardElement))),
     ...round.shoes.map((shoe) => section(t("Shoe"), seeds(shoe))),
-    el("p", { class: "aside" }, FAIRNESS),
+    aside(FAIRNESS),
   ]);
 }
 
