@@ -20,10 +20,8 @@ def described_steps(t: Translator, narrative: Narrative) -> Iterator[tuple[Step,
 
 def correction_label(t: Translator, made: Adjustment) -> str:
     """Returns a label such as "Refund, dispute 3"."""
-    kind, dispute = (
-        t("Void") if made.kind == Adjustment.Kind.VOID else t("Refund"),
-        next(iter(made.disputes.all()), None),
-    )
+    kind = t("Void") if made.kind == Adjustment.Kind.VOID else t("Refund")
+    dispute = next(iter(made.disputes.all()), None)
     return t("{kind}, dispute {number}", kind=kind, number=dispute.number) if dispute else kind
 
 
@@ -33,11 +31,8 @@ def withheld(t: Translator, step: Step) -> str:
 
 
 def _sentence(t: Translator, step: Step) -> str:
-    if (
-        step.kind == "money.adjustment"
-        and step.bet
-        and (made := Adjustment.objects.filter(bet_id=UUID(step.bet)).first())
-    ):
+    corrected_bet = step.bet if step.kind == "money.adjustment" else None
+    if corrected_bet and (made := Adjustment.objects.filter(bet_id=UUID(corrected_bet)).first()):
         money = t.money(step.amount, step.currency)
         return t("{correction}: the player receives {money}.", correction=correction_label(t, made), money=money)
     return describe(t, step)

@@ -199,8 +199,8 @@ def _checks(t: Translator, exhibits: Sequence[Exhibit]) -> Iterator[Flowable]:
     yield from heading(t("Check it yourself"))
     text = t(
         "The evidence for each round is a file attached inside this PDF. Save it from your PDF reader's list "
-        "of attachments. A program that needs no access to the operator deals the cards again from that file,"
-        " and compares every card and amount:"
+        "of attachments. A program that needs no access to the operator deals the cards again from that file, "
+        "and compares every card and amount:"
     )
     yield words(text)
     yield callout(words(f"cutcard-verify {exhibits[0].file_name} --key KEY", CELL))
