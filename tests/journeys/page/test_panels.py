@@ -43,7 +43,7 @@ def test_the_page_picks_the_plural_form_of_its_language(casino, open_tab, langua
         return [10, 21, 1].map((count) => ngettext("{count} card left", "{count} cards left", count));
     }"""
     assert tab.page.evaluate(script) == expected
-    expect(tab.find(".shoe-text")).to_have_text({"en": "6 decks", "lv": "6 kavas"}[language])
+    expect(tab.find(".shoe-text")).to_have_text({"en": "8 decks", "lv": "8 kavas"}[language])
 
 
 def test_the_rules_are_written_from_the_version_in_force(casino, open_tab):

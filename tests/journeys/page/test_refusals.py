@@ -94,7 +94,7 @@ def test_a_player_who_needs_a_limit_in_this_currency_is_led_to_the_form(casino, 
     expect(tab.find("#prompt")).to_contain_text("You have a limit in another currency.")
     assert tab.faults() == []
     tab.press("limits")
-    expect(tab.find("dialog")).to_contain_text("Set one on stakes or losses in EUR too")
+    expect(tab.find("dialog")).to_contain_text("Set one on wagering or losses in EUR too")
     changes.clear()
     tab.page.get_by_label("Amount (EUR)").fill("50")
     tab.tool("Save")

@@ -34,7 +34,7 @@ export function showLimits(api, feed, view) {
     const rows = limits.map((limit) => row(limit, currency, save));
     if (blocked?.code === "player_excluded") rows.unshift(exclusionRow(blocked.until));
     const advice = t(
-      "You have a limit in another currency. Set one on stakes or losses in {currency} too, and then you can bet.",
+      "You have a limit in another currency. Set one on wagering or losses in {currency} too, and then you can bet.",
       { currency },
     );
     const needed = blocked?.code === "currency_limit_needed" && el("p", {}, advice);
