@@ -15,7 +15,7 @@ from games.page.languages import wording
 from games.translation import SOURCE_LANGUAGE, Translator, read_catalogue
 
 CATALOGUES = [(code, domain) for code in Session.Language.values if code != SOURCE_LANGUAGE for domain in DOMAINS]
-CALL = re.compile(r'\b(?:t|N_|ngettext|(?:NC_|pgettext)(?=\())\((?:"[^"]*", (?="))?\s*"([^"…]+)"')
+CALL = re.compile(r"""\b(?:t|N_|ngettext|NC_|pgettext)\((?:"[^"]*", (?="))?\s*(["'])((?:(?!\1)[^…])+)\1""")
 
 
 def forms(text):
@@ -52,7 +52,7 @@ def test_every_message_is_translated_with_the_same_placeholders(language, domain
 def test_the_extractor_overlooks_no_message(templates, domain):
     """Babel does not see a call inside an f-string, or inside the arguments of another such call."""
     extracted = [form for message in templates[domain] for form in forms(message.id)]
-    written = {text for path in source_files(domain) for text in CALL.findall(path.read_text("utf-8"))}
+    written = {text for path in source_files(domain) for _, text in CALL.findall(path.read_text("utf-8"))}
     assert len(written) > 100
     assert {text for text in written if not any(each.startswith(text) for each in extracted)} == set()
 

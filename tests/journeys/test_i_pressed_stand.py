@@ -135,4 +135,4 @@ def test_from_i_pressed_stand_to_a_refund_and_a_pdf(casino, staff, web, browser,
     (tmp_path / name).write_bytes(bundle)
     verify = [sys.executable, "-m", "audit.verifier", tmp_path / name, "--key", str(public_keys()[0])]
     verified = subprocess.run(verify, capture_output=True, text=True, check=True)
-    assert "1.400 seconds after the deadline" in verified.stdout and errors == []
+    assert "1.4 s after the deadline" in verified.stdout and errors == []
