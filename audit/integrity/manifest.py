@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 PACKAGES = ("audit", "config", "core", "games", "operators", "wallets")
-SUFFIXES = (".py", ".sql", ".js", ".html")
+SUFFIXES = (".py", ".sql", ".js", ".html", ".po")
 _SOURCE_DIR = Path(__file__).resolve().parents[2]
 _MAX_NAMED = 10
 

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 
+from audit.verifier.titles import TITLES
+
 
 class Check(StrEnum):
     CHECKPOINT = "checkpoint"
@@ -25,26 +27,6 @@ class Check(StrEnum):
     ROWS = "rows"
     LEDGER = "ledger"
 
-
-TITLES = {
-    Check.SIGNATURE: "The file is signed whole by the given key",
-    Check.CHECKPOINT: "The checkpoint is signed, and matches the log",
-    Check.PROOFS: "Every event is in the audit log",
-    Check.CHAIN: "The events are unchanged, and none is missing",
-    Check.SHOE: "The shoe was committed before the bets, and no card of it was skipped",
-    Check.BETS: "The bets were in time and within the limits",
-    Check.CARDS: "The seeds give every card that was shown",
-    Check.DECISIONS: "Each decision was allowed, and each auto-played one followed the published rule",
-    Check.SETTLEMENT: "The rules give each result",
-    Check.MONEY: "Each stake and payout was booked exactly once",
-    Check.SUMMARY: "The summary follows from the events",
-    Check.RECEIPT: "The round is the one that the receipt was given for",
-    Check.CONTENTS: "The archive holds what its manifest says, and its tables follow from the events",
-    Check.TRANSFERS: "No transfer of the period is left out",
-    Check.BALANCES: "Each opening balance and the period's entries give the closing balance",
-    Check.ROWS: "The stored round, bets and decisions match the events",
-    Check.LEDGER: "The ledger matches the events, and its sums are right",
-}
 
 # These are made together, event by event, so none has passed until all have.
 PLAY = (Check.SHOE, Check.BETS, Check.CARDS, Check.DECISIONS, Check.SETTLEMENT)

@@ -14,7 +14,7 @@ from games.wording import action_label
 from operators.models import Operator, Staff
 
 
-def open_demo_cases(*, operator: Operator, now: datetime) -> None:
+def open_demo_disputes(*, operator: Operator, now: datetime) -> None:
     """Opens them unless the operator has a dispute. A short random history may have nothing to complain of."""
     if operator.disputes.exists():
         return

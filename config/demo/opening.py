@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from config.demo.casino import open_demo
-from config.demo.complaints import open_demo_cases
+from config.demo.complaints import open_demo_disputes
 from config.demo.history import play_history
 from config.demo.seamless import open_seamless_demo
 from config.models import DatabaseMode
@@ -26,7 +26,7 @@ def prepare_demo(*, rounds: int, on_progress: Callable[[int], None]) -> Demo:
     operator = open_demo(now=timezone.now())
     if rounds:
         play_history(operator=operator, rounds=rounds, now=timezone.now(), on_progress=on_progress)
-        open_demo_cases(operator=operator, now=timezone.now())
+        open_demo_disputes(operator=operator, now=timezone.now())
     return Demo(operator, open_seamless_demo(beside=operator, now=timezone.now()))
 
 

@@ -41,9 +41,9 @@ class PlayerView(CutcardView):
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if cors.is_preflight(request):
-            return cors.answer_preflight(request)
+            return cors.preflight_response(request)
         response = super().dispatch(request, *args, **kwargs)
-        return cors.share_answer(request, response, self.session.operator if hasattr(self, "session") else None)
+        return cors.add_cors_headers(request, response, self.session.operator if hasattr(self, "session") else None)
 
     def perform_authentication(self, request: Request) -> None:
         self.session = find_session(token=self.bearer, now=self.arrived_at)

@@ -23,7 +23,7 @@ def is_preflight(request: HttpRequest) -> bool:
     return request.method == "OPTIONS" and "HTTP_ACCESS_CONTROL_REQUEST_METHOD" in request.META
 
 
-def answer_preflight(request: HttpRequest) -> HttpResponseBase:
+def preflight_response(request: HttpRequest) -> HttpResponseBase:
     """A preflight carries no token, so any operator's origin passes. The request itself is held to its own."""
     origin = _foreign_origin(request)
     if origin and not is_listed_by_anyone(origin):
@@ -36,7 +36,7 @@ def require_origin(request: HttpRequest, operator: Operator) -> None:
         raise _not_allowed(origin)
 
 
-def share_answer(request: HttpRequest, response: HttpResponseBase, operator: Operator | None) -> HttpResponseBase:
+def add_cors_headers(request: HttpRequest, response: HttpResponseBase, operator: Operator | None) -> HttpResponseBase:
     """Adds CORS headers. With no operator, the token was refused or the database is down: any origin may know."""
     origin = _foreign_origin(request)
     return _open_to(origin if not operator or origin in operator.origins else None, response)

@@ -7,6 +7,7 @@ import subprocess
 import psycopg
 import pytest
 
+from audit.integrity.manifest import PACKAGES
 from tests.rig import servers
 from tests.rig.deployment import Deployment
 from tests.rig.installation import ROOT
@@ -73,3 +74,8 @@ def test_the_roles_are_made_with_both_passwords_or_not_at_all(tmp_path):
             role: admin.pgconn.encrypt_password(password, role.encode(), b"md5").decode()
             for role, password in [("cutcard_owner", b"it's one"), ("cutcard_app", b"two")]
         }
+
+
+def test_the_image_gets_every_package():
+    let_in = {line.removeprefix("!") for line in (ROOT / ".dockerignore").read_text().split()}
+    assert set(PACKAGES) <= let_in

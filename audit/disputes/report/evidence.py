@@ -7,7 +7,8 @@ from datetime import datetime
 from audit.disputes.models import Dispute
 from audit.disputes.narrative.rounds import Narrative, narrative_from, narrative_of
 from audit.evidence.bundles import Prover, bundle_file
-from audit.integrity.alerts import report_checks, report_failure
+from audit.evidence.checks import alert_if_broken
+from audit.integrity.alerts import report_checks
 from audit.log.keys import public_keys
 from audit.replay.history import replay_rounds
 from audit.replay.rounds import CHECKS, still_open
@@ -17,7 +18,6 @@ from audit.verifier.files import load
 from core.errors import Refusal
 from core.events.models import Event
 from games.models import Round
-from operators.admin.display import url_of
 
 # A PDF is made while its reader waits. This is enough for the largest dispute at a full table of seven.
 MAX_EVENTS = 10_000
@@ -36,19 +36,8 @@ class Exhibit:
 
 def gather(dispute: Dispute, now: datetime) -> list[Exhibit]:
     """Returns the rounds in the order played, under one checkpoint. It refuses an open round, and reports failures."""
-    try:
+    with alert_if_broken(dispute.operator, now):
         exhibits = _exhibits(dispute, now)
-    except Refusal as refusal:
-        if refusal.code == "log_broken":  # its detail may name another operator's place in the log
-            report_failure(
-                operator=dispute.operator,
-                key="log",
-                title="The audit log cannot prove the rounds of a dispute",
-                detail="The `verify_audit` command names the place.",
-                link=url_of(dispute),
-                now=now,
-            )
-        raise
     for each in exhibits:
         report_checks(each.narrative.round.id, (*each.narrative.story.checks, *each.verified.checks), now=now)
     return exhibits

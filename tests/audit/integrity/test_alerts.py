@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from audit.disputes.cases import open_case
+from audit.disputes.handling import open_dispute
 from audit.disputes.models import Note
 from audit.integrity import watch
 from audit.log.sealing import seal
@@ -27,7 +27,7 @@ def dispute(anna, officer):
     """Of a round that integrity monitoring has already passed."""
     hands.play(anna, cards=hands.LOSE)
     bet = Bet.objects.get()
-    dispute = open_case(player=bet.player, complaint="Unfair.", round_ids=[bet.round_id], **by_test())
+    dispute = open_dispute(player=bet.player, complaint="Unfair.", round_ids=[bet.round_id], **by_test())
     watch.keep_watch(now=timezone.now())
     assert "Failed" not in officer.read(reverse("admin:integrity"))
     return dispute
