@@ -1,4 +1,4 @@
-"""Reading the database as an audit must: one moment at a time, and as text."""
+"""Reads the database for audits: from one snapshot, and as text."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -43,7 +43,7 @@ def one_moment() -> Iterator[None]:
 
 
 def rows(query: QuerySet[Any], *columns: str | Expression) -> list[Row]:
-    """Not through `send`: each of these queries is new, and its plan would take the place of one that play needs."""
+    """Runs a query `as_text`. It avoids `send`, where its one-off plan would take the place of one that play needs."""
     try:
         sql, parameters = as_text(query, *columns).query.sql_with_params()
     except EmptyResultSet:
@@ -66,22 +66,22 @@ def as_text(query: QuerySet[Any], *columns: str | Expression) -> QuerySet[Any, R
 
 
 def id_list(ids: Iterable[str | None]) -> str:
-    """Stored ids as one parameter, so that one plan serves for any number of them."""
+    """Packs stored ids into one parameter, so that one plan serves for any number of them."""
     return json.encode([id for id in ids if id]).decode()
 
 
 def listed(ids: str | Expression) -> Func:
-    """For an `__in` filter, from an `id_list` or a prepared query's placeholder for one."""
+    """Turns an `id_list`, or a prepared query's placeholder for one, into the value of an `__in` filter."""
     return Func(Value(ids) if isinstance(ids, str) else ids, template=_IDS, output_field=models.UUIDField())
 
 
 def as_object(key: Expression, value: str) -> Func:
-    """All of a query's rows, as the text of one JSON object."""
+    """Aggregates a query's rows into the text of one JSON object."""
     return Func(key, value, template=_OBJECT, output_field=models.TextField())
 
 
 def stored_id(id: str | None) -> str | None:
-    """An id from an event, as `rows` gives it."""
+    """Converts an id from an event to the form in which `rows` gives it."""
     return id.replace("-", "") if _IS_SQLITE and id else id
 
 
@@ -90,7 +90,7 @@ def usual_id(stored: str) -> str:
 
 
 def grouped(found: Iterable[Row]) -> defaultdict[Any, list[Row]]:
-    """By their last column."""
+    """Groups rows by their last column."""
     groups = defaultdict(list)
     for row in found:
         groups[row[-1]].append(row)

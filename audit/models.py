@@ -1,8 +1,10 @@
 from django.db import models
 
+from core.events.follower import Follower
+
 
 class Checkpoint(models.Model):
-    """The log's size and root, signed. Never changed or deleted: the database refuses."""
+    """The log's size and root, signed. The database refuses to change or delete one."""
 
     number = models.BigIntegerField(primary_key=True, help_text="From 1, so no two can follow the same one.")
     size = models.BigIntegerField(db_index=True)
@@ -35,19 +37,22 @@ class Tile(models.Model):
         return f"tile {self.level}/{self.number}"
 
 
-class Watch(models.Model):
-    """How far one of the duties of integrity monitoring has come, and what it last found."""
+class IntegrityCheck(Follower):
+    """How far one of the checks of integrity monitoring has come, and what it last found."""
 
-    class Duty(models.TextChoices):
+    class Scope(models.TextChoices):
         NEW = "new", "New events and rounds"
-        PATROL = "patrol", "Full check of all history"
+        FULL = "patrol", "Full check of all history"  # the stored value is also part of its alerts' keys
         CODE = "code", "Software"
 
-    duty = models.CharField(primary_key=True, max_length=8, choices=Duty)
-    leaves = models.BigIntegerField(default=0)
+    scope = models.CharField(primary_key=True, max_length=8, choices=Scope)
     checked_at = models.DateTimeField(null=True)
     requested_at = models.DateTimeField(null=True, help_text="Set while a full check that staff started is running.")
     fault = models.TextField(blank=True)
+    operator_id = None  # it follows every operator's events
+
+    class Meta:
+        db_table = "audit_watch"
 
     def __str__(self) -> str:
-        return self.get_duty_display()
+        return self.get_scope_display()

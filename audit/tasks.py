@@ -6,9 +6,9 @@ from celery.signals import worker_ready
 from django.utils import timezone
 
 from audit.integrity.code_check import check_code_at_start
-from audit.integrity.watch import keep_watch
+from audit.integrity.monitoring import check_integrity
 from audit.log.sealing import seal
-from audit.replay.history import Key, between, replay_rounds
+from audit.replay.history import Key, between, replay_batches
 from audit.verifier.differences import Difference
 from core.formats import Json
 from games.models import Round
@@ -20,19 +20,19 @@ logger = logging.getLogger(__name__)
 def seal_log() -> None:
     try:
         seal(now=timezone.now())
-    except Difference as difference:  # the watch raises the alert
+    except Difference as difference:  # integrity monitoring raises the alert
         logger.error("The log cannot be sealed: %s", difference)
 
 
 @shared_task
-def stand_watch() -> None:
-    keep_watch(now=timezone.now())
+def monitor_integrity() -> None:
+    check_integrity(now=timezone.now())
 
 
 @shared_task
-def replay_part(*, after: Key | None, through: Key | None) -> Json:
-    """A part of `replay --all --workers`."""
-    return asdict(replay_rounds(rounds=between(Round.objects.all(), after, through)))
+def replay_part(*, after: Key | None, through: Key | None) -> list[Json]:
+    """Replays one part of `replay --all --workers`."""
+    return [asdict(batch) for batch in replay_batches(between(Round.objects.all(), after, through))]
 
 
 @worker_ready.connect

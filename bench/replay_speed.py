@@ -7,9 +7,8 @@ the clock, since the replay waits for it.
 import sys
 import time
 import tracemalloc
+from importlib import import_module
 from statistics import median
-
-from django.utils.module_loading import import_string
 
 from config.startup import load_django
 
@@ -18,30 +17,30 @@ RUNS = 9
 
 def main() -> None:
     load_django()
-    replay_everything = import_string("audit.replay.history.replay_everything")  # its models need Django set up
+    history = import_module("audit.replay.history")  # its models need Django set up
+    rounds = import_module("games.models").Round.objects.all()
     by_clock, by_processor = [], []
     for _ in range(RUNS):
         clock, processor = time.perf_counter(), time.process_time()
-        result = replay_everything()
+        result = history.replay_rounds(rounds=rounds)
         by_clock.append(result.rounds / (time.perf_counter() - clock))
         by_processor.append(result.rounds / (time.process_time() - processor))
         if result.failed or not result.rounds:
             sys.exit("The database needs rounds that replay.")
 
-    kept: list[int] = []  # after each batch
     tracemalloc.start()
-    replay_everything(on_progress=lambda done: kept.append(tracemalloc.get_traced_memory()[0]))
+    kept = [tracemalloc.get_traced_memory()[0] for _ in history.replay_batches(rounds)]  # after each batch
     peak = tracemalloc.get_traced_memory()[1]
     sys.stdout.write(
         f"{result.rounds:,} rounds, {RUNS} times\n"
-        f"in a second on the clock: {_spread(by_clock)}\n"
-        f"in a second of this process's own time: {_spread(by_processor)}\n"
+        f"in a second on the clock: {_median_and_range(by_clock)}\n"
+        f"in a second of this process's own time: {_median_and_range(by_processor)}\n"
         f"memory: {peak / 2**20:.1f} MiB at its peak; between batches {kept[0] / 2**20:.1f} MiB at first, "
         f"and {max(kept) / 2**20:.1f} at most\n"
     )
 
 
-def _spread(rates: list[float]) -> str:
+def _median_and_range(rates: list[float]) -> str:
     return f"{median(rates):,.0f} ({min(rates):,.0f} to {max(rates):,.0f})"
 
 

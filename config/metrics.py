@@ -22,7 +22,7 @@ from games.models import Round, Shoe
 from games.play.sessions import idle_sessions
 from wallets.remote.models import Delivery
 
-LATENCY = Histogram("cutcard_request_seconds", "Time to answer a request.", ["method", "route", "status"])
+LATENCY = Histogram("cutcard_request_seconds", "Time to respond to a request.", ["method", "route", "status"])
 
 
 class Backlogs(Collector):
@@ -41,7 +41,7 @@ def _backlogs(now: datetime) -> Iterator[Metric]:
 
     undelivered = Delivery.objects.filter(state=Delivery.State.PENDING).aggregate(oldest=Min("created_at"))["oldest"]
     yield GaugeMetricFamily(
-        "cutcard_outbox_age_seconds", "Of the oldest undelivered credit or rollback.", age(undelivered)
+        "cutcard_outbox_age_seconds", "Age of the oldest undelivered credit or rollback.", age(undelivered)
     )
 
     sealed = Checkpoint.objects.aggregate(size=Max("size"))["size"] or 0
@@ -49,7 +49,7 @@ def _backlogs(now: datetime) -> Iterator[Metric]:
     lag = age(*(rows.order_by("pk").values_list("event__time", flat=True).first() for rows in waiting))
     yield GaugeMetricFamily("cutcard_sealing_lag_seconds", "Age of the first event that no checkpoint covers.", lag)
 
-    overdue = GaugeMetricFamily("cutcard_overdue_deadlines", "Expired, and not yet acted on.", labels=["kind"])
+    overdue = GaugeMetricFamily("cutcard_overdue_deadlines", "Deadlines not yet acted on.", labels=["kind"])
     overdue.add_metric(["round"], Round.objects.filter(deadline__lte=now).count())
     overdue.add_metric(["session"], idle_sessions(now).count())
     overdue.add_metric(["shoe"], Shoe.objects.filter(idle_at__lte=now).count())

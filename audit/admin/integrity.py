@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from audit.integrity.alerts import open_failures
 from audit.integrity.code_check import check_code
-from audit.integrity.watch import start_full_check
+from audit.integrity.monitoring import start_full_check
 from audit.log.keys import public_keys
-from audit.models import Checkpoint, Watch
+from audit.models import Checkpoint, IntegrityCheck
 from audit.reports.admin.tiles import Tile, tile
 from core.errors import Refusal
 from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, may, operator_of, require, staff_of
@@ -20,39 +20,41 @@ from operators.admin.display import Tone, badge, facts, grid, link, when
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
 
+Scope = IntegrityCheck.Scope
+
 READERS, CHECKERS = (MANAGER, COMPLIANCE, REGULATOR), (MANAGER, COMPLIANCE)
 MAX_FAILURES_SHOWN = 20
 _HAS_ALERTS = "See the failed checks below."
-_LATE = {Watch.Duty.NEW: timedelta(minutes=10), Watch.Duty.CODE: timedelta(hours=25)}
+_OVERDUE_AFTER = {Scope.NEW: timedelta(minutes=10), Scope.CODE: timedelta(hours=25)}
 
 
-def _watches(request: HttpRequest) -> list[Watch]:
-    """As this operator should see them: monitoring goes on past a round that does not replay, and leaves an alert."""
-    found = Watch.objects.in_bulk()
-    new, patrol, code = (found.get(duty) or Watch(duty=duty) for duty in Watch.Duty)
+def _checks(request: HttpRequest) -> list[IntegrityCheck]:
+    """Returns the checks as this operator should see them: an open alert for a failure marks them as failed too."""
+    found = IntegrityCheck.objects.in_bulk()
+    new, full, code = (found.get(scope) or IntegrityCheck(scope=scope) for scope in Scope)
     if open_failures(operator_of(request)).exists():
-        for watch in (new, patrol):
-            watch.fault = watch.fault or _HAS_ALERTS
-    return [new, patrol, code]
+        for check in (new, full):
+            check.fault = check.fault or _HAS_ALERTS
+    return [new, full, code]
 
 
-def _state(watch: Watch) -> tuple[str, Tone]:
-    if watch.fault:
+def _status(check: IntegrityCheck) -> tuple[str, Tone]:
+    if check.fault:
         return "Failed", "bad"
-    if not watch.checked_at:
+    if not check.checked_at:
         return "Not checked yet", "warning"
-    if (late := _LATE.get(Watch.Duty(watch.duty))) and watch.checked_at + late < timezone.now():
+    if (late := _OVERDUE_AFTER.get(Scope(check.scope))) and check.checked_at + late < timezone.now():
         return "Overdue", "warning"
-    if watch.duty == Watch.Duty.CODE and not settings.APPROVED_MANIFEST:
+    if check.scope == Scope.CODE and not settings.APPROVED_MANIFEST:
         return "None approved", "warning"
     return "Verified", "good"
 
 
-def _progress(watch: Watch, sealed: int) -> str:
-    is_at_a_break = watch.fault not in ("", _HAS_ALERTS)
-    if watch.duty != Watch.Duty.PATROL or is_at_a_break or not (watch.requested_at or watch.leaves):
+def _progress(check: IntegrityCheck, sealed: int) -> str:
+    is_at_a_break = check.fault not in ("", _HAS_ALERTS)
+    if check.scope != Scope.FULL or is_at_a_break or not (check.requested_at or check.next_leaf):
         return ""
-    return f"Running, {min(99, 100 * watch.leaves // max(sealed, 1))}%"
+    return f"Running, {min(99, 100 * check.next_leaf // max(sealed, 1))}%"
 
 
 def _start_full_check(request: HttpRequest) -> None:
@@ -68,7 +70,7 @@ def _verify_software(request: HttpRequest) -> None:
     result = check_code(actor=staff_of(request).actor, now=timezone.now())
     level = messages.SUCCESS if result.outcome == "approved" else messages.WARNING
     words = {"approved": "is the approved code", "differs": "is NOT the approved code"}
-    said = words.get(result.outcome, "has no approved manifest to be held against")
+    said = words.get(result.outcome, "has no approved manifest to be compared with")
     messages.add_message(request, level, f"The installed code {said}. Its digest is {result.digest}.")
 
 
@@ -89,9 +91,9 @@ def integrity(request: HttpRequest) -> HttpResponse:
         return HttpResponseRedirect(request.path)
     newest = Checkpoint.objects.order_by("number").last()
     sealed = newest.size if newest else 0
-    duties = [
-        (watch, badge(*_state(watch)), when(watch.checked_at), _progress(watch, sealed), watch.fault)
-        for watch in _watches(request)
+    checks = [
+        (check, badge(*_status(check)), when(check.checked_at), _progress(check, sealed), check.fault)
+        for check in _checks(request)
     ]
     failures = [(link(each), when(each.raised_at)) for each in open_failures(operator_of(request))[:MAX_FAILURES_SHOWN]]
     log = [("Events sealed", f"{newest.size:,}"), ("Last sealed", when(newest.signed_at))] if newest else []
@@ -99,7 +101,7 @@ def integrity(request: HttpRequest) -> HttpResponse:
         request,
         "audit/integrity.html",
         title="Integrity",
-        duties=grid(("What is checked", "Status", "Last finished", "Progress", "Finding"), duties),
+        checks=grid(("What is checked", "Status", "Last finished", "Progress", "Finding"), checks),
         failures=grid(("Alert", "Raised"), failures),
         log=facts(log),
         key=public_keys()[0],
@@ -112,8 +114,8 @@ def integrity(request: HttpRequest) -> HttpResponse:
 def audit_trail(request: HttpRequest) -> Tile | None:
     if not may(request, READERS):
         return None
-    watches = _watches(request)
-    worst = next((watch for watch in watches if watch.fault), watches[0])
-    word, tone = _state(worst)
+    checks = _checks(request)
+    worst = next((check for check in checks if check.fault), checks[0])
+    word, tone = _status(worst)
     note = f"at {timezone.localtime(worst.checked_at):%H:%M}" if worst.checked_at and tone == "good" else ""
     return Tile("Audit log", word, reverse("admin:integrity"), tone, note)

@@ -1,4 +1,4 @@
-"""Asking for a certification pack on a rule version's page, and downloading it."""
+"""Requesting a certification pack on a rule version's page, and downloading it."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ READERS = (MANAGER, COMPLIANCE, REGULATOR)
 _TONES: dict[str, Tone] = {Pack.Status.WAITING: "info", Pack.Status.READY: "good"}
 
 
-def _state(pack: Pack) -> str:
+def _status(pack: Pack) -> str:
     return badge(pack.get_status_display(), _TONES.get(pack.status, "bad"))
 
 
@@ -34,8 +34,8 @@ class PackAdmin(ScopedAdmin[Pack]):
     roles = READERS
     operator_path = "rule_version__table__operator_id"
     menu = Entry("Compliance", "science", order=65)
-    list_display = ("name", "state", "requested_at", "who")
-    fields = ("state", "rule_version", "requested_at", "who", "seed", "sha256")
+    list_display = ("name", "status_badge", "requested_at", "requester")
+    fields = ("status_badge", "rule_version", "requested_at", "requester", "seed", "sha256")
     ordering = ("-requested_at",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Pack]:
@@ -44,16 +44,18 @@ class PackAdmin(ScopedAdmin[Pack]):
     def name(self, pack: Pack) -> str:
         return str(pack)
 
-    def state(self, pack: Pack) -> str:
-        return _state(pack)
+    @admin.display(description="Status")
+    def status_badge(self, pack: Pack) -> str:
+        return _status(pack)
 
-    def who(self, pack: Pack) -> str:
+    @admin.display(description="Requested by")
+    def requester(self, pack: Pack) -> str:
         return actor_name(pack.requested_by)
 
 
 _EXPLAIN = (
-    "One PDF with plots, and its data, for a test lab: the rules, the exact and simulated RTP, best play, tests of the "
-    "shuffle, and the code manifest. It is not a certificate. It takes a worker a minute or two."
+    "One PDF with plots, and its data, for a test lab: the rules, the exact and simulated RTP, optimal strategy, "
+    "tests of the shuffle, and the code manifest. It is not a certificate. It takes a worker a minute or two."
 )
 
 
@@ -78,7 +80,7 @@ def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
     roles=READERS,
     form=OfficeForm,
     shown=lambda pack: bool(pack.sha256),
-    explain="A ZIP file with the PDF and its data. The download is recorded in the audit trail.",
+    explain="A ZIP file with the PDF and its data. The download is recorded in the audit log.",
     reads_only=True,
 )
 def download(request: HttpRequest, pack: Pack, data: dict[str, Any]) -> HttpResponse:
@@ -99,7 +101,7 @@ def progress(request: HttpRequest, pack: Pack) -> str:
 @panel(RuleVersion, "Certification packs", roles=READERS, order=70)
 def packs(request: HttpRequest, version: RuleVersion) -> str:
     rows = [
-        (link(pack, f"Pack {pack.seed}"), _state(pack), when(pack.requested_at), actor_name(pack.requested_by))
+        (link(pack, f"Pack {pack.seed}"), _status(pack), when(pack.requested_at), actor_name(pack.requested_by))
         for pack in version.packs.defer("archive").order_by("-seed")
     ]
-    return grid(("Pack", "State", "Asked", "Who"), rows)
+    return grid(("Pack", "Status", "Requested", "Requested by"), rows)

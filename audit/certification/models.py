@@ -1,11 +1,12 @@
 from django.db import models
 
 from core.formats import new_id
+from core.jobs.queue import QueueItem
 from games.models import RuleVersion
 
 
-class Pack(models.Model):
-    """One that staff asked for. A worker makes it."""
+class Pack(QueueItem):
+    """A certification pack that staff have requested, and that a worker makes."""
 
     class Status(models.TextChoices):
         WAITING = "waiting", "Being made"
@@ -17,10 +18,8 @@ class Pack(models.Model):
     rule_version = models.ForeignKey(RuleVersion, models.PROTECT, related_name="packs")
     seed = models.PositiveIntegerField(help_text="Counts the version's packs, so that each is a new sample.")
     requested_by = models.CharField(max_length=64)
-    requested_at = models.DateTimeField("asked")
+    requested_at = models.DateTimeField("requested")
     status = models.CharField(max_length=12, choices=Status, default=Status.WAITING)
-    due_at = models.DateTimeField(null=True, help_text="When a worker may start on it, or start again.")
-    attempts = models.PositiveSmallIntegerField(default=0)
     archive = models.BinaryField(default=b"", help_text="A ZIP file.")
     sha256 = models.CharField("SHA-256 of the ZIP file", max_length=64, blank=True)
 

@@ -1,4 +1,4 @@
-"""Packs that staff ask for. A worker runs `certify` for each, and keeps the files in the database."""
+"""The queue of certification packs. A worker runs `certify` for each, and keeps the files in the database."""
 
 import json
 import logging
@@ -19,14 +19,15 @@ from audit.certification.models import Pack
 from core.commands import FAILED_CHECK
 from core.errors import Refusal
 from core.events.journal import record
+from core.jobs.queue import claim
 from games.models import RuleVersion
 from games.tables.changes import lock
 from games.tables.terms import terms_of
 
 logger = logging.getLogger(__name__)
 
-MAX_ATTEMPTS = 3
-LEASE = timedelta(minutes=15)  # after which the work is stopped, or its worker is taken for dead
+MAX_TRIES = 3
+LEASE = timedelta(minutes=15)  # also the time limit of `certify`
 _SOURCE = Path(__file__).resolve().parents[2]
 
 
@@ -50,28 +51,24 @@ def export_pack(*, pack: Pack, actor: str, now: datetime) -> bytes:
 
 
 def make_due_pack(*, now: datetime, options: Sequence[str] = ()) -> None:
-    """Make the one that has waited longest, if any. `options` go to `certify`."""
-    if pack := Pack.objects.filter(due_at__lte=now).order_by("due_at").first():
-        _attempt(pack, options, now)
-
-
-def _attempt(pack: Pack, options: Sequence[str], now: datetime) -> None:
-    waiting = Pack.objects.filter(pk=pack.pk, status=Pack.Status.WAITING)
-    if pack.attempts >= MAX_ATTEMPTS:
-        waiting.update(status=Pack.Status.BROKEN, due_at=None)
-    elif waiting.filter(attempts=pack.attempts).update(attempts=pack.attempts + 1, due_at=now + LEASE):
-        try:
-            ok, archive = _certify(pack, options)
-        except (subprocess.SubprocessError, OSError) as error:
-            logger.error("Could not make pack %s: %s %s", pack.id, error, getattr(error, "stderr", ""))
-            waiting.update(due_at=now)
-        else:
-            status = Pack.Status.READY if ok else Pack.Status.CHECK_FAILED
-            waiting.update(status=status, due_at=None, archive=archive, sha256=sha256(archive).hexdigest())
+    """Makes the pack that has waited longest, if there is one. `options` go to `certify`."""
+    if not (lease := claim(Pack.objects.order_by("due_at"), duration=LEASE, now=now)):
+        return
+    if lease.item.tries > MAX_TRIES:
+        lease.finish(status=Pack.Status.BROKEN)
+        return
+    try:
+        ok, archive = _certify(lease.item, options)
+    except (subprocess.SubprocessError, OSError) as error:
+        logger.error("Could not make pack %s: %s %s", lease.item.id, error, getattr(error, "stderr", ""))
+        lease.release(now)
+    else:
+        status = Pack.Status.READY if ok else Pack.Status.CHECK_FAILED
+        lease.finish(status=status, archive=archive, sha256=sha256(archive).hexdigest())
 
 
 def _certify(pack: Pack, options: Sequence[str]) -> tuple[bool, bytes]:
-    """In a process of its own: half a minute of shuffling would hold the interpreter's lock against other tasks."""
+    """Runs `certify` in a process of its own, since it would hold the interpreter's lock for half a minute."""
     version, table = pack.rule_version, pack.rule_version.table
     arguments = [f"--title={table.operator.name}: {table.name}, {version}", f"--seed={pack.seed}", "--jobs=1"]
     if table.declared_rtp is not None and terms_of(table).book.id == version.id:

@@ -5,8 +5,9 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.urls import reverse
 
-from audit.verifier.differences import Verdict
+from audit.verifier.differences import Difference, Verdict
 from core.formats import Json
 from games.models import Round
 from operators.admin.display import url_of
@@ -14,10 +15,11 @@ from operators.alerts.models import Alert
 from operators.alerts.raising import raise_alert
 from operators.models import Operator
 
+BROKEN_LOG = "The audit log fails its checks"
 _PREFIX = "replay-"  # of each such alert's key
 
 
-def report_failure(*, operator: Operator, key: str, title: str, detail: str, link: str, now: datetime) -> None:
+def report_failure(*, operator: Operator | None, key: str, title: str, detail: str, link: str, now: datetime) -> None:
     """Raises a critical alert, which only staff close. The same key again raises no second one."""
     raise_alert(operator=operator, key=_PREFIX + key, title=title, detail=detail, link=link, critical=True, now=now)
 
@@ -34,11 +36,23 @@ def report_checks(round_id: UUID, checks: Iterable[Verdict], *, now: datetime) -
         _report_round(round_id, "\n".join(dict.fromkeys(failed)), now)
 
 
+def report_break(difference: Difference, *, now: datetime) -> None:
+    """Reports a break in the log to every operator, since they share it."""
+    detail, link = describe_break(difference), reverse("admin:integrity")
+    report_failure(operator=None, key="audit", title=BROKEN_LOG, detail=detail, link=link, now=now)
+
+
+def describe_break(difference: Difference) -> str:
+    """The place may be another operator's, so staff are told only which check failed."""
+    return f"The {difference.check} check failed. The `verify_audit` command names the place."
+
+
 def open_failures(operator: Operator) -> QuerySet[Alert]:
     return operator.alerts.filter(resolved_at=None, key__startswith=_PREFIX).order_by("-raised_at")
 
 
 def _report_round(round_id: UUID, detail: str, now: datetime) -> None:
-    round = Round.objects.only("operator").get(pk=round_id)
-    title = f"Round {round.id} does not replay"
-    report_failure(operator=round.operator, key=str(round.id), title=title, detail=detail, link=url_of(round), now=now)
+    operator = Operator.objects.filter(pk__in=Round.objects.filter(pk=round_id).values("operator")).first()
+    detail = detail if operator else "The round belongs to no operator. The `replay` command says more."
+    title, link = f"Round {round_id} does not replay", url_of(Round(pk=round_id))
+    report_failure(operator=operator, key=str(round_id), title=title, detail=detail, link=link, now=now)

@@ -1,4 +1,4 @@
-"""Holding the installed code against the approved manifest: at each start, daily, and on request."""
+"""Compares the installed code with the approved manifest: at each start, daily, and on request."""
 
 import logging
 from datetime import datetime
@@ -9,7 +9,7 @@ from django.db import Error, connection, transaction
 from django.urls import reverse
 
 from audit.integrity.manifest import code_manifest
-from audit.models import Watch
+from audit.models import IntegrityCheck
 from core.events.journal import SERVER, Journal
 from games.stops.orders import stop_for_failed_integrity
 from operators.alerts.raising import raise_alert, resolve_alert
@@ -29,7 +29,8 @@ def check_code(*, actor: str, now: datetime) -> CodeCheck:
     fault = manifest.fault(settings.APPROVED_MANIFEST) if settings.APPROVED_MANIFEST else ""
     outcome = "differs" if fault else "approved" if settings.APPROVED_MANIFEST else "none_approved"
     with transaction.atomic():
-        Watch.objects.update_or_create(duty=Watch.Duty.CODE, defaults={"checked_at": now, "fault": fault})
+        result = {"checked_at": now, "fault": fault}
+        IntegrityCheck.objects.update_or_create(scope=IntegrityCheck.Scope.CODE, defaults=result)
         journal = Journal(now)
         for operator in Operator.objects.all():
             journal.add(operator.stream, "code.checked", {"digest": manifest.digest, "outcome": outcome}, actor=actor)

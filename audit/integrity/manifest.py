@@ -17,7 +17,7 @@ class Manifest:
 
     @property
     def text(self) -> str:
-        """As `sha256sum` writes it, so that a lab can check it without running any of this code."""
+        """The manifest in the format of `sha256sum`, so that a lab can check it without running any of this code."""
         return "".join(f"{digest}  {path}\n" for path, digest in sorted(self.files.items()))
 
     @property
@@ -25,7 +25,7 @@ class Manifest:
         return sha256(self.text.encode()).hexdigest()
 
     def fault(self, approved: str) -> str:
-        """How it differs from an approved manifest, or from that manifest's digest alone. Empty if it does not."""
+        """Says how it differs from an approved manifest or its digest. The text is empty if it does not differ."""
         if re.fullmatch(r"[0-9a-fA-F]{64}", approved.strip()):
             return (
                 "" if approved.strip().lower() == self.digest else f"the digest is {self.digest}, which is not approved"

@@ -1,4 +1,4 @@
-"""What a walk along the log cannot see: the things that are not there. Each check is one statement."""
+"""Finds missing rows and events, which reading the log in order cannot. Each check is one statement."""
 
 import json
 
@@ -13,7 +13,7 @@ from games.models import Bet, Decision, Round, Session, TableInstance
 from games.seeds import UnreadableSeed, decrypt_seed
 from operators.models import Operator
 
-_TABLES_AT_ONCE = 500
+_MAX_TABLES_AT_ONCE = 500
 
 
 def check_streams() -> None:
@@ -30,7 +30,7 @@ def check_streams() -> None:
 
 
 def check_nothing_is_lost() -> None:
-    """Rows that exist only together with an event, or with another row."""
+    """Checks that each row that needs an event, or another row, has it."""
     for waiting in Unsequenced.objects.filter(~Exists(Event.objects.filter(pk=OuterRef("event_id"))))[:1]:
         raise Difference(Check.CHAIN, waiting, "it was removed while it waited for the log")
     for operator in Operator.objects.all():
@@ -50,7 +50,7 @@ def check_nothing_is_lost() -> None:
 
 
 def check_instances() -> None:
-    """Each has the pending seed, the latest round and the live shoe that its stream says."""
+    """Checks that each table instance has the pending seed, the latest round and the live shoe that its stream says."""
 
     def last(column: str, *kinds: str) -> Subquery:
         events = Event.objects.filter(stream_id=OuterRef("chain_id"), kind__in=kinds)
@@ -59,10 +59,10 @@ def check_instances() -> None:
     tables = TableInstance.objects.order_by("pk").annotate(
         committed=last("canonical", "shoe.committed"),
         opened=last("subject", "round.opened"),
-        shoe_news=last("kind", "shoe.started", "shoe.retired"),
+        last_shoe_event=last("kind", "shoe.started", "shoe.retired"),
         is_live=Q(shoe__isnull=False, shoe__retired_at=None),
     )
-    batch = list(tables[:_TABLES_AT_ONCE])
+    batch = list(tables[:_MAX_TABLES_AT_ONCE])
     while batch:
         for table in batch:
             if not table.committed:
@@ -72,10 +72,10 @@ def check_instances() -> None:
             same(Check.ROWS, table, "its latest round", table.round_id, table.opened)
             same(Check.SHOE, table, "its pending commitment", table.next_commitment, pending)
             # A shoe that ran out is retired after the next has started, so a retirement alone proves nothing.
-            if table.shoe_news == "shoe.started" and not table.is_live:
+            if table.last_shoe_event == "shoe.started" and not table.is_live:
                 raise Difference(Check.SHOE, table, "its shoe is marked as retired, and no event retired it")
             _check_pending_seed(table)
-        batch = list(tables.filter(pk__gt=batch[-1].pk)[:_TABLES_AT_ONCE])
+        batch = list(tables.filter(pk__gt=batch[-1].pk)[:_MAX_TABLES_AT_ONCE])
 
 
 def _check_pending_seed(table: TableInstance) -> None:

@@ -1,4 +1,4 @@
-"""The ledger against the events, and against itself. Each check is one statement, so it sees one moment."""
+"""Compares the ledger with the events, and with itself. Each check is one statement, so it sees one snapshot."""
 
 from collections.abc import Mapping
 

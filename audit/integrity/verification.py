@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from audit.integrity import structure
+from audit.integrity.events import Counts, check_leaves, check_unsequenced, sealed_size, sequenced_size
 from audit.integrity.sums import check_all_sums
-from audit.integrity.walk import Stretch, placed_size, sealed_size, walk_leaves, walk_queue
 from audit.verifier.differences import Difference
 
 
@@ -19,20 +19,21 @@ class Audit:
 
 
 def verify_audit(*, on_progress: Callable[[int], None] = lambda done: None) -> Audit:
-    passed, sealed, waiting = Stretch(), 0, 0
+    passed, sealed, waiting = Counts(), 0, 0
     try:
         structure.check_streams()
-        waiting = walk_queue()
+        waiting = check_unsequenced()
         sealed = sealed_size()
-        stop = max(sealed, placed_size())
-        walk_leaves(0, stop, sealed=sealed, passed=passed, on_batch=lambda leaves, _: on_progress(leaves))
-        check_whole()
+        stop = max(sealed, sequenced_size())
+        check_leaves(0, stop, sealed=sealed, passed=passed, on_batch=lambda leaves, _: on_progress(leaves))
+        check_all_rows()
     except Difference as difference:
         return Audit(passed.events, min(sealed, passed.events), passed.checkpoints, passed.transfers, difference)
     return Audit(passed.events + waiting, sealed, passed.checkpoints, passed.transfers, None)
 
 
-def check_whole() -> None:
+def check_all_rows() -> None:
+    """Runs the checks that read whole tables, not a range of the log."""
     structure.check_nothing_is_lost()
     structure.check_instances()
     check_all_sums()

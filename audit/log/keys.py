@@ -10,12 +10,12 @@ from audit.verifier.notes import Key, signature_line
 
 
 def public_keys() -> list[Key]:
-    """Newest first."""
+    """Returns the keys, newest first."""
     return [_pair(settings.LOG_NAME, secret)[0] for secret in settings.LOG_KEYS]
 
 
 def sign(text: str) -> str:
-    """A signed note. Every key signs, so that during a rotation a reader may hold either."""
+    """Returns the text as a signed note. Every key signs, so that during a rotation a reader may hold either."""
     pairs = (_pair(settings.LOG_NAME, secret) for secret in settings.LOG_KEYS)
     return text + "\n" + "".join(signature_line(key, private.sign(text.encode())) for key, private in pairs)
 

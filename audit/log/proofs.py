@@ -1,4 +1,4 @@
-"""What anyone may ask of the log. It only reads."""
+"""The log's public checkpoint and consistency proofs."""
 
 from audit.log.tree import Tree
 from audit.models import Checkpoint

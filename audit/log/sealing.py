@@ -1,4 +1,4 @@
-"""Growing the tree and signing it."""
+"""Adds new leaves to the Merkle tree, and signs a checkpoint of it."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -13,7 +13,7 @@ from audit.verifier.differences import Check, Difference
 from audit.verifier.merkle import leaf_hash
 from audit.verifier.notes import Checkpoint, Key
 from core.events.models import Leaf, Sequencer
-from core.events.sequencer import sequence
+from core.events.sequencer import log_size, sequence
 
 BATCH = 2000
 
@@ -31,30 +31,30 @@ def seal(*, now: datetime, also_trusting: Sequence[Key] = ()) -> Sealed:
     """
     sequence()
     while True:
-        placed = Sequencer.objects.values_list("leaves", flat=True).first() or 0
+        sequenced = log_size()
         last = models.Checkpoint.objects.order_by("number").last()
-        if last and last.size >= placed and _is_current(last):
+        if last and last.size >= sequenced and _is_current(last):
             return Sealed(last.note, last.size)
         _seal_batch(now, also_trusting)
 
 
 def _is_current(last: models.Checkpoint) -> bool:
-    """Whether it is signed by exactly the keys of today. Ed25519 signs the same text the same way each time."""
+    """Whether exactly the current keys have signed it. Ed25519 signs the same text the same way each time."""
     return sign(last.note.partition("\n\n")[0] + "\n") == last.note
 
 
 @transaction.atomic
 def _seal_batch(now: datetime, also_trusting: Sequence[Key]) -> None:
-    placed = Sequencer.objects.select_for_update().get_or_create(pk=1)[0].leaves
+    sequenced = Sequencer.objects.select_for_update().get_or_create(pk=1)[0].leaves
     keys, size = public_keys(), 0
     if last := models.Checkpoint.objects.order_by("number").last():
         signed = Checkpoint.open(last.note, [*keys, *also_trusting], place=str(last))
         size = signed.size
         if size != last.size or tree.Tree().root(size) != signed.root:
             raise Difference(Check.CHECKPOINT, last, "the stored tree is not the one that was signed")
-        if size >= placed and _is_current(last):  # another sealer was first
+        if size >= sequenced and _is_current(last):  # another sealer was first
             return
-    stop = max(size, min(placed, size + BATCH))
+    stop = max(size, min(sequenced, size + BATCH))
     events = Leaf.objects.filter(index__gte=size, index__lt=stop).order_by("index")
     leaves = [leaf_hash(text.encode()) for text in events.values_list("event__canonical", flat=True)]
     if len(leaves) != stop - size:

@@ -13,7 +13,7 @@ _HASH_BYTES = 32
 
 
 class Tree:
-    """It keeps tiles that it has read, so make one after reading the checkpoint that it is to serve."""
+    """A view of the stored tree. It caches tiles, so make one after reading the checkpoint that it is to serve."""
 
     def __init__(self) -> None:
         self._layers = lru_cache(maxsize=64)(_read_layers)
@@ -80,7 +80,7 @@ def _read_layers(level: int, number: int) -> list[list[bytes]]:
 
 
 def _layers(hashes: list[bytes]) -> list[list[bytes]]:
-    """A tile, and the hash of every whole pair above it."""
+    """Returns a tile, and the hash of every whole pair above it."""
     layers = [hashes]
     for _ in range(HEIGHT):
         layers.append(list(map(node_hash, layers[-1][::2], layers[-1][1::2])))

@@ -1,1 +1,1 @@
-"""The live RTP monitor: it grades decisions, splits actual less theoretical RTP into mistakes and luck, and alerts."""
+"""The live RTP monitor: it grades decisions, splits actual less theoretical RTP into player error and variance."""

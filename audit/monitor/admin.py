@@ -24,12 +24,12 @@ _TONES: dict[str, Tone] = {"within": "good", "below": "warning", "above": "warni
 class DailyCheckAdmin(ScopedAdmin[DailyCheck]):
     roles = READERS
     menu = Entry("Compliance", "fact_check", title="Daily RTP checks", order=60)
-    list_display = ("day", "rules", "currency", "round_count", "actual", "luck_and_band", "standing")
+    list_display = ("day", "rules", "currency", "round_count", "actual", "variance_and_tolerance", "status_badge")
     list_filter = ("status",)
     list_select_related = ("rule_version__table",)
     fields = (
-        *("standing", "rules", "currency", "window", "round_count", "effective", "actual", "theory"),
-        *("mistakes_cost", "luck_and_band", "chance_of_such_luck", "made_at"),
+        *("status_badge", "rules", "currency", "window", "round_count", "effective", "actual", "theoretical"),
+        *("player_error", "variance_and_tolerance", "chance_of_such_variance", "made_at"),
     )
     ordering = ("-day", "currency")
 
@@ -38,7 +38,7 @@ class DailyCheckAdmin(ScopedAdmin[DailyCheck]):
         return link(version, f"{version.table.name}, rules {version.number}")
 
     @admin.display(description="Status")
-    def standing(self, check: DailyCheck) -> str:
+    def status_badge(self, check: DailyCheck) -> str:
         status = badge(check.get_status_display(), _TONES.get(check.status, "plain"))
         if check.status == DailyCheck.Status.TOO_FEW_ROUNDS:
             return with_aside(status, shortfall(whole_rounds(check.effective_rounds)))
@@ -64,19 +64,19 @@ class DailyCheckAdmin(ScopedAdmin[DailyCheck]):
         return f"{check.actual_rtp:.2f}%"
 
     @admin.display(description="Theoretical RTP")
-    def theory(self, check: DailyCheck) -> str:
+    def theoretical(self, check: DailyCheck) -> str:
         return f"{check.theoretical_rtp:.2f}%"
 
     @admin.display(description="Player error, points")
-    def mistakes_cost(self, check: DailyCheck) -> str:
+    def player_error(self, check: DailyCheck) -> str:
         return f"{check.mistakes:.2f}"
 
     @admin.display(description="Variance and tolerance, points")
-    def luck_and_band(self, check: DailyCheck) -> str:
+    def variance_and_tolerance(self, check: DailyCheck) -> str:
         return f"{check.luck:+.2f} (± {check.band:.2f})"
 
     @admin.display(description="Chance of such variance")
-    def chance_of_such_luck(self, check: DailyCheck) -> str | None:
+    def chance_of_such_variance(self, check: DailyCheck) -> str | None:
         return None if check.status == DailyCheck.Status.TOO_FEW_ROUNDS else chance_in_words(check.chance)
 
 

@@ -1,4 +1,4 @@
-"""The daily check of each rule version and currency over a rolling window. Only luck alerts."""
+"""The daily check of each rule version and currency over a rolling window. Only variance raises an alert."""
 
 from dataclasses import asdict
 from datetime import date, datetime, timedelta
@@ -7,7 +7,7 @@ from django.db import transaction
 
 from audit.monitor.follow import grade_rounds
 from audit.monitor.models import DailyCheck, GradingPosition
-from audit.monitor.standings import standings
+from audit.monitor.results import rtp_results
 from audit.reports.days import day_of
 from audit.reports.selection import Selection
 from audit.reports.summaries.follow import catch_up
@@ -28,7 +28,7 @@ def check_all(*, now: datetime) -> None:
 
 
 def check_rtp(*, operator: Operator, now: datetime) -> None:
-    """Once for each day that has ended, as soon as its rounds are summed and graded. Missed days are made up."""
+    """Checks each day that has ended once, as soon as its rounds are summed and graded. Missed days are made up."""
     last = day_of(now - _GRACE, operator) - _DAY
     if GradingPosition.objects.filter(operator=operator, checked_day__gte=last).exists():
         return
@@ -54,13 +54,13 @@ def _check_day(operator: Operator, day: date, now: datetime) -> list[DailyCheck]
             operator=operator,
             day=day,
             first_day=window.first,
-            rule_version=standing.version,
-            currency=standing.currency,
-            rounds=standing.sums.rounds,
+            rule_version=result.version,
+            currency=result.currency,
+            rounds=result.sums.rounds,
             made_at=now,
-            **asdict(standing.verdict),
+            **asdict(result.verdict),
         )
-        for standing in standings(window)
+        for result in rtp_results(window)
     ]
 
 

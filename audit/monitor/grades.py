@@ -1,4 +1,4 @@
-"""Grading settled bets. A settled round's snapshot shows every card, so no seed is needed."""
+"""Grades settled bets. A settled round's snapshot shows every card, so no seed is needed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from games.models import Bet, Decision, Round
 from games.play.records import with_decisions
 from games.tables.terms import RuleBook, rule_book
 
-_ROUNDS_AT_ONCE = 500
+_MAX_ROUNDS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class GradedBet:
 
 @dataclass(frozen=True)
 class GradedRound:
-    """The bets of one currency, since a shared round counts once in each."""
+    """A round's bets in one currency, since a shared round counts once in each."""
 
     id: UUID
     book: RuleBook
@@ -59,11 +59,11 @@ class GradedRound:
 
 
 def graded_rounds(bets: QuerySet[Bet]) -> Iterator[GradedRound]:
-    """Those of these bets that are settled, a rule version at a time."""
+    """Grades the settled bets among these, one rule version at a time."""
     settled = bets.filter(status=Bet.Status.SETTLED).order_by()
     round_ids = [pk for _, pk in sorted(settled.values_list("round__rule_version", "round").distinct())]
-    for start in range(0, len(round_ids), _ROUNDS_AT_ONCE):
-        some = round_ids[start : start + _ROUNDS_AT_ONCE]
+    for start in range(0, len(round_ids), _MAX_ROUNDS_AT_ONCE):
+        some = round_ids[start : start + _MAX_ROUNDS_AT_ONCE]
         placed: dict[UUID, list[Bet]] = {pk: [] for pk in some}
         for bet in with_decisions(settled.filter(round_id__in=some)):
             placed[bet.round_id].append(bet)
@@ -81,7 +81,7 @@ def _by_currency(round: Round, bets: list[Bet]) -> Iterator[GradedRound]:
 
 
 def _grade_groups(rules: Rules, snapshot: Snapshot, version: int) -> dict[tuple[int | str, ...], list[Grade]]:
-    """By seat and answers. Bets alike in both are graded alike, so a crowd costs no more than one bet of each kind."""
+    """Returns the grades by seat and decisions. Bets alike in both share theirs, so a crowd costs little."""
     from games.maths.exact.grading import grade_round  # noqa: PLC0415 (it loads NumPy, which most processes never use)
 
     try:

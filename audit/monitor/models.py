@@ -1,22 +1,18 @@
 from django.db import models
 
+from core.events.follower import Follower
 from games.models import RuleVersion
 from operators.models import Operator, busy_reference
 
 
-class GradingPosition(models.Model):
-    """How far an operator's rounds are graded. It moves in the transaction that adds their grades."""
+class GradingPosition(Follower):
+    """How far in the log an operator's rounds are graded."""
 
     operator = models.OneToOneField(Operator, models.PROTECT, primary_key=True, related_name="+")
-    next_leaf = models.BigIntegerField(default=0)
-    time_zone = models.CharField(max_length=64, help_text="That of the graded days.")
     checked_day = models.DateField(null=True, help_text="The last day that has had its check.")
 
     class Meta:
         db_table = "monitor_position"
-
-    def __str__(self) -> str:
-        return f"before leaf {self.next_leaf}"
 
 
 class GradedDay(models.Model):

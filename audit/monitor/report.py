@@ -3,16 +3,16 @@
 from django.utils import timezone
 
 from audit.monitor.follow import grade_rounds
-from audit.monitor.standings import Standing, standings
+from audit.monitor.results import RtpResult, rtp_results
 from audit.reports.kinds.base import CURRENCY, FROM, TO, Column, Row, Summary, Type, period_days
 from audit.reports.kinds.catalogue import REPORTS
 from audit.reports.kinds.performance import EFFECTIVE_ROUNDS
 from audit.reports.rtp import whole_rounds
 from audit.reports.selection import Selection
 
-READER_BATCHES = 3
-# On a busy table the summaries move on while a reader grades. With fewer rounds graded than this, no split is given.
-MIN_GRADED = 0.99
+MAX_REQUEST_BATCHES = 3
+# On a busy table the summaries move on while a request grades. With fewer rounds graded than this, no split is given.
+MIN_GRADED_SHARE = 0.99
 
 _GRADED = (
     Column("decisions", "Decisions", Type.COUNT, nullable=True),
@@ -55,18 +55,18 @@ class Monitor(Summary):
     )
 
     def rows(self, selection: Selection) -> list[Row]:
-        grade_rounds(operator=selection.operator, max_batches=READER_BATCHES, now=timezone.now())
-        rows = [period_days(selection, standing.start) | _row(standing) for standing in standings(selection)]
+        grade_rounds(operator=selection.operator, max_batches=MAX_REQUEST_BATCHES, now=timezone.now())
+        rows = [period_days(selection, result.start) | _row(result) for result in rtp_results(selection)]
         return sorted(rows, key=lambda row: (row["from"], row["currency"], row["table"], row["rule_version"]))
 
 
-def _row(standing: Standing) -> Row:
-    sums, verdict, table = standing.sums, standing.verdict, standing.version.table
+def _row(result: RtpResult) -> Row:
+    sums, verdict, table = result.sums, result.verdict, result.version.table
     row: Row = {
         "table": table.slug,
         "table_name": table.name,
-        "rule_version": standing.version.number,
-        "currency": standing.currency,
+        "rule_version": result.version.number,
+        "currency": result.currency,
         "rounds": sums.rounds,
         "effective_rounds": whole_rounds(verdict.effective_rounds),
         "initial_bets": sums.amount,
@@ -74,13 +74,13 @@ def _row(standing: Standing) -> Row:
         "theoretical_rtp": verdict.theoretical_rtp,
         "band": verdict.band,
     }
-    if standing.graded_rounds < MIN_GRADED * sums.rounds:
+    if result.graded_rounds < MIN_GRADED_SHARE * sums.rounds:
         return row | {column.key: None for column in _GRADED} | {"standing": "being_graded"}
     return row | {
-        "decisions": standing.decisions,
-        "wrong_decisions": standing.wrong_decisions,
+        "decisions": result.decisions,
+        "wrong_decisions": result.wrong_decisions,
         "mistakes": verdict.mistakes,
-        "server_mistakes": 100 * standing.server_mistakes / sums.amount,
+        "server_mistakes": 100 * result.server_mistakes / sums.amount,
         "luck": verdict.luck,
         "chance": None if verdict.status == "too_few_rounds" else 100 * verdict.chance,
         "standing": verdict.status,

@@ -1,4 +1,4 @@
-"""What one player's result is made of: the house edge, mistakes and luck."""
+"""What one player's result is made of: the house edge, player error (`mistakes`) and variance (`luck`)."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -17,16 +17,16 @@ class Split:
 
     rounds: int
     result: int
-    expected: int  # with best play
+    expected: int  # with optimal strategy
     mistakes: int
     luck: int
-    server_mistakes: int  # the part of `mistakes` that answers made for the player account for
+    server_mistakes: int  # the part of `mistakes` that comes from auto-played decisions
     insurance_result: int
     verdict: Verdict
 
 
 def split_of_bets(bets: QuerySet[Bet]) -> dict[str, Split]:
-    """By currency. Bets that are not settled are skipped."""
+    """Returns a split for each currency. Bets that are not settled are skipped."""
     sums: dict[str, dict[Figures, Sums]] = defaultdict(lambda: defaultdict(Sums))
     insurance = Counter[str]()
     by_server: dict[str, float] = defaultdict(float)

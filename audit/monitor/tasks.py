@@ -2,14 +2,15 @@ from celery import shared_task
 from django.utils import timezone
 
 from audit.monitor.checks import check_all
-from audit.monitor.follow import grade_all
+from audit.monitor.follow import grade_rounds
 from core.workers import one_at_a_time
+from operators.workers import for_each_operator
 
 
 @shared_task
 @one_at_a_time
 def grade_decisions() -> None:
-    grade_all(now=timezone.now())
+    for_each_operator(lambda operator: grade_rounds(operator=operator, now=timezone.now()), doing="grade the rounds")
 
 
 @shared_task

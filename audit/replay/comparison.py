@@ -105,7 +105,7 @@ def _compare_shoes(record: Record, reading: Reading) -> None:
 
 
 def compare_bets(record: Record, reading: Reading, owners: Mapping[str, str]) -> None:
-    """The rows of bets and decisions. Call `compare_round` first, which sees that none is missing or added."""
+    """Compares the rows of bets and decisions. Call `compare_round` first, which finds any missing or added."""
     round = record.round
     for bet in reading.bets.values():
         body, limits = bet.placed.body, bet.placed.body["limits"]

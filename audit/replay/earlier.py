@@ -21,7 +21,7 @@ def earlier_events(table: Sequence[chain.Event]) -> QuerySet[Event]:
 
 
 def earlier_rows(table: Sequence[chain.Event]) -> list[Row]:
-    """The same as EVENT_COLUMNS, and sooner: integrity monitoring asks once for each table that is in play."""
+    """Returns `earlier_events` as EVENT_COLUMNS. It is prepared, since monitoring asks once for each table in play."""
     query = _query_for(table)
     return _PREPARED[query](table[0].stream, table[0].number) if query else []
 

@@ -1,6 +1,6 @@
-"""Replaying many rounds, in batches."""
+"""Replays many rounds, in batches."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -21,7 +21,6 @@ PAGE = 5_000  # of rounds' ids, whose query is built anew each time
 MAX_FAILURES_KEPT = 100
 
 Key = tuple[str, int]  # a place in the ORDER of rounds
-Progress = Callable[[int], None]
 
 
 @dataclass
@@ -41,22 +40,17 @@ class Replayed:
 
 
 def replay_batches(rounds: QuerySet[Round]) -> Iterator[Replayed]:
-    """Each with all of its failures. A batch is read at one moment, so play may go on, and is then let go."""
+    """Yields each batch's result, with all of its failures. A batch is read from one snapshot, so play may go on."""
     replayer = Replayer()
     for batch in _batches(rounds):
         yield _replay_batch(replayer, batch)
 
 
-def replay_rounds(*, rounds: QuerySet[Round], on_progress: Progress = lambda done: None) -> Replayed:
+def replay_rounds(*, rounds: QuerySet[Round]) -> Replayed:
     result = Replayed()
     for batch in replay_batches(rounds):
         result.add(batch)
-        on_progress(batch.rounds + batch.skipped_open)
     return result
-
-
-def replay_everything(*, on_progress: Progress = lambda done: None) -> Replayed:
-    return replay_rounds(rounds=Round.objects.all(), on_progress=on_progress)
 
 
 def _replay_batch(replayer: Replayer, round_ids: list[str]) -> Replayed:
@@ -72,7 +66,7 @@ def _replay_batch(replayer: Replayer, round_ids: list[str]) -> Replayed:
 
 
 def _batches(rounds: QuerySet[Round]) -> Iterator[list[str]]:
-    """Their ids, in ORDER. A batch ends with the round that fills it."""
+    """Yields the rounds' ids in ORDER, a batch at a time. A batch ends with the round that fills it."""
     after, batch, bets = None, [], 0
     while page := rows(between(rounds, after)[:PAGE], "pk", "bets_placed", *ORDER):
         for round_id, placed, *_ in page:

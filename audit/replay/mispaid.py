@@ -13,11 +13,11 @@ from wallets.models import Player
 
 
 def mispaid_bets(parts: Parts) -> list[Json]:
-    """Of a round that agrees with its record. `due` is None where the decisions made do not fit the right cards."""
+    """Lists the mispaid bets of a replayed round. `due` is None where the decisions do not fit the right cards."""
     reading, played = parts.reading, parts.reading.played
     if reading.engine_version != 1 or not played or played.status != "settled":
         return []
-    # The versions part only when a bet folds at a resplit.
+    # The versions differ only when a bet folds at a resplit.
     if not any(Action.FOLD in bet.answers and len(bet.hands) > 1 for bet in played.bets.values()):
         return []
     dues = _dues(reading, played)

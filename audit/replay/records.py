@@ -85,7 +85,7 @@ class Record(Struct):
 
 
 def load(round_ids: Iterable[str]) -> list[Record]:
-    """Of these rounds, in ORDER; an id is as `rows` gives it, or in plain hex. Call it inside `one_moment`."""
+    """Loads these rounds in ORDER. An id is as `rows` gives it, or in plain hex. Call it inside `one_moment`."""
     ids = id_list(round_ids)
     found = [RoundRow(*row) for row in _ROUNDS(ids)]
     shoes = _SHOES.statement(id_list(id for round in found for id in (round.shoe_id, round.second_shoe_id)))
@@ -112,7 +112,7 @@ def load(round_ids: Iterable[str]) -> list[Record]:
 
 
 def with_entries(transfers: QuerySet[Transfer]) -> QuerySet[Transfer]:
-    """Adds each one's entries, as its event lists them. A stray entry gets a name that is no account's."""
+    """Adds each transfer's entries, as its event lists them. A stray entry gets a name that is no account's."""
     is_own = Q(player_id=OuterRef("player_id"), currency=OuterRef("currency"))
     account = Case(When(is_own, then="account"), default=Concat("account", Value(" of another player or currency")))
     entries = Entry.objects.filter(transfer_id=OuterRef("pk")).values_list(as_object(account, "amount"))
@@ -139,7 +139,7 @@ def _first_events(instance_ids: str) -> QuerySet[Any, Row]:
 
 
 def parse(found: Iterable[Row]) -> dict[int, chain.Event]:
-    """Events by id, from rows that start with the EVENT_COLUMNS. Their bytes must give their stored hashes."""
+    """Returns events by id, from rows that start with the EVENT_COLUMNS. Their bytes must give their stored hashes."""
     events = {}
     for row in found:
         try:
@@ -152,13 +152,13 @@ def parse(found: Iterable[Row]) -> dict[int, chain.Event]:
 
 
 def _place(event_id: int) -> str:
-    """By two columns of its row. Its bytes cannot be trusted, and its other columns may not even load."""
+    """Names a damaged event by its stream and number, since its bytes and other columns may not even load."""
     found = rows(Event.objects.filter(pk=event_id), "stream_id", "number")
     return "{} #{}".format(*found[0]) if found else f"event {event_id}"
 
 
 def session_events(round: Round, player_id: UUID | None) -> QuerySet[Event]:
-    """What befell the players' sessions at this table while the round was open."""
+    """The events of the players' sessions at this table while the round was open."""
     players: Any = [player_id] if player_id else Bet.objects.filter(round_id=round.id).values("player_id")
     sessions = Session.objects.filter(
         Q(closed_at=None) | Q(closed_at__gte=round.opened_at),

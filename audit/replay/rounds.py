@@ -1,4 +1,4 @@
-"""Replaying one round."""
+"""Replays one round."""
 
 from typing import Any
 from uuid import UUID
@@ -38,7 +38,7 @@ class Replayer:
         self._versions: dict[str, tuple[int | None, Any]] = {}
 
     def replay(self, record: Record) -> Parts:
-        """Raises the first Difference."""
+        """Replays the round, and raises the first Difference from its record."""
         parts = self.prepare(record)
         parts.reading.read()
         self.compare(record, parts)
@@ -93,7 +93,7 @@ class Replayer:
 
 
 def ended_record(round_id: UUID) -> Record:
-    """Call it inside `one_moment`."""
+    """Loads a round that has ended. Call it inside `one_moment`."""
     for record in records.load([round_id.hex]):
         if record.round.ended_at is None:
             raise still_open(round_id)

@@ -1,24 +1,21 @@
 from django.db import models
 
+from core.events.follower import Follower
 from core.events.models import Event
 from core.formats import new_id
+from core.jobs.queue import QueueItem
 from games.models import Bet, RuleVersion, Table
 from operators.models import Operator, busy_reference
 from wallets.models import Player
 
 
-class Position(models.Model):
-    """How far an operator's summaries have read. It moves in the transaction that changes them, under its lock."""
+class Position(Follower):
+    """How far an operator's summaries have read the log."""
 
     operator = models.OneToOneField(Operator, models.PROTECT, primary_key=True, related_name="+")
-    next_leaf = models.BigIntegerField(default=0)
-    time_zone = models.CharField(max_length=64, help_text="That of the summaries' days.")
 
     class Meta:
         db_table = "reports_position"
-
-    def __str__(self) -> str:
-        return f"before leaf {self.next_leaf}"
 
 
 class PlayDay(models.Model):
@@ -100,7 +97,7 @@ class WinThreshold(models.Model):
 
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="+")
     currency = models.CharField(max_length=3)
-    amount = models.BigIntegerField(null=True, help_text="Null stands for the greatest bet of each table.")
+    amount = models.BigIntegerField(null=True, help_text="Null stands for the maximum bet of each table.")
     since = models.DateTimeField()
 
     class Meta:
@@ -145,7 +142,7 @@ class SignificantEvent(models.Model):
         return f"event {self.event_id}"
 
 
-class Export(models.Model):
+class Export(QueueItem):
     """A report's file. It is kept in the database, where every web process can find it, and for a day only."""
 
     class Status(models.TextChoices):
@@ -165,8 +162,7 @@ class Export(models.Model):
     expires_at = models.DateTimeField(db_index=True)
 
     status = models.CharField(max_length=8, choices=Status, default=Status.WAITING)
-    attempt = models.PositiveSmallIntegerField(default=0)
-    due_at = models.DateTimeField(null=True, db_index=True, help_text="When a worker may take it, or take it over.")
+    due_at = models.DateTimeField("next try", null=True, db_index=True)
     rows = models.BigIntegerField(help_text="An estimate, until it is ready.")
     rows_written = models.BigIntegerField(default=0)
     size = models.BigIntegerField(default=0, help_text="In bytes.")

@@ -4,10 +4,10 @@ import json
 import sys
 import time
 
+from audit.integrity.watch import keep_watch
 from django.db import connection
 from django.utils import timezone
 
-from audit.integrity.watch import keep_watch
 from audit.log.sealing import seal
 from audit.models import Watch
 from audit.reports.summaries.follow import summarise_everything

@@ -8,17 +8,22 @@ BATCH = 900  # within SQLite's limit on the parameters of one statement
 
 
 def sequence(*, max_batches: int = 100) -> int:
-    """Drain the queue, and return how many events were placed.
+    """Drain the queue, and return how many events were sequenced.
 
     Ids are given out before commit, so "id greater than the last" would skip an event that commits late. The queue
     cannot. A stream's events keep their order, since each is inserted only after the one before has committed.
     """
-    placed = 0
+    sequenced = 0
     for _ in range(max_batches):
         if not Unsequenced.objects.exists():
             break
-        placed += _sequence_batch()
-    return placed
+        sequenced += _sequence_batch()
+    return sequenced
+
+
+def log_size() -> int:
+    """The number of leaves, which is also the index of the next."""
+    return Sequencer.objects.values_list("leaves", flat=True).first() or 0
 
 
 @transaction.atomic

@@ -1,5 +1,5 @@
-"""Long work in parts, spread over the running Celery workers.
+"""Background work that waits in the database: what every queue shares, and long jobs that run in parts.
 
-The parts wait in the database, and a task only tells a worker to look there. So a lost or doubled task, or a worker
-that dies, costs time and changes no result.
+A Celery task only tells a worker to look in a queue. So a lost or doubled task, or a worker that dies, costs time and
+changes no result.
 """

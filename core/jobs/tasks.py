@@ -1,11 +1,45 @@
-from celery import shared_task
+"""Runs the parts of jobs on a worker."""
 
-from core.jobs.working import LEASE, do_one_part
+import logging
+from concurrent.futures import ThreadPoolExecutor, wait
+from datetime import datetime, timedelta
+
+from celery import current_app, shared_task
+from django.db import connection
+from django.utils import timezone
+
+from core.formats import Json
+from core.jobs.models import Part
+from core.jobs.queue import Lease, claim
 from core.workers import one_at_a_time
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=20)
 
 
 @shared_task(expires=LEASE.total_seconds())
 @one_at_a_time
-def do_parts() -> None:
-    """One part for each task, so that a worker that is told to stop need not finish the job."""
-    do_one_part()
+def run_part() -> None:
+    """Each task runs one part, so that a worker that is told to stop need not finish the job."""
+    if not (lease := claim_part(timezone.now())):
+        return
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(_outcome, lease.item)
+        while wait([running], LEASE.total_seconds() / 4).not_done:
+            lease.renew(timezone.now())
+    lease.finish(outcome=running.result())
+
+
+def claim_part(now: datetime) -> Lease[Part] | None:
+    return claim(Part.objects.filter(wanted_until__gt=now).order_by("pk"), duration=LEASE, now=now)
+
+
+def _outcome(part: Part) -> Json:
+    try:
+        return {"result": current_app.tasks[part.task].run(**part.arguments)}
+    except Exception as error:
+        logger.exception("%s failed", part)
+        return {"error": type(error).__name__}
+    finally:
+        connection.close()  # this thread ends here

@@ -1,10 +1,11 @@
-"""Asking for a rule set's study, and a worker making it."""
+"""The queue of studies: requesting one for a rule set, and making it on a worker."""
 
 import json
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from hashlib import sha256
 
+from core.jobs.queue import claim
 from games.engine.rules import Rules
 from games.engine.schema import parse_rules
 from games.maths.simulation.counting import shows_gain
@@ -15,25 +16,25 @@ from games.odds.models import Study
 # Only a small gain from counting, or none, takes the most rounds to tell.
 MIN_ROUNDS, MAX_ROUNDS = 2_000_000, 10_000_000
 CLEAR_STD_ERRORS = 8
-LEASE = timedelta(minutes=2)  # after which a study whose worker died is taken again
+LEASE = timedelta(minutes=2)
 
 
 def study_of(*, rules: Rules, due_at: datetime) -> Study:
-    """Unless it is made, this asks the workers to start on it by that time."""
+    """Returns the rule set's study. If no worker has started on it, one is asked to by `due_at`."""
     stated = rules.as_json()
     digest = sha256(json.dumps(stated, sort_keys=True).encode()).hexdigest()
     study, _ = Study.objects.get_or_create(digest=digest, defaults={"rules": stated, "due_at": due_at})
     if study.due_at and study.due_at > due_at:
-        Study.objects.filter(pk=digest, due_at__gt=due_at).update(due_at=due_at)
+        Study.objects.filter(pk=digest, tries=0, due_at__gt=due_at).update(due_at=due_at)
     return study
 
 
 def make_due_study(*, now: datetime, max_rounds: int = MAX_ROUNDS) -> bool:
-    """Make the one that has waited longest, if any. The seed comes from the rules, so making it twice is harmless."""
-    due = Study.objects.filter(due_at__lte=now).exclude(taken_until__gt=now)
-    study = due.order_by("due_at").first()
-    if not study or not due.filter(pk=study.pk).update(taken_until=now + LEASE):
+    """Makes the study that has waited longest, and returns whether there was one."""
+    if not (lease := claim(Study.objects.order_by("due_at"), duration=LEASE, now=now)):
         return False
+    # The seed comes from the rules, so a worker that outlasts its lease still stores the right result.
+    study = lease.item
     rules, row = parse_rules(study.rules), Study.objects.filter(pk=study.pk)
     by_count = _simulate(rules, max_rounds, int(study.digest[:16], 16)) if rules.can_be_counted else {}
     row.update(by_count=totals_json(by_count))  # stored first, since a manager may be waiting for it on a form

@@ -5,9 +5,9 @@ from core.formats import Json
 from core.workers import one_at_a_time
 from games.engine.schema import parse_rules
 from games.maths.simulation.totals import add_up, totals_json
+from games.odds.counter_detection import check_retired_shoes
 from games.odds.review import review_tables
 from games.odds.studies import make_due_study
-from games.odds.weighing import weigh_retired_shoes
 
 
 @shared_task
@@ -18,8 +18,8 @@ def study_rules() -> None:
 
 @shared_task
 @one_at_a_time
-def weigh_shoes() -> None:
-    weigh_retired_shoes(now=timezone.now())
+def detect_counters() -> None:
+    check_retired_shoes(now=timezone.now())
 
 
 @shared_task
@@ -29,7 +29,7 @@ def review_odds() -> None:
 
 @shared_task
 def play_chunks(*, rules: Json, chunks: list[list[int]]) -> Json:
-    """A part of `simulate --workers`."""
+    """Plays one part of `simulate --workers`."""
     from games.maths.simulation.run import Chunk, play_chunk  # noqa: PLC0415 - most workers never need Numba
 
     return totals_json(add_up(play_chunk(parse_rules(rules), Chunk(*chunk)) for chunk in chunks))

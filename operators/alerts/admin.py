@@ -19,7 +19,7 @@ def open_alerts(request: HttpRequest) -> int:
     return operator_of(request).alerts.filter(resolved_at=None).count()
 
 
-class StateFilter(admin.SimpleListFilter):
+class StatusFilter(admin.SimpleListFilter):
     title, parameter_name = "status", "state"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
@@ -33,14 +33,13 @@ class StateFilter(admin.SimpleListFilter):
 class AlertAdmin(ScopedAdmin[Alert]):
     roles = EVERYONE
     menu = Entry("", "notifications", order=30, badge=open_alerts)
-    list_display = ("title", "state", "raised_at", "resolved_at")
-    list_filter = (StateFilter, "severity")
-    fields = ("detail", "state", "where", "raised_at", "resolved_at", "closed_by")
+    list_display = ("title", "status", "raised_at", "resolved_at")
+    list_filter = (StatusFilter, "severity")
+    fields = ("detail", "status", "where", "raised_at", "resolved_at", "closed_by")
     ordering = ("-raised_at",)
     search_fields = ("title",)
 
-    @admin.display(description="Status")
-    def state(self, alert: Alert) -> str:
+    def status(self, alert: Alert) -> str:
         if alert.resolved_at:
             return badge("Resolved", "good")
         return badge(alert.get_severity_display(), "bad" if alert.severity == Alert.Severity.CRITICAL else "warning")

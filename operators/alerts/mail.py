@@ -8,11 +8,14 @@ from smtplib import SMTPDataError
 from django.conf import settings
 from django.core.mail import send_mail
 
+from core.jobs.queue import Backoff, claim
 from operators.alerts.models import Mail
 from operators.models import Operator
 
-MAX_TRIES = 12  # the waits double from a minute, so the last is on the second day
+BACKOFF = Backoff(min_seconds=60, max_seconds=24 * 3600)
+MAX_TRIES = 12  # the last is on the second day
 BATCH = 50
+LEASE = timedelta(minutes=10)  # it counts from the start of the batch, so it must outlast a slow one
 
 logger = logging.getLogger(__name__)
 
@@ -33,17 +36,17 @@ def mail_staff(*, operator: Operator, roles: Collection[str], subject: str, body
 
 
 def send_due_mail(*, now: datetime) -> None:
-    for mail in Mail.objects.filter(due_at__lte=now).order_by("due_at")[:BATCH]:
-        # Whoever moves the date has this try, and no lock is held while sending.
-        untried = Mail.objects.filter(pk=mail.pk, tries=mail.tries)
-        if not untried.update(tries=mail.tries + 1, due_at=now + timedelta(minutes=2**mail.tries)):
-            continue
+    for _ in range(BATCH):
+        if not (lease := claim(Mail.objects.order_by("due_at"), duration=LEASE, now=now)):
+            return
+        mail = lease.item
         try:
             send_mail(mail.subject, mail.body, None, [mail.to])
         except (OSError, ValueError) as error:
             # A server that refuses the content may quote it, and an invitation's link is a login.
             cause = f"its content was refused ({error.smtp_code})" if isinstance(error, SMTPDataError) else error
-            logger.error("Email %s was not sent, on try %s of %s: %s", mail.pk, mail.tries + 1, MAX_TRIES, cause)
-            if mail.tries + 1 < MAX_TRIES:
+            logger.error("Email %s was not sent, on try %s of %s: %s", mail.pk, mail.tries, MAX_TRIES, cause)
+            if mail.tries < MAX_TRIES:
+                lease.release(now, BACKOFF)
                 return  # the server is probably down, and each further try would wait for it
         mail.delete()

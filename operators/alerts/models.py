@@ -1,6 +1,7 @@
 from django.db import models
 
 from core.formats import new_id
+from core.jobs.queue import QueueItem
 from operators.models import Operator
 
 
@@ -35,13 +36,12 @@ class Alert(models.Model):
         return self.title
 
 
-class Mail(models.Model):
+class Mail(QueueItem):
     """An email that is not sent yet. It commits with its cause, and is deleted once the mail server has it."""
 
     to = models.EmailField()
     subject = models.CharField(max_length=250)
     body = models.TextField()
-    tries = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(db_index=True)
 
     class Meta:

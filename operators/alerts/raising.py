@@ -25,15 +25,15 @@ def raise_alert(
     roles: Collection[str] = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE),
     now: datetime,
 ) -> None:
-    """Open an alert and email `roles`. While it is open, the same key only updates its words.
+    """Open an alert and email `roles`. While it is open, the same key only updates its text.
 
-    With no operator, every operator gets it, so its words must name none of them.
+    With no operator, every operator gets it, so its text must name none of them.
     """
     severity = Alert.Severity.CRITICAL if critical else Alert.Severity.WARNING
-    words = {"title": title[:200], "detail": detail, "link": without_operator(link), "severity": severity}
+    text = {"title": title[:200], "detail": detail, "link": without_operator(link), "severity": severity}
     for each in [operator] if operator else Operator.objects.order_by("id"):
         alert, is_new = each.alerts.update_or_create(
-            key=key, resolved_at=None, defaults=words, create_defaults=words | {"raised_at": now}
+            key=key, resolved_at=None, defaults=text, create_defaults=text | {"raised_at": now}
         )
         if is_new:
             url = public_url_of(alert)
@@ -41,14 +41,14 @@ def raise_alert(
 
 
 def resolve_alert(*, operator: Operator | None, key: str, now: datetime) -> None:
-    """The cause has gone. Harmless where no such alert is open."""
+    """Resolves an alert whose cause has gone. It does nothing if no such alert is open."""
     alerts = operator.alerts if operator else Alert.objects
     alerts.filter(key=key, resolved_at=None).update(resolved_at=now, resolved_by=SERVER)
 
 
 @transaction.atomic
 def close_alert(*, alert: Alert, reason: str, actor: str, now: datetime) -> None:
-    """By hand. If the cause is still there, the next check raises it again."""
+    """Closes an alert for a staff member. If the cause is still there, the next check raises it again."""
     if Alert.objects.filter(pk=alert.pk, resolved_at=None).update(resolved_at=now, resolved_by=actor):
         body = {"key": alert.key, "reason": reason}
         record(alert.operator.stream, "alert.closed", body, actor=actor, now=now, subject=alert.id)

@@ -37,17 +37,15 @@ class WebhookForm(OfficeForm):
 class WebhookAdmin(ScopedAdmin[Webhook]):
     roles = READERS
     menu = Entry("Setup", "webhook", order=45)
-    list_display = ("url", "state", "its_kinds", "pending", "given_up")
+    list_display = ("url", "status", "types", "pending", "given_up")
     fields = (*list_display, "last_error", "created_at")
     ordering = ("created_at",)
 
-    @admin.display(description="Status")
-    def state(self, webhook: Webhook) -> str:
+    def status(self, webhook: Webhook) -> str:
         since = webhook.failing_since
         return badge(f"Failing since {when(since)}", "bad") if since else badge("Working", "good")
 
-    @admin.display(description="Types")
-    def its_kinds(self, webhook: Webhook) -> str:
+    def types(self, webhook: Webhook) -> str:
         return ", ".join(webhook.kinds) or "All"
 
     def pending(self, webhook: Webhook) -> int:

@@ -51,7 +51,7 @@ class WebhooksView(SetupView):
 
     @extend_schema(operation_id="addWebhook", request=WebhookRequest, responses=WebhookWithSecret)
     def post(self, request: Request) -> Response:
-        """Be told of what happens from now on."""
+        """Add a webhook, which gets messages for the events from now on."""
         body = WebhookRequest.read(request.data)
         new = subscriptions.add_webhook(operator=self.operator, actor=self.key.actor, now=self.now, **body)
         return Response(webhook_json(new.webhook) | {"secret": new.secret})
@@ -60,7 +60,7 @@ class WebhooksView(SetupView):
 class WebhookView(_OneWebhookView):
     @extend_schema(operation_id="removeWebhook", responses={204: None})
     def delete(self, request: Request, id: UUID) -> Response:
-        """Stop sending to it, and drop what is waiting."""
+        """Remove a webhook, and drop its pending messages."""
         subscriptions.remove_webhook(webhook=self.find(id), actor=self.key.actor, now=self.now)
         return Response(status=204)
 

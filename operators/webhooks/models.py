@@ -1,11 +1,17 @@
 from django.db import models
 
+from core.events.follower import Follower
 from core.formats import new_id
+from core.jobs.queue import QueueItem
 from operators.models import Operator
 
 
-class Webhook(models.Model):
-    """An address at which an operator takes notifications."""
+class Webhook(Follower, QueueItem):
+    """An address at which an operator takes notifications.
+
+    It follows the log for events that need a message. A sender leases the webhook, not its messages, so that the limit
+    on calls at once holds across all workers. `tries` counts the leases since the last one that did not fail.
+    """
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="webhooks")
@@ -14,8 +20,7 @@ class Webhook(models.Model):
     encrypted_secret = models.TextField(editable=False)
     encrypted_old_secret = models.TextField(editable=False, blank=True)
     old_secret_ends_at = models.DateTimeField("old secret signs until", null=True)
-    next_leaf = models.BigIntegerField(help_text="Every event before this one has its message, if it needs one.")
-    free_at = models.DateTimeField(help_text="Until then a sender has it, or it rests after a failure.")
+    due_at = models.DateTimeField("next try")
     failing_since = models.DateTimeField(null=True)
     last_error = models.CharField(max_length=300, blank=True)
     created_at = models.DateTimeField("added")
@@ -31,7 +36,7 @@ class Webhook(models.Model):
         return f"webhook:{self.id}"
 
 
-class Message(models.Model):
+class Message(QueueItem):
     class State(models.TextChoices):
         PENDING = "pending", "Waiting"
         DELIVERED = "delivered"
@@ -42,10 +47,8 @@ class Message(models.Model):
     kind = models.CharField(max_length=48)
     body = models.TextField(help_text="Byte for byte as it is signed and sent.")
     state = models.CharField(max_length=12, choices=State, default=State.PENDING)
-    tries = models.PositiveIntegerField(default=0)
     last_error = models.CharField(max_length=300, blank=True)
     queued_at = models.DateTimeField("queued")
-    due_at = models.DateTimeField("next try", null=True)
 
     class Meta:
         db_table = "webhooks_message"

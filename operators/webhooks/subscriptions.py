@@ -9,13 +9,13 @@ from django.db import transaction
 
 from core.errors import Invalid, Refusal
 from core.events.journal import record
-from core.events.sequencer import sequence
+from core.events.sequencer import log_size, sequence
 from core.formats import Json, timestamp, timestamp_or_none
 from core.outbound import check_url, new_secret
 from core.vault import encrypt
 from operators.alerts.raising import resolve_alert
 from operators.models import Operator
-from operators.webhooks.collecting import leaf_count, new_message
+from operators.webhooks.collecting import new_message
 from operators.webhooks.kinds import KINDS, PING
 from operators.webhooks.models import Message, Webhook
 
@@ -28,7 +28,7 @@ class Secret(NamedTuple):
 
 
 def add_webhook(*, operator: Operator, url: str, kinds: Collection[str] = (), actor: str, now: datetime) -> Secret:
-    """It is told of what happens from now on."""
+    """Adds a webhook, which gets messages for the events from now on."""
     url, secret = check_url(url), new_secret()
     if unknown := set(kinds) - KINDS.keys():
         raise Invalid({"kinds": f"{min(unknown)!r} is none of {', '.join(sorted(KINDS))}."})
@@ -43,8 +43,8 @@ def add_webhook(*, operator: Operator, url: str, kinds: Collection[str] = (), ac
             url=url,
             kinds=sorted(set(kinds)),
             encrypted_secret=encrypt(secret),
-            next_leaf=leaf_count(),
-            free_at=now,
+            next_leaf=log_size(),
+            due_at=now,
             created_at=now,
         )
         _record(webhook, "webhook.added", {"kinds": webhook.kinds}, actor, now)
@@ -64,7 +64,7 @@ def rotate_secret(*, webhook: Webhook, overlap_hours: int, actor: str, now: date
 
 @transaction.atomic
 def remove_webhook(*, webhook: Webhook, reason: str = "", actor: str, now: datetime) -> None:
-    """With its messages, sent or not."""
+    """Removes a webhook with its messages, sent or not."""
     resolve_alert(operator=_lock(webhook).operator, key=webhook.alert_key, now=now)
     Webhook.objects.filter(pk=webhook.pk).delete()
     _record(webhook, "webhook.removed", {"reason": reason}, actor, now)
@@ -76,7 +76,7 @@ def ping(*, webhook: Webhook, now: datetime) -> None:
 
 
 def retry_undelivered(*, webhook: Webhook, now: datetime) -> int:
-    """Those that were given up too. Returns how many."""
+    """Queues every undelivered message again, those that were given up too, and returns how many there are."""
     undelivered = webhook.messages.filter(state__in=[Message.State.PENDING, Message.State.FAILED])
     return undelivered.update(state=Message.State.PENDING, queued_at=now, due_at=now)
 
@@ -107,6 +107,6 @@ def _lock(webhook: Webhook) -> Webhook:
 
 
 def _record(webhook: Webhook, kind: str, body: Json, actor: str, now: datetime) -> None:
-    """The host alone, since a path may hold a secret of the operator's."""
+    """The event names only the host, since a path may hold a secret of the operator's."""
     body |= {"host": urlsplit(webhook.url).netloc}
     record(webhook.operator.stream, kind, body, actor=actor, now=now, subject=webhook.id)

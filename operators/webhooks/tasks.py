@@ -1,9 +1,9 @@
 from celery import shared_task
 from django.utils import timezone
 
+from operators.webhooks.cleanup import clean_up_webhooks
 from operators.webhooks.collecting import collect_messages
 from operators.webhooks.sending import wake_senders
-from operators.webhooks.upkeep import tend_webhooks
 
 
 @shared_task
@@ -13,5 +13,5 @@ def send_messages() -> None:
 
 
 @shared_task
-def tend() -> None:
-    tend_webhooks(now=timezone.now())
+def clean_up() -> None:
+    clean_up_webhooks(now=timezone.now())

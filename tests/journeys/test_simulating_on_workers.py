@@ -3,7 +3,7 @@ import pytest
 from config.processes import COMMANDS
 from tests.rig.installation import Installation
 
-pytestmark = [pytest.mark.drill, pytest.mark.postgresql]  # `test_spreading` tries both brokers
+pytestmark = [pytest.mark.drill, pytest.mark.postgresql]  # `test_replaying_on_workers` tries both brokers
 
 
 def test_a_seed_gives_on_a_worker_what_it_gives_here(transactional_db, command, tmp_path):

@@ -2,6 +2,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from core.formats import new_id
+from core.jobs.queue import QueueItem
 from operators.models import Operator, busy_reference
 from wallets.models import Player
 
@@ -48,7 +49,7 @@ class WalletSession(models.Model):
 
 
 class KnownBalance(models.Model):
-    """The wallet's last answer, moved by what Cutcard has booked since. It is shown, but decides no stake."""
+    """The balance that the wallet last gave, plus what has been booked since. It is shown, but decides no stake."""
 
     player = models.ForeignKey(Player, models.PROTECT, related_name="known_balances", db_index=False)
     currency = models.CharField(max_length=3)
@@ -110,7 +111,7 @@ class Debit(models.Model):
         return f"debit {self.id}"
 
 
-class Delivery(models.Model):
+class Delivery(QueueItem):
     """A credit or a rollback in the outbox. A credit has the id of its transfer."""
 
     class Kind(models.TextChoices):
@@ -132,7 +133,6 @@ class Delivery(models.Model):
     amount = models.BigIntegerField()
     closes = models.BooleanField("closes the round", default=False)
     state = models.CharField(max_length=12, choices=State, default=State.PENDING)
-    tries = models.PositiveIntegerField(default=0)
     last_error = models.CharField(max_length=300, blank=True)
     created_at = models.DateTimeField()
     due_at = models.DateTimeField("next try")

@@ -1,44 +1,30 @@
 """The threads that empty the outbox. Each wallet has its own, so a slow one holds up no other, and no Celery task."""
 
-import logging
-from collections import Counter
-from threading import Lock, Thread
+from functools import partial
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Count
 
+from core.workers import Clock, Lane
 from wallets.remote.client import find_wallet
 from wallets.remote.models import Wallet
-from wallets.remote.outbox import Clock, deliver_next, due
+from wallets.remote.outbox import deliver_next, sendable
 
-logger = logging.getLogger(__name__)
+MAX_THREADS = 4  # for one wallet in one process
 
-MAX_THREADS = 4  # for one wallet in one process; each has a database connection
-
-_running: Counter[UUID] = Counter()
-_counting = Lock()
+_LANE = Lane("wallet sender")
 
 
 def wake_senders(*, clock: Clock) -> None:
-    """Returns at once. The threads end when nothing is due, and may die with the process at any point."""
-    waiting = dict(due(now=clock()).values_list("operator_id").annotate(Count("id")))
-    for wallet in Wallet.objects.filter(pk__in=waiting):
-        with _counting:
-            while _running[wallet.pk] < min(waiting[wallet.pk] + _running[wallet.pk], wallet.most_calls, MAX_THREADS):
-                Thread(target=_send, args=(wallet.pk, clock), name="wallet sender", daemon=True).start()
-                _running[wallet.pk] += 1
-                waiting[wallet.pk] -= 1
+    """Starts threads for the wallets that have deliveries due, and returns at once."""
+    due = dict(sendable().filter(due_at__lte=clock()).values_list("operator_id").annotate(Count("id")))
+    for wallet in Wallet.objects.filter(pk__in=due):
+        doing, max_threads = f"send to the wallet of operator {wallet.pk}", min(wallet.most_calls, MAX_THREADS)
+        for _ in range(min(due[wallet.pk], max_threads)):
+            _LANE.start(partial(_send, wallet.pk, clock), doing=doing, max_threads=max_threads, key=wallet.pk)
 
 
 def _send(operator_id: UUID, clock: Clock) -> None:
-    try:
-        # Read each time, since a wrong address or key is what staff will correct.
-        while (wallet := find_wallet(operator_id)) and deliver_next(wallet, clock=clock):
-            pass
-    except Exception:
-        logger.exception("Could not send to the wallet of operator %s", operator_id)
-    finally:
-        with _counting:
-            _running[operator_id] -= 1
-        connection.close()
+    # The wallet is read for each delivery, since staff may correct a wrong address or key meanwhile.
+    while (wallet := find_wallet(operator_id)) and deliver_next(wallet, clock=clock):
+        pass

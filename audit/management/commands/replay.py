@@ -1,16 +1,23 @@
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
 from django.core.management.base import CommandParser
+from django.utils import timezone
 
-from audit.replay.history import replay_everything
+from audit.integrity.alerts import report_checks, report_replay
+from audit.management.commands._alerting import raising_alerts
+from audit.replay.history import Replayed, replay_batches
+from audit.replay.jobs import replay_on_workers
 from audit.replay.mispaid import mispaid_line
-from audit.replay.spreading import replay_on_workers
 from audit.replay.story import replay_story
 from audit.verifier.report import story_json, story_lines
 from core.commands import BadInput, CutcardCommand
+from core.formats import Json
 from games.models import Round
+
+MAX_ALERTS = 20  # for each operator. One wrong key in the settings fails every round, and each alert sends email
 
 
 class Command(CutcardCommand):
@@ -19,7 +26,7 @@ class Command(CutcardCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("round_id", nargs="?", metavar="ROUND_ID", help="an ended round, whose story is told")
         parser.add_argument("--all", action="store_true", help="every ended round; open ones are skipped")
-        parser.add_argument("--workers", action="store_true", help="spread --all over the running Celery workers")
+        parser.add_argument("--workers", action="store_true", help="run --all on the running Celery workers")
 
     def run(self, *, round_id: str | None, all: bool, workers: bool, **_: Any) -> None:
         if all == (round_id is not None):
@@ -29,13 +36,25 @@ class Command(CutcardCommand):
         if round_id is None:
             self._replay_all(workers)
         else:
-            story = replay_story(round_id=parse_round_id(round_id))
+            story = replay_story(round_id=(pk := parse_round_id(round_id)))
+            with raising_alerts(self):
+                report_checks(pk, story.checks, now=timezone.now())
             verdict = "The replay agrees with the record." if story.ok else "The replay DIFFERS from the record."
             self.report({"ok": story.ok, "rounds": 1} | story_json(story), *story_lines(story), "", verdict)
 
     def _replay_all(self, on_workers: bool) -> None:
+        result, to_report, failed_by_operator = Replayed(), list[Json](), Counter[UUID]()
         with self.progress("Replaying", Round.objects.count()) as advance:
-            result = (replay_on_workers if on_workers else replay_everything)(on_progress=advance)
+            for batch in replay_on_workers() if on_workers else replay_batches(Round.objects.all()):
+                result.add(batch)
+                advance(batch.rounds + batch.skipped_open)
+                failures = {UUID(failure["round"]): failure for failure in batch.failures}
+                for pk, operator_id in Round.objects.filter(pk__in=failures).values_list("pk", "operator"):
+                    failed_by_operator[operator_id] += 1
+                    if failed_by_operator[operator_id] <= MAX_ALERTS:
+                        to_report.append(failures[pk])
+        with raising_alerts(self):
+            report_replay(to_report, now=timezone.now())
         lines = [
             f"round {each['round']}: {each['check']}: {each['place']}: {each['detail']}" for each in result.failures
         ]

@@ -1,7 +1,11 @@
 from typing import Any
 
+from django.utils import timezone
+
+from audit.integrity.alerts import report_break
+from audit.integrity.events import sequenced_size
 from audit.integrity.verification import verify_audit
-from audit.integrity.walk import placed_size
+from audit.management.commands._alerting import raising_alerts
 from audit.verifier.report import printable
 from core.commands import CutcardCommand
 
@@ -10,10 +14,12 @@ class Command(CutcardCommand):
     help = "Check every chain, every checkpoint and the ledger's sums, and name the first break."
 
     def run(self, **_: Any) -> None:
-        with self.progress("Checking", placed_size()) as advance:
+        with self.progress("Checking", sequenced_size()) as advance:
             audit = verify_audit(on_progress=advance)
         counts = {name: getattr(audit, name) for name in ("events", "sealed", "checkpoints", "transfers")}
         if broken := audit.difference:
+            with raising_alerts(self):
+                report_break(broken, now=timezone.now())
             line = printable(f"BROKEN: {broken.check}: {broken}")
             self.report({"ok": False, "failure": broken.as_json()} | counts, line)
         else:

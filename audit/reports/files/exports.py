@@ -1,7 +1,7 @@
 """Files for the admin and the API. A small one is written at once; a large one waits here for the worker."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from tempfile import TemporaryFile
 from uuid import UUID
@@ -19,22 +19,22 @@ from audit.reports.models import Export, ExportPart
 from audit.reports.selection import Filters, Selection
 from audit.reports.summaries.follow import require_current
 from core.errors import Refusal
+from core.jobs.queue import Lease, claim
+from core.workers import Clock
 from operators.models import Operator
 
 logger = logging.getLogger(__name__)
-Clock = Callable[[], datetime]
 
 MAX_ROWS_AT_ONCE = 2000
 MAX_WAITING = 10  # for each operator
-MAX_ATTEMPTS = 3
+MAX_TRIES = 3
 PART_BYTES = 1 << 20
-KEPT = timedelta(days=1)
-# A writer that has shown no progress for this long is taken for dead, and another starts again.
-SILENCE = timedelta(minutes=5)
+RETENTION = timedelta(days=1)
+LEASE = timedelta(minutes=5)  # the writer renews it as it makes progress
 
 
-class _TakenOver(Exception):
-    pass
+class _LeaseLost(Exception):
+    """Another worker has taken the export over."""
 
 
 def request_export(*, report: Report, selection: Selection, format: str, actor: str, now: datetime) -> Export:
@@ -54,34 +54,36 @@ def request_export(*, report: Report, selection: Selection, format: str, actor: 
             rows=rows,
             requested_by=actor,
             requested_at=now,
-            due_at=now if is_large else now + SILENCE,
-            expires_at=now + KEPT,
+            due_at=now,
+            expires_at=now + RETENTION,
         )
         record_export(report=report, selection=selection, format=format, id=export.id, actor=actor, now=now)
-    if not is_large:
-        _write(export, lambda: now)
+        # A small export is claimed before it commits, so that no worker takes it first.
+        lease = None if is_large else claim(Export.objects.filter(pk=export.pk), duration=LEASE, now=now)
+    if lease:
+        _write(lease, lambda: now)
         export.refresh_from_db()
     return export
 
 
 def write_due_exports(*, clock: Clock) -> None:
-    """The worker's part."""
+    """Deletes the exports that have expired, and writes those that are waiting."""
     Export.objects.filter(expires_at__lte=clock()).only("pk").delete()
-    while export := Export.objects.filter(due_at__lte=clock()).order_by("due_at").first():
-        if export.attempt >= MAX_ATTEMPTS:
-            _own(export).update(status=Export.Status.FAILED, due_at=None)
+    while lease := claim(Export.objects.order_by("due_at"), duration=LEASE, now=clock()):
+        if lease.item.tries > MAX_TRIES:
+            lease.finish(status=Export.Status.FAILED)
             continue
         try:
-            _write(export, clock)
-        except _TakenOver:
+            _write(lease, clock)
+        except _LeaseLost:
             continue
         except Exception:
-            logger.exception("Could not write export %s", export.id)
-            _own(export).update(due_at=clock())
+            logger.exception("Could not write export %s", lease.item.id)
+            lease.release(clock())
 
 
 def exports_of(*, operator: Operator, requester: str, now: datetime) -> QuerySet[Export]:
-    """Only who asked for a file can have it, so its event names who took the data. An operator's keys count as one."""
+    """Only its requester may download a file, so its event names who took the data. An operator's keys count as one."""
     kept = Export.objects.filter(operator=operator, expires_at__gt=now).order_by("-requested_at", "-pk")
     return (
         kept.filter(requested_by__startswith="key:")
@@ -101,21 +103,20 @@ def download(export: Export) -> StreamingHttpResponse:
         raise Refusal("export_not_ready", f"The export is {export.status}, so it has no file.")
 
     def parts() -> Iterator[bytes]:
-        for pk in export.parts.filter(attempt=export.attempt).order_by("pk").values_list("pk", flat=True):
+        for pk in export.parts.filter(attempt=export.tries).order_by("pk").values_list("pk", flat=True):
             yield bytes(ExportPart.objects.get(pk=pk).content)
 
     headers = {"Content-Length": export.size, "Content-Disposition": content_disposition_header(True, export.file_name)}
     return StreamingHttpResponse(parts(), content_type=FORMATS[export.format].content_type, headers=headers)
 
 
-def _write(export: Export, clock: Clock) -> None:
-    def carry_on(**changes: object) -> None:
-        if not _own(export).update(**{"due_at": clock() + SILENCE} | changes):
-            raise _TakenOver
+def _write(lease: Lease[Export], clock: Clock) -> None:
+    def renew(**changes: object) -> None:
+        if not lease.renew(clock(), **changes):
+            raise _LeaseLost
 
-    # Of two workers that read the same attempt, only one can raise it.
-    carry_on(attempt=export.attempt + 1, status=Export.Status.WRITING, rows_written=0)
-    export.attempt += 1
+    export = lease.item
+    renew(status=Export.Status.WRITING, rows_written=0)
     selection = Selection.of(operator=export.operator, filters=Filters.read(export.filters), now=export.requested_at)
     with TemporaryFile() as file:
         rows = write_report(
@@ -123,16 +124,12 @@ def _write(export: Export, clock: Clock) -> None:
             selection=selection,
             format=export.format,
             file=file,
-            on_progress=lambda done: carry_on(rows_written=F("rows_written") + done),
+            on_progress=lambda done: renew(rows_written=F("rows_written") + done),
             now=clock(),
         )
         file.seek(0)
         while content := file.read(PART_BYTES):
-            carry_on()
-            export.parts.create(attempt=export.attempt, content=content)
-        ready = {"rows": rows, "rows_written": rows, "size": file.tell(), "expires_at": clock() + KEPT}
-    carry_on(status=Export.Status.READY, due_at=None, **ready)
-
-
-def _own(export: Export) -> QuerySet[Export]:
-    return Export.objects.filter(pk=export.pk, attempt=export.attempt, due_at__isnull=False)
+            renew()
+            export.parts.create(attempt=export.tries, content=content)
+        size = file.tell()
+    lease.finish(status=Export.Status.READY, rows=rows, rows_written=rows, size=size, expires_at=clock() + RETENTION)

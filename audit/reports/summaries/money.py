@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Sum
 
 from audit.reports.models import LeftOutPlayer, MoneyDay
-from audit.reports.summaries.sheet import Sheet
+from audit.reports.summaries.rows import SummaryRows
 from core.events.models import Event
 from wallets.models import Entry, Transfer
 
@@ -39,21 +39,21 @@ def movements_of(event_ids: Sequence[int]) -> list[Movement]:
     return [Movement._make((*transfer, *(sums[name] for name in accounts))) for transfer, sums in legs.items()]
 
 
-def add_money(sheet: Sheet[MoneyDay], movements: Iterable[Movement], player_events: Iterable[Event]) -> None:
-    """Both are followed in the order of each player's stream, which is that of the events' ids."""
+def add_money(rows: SummaryRows[MoneyDay], movements: Iterable[Movement], player_events: Iterable[Event]) -> None:
+    """Applies transfers and changes of the test mark in the order of each player's stream, which is by event id."""
     steps: dict[int, Movement | Event] = {movement.event_id: movement for movement in movements}
     players = {step.player_id for step in steps.values() if isinstance(step, Movement)}
     left_out = set(LeftOutPlayer.objects.filter(pk__in=players).values_list("pk", flat=True))
     steps |= {event.pk: event for event in player_events}
     for _, step in sorted(steps.items()):
         if isinstance(step, Event):
-            _follow_test_mark(sheet, step, left_out)
+            _follow_test_mark(rows, step, left_out)
         elif step.player_id not in left_out:
-            day = sheet.row(step.time, currency=step.currency, kind=step.kind)
+            day = rows.get(step.time, currency=step.currency, kind=step.kind)
             day.to_players += step.to_player
 
 
-def _follow_test_mark(sheet: Sheet[MoneyDay], event: Event, left_out: set[UUID]) -> None:
+def _follow_test_mark(rows: SummaryRows[MoneyDay], event: Event, left_out: set[UUID]) -> None:
     body, player_id = event.body, UUID(event.stream_id.rpartition("/")[2])
     if event.kind == "player.created" and not body["test"]:
         return
@@ -65,7 +65,7 @@ def _follow_test_mark(sheet: Sheet[MoneyDay], event: Event, left_out: set[UUID])
         changed = LeftOutPlayer.objects.filter(pk=player_id).delete()[0] > 0
     if changed and event.kind == "player.changed":
         for currency, balance in _balances_before(event, player_id).items():
-            day = sheet.row(event.time, currency=currency, kind=MoneyDay.RECLASSIFIED)
+            day = rows.get(event.time, currency=currency, kind=MoneyDay.RECLASSIFIED)
             day.to_players += -balance if body["test"] else balance
 
 

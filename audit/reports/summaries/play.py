@@ -9,7 +9,7 @@ from django.db.models import F
 
 from audit.reports.models import PlayDay
 from audit.reports.summaries.money import Movement
-from audit.reports.summaries.sheet import Sheet
+from audit.reports.summaries.rows import SummaryRows
 from games.maths.monitor import SettledBet, Sums
 from games.models import Bet
 from wallets.models import Adjustment
@@ -20,9 +20,9 @@ def counted_bets(round_ids: Iterable[UUID]) -> list[Bet]:
     return list(bets.annotate(rule_version_id=F("round__rule_version_id")))
 
 
-def add_settled(sheet: Sheet[PlayDay], bets: Iterable[Bet]) -> None:
+def add_settled(rows: SummaryRows[PlayDay], bets: Iterable[Bet]) -> None:
     for together in _by_round(bets):
-        day = _day_of_round(sheet, together[0])
+        day = _day_of_round(rows, together[0])
         sums = Sums.of_round(SettledBet(bet.seat, bet.amount, result=0) for bet in together)
         day.rounds += 1
         day.initial_bets += sums.amount
@@ -36,27 +36,27 @@ def add_settled(sheet: Sheet[PlayDay], bets: Iterable[Bet]) -> None:
             day.insurance_returned += bet.insurance_returned
 
 
-def add_voided(sheet: Sheet[PlayDay], bets: Iterable[Bet]) -> None:
+def add_voided(rows: SummaryRows[PlayDay], bets: Iterable[Bet]) -> None:
     for together in _by_round(bets):
-        day = _day_of_round(sheet, together[0])
+        day = _day_of_round(rows, together[0])
         day.void_rounds += 1
         day.void_stakes += sum(bet.staked or 0 for bet in together)
 
 
-def add_held(sheet: Sheet[PlayDay], movements: Sequence[Movement]) -> None:
+def add_held(rows: SummaryRows[PlayDay], movements: Sequence[Movement]) -> None:
     places = _places(movement.bet_id for movement in movements)
     for movement in movements:
         if movement.bet_id in places:
-            sheet.row(movement.time, **places[movement.bet_id]).held_change += movement.to_held
+            rows.get(movement.time, **places[movement.bet_id]).held_change += movement.to_held
 
 
-def add_corrections(sheet: Sheet[PlayDay], adjustment_ids: Iterable[UUID]) -> None:
-    """Voids and refunds of settled bets. The day on which the bet was played stays as it was reported."""
+def add_corrections(rows: SummaryRows[PlayDay], adjustment_ids: Iterable[UUID]) -> None:
+    """Adds voids and refunds of settled bets. The day on which the bet was played stays as it was reported."""
     adjustments = list(Adjustment.objects.filter(pk__in=adjustment_ids))
     places = _places(adjustment.bet_id for adjustment in adjustments)
     for adjustment in adjustments:
         if adjustment.bet_id in places:
-            day = sheet.row(adjustment.created_at, **places[adjustment.bet_id])
+            day = rows.get(adjustment.created_at, **places[adjustment.bet_id])
             day.adjustments += 1
             day.adjusted += adjustment.amount
 
@@ -78,10 +78,10 @@ def _by_round(bets: Iterable[Bet]) -> Iterable[list[Bet]]:
     return rounds.values()
 
 
-def _day_of_round(sheet: Sheet[PlayDay], bet: Bet) -> PlayDay:
+def _day_of_round(rows: SummaryRows[PlayDay], bet: Bet) -> PlayDay:
     ended_at: datetime = bet.ended_at  # type: ignore[assignment]
     rule_version_id: UUID = bet.rule_version_id  # type: ignore[attr-defined]
-    day = sheet.row(ended_at, table_id=bet.table_id, rule_version_id=rule_version_id, currency=bet.currency)
+    day = rows.get(ended_at, table_id=bet.table_id, rule_version_id=rule_version_id, currency=bet.currency)
     day.first_opened_at = min(day.first_opened_at or bet.round_opened_at, bet.round_opened_at)
     day.last_opened_at = max(day.last_opened_at or bet.round_opened_at, bet.round_opened_at)
     return day

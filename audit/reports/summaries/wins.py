@@ -13,7 +13,7 @@ from operators.models import Operator
 
 
 def thresholds_of(operator: Operator) -> dict[str, int | None]:
-    """Those in force, by currency. None stands for the greatest bet of each table."""
+    """Returns the thresholds in force, by currency. None stands for the maximum bet of each table."""
     chosen = WinThreshold.objects.filter(operator=operator).order_by("since", "pk").values_list("currency", "amount")
     return dict.fromkeys(operator.currencies) | dict(chosen)
 
@@ -22,7 +22,7 @@ def thresholds_of(operator: Operator) -> dict[str, int | None]:
 def set_thresholds(
     *, operator: Operator, amounts: Mapping[str, int | None], reason: str, actor: str, now: datetime
 ) -> None:
-    """For the bets that settle from now on."""
+    """Sets the thresholds for the bets that settle from now on."""
     old = thresholds_of(operator)
     for currency, amount in amounts.items():
         operator.require_currency(currency)
@@ -32,8 +32,8 @@ def set_thresholds(
             record(operator.stream, "win_threshold.changed", body | {"reason": reason}, actor=actor, now=now)
 
 
-def note_large_wins(operator: Operator, settled: Sequence[Bet]) -> None:
-    """Each becomes an event of the operator's stream, once, even if the summaries are made again."""
+def record_large_wins(operator: Operator, settled: Sequence[Bet]) -> None:
+    """Records each large win among these bets as an event of the operator's stream, once."""
     winners = [(bet, won) for bet in settled if (won := (bet.returned or 0) - (bet.staked or 0)) > 0]
     if not winners:
         return

@@ -42,7 +42,7 @@ class Command(CutcardCommand):
         rule_set = _changed(read_rules(rules), seats=options["seats"], fresh_shoes=options["fresh_shoes"])
         with self.progress("Playing", rounds) as advance:
             if options["workers"]:
-                from games.odds.spreading import play_on_workers  # noqa: PLC0415 - it needs Django's apps
+                from games.odds.jobs import play_on_workers  # noqa: PLC0415 - it needs Django's apps
 
                 by_count = play_on_workers(rules=rule_set, rounds=rounds, seed=seed, advance=advance)
             else:

@@ -13,7 +13,7 @@ from audit.certification.document import Subject
 from audit.certification.files import NAMES, pack_files
 from audit.certification.findings import examine
 from audit.certification.models import Pack
-from audit.certification.packs import LEASE, MAX_ATTEMPTS, make_due_pack
+from audit.certification.packs import LEASE, MAX_TRIES, make_due_pack
 from audit.integrity.manifest import code_manifest
 from core.events.models import Event
 from games.engine.rules import PRESETS
@@ -110,9 +110,9 @@ def test_a_pack_that_cannot_be_made_is_tried_again_and_then_given_up(casino, sta
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     manager, now = staff("manager"), timezone.now()
     manager.press(casino.table().rule_versions.get(), "make-pack")
-    Pack.objects.update(attempts=MAX_ATTEMPTS - 1, due_at=now + LEASE)  # as a worker that died has left it
+    Pack.objects.update(tries=MAX_TRIES - 1, due_at=now + LEASE)  # as a worker that died has left it
     make_due_pack(now=now + LEASE / 2)
-    assert Pack.objects.get().attempts == MAX_ATTEMPTS - 1
+    assert Pack.objects.get().tries == MAX_TRIES - 1
     for _ in range(2):
         make_due_pack(now=now + LEASE)
     assert "Out of memory" in caplog.text

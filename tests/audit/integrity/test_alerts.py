@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from audit.disputes.handling import open_dispute
 from audit.disputes.models import Note
-from audit.integrity import watch
+from audit.integrity import monitoring
 from audit.log.sealing import seal
-from audit.models import Checkpoint
+from audit.models import Checkpoint, IntegrityCheck
 from core.events.models import Event
 from games.models import Bet, Decision
 from operators.admin.display import url_of
@@ -28,7 +28,7 @@ def dispute(anna, officer):
     hands.play(anna, cards=hands.LOSE)
     bet = Bet.objects.get()
     dispute = open_dispute(player=bet.player, complaint="Unfair.", round_ids=[bet.round_id], **by_test())
-    watch.keep_watch(now=timezone.now())
+    monitoring.check_integrity(now=timezone.now())
     assert "Failed" not in officer.read(reverse("admin:integrity"))
     return dispute
 
@@ -94,24 +94,24 @@ def test_a_page_that_finds_tampering_raises_the_alert(casino, rival, dispute, of
 def test_staff_start_a_full_check_that_finds_old_tampering(casino, dispute, officer, staff, forge):
     page = reverse("admin:integrity")
     forge()
-    watch.keep_watch(now=timezone.now())
+    monitoring.check_integrity(now=timezone.now())
     assert not casino.operator.alerts.exists()
 
     assert staff("regulator").post(page, {"check": "full"}).status_code == 403
     assert "Running, 0%" in officer.press(page, check="full")
     assert Event.objects.get(kind="full_check.requested").actor == officer.staff.actor
-    watch.keep_watch(now=timezone.now())
+    monitoring.check_integrity(now=timezone.now())
     assert_failed(casino, officer)
     assert "Start a full check" in officer.read(page)
 
 
 def test_a_full_check_starts_from_the_first_event_and_is_not_started_twice(dispute, staff, wait, monkeypatch):
     def leaves_after_a_run():
-        watch.keep_watch(now=timezone.now())
-        return watch.Watch.objects.get(duty="patrol").leaves
+        monitoring.check_integrity(now=timezone.now())
+        return IntegrityCheck.objects.get(scope=IntegrityCheck.Scope.FULL).next_leaf
 
-    monkeypatch.setattr(watch, "PATROL_STEP", 5)
-    monkeypatch.setattr(watch, "STRETCH", 8)
+    monkeypatch.setattr(monitoring, "DAILY_CHECK_BATCH", 5)
+    monkeypatch.setattr(monitoring, "LARGE_BATCH", 8)
     wait(86_400)
     officer = staff("manager")
     assert leaves_after_a_run() == 5

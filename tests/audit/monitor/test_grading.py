@@ -17,7 +17,6 @@ from games.models import Round
 from games.play.records import bets_in
 from games.play.timers import act_on_all_deadlines
 from games.tables.changes import change_rules
-from operators.models import Operator
 from tests.rig.casino import Casino, by_test
 from tests.rig.hands import WIN, play
 from tests.rig.races import at_once
@@ -93,7 +92,7 @@ def test_a_backlog_gives_no_split_until_it_is_graded(casino, anna, monitor, monk
     play(anna, cards=STANDS_ON_11)
     [row] = monitor()
     assert (row["standing"], row["luck"], row["mistakes"]) == ("being_graded", None, None)
-    assert grade_rounds(operator=casino.operator, max_batches=100 * report.READER_BATCHES, now=timezone.now())
+    assert grade_rounds(operator=casino.operator, max_batches=100 * report.MAX_REQUEST_BATCHES, now=timezone.now())
     assert monitor()[0]["wrong_decisions"] == 1
 
 
@@ -109,14 +108,6 @@ def test_a_new_operator_does_not_wait_while_the_log_before_it_is_passed_over(riv
     monkeypatch.setattr(follow, "BATCH", 50)
     assert grade_rounds(operator=newcomer.operator, max_batches=1, now=timezone.now())
     assert GradedDay.objects.get().rounds == 1
-
-
-def test_a_new_time_zone_moves_the_grades_with_their_days(casino, anna, monitor):
-    play(anna, cards=STANDS_ON_11)
-    [before] = monitor("&period=day")
-    Operator.objects.update(time_zone="Pacific/Kiritimati")
-    assert monitor("&period=day") == [before | {"from": "2026-03-02", "to": "2026-03-02"}]
-    assert GradedDay.objects.count() == 1
 
 
 def test_a_record_that_breaks_its_rules_alerts_and_holds_nothing_up(casino, anna, monitor):

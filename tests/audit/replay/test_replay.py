@@ -44,9 +44,9 @@ def test_a_batch_is_bounded_by_its_bets_so_that_crowds_fit_in_memory(casino, wai
     scenes.shared_seat(casino, wait)
     assert set(Round.objects.values_list("bets_placed", flat=True)) == {3}
     monkeypatch.setattr(history, "BATCH", 6)
-    sizes = []
-    result = history.replay_everything(on_progress=sizes.append)
-    assert (sizes[0], max(sizes), sum(sizes), result.failed) == (2, 2, Round.objects.count(), 0)
+    batches = list(history.replay_batches(Round.objects.all()))
+    sizes, failed = [batch.rounds for batch in batches], sum(batch.failed for batch in batches)
+    assert (sizes[0], max(sizes), sum(sizes), failed) == (2, 2, Round.objects.count(), 0)
 
 
 def test_a_round_played_on_a_whole_second_replays(casino, wait, command):

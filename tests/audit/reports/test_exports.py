@@ -112,12 +112,12 @@ def test_the_worker_writes_a_large_export_and_shows_its_progress(casino, large):
 
 def test_a_worker_that_stalls_is_replaced_and_cannot_spoil_the_file(casino, large):
     def clock():
-        if ExportPart.objects.count() == 1 and Export.objects.get().attempt == 1:
+        if ExportPart.objects.count() == 1 and Export.objects.get().tries == 1:
             exports.write_due_exports(clock=lambda: timezone.now() + timedelta(minutes=6))
         return timezone.now()
 
     exports.write_due_exports(clock=clock)
-    assert Export.objects.get().attempt == 2
+    assert Export.objects.get().tries == 2
     assert len(csv_rows(content(casino, large))) == 4
 
 

@@ -3,6 +3,7 @@ from base64 import urlsafe_b64encode
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from audit.reports.models import Position
 from audit.reports.summaries.wins import set_thresholds
 from games.tables.changes import change_limits
 from tests.rig.casino import by_test
@@ -29,9 +30,8 @@ def test_a_win_is_large_from_the_tables_greatest_bet_until_a_threshold_is_set(ca
 def test_a_large_win_is_one_event_even_if_the_summaries_are_made_again(casino, anna, report):
     set_thresholds(operator=casino.operator, amounts={"EUR": 100}, reason="Low", **by_test())
     play(anna, 200, WIN)
-    for zone in ("Europe/Rome", "Asia/Tokyo"):
-        casino.operator.time_zone = zone
-        casino.operator.save()
+    for _ in range(2):
+        Position.objects.update(next_leaf=0)
         assert [event["kind"] for event in report("significant-events")].count("win.large") == 1
 
 

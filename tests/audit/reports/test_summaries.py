@@ -40,15 +40,6 @@ def test_a_reader_that_cannot_catch_up_says_so_and_gets_there_by_asking_again(ca
     assert answers[-1].ok["results"][0]["rounds"] == 1
 
 
-def test_a_new_time_zone_moves_the_days(casino, at, report):
-    at("2026-03-01 23:30Z")
-    play(casino.seat("anna"))
-    assert [row["from"] for row in report(period="day")] == ["2026-03-02"]
-    casino.operator.time_zone = "America/New_York"
-    casino.operator.save()
-    assert [(row["from"], row["rounds"]) for row in report(period="day")] == [("2026-03-01", 1)]
-
-
 @pytest.mark.django_db(transaction=True)
 def test_workers_and_readers_at_once_count_each_round_once(casino, anna):
     for _ in range(3):

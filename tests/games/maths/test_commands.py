@@ -87,7 +87,7 @@ def test_simulate_prints_the_same_whatever_the_jobs():
 
 
 def test_simulate_says_so_when_no_worker_answers(db, monkeypatch):
-    monkeypatch.setattr(jobs, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(jobs, "MAX_WAIT_SECONDS", 0)
     with pytest.raises(CommandError, match="No worker took the work") as refusal:
         printed("simulate", "--rules", "acite", "--workers")
     assert refusal.value.returncode == 2

@@ -115,7 +115,8 @@ def test_the_second_person_sees_the_edge_before_approving(casino, staff, work):
 def test_a_study_is_made_once_and_again_only_if_its_worker_died(db):
     now = timezone.now()
     assert study_of(rules=ACITE, due_at=now) == study_of(rules=parse_rules("acite"), due_at=now)
-    Study.objects.update(taken_until=now + LEASE)
+    Study.objects.update(tries=1, due_at=now + LEASE)
+    study_of(rules=ACITE, due_at=now)  # asking for it again does not end the lease
     assert not make_due_study(now=now + LEASE - timedelta(seconds=1))
     assert make_due_study(now=now + LEASE, max_rounds=1000)
     assert sum(totals["rounds"] for totals in Study.objects.get().by_count.values()) == 1000

@@ -11,10 +11,10 @@ from core.events.sequencer import sequence
 from games.models import Round
 from games.play.interventions import void_round
 from operators.admin.display import list_url
+from operators.webhooks.cleanup import clean_up_webhooks
 from operators.webhooks.collecting import collect_messages
 from operators.webhooks.models import Message, Webhook
 from operators.webhooks.sending import LEASE, send_due, wake_senders
-from operators.webhooks.upkeep import tend_webhooks
 from tests.rig.casino import by_test
 from tests.rig.clients import PlayerClient
 from tests.rig.protection import ELEVEN, WINS, exclude, play, set_own_limit
@@ -86,15 +86,15 @@ def test_a_webhook_that_is_down_raises_an_alert_and_loses_nothing(casino, receiv
     assert len(receiver.take()) == 2
     wait(15 * 60)
     assert len(receiver.take()) == 1  # a probe
-    tend_webhooks(now=timezone.now())
+    clean_up_webhooks(now=timezone.now())
     assert "status 503" in casino.operator.alerts.get(resolved_at=None).detail
     wait(3 * 24 * 3600)
-    tend_webhooks(now=timezone.now())
+    clean_up_webhooks(now=timezone.now())
     assert (receiver.take(), state(casino)["given_up"]) == ([], 2)
 
     assert casino.call("POST", f"{receiver.path}/retry").ok["waiting"] == 2
     assert len(receiver.take()) == 2
-    tend_webhooks(now=timezone.now() + timedelta(days=7))
+    clean_up_webhooks(now=timezone.now() + timedelta(days=7))
     assert not casino.operator.alerts.filter(resolved_at=None).exists() and not Message.objects.exists()
 
 
@@ -112,7 +112,7 @@ def test_both_secrets_verify_during_a_rotation_and_only_the_new_one_after(casino
 
 def test_a_sender_that_died_is_replaced_when_its_lease_ends(casino, receiver, wait):
     ping(casino, receiver)
-    Webhook.objects.update(free_at=timezone.now() + LEASE)
+    Webhook.objects.update(due_at=timezone.now() + LEASE)
     assert receiver.take() == []
     wait(LEASE.seconds)
     assert len(receiver.take()) == 1

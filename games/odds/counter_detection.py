@@ -1,6 +1,5 @@
-"""Weighing the bets of each retired shoe for card counting. The worker does it, so no bet waits for it."""
+"""Checks the bets of each retired shoe for evidence of card counting. A worker does it, so no bet waits for it."""
 
-import logging
 from collections import defaultdict
 from dataclasses import asdict
 from datetime import datetime
@@ -8,6 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from core.workers import log_failure
 from games.engine.shoe import shoe_of
 from games.maths.counters import Evidence, ShoeState, weigh_shoe
 from games.models import Bet, Round, Shoe
@@ -16,18 +16,14 @@ from games.odds.models import CountingRecord
 from games.seeds import secret_seeds
 from games.tables.terms import rule_book, terms_of
 
-logger = logging.getLogger(__name__)
 
-
-def weigh_retired_shoes(*, now: datetime) -> None:
+def check_retired_shoes(*, now: datetime) -> None:
     for pk in Shoe.objects.filter(unweighed=True).order_by("retired_at").values_list("pk", flat=True):
-        try:
-            _weigh(pk, now)
-        except Exception:  # one shoe must not hold up the others
-            logger.exception("Could not weigh the bets of shoe %s", pk)
+        with log_failure(f"check the bets of shoe {pk} for card counting"):
+            _check_shoe(pk, now)
 
 
-def _weigh(shoe_id: UUID, now: datetime) -> None:
+def _check_shoe(shoe_id: UUID, now: datetime) -> None:
     shoe = Shoe.objects.get(pk=shoe_id)
     found = _evidence(shoe)  # before the transaction starts, since on SQLite that holds up every bet
     with transaction.atomic():
@@ -44,7 +40,7 @@ def _weigh(shoe_id: UUID, now: datetime) -> None:
 
 
 def _evidence(shoe: Shoe) -> dict[UUID, Evidence]:
-    """By player. One who bet in this shoe has sat out its other rounds, whether they were seen to watch or not."""
+    """Returns each player's evidence. A player who bet in this shoe counts as having sat out its other rounds."""
     rounds = dict(shoe.rounds.filter(status=Round.Status.SETTLED).order_by("number").values_list("pk", "position"))
     cards = list(shoe_of(secret_seeds(shoe), decks=shoe.decks, left_out=shoe.left_out.split()))
     states = [ShoeState.of(cards[position:]) for position in rounds.values()]

@@ -8,7 +8,7 @@ from operators.models import Operator
 Day = TypeVar("Day", PlayDay, MoneyDay)
 
 
-class Sheet(Generic[Day]):
+class SummaryRows(Generic[Day]):
     """The summary rows that one batch of events changes: each is read once and written once."""
 
     def __init__(self, model: type[Day], operator: Operator) -> None:
@@ -16,7 +16,7 @@ class Sheet(Generic[Day]):
         self._operator = operator
         self._rows: dict[tuple[object, ...], Day] = {}
 
-    def row(self, moment: datetime, **key: object) -> Day:
+    def get(self, moment: datetime, **key: object) -> Day:
         key |= {"operator_id": self._operator.id, "day": day_of(moment, self._operator)}
         name = tuple(sorted(key.items()))
         if name not in self._rows:

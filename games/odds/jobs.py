@@ -1,10 +1,10 @@
-"""A long simulation on the Celery workers. They play the chunks that one machine would, for the same sums."""
+"""Runs a long simulation on the Celery workers. They play the chunks that one machine would, for the same sums."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
 
 from core.formats import Json
-from core.jobs.jobs import spread
+from core.jobs.jobs import run_job
 from games.engine.rules import Rules
 from games.maths.simulation.run import CHUNK_ROUNDS, chunks
 from games.maths.simulation.totals import Totals, add_up, parse_totals, rounds_in
@@ -15,9 +15,9 @@ MIN_PARTS = 64  # where there are enough chunks, so that a short run still reach
 
 
 def play_on_workers(*, rules: Rules, rounds: int, seed: int, advance: Callable[[int], object]) -> dict[int, Totals]:
-    """The sums by true count. `advance` hears of each part's rounds as they come back."""
+    """Returns the sums by true count. `advance` is called with the rounds of each part as it comes back."""
     by_count: dict[int, Totals] = {}
-    for played in map(parse_totals, spread(play_chunks, _parts(rules, rounds, seed))):
+    for played in map(parse_totals, run_job(play_chunks, _parts(rules, rounds, seed))):
         by_count = add_up([by_count, played])
         advance(rounds_in(played))
     return by_count

@@ -20,7 +20,7 @@ _GRADES = ("rounds", "decisions", "wrong_decisions", "mistakes", "server_mistake
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
+class RtpResult:
     start: date
     version: RuleVersion
     currency: str
@@ -32,7 +32,7 @@ class Standing:
     server_mistakes: float
 
 
-def standings(selection: Selection) -> Iterator[Standing]:
+def rtp_results(selection: Selection) -> Iterator[RtpResult]:
     grades, parts = _grades(selection), parts_of(replace(selection, by="table"))
     versions = RuleVersion.objects.select_related("table").in_bulk({group.rule_version_id for _, group in parts})
     for (start, group), [part] in parts.items():
@@ -41,7 +41,7 @@ def standings(selection: Selection) -> Iterator[Standing]:
         version = versions[part["rule_version_id"]]
         graded = grades.get((start, version.id, group.currency), dict.fromkeys(_GRADES, 0))
         sums = replace(sums_of(part), mistakes=graded["mistakes"])
-        yield Standing(
+        yield RtpResult(
             start=start,
             version=version,
             currency=group.currency,

@@ -1,4 +1,4 @@
-"""Checks of a stretch of the log. What they read never changes, so play may go on."""
+"""Checks the events in a range of the log, and those that wait for it. They never change, so play may go on."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,16 +17,16 @@ from audit.verifier.differences import Check, Difference, same, well_formed
 from audit.verifier.merkle import leaf_hash
 from audit.verifier.notes import Checkpoint, Key
 from audit.verifier.shoes import ENDINGS
-from core.events.models import Event, Leaf, Sequencer, Unsequenced
+from core.events.models import Event, Leaf, Unsequenced
+from core.events.sequencer import BATCH, log_size
 from games.models import Round
 
-BATCH = 900  # within SQLite's limit on the parameters of one statement
 _COPIED_COLUMNS = ("subject", "stream_id", "number", "time", "kind", "actor", "operator_id")
 
 
 @dataclass
-class Stretch:
-    """What a walk has passed."""
+class Counts:
+    """How much has passed the checks so far."""
 
     events: int = 0
     checkpoints: int = 0
@@ -34,7 +34,7 @@ class Stretch:
 
 
 def sealed_size() -> int:
-    """By the newest checkpoint, which must be signed by a key in the settings. It vouches for all before it."""
+    """Returns the size of the newest checkpoint, which a key in the settings must have signed."""
     with one_moment():
         last = models.Checkpoint.objects.order_by("number").last()
         if not last and models.Tile.objects.exists():
@@ -45,15 +45,16 @@ def sealed_size() -> int:
     return last.size
 
 
-def placed_size() -> int:
+def sequenced_size() -> int:
+    """Returns the number of leaves. It trusts neither the sequencer's count nor the last leaf alone."""
     with one_moment():
-        counted = Sequencer.objects.values_list("leaves", flat=True).first() or 0
+        counted = log_size()
         last = Leaf.objects.order_by("index").last()
     return max(counted, last.index + 1 if last else 0)
 
 
-def walk_leaves(
-    start: int, stop: int, *, sealed: int, passed: Stretch, on_batch: Callable[[int, list[str]], None]
+def check_leaves(
+    start: int, stop: int, *, sealed: int, passed: Counts, on_batch: Callable[[int, list[str]], None]
 ) -> None:
     """`on_batch` gets the number of leaves in each batch that has passed, and the rounds that ended in it."""
     tree = Tree()
@@ -79,8 +80,8 @@ def walk_leaves(
         on_batch(high - low, ended)
 
 
-def walk_queue() -> int:
-    """Events that wait for their leaf. Walk them before the leaves, or some could move across unseen."""
+def check_unsequenced() -> int:
+    """Checks and counts the events that have no leaf yet. Call it before `check_leaves`, or some could be missed."""
     last, count = 0, 0
     while ids := list(Unsequenced.objects.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:BATCH]):
         _check_events(Event.objects.filter(pk__in=ids))

@@ -6,11 +6,11 @@ from django.db import OperationalError, connection
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from audit.integrity import manifest, walk, watch
+from audit.integrity import events, manifest, monitoring
 from audit.integrity.manifest import code_manifest
 from audit.log.keys import public_keys
 from audit.log.sealing import seal
-from audit.models import Checkpoint, Watch
+from audit.models import Checkpoint, IntegrityCheck
 from audit.replay import history
 from core.events.models import Event
 from games.models import Bet
@@ -22,8 +22,8 @@ from tests.rig.casino import Casino
 from tests.rig.forgery import change
 
 
-def keep_watch():
-    watch.keep_watch(now=timezone.now())
+def check_integrity():
+    monitoring.check_integrity(now=timezone.now())
     return list(Alert.objects.filter(resolved_at=None).order_by("key"))
 
 
@@ -36,15 +36,15 @@ def play(player):
 def test_a_new_round_that_does_not_replay_raises_an_alert_and_an_email(anna, rival, staff, mailoutbox):
     officer = staff("compliance")
     play(anna)
-    assert keep_watch() == []
-    assert Watch.objects.get(duty="new").leaves == Event.objects.count()
+    assert check_integrity() == []
+    assert IntegrityCheck.objects.get(scope="new").next_leaf == Event.objects.count()
     assert "Audit log Verified" in officer.read("/admin/")
 
     scene = play(anna)
     change(Bet.objects.filter(round_id=scene.round_id), returned=12345)
-    [alert] = keep_watch()
+    [alert] = check_integrity()
     assert alert.operator_id == scene.round.operator_id and "its returned is 12345" in alert.detail
-    assert keep_watch() == [alert]
+    assert check_integrity() == [alert]
     assert "Audit log Failed" in officer.read("/admin/")
     send_due_mail(now=timezone.now())
     [mail] = [mail for mail in mailoutbox if str(scene.round_id) in mail.subject]
@@ -52,24 +52,24 @@ def test_a_new_round_that_does_not_replay_raises_an_alert_and_an_email(anna, riv
 
 
 def test_one_run_catches_up_with_any_backlog_and_alerts_on_each_false_round(anna, monkeypatch):
-    assert keep_watch() == []
+    assert check_integrity() == []
     played = [play(anna).round_id for _ in range(4)]
     change(Bet.objects.all(), returned=12345)
-    monkeypatch.setattr(watch, "STRETCH", 30)
+    monkeypatch.setattr(monitoring, "LARGE_BATCH", 30)
     monkeypatch.setattr(history, "MAX_FAILURES_KEPT", 1)
-    assert [alert.key for alert in keep_watch()] == [f"replay-{round_id}" for round_id in played]
-    assert Watch.objects.get(duty="new").leaves == Event.objects.count()
+    assert [alert.key for alert in check_integrity()] == [f"replay-{round_id}" for round_id in played]
+    assert IntegrityCheck.objects.get(scope="new").next_leaf == Event.objects.count()
 
 
 def test_the_rounds_before_a_break_are_still_replayed(anna, monkeypatch):
-    assert keep_watch() == []
+    assert check_integrity() == []
     first, _, last = (play(anna).round_id for _ in range(3))
     change(Bet.objects.filter(round_id=first), returned=12345)
     broken = Event.objects.filter(subject=last, kind="round.settled")
     change(broken, actor="nobody")
-    monkeypatch.setattr(walk, "BATCH", 5)
-    assert [alert.key for alert in keep_watch()] == ["record-broken-new", f"replay-{first}"]
-    assert 0 <= broken.get().leaf.index - Watch.objects.get(duty="new").leaves < 5
+    monkeypatch.setattr(events, "BATCH", 5)
+    assert [alert.key for alert in check_integrity()] == ["record-broken-new", f"replay-{first}"]
+    assert 0 <= broken.get().leaf.index - IntegrityCheck.objects.get(scope="new").next_leaf < 5
 
 
 def test_a_break_stops_play_even_when_the_replay_before_it_cannot_finish(anna, monkeypatch):
@@ -77,60 +77,60 @@ def test_a_break_stops_play_even_when_the_replay_before_it_cannot_finish(anna, m
         raise OperationalError("canceling statement due to statement timeout")
 
     italy = Casino("Roma", ["EUR"], jurisdiction="italy")
-    assert keep_watch() == []
+    assert check_integrity() == []
     first, last = (play(anna).round_id for _ in range(2))
     change(Bet.objects.filter(round_id=first), returned=12345)
     change(Event.objects.filter(subject=last, kind="round.settled"), actor="nobody")
-    monkeypatch.setattr(walk, "BATCH", 5)
+    monkeypatch.setattr(events, "BATCH", 5)
     with monkeypatch.context() as slow:
-        slow.setattr(watch, "replay_batches", time_out)
-        assert ("record-broken-new", "critical") in [(alert.key, alert.severity) for alert in keep_watch()]
+        slow.setattr(monitoring, "replay_batches", time_out)
+        assert ("record-broken-new", "critical") in [(alert.key, alert.severity) for alert in check_integrity()]
     assert stops_in_force(italy.operator)
-    assert f"replay-{first}" in [alert.key for alert in keep_watch()]
+    assert f"replay-{first}" in [alert.key for alert in check_integrity()]
 
 
 def test_a_worker_that_another_has_overtaken_stops_and_moves_nothing_back(anna, monkeypatch):
-    assert keep_watch() == []
-    behind = Watch.objects.get(duty="new")
-    started = behind.leaves
+    assert check_integrity() == []
+    behind = IntegrityCheck.objects.get(scope="new")
+    started = behind.next_leaf
     play(anna)
-    assert keep_watch() == []
-    monkeypatch.setattr(watch, "STRETCH", 2)
-    watch._do(behind, timezone.now())
-    assert (behind.leaves, Watch.objects.get(duty="new").leaves) == (started + 2, Event.objects.count())
+    assert check_integrity() == []
+    monkeypatch.setattr(monitoring, "LARGE_BATCH", 2)
+    monitoring._run(behind, timezone.now())
+    assert (behind.next_leaf, IntegrityCheck.objects.get(scope="new").next_leaf) == (started, Event.objects.count())
 
 
 def test_a_record_that_cannot_be_read_raises_a_warning_and_stops_no_play(anna):
     italy = Casino("Roma", ["EUR"], jurisdiction="italy")
-    assert keep_watch() == []
+    assert check_integrity() == []
     play(anna)
     seal(now=timezone.now())
     newest = Checkpoint.objects.filter(pk=Checkpoint.objects.latest("number").pk)
     change(newest, signed_at=RawSQL("'2026-13-45 00:00:00'" if connection.vendor == "sqlite" else "'infinity'", ()))
-    assert {(alert.title, alert.severity) for alert in keep_watch()} == {
+    assert {(alert.title, alert.severity) for alert in check_integrity()} == {
         ("The audit log could not be checked", "warning")
     }
     assert not stops_in_force(italy.operator)
     change(newest, signed_at=timezone.now())
-    assert keep_watch() == []
+    assert check_integrity() == []
 
 
-def test_the_patrol_finds_a_change_behind_the_watch_a_step_at_a_time(anna, wait, staff, monkeypatch):
+def test_the_daily_full_check_finds_a_change_in_old_history_a_step_at_a_time(anna, wait, staff, monkeypatch):
     play(anna)
-    assert keep_watch() == []
+    assert check_integrity() == []
     old = Event.objects.get(kind="round.settled")
     change(Event.objects.filter(pk=old.pk), canonical=old.canonical.replace("server", "player"))
-    assert keep_watch() == []  # it does not start again from the beginning
+    assert check_integrity() == []  # it does not start again from the beginning
 
     wait(86400)
-    monkeypatch.setattr(watch, "PATROL_STEP", old.leaf.index)
-    assert keep_watch() == []
-    [alert] = keep_watch()
+    monkeypatch.setattr(monitoring, "DAILY_CHECK_BATCH", old.leaf.index)
+    assert check_integrity() == []
+    [alert] = check_integrity()
     assert alert.severity == "critical" and old.stream_id not in alert.detail
     assert "Audit log Failed" in staff("manager").read("/admin/")
 
     change(Event.objects.filter(pk=old.pk), canonical=old.canonical)
-    assert keep_watch() == []
+    assert check_integrity() == []
 
 
 def test_the_manifest_is_what_sha256sum_checks_and_names_what_differs(tmp_path):
@@ -159,9 +159,9 @@ def test_the_code_is_checked_daily_and_on_request(casino, wait, settings, comman
     assert command("code_manifest", "--check")[0] == 0
 
     settings.APPROVED_MANIFEST = code_manifest().text + f"{'0' * 64}  games/lost.py"
-    assert keep_watch() == []
+    assert check_integrity() == []
     wait(86400)
-    [alert] = keep_watch()
+    [alert] = check_integrity()
     assert alert.detail == "games/lost.py is missing"
     assert command("code_manifest", "--check")[0] == 1
 
@@ -183,5 +183,5 @@ def test_a_failed_check_stops_play_where_the_jurisdiction_asks_for_it(casino, se
         settings.APPROVED_MANIFEST = "0" * 64
     else:
         change(Event.objects.filter(kind="table.created"), actor="nobody")
-    assert keep_watch()
+    assert check_integrity()
     assert (stops_in_force(italy.operator).count(), stops_in_force(casino.operator).count()) == (1, 0)

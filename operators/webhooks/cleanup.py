@@ -1,4 +1,4 @@
-"""Giving up on old messages, forgetting older ones, and telling staff of a webhook that fails."""
+"""Gives up on old messages, deletes older ones, and alerts staff to a webhook that fails."""
 
 from datetime import datetime, timedelta
 
@@ -9,15 +9,15 @@ from operators.webhooks.models import Message, Webhook
 
 ALERT_AFTER = timedelta(minutes=15)
 GIVE_UP_AFTER = timedelta(days=3)
-KEPT_FOR = {Message.State.DELIVERED: timedelta(days=7), Message.State.FAILED: timedelta(days=30)}
+RETENTION = {Message.State.DELIVERED: timedelta(days=7), Message.State.FAILED: timedelta(days=30)}
 
 
-def tend_webhooks(*, now: datetime) -> None:
+def clean_up_webhooks(*, now: datetime) -> None:
     for webhook in Webhook.objects.select_related("operator"):
         waiting = webhook.messages.filter(state=Message.State.PENDING)
         waiting.filter(queued_at__lte=now - GIVE_UP_AFTER).update(state=Message.State.FAILED, due_at=None)
-        for state, kept_for in KEPT_FOR.items():
-            webhook.messages.filter(state=state, queued_at__lte=now - kept_for).delete()
+        for state, retention in RETENTION.items():
+            webhook.messages.filter(state=state, queued_at__lte=now - retention).delete()
         if late := waiting.filter(queued_at__lte=now - ALERT_AFTER).order_by("queued_at").first():
             raise_alert(
                 operator=webhook.operator,

@@ -1,0 +1,126 @@
+"""Integrity monitoring. It follows the log twice: once for new events, and once a day from the first event."""
+
+import logging
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.db import DatabaseError, transaction
+from django.urls import reverse
+
+from audit.database import id_list, listed, stored_id
+from audit.disputes.notes import check_all_texts
+from audit.integrity import structure
+from audit.integrity.alerts import BROKEN_LOG, describe_break, report_replay
+from audit.integrity.code_check import check_code
+from audit.integrity.events import Counts, check_leaves, sealed_size
+from audit.integrity.verification import check_all_rows
+from audit.log.sealing import seal
+from audit.models import IntegrityCheck
+from audit.replay.history import replay_batches
+from audit.verifier.differences import MALFORMED, Check, Difference
+from core.errors import Refusal
+from core.events.follower import Batch
+from core.events.journal import SERVER, record
+from core.events.sequencer import BATCH
+from core.workers import one_at_a_time
+from games.models import Round
+from games.stops.orders import stop_for_failed_integrity
+from operators.alerts.raising import raise_alert, resolve_alert
+from operators.models import Operator
+
+logger = logging.getLogger(__name__)
+Scope = IntegrityCheck.Scope
+
+LARGE_BATCH = 100 * BATCH  # its rounds are replayed together, so that each table's shoe is traced once
+DAILY_CHECK_BATCH = 10 * BATCH
+DAILY = timedelta(days=1)
+UNREADABLE = (DatabaseError, *MALFORMED)  # a row that cannot be read, or a passing fault
+
+
+@one_at_a_time
+def check_integrity(*, now: datetime) -> None:
+    new, full, code = (IntegrityCheck.objects.get_or_create(scope=scope)[0] for scope in Scope)
+    if _is_due(code, now):
+        check_code(actor=SERVER, now=now)
+    _run(new, now)
+    if full.next_leaf or full.fault or full.requested_at or _is_due(full, now):
+        _run(full, now)
+
+
+@transaction.atomic
+def start_full_check(*, operator: Operator, actor: str, now: datetime) -> None:
+    """Has the next run check all history again from the first event, in larger steps than the daily check takes."""
+    full, _ = IntegrityCheck.objects.select_for_update().get_or_create(scope=Scope.FULL)
+    if full.fault:  # starting again would show it as verified until it came back to the break
+        raise Refusal("full_check_running", "The full check has found a break, and checks it again every minute.")
+    if full.requested_at:
+        raise Refusal("full_check_running", "A full check is already running.")
+    full.next_leaf, full.requested_at = 0, now
+    full.save(update_fields=["next_leaf", "requested_at"])
+    record(operator.stream, "full_check.requested", {}, actor=actor, now=now)
+
+
+def _is_due(check: IntegrityCheck, now: datetime) -> bool:
+    return not check.checked_at or check.checked_at + DAILY <= now
+
+
+def _run(check: IntegrityCheck, now: datetime) -> None:
+    key, link = f"record-broken-{check.scope}", reverse("admin:integrity")
+    try:
+        if check.scope == Scope.NEW:
+            seal(now=now)  # so that a sealer that refuses to go on is noticed
+        is_done = _follow_log(check, now)
+        if is_done and check.scope == Scope.FULL:
+            structure.check_streams()
+            check_all_rows()
+            check_all_texts(now=now)
+            check.advance(0)
+            if check.requested_at:  # a request that came during this run still stands
+                IntegrityCheck.objects.filter(pk=check.pk).update(requested_at=None)
+    except Difference as difference:
+        logger.error("The record is broken: %s: %s", difference.check, difference)
+        if not check.fault:  # once: a break in old history cannot be mended, and staff must be able to resume
+            stop_for_failed_integrity(reason=f"{BROKEN_LOG}.", now=now)
+        check.fault = describe_break(difference)
+        raise_alert(operator=None, key=key, title=BROKEN_LOG, detail=check.fault, link=link, critical=True, now=now)
+    except UNREADABLE:  # no reason to suspend play
+        logger.exception("Integrity monitoring could not finish")
+        title, detail = "The audit log could not be checked", "Run the `verify_audit` and `replay --all` commands."
+        raise_alert(operator=None, key=f"{key}-unread", title=title, detail=detail, link=link, now=now)
+    else:
+        resolve_alert(operator=None, key=f"{key}-unread", now=now)
+        check.fault, check.checked_at = "", now if is_done else check.checked_at
+        resolve_alert(operator=None, key=key, now=now)
+    check.save(update_fields=["fault", "checked_at"])
+
+
+def _follow_log(check: IntegrityCheck, now: datetime) -> bool:
+    """Returns whether the check has come to the end of the sealed log, as that stood when this run began."""
+    sealed = sealed_size()
+    if check.next_leaf > sealed:
+        raise Difference(Check.CHECKPOINT, "the log", f"it has {sealed} events, and once had {check.next_leaf}")
+    if check.scope == Scope.NEW:  # it takes every batch, or busy tables would outrun it for good
+        batches = check.batches(size=LARGE_BATCH, stop=sealed)
+    else:
+        size = LARGE_BATCH if check.requested_at else DAILY_CHECK_BATCH
+        batches = check.batches(size=size, stop=sealed, max_batches=1)
+    # A worker that another has overtaken stops, since it would only repeat that one's work.
+    return all(_check_batch(check, batch, sealed, now) for batch in batches) and check.next_leaf == sealed
+
+
+def _check_batch(check: IntegrityCheck, batch: Batch, sealed: int, now: datetime) -> bool:
+    """Advances past the events that pass, once their rounds are replayed. Returns False if another worker was first."""
+    passed, ended = Counts(), list[str]()
+
+    def replay_and_advance() -> bool:
+        for replayed in replay_batches(Round.objects.filter(pk__in=listed(id_list(map(stored_id, ended))))):
+            report_replay(replayed.failures, now=now)
+        return check.advance(batch.start + passed.events)
+
+    try:
+        check_leaves(batch.start, batch.stop, sealed=sealed, passed=passed, on_batch=lambda _, ids: ended.extend(ids))
+    except (Difference, *UNREADABLE):
+        with suppress(*UNREADABLE):  # which must not hide a break. The next run tries these rounds again
+            replay_and_advance()
+        raise
+    return replay_and_advance()

@@ -1,0 +1,78 @@
+"""The one way to claim, lease and back off. Each queue has its own table, and chooses its own order."""
+
+import random
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Generic, TypeVar
+
+from django.db import models, transaction
+
+
+class QueueItem(models.Model):
+    """A row that a worker may claim from `due_at` on.
+
+    A claim moves `due_at` to the end of its lease, so the item of a worker that dies falls due again by itself.
+    """
+
+    tries = models.PositiveIntegerField(default=0)
+    due_at = models.DateTimeField("next try", null=True)  # null once the item is finished
+
+    class Meta:
+        abstract = True
+
+
+Item = TypeVar("Item", bound=QueueItem)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backoff:
+    """An exponential wait between tries. `jitter` is the share of each wait that may be left out at random."""
+
+    min_seconds: int
+    max_seconds: int
+    factor: int = 2
+    jitter: float = 0
+
+    def after(self, tries: int) -> timedelta:
+        seconds = min(self.min_seconds * self.factor ** min(tries - 1, 32), self.max_seconds)
+        return timedelta(seconds=seconds * random.uniform(1 - self.jitter, 1))
+
+
+NO_BACKOFF = Backoff(min_seconds=0, max_seconds=0)
+
+
+class Lease(Generic[Item]):
+    """One worker's hold on an item. Its methods also write `changes` to the item's row.
+
+    Once another worker has taken the item over, they write nothing and return False.
+    """
+
+    def __init__(self, item: Item, duration: timedelta) -> None:
+        self.item, self._duration = item, duration
+
+    def renew(self, now: datetime, **changes: object) -> bool:
+        if is_held := self._update(due_at=now + self._duration, **changes):
+            self.item.due_at = now + self._duration
+        return is_held
+
+    def release(self, now: datetime, backoff: Backoff = NO_BACKOFF, **changes: object) -> bool:
+        """Hands the item back to its queue, for another try."""
+        return self._update(due_at=now + backoff.after(self.item.tries), **changes)
+
+    def finish(self, **changes: object) -> bool:
+        return self._update(due_at=None, **changes)
+
+    def _update(self, **changes: object) -> bool:
+        item = self.item
+        return bool(type(item)._base_manager.filter(pk=item.pk, tries=item.tries, due_at=item.due_at).update(**changes))
+
+
+@transaction.atomic
+def claim(queue: models.QuerySet[Item], *, duration: timedelta, now: datetime) -> Lease[Item] | None:
+    """Leases the first item of the queue that is due, and counts the try. No lock is held during the work."""
+    due = queue.filter(due_at__lte=now).select_for_update(skip_locked=True, no_key=True, of=("self",))
+    if not (item := due.first()):
+        return None
+    item.tries, item.due_at = item.tries + 1, now + duration
+    item.save(update_fields=["tries", "due_at"])
+    return Lease(item, duration)

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.db import migrations, models
+from django.db.models.functions import Now
+
+
+def set_due_times(apps: Any, schema_editor: object) -> None:
+    """A leased part stays leased, one that nobody has claimed is due, and a finished one is never due."""
+    parts = apps.get_model("core", "Part").objects
+    parts.exclude(due_at=None).update(tries=1)
+    parts.filter(due_at=None).update(due_at=Now())
+    parts.filter(outcome__isnull=False).update(due_at=None)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("core", "0003_jobs")]
+
+    operations = [
+        migrations.RenameField("part", "taken_until", "due_at"),
+        migrations.AlterField("part", "due_at", models.DateTimeField("next try", null=True)),
+        migrations.AddField("part", "tries", models.PositiveIntegerField(default=0)),
+        migrations.AlterField(
+            "part",
+            "wanted_until",
+            models.DateTimeField(help_text="The job's submitter extends it for as long as it waits."),
+        ),
+        migrations.RunPython(set_due_times, migrations.RunPython.noop),
+    ]
