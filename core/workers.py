@@ -54,7 +54,7 @@ class Lane:
     def __init__(self, name: str) -> None:
         self._name, self._running, self._counting = name, Counter[Hashable](), Lock()
 
-    def start(self, work: Callable[[], None], *, doing: str, max_threads: int, key: Hashable = None) -> Thread | None:
+    def start(self, work: Callable[[], None], *, doing: str, max_threads: int, key: Hashable = None) -> None:
         """Starts a thread for the work, unless `max_threads` are already running under this key."""
 
         def run() -> None:
@@ -67,8 +67,6 @@ class Lane:
                 connection.close()
 
         with self._counting:
-            if self._running[key] >= max_threads:
-                return None
-            (thread := Thread(target=run, name=self._name, daemon=True)).start()
-            self._running[key] += 1
-        return thread
+            if self._running[key] < max_threads:
+                Thread(target=run, name=self._name, daemon=True).start()
+                self._running[key] += 1

@@ -1,9 +1,11 @@
 """The alerts for failed checks. Whatever finds a failure reports it here, and the Integrity page then shows it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from uuid import UUID
 
+from django.db import DatabaseError
 from django.db.models import QuerySet
 from django.urls import reverse
 
@@ -45,6 +47,15 @@ def report_break(difference: Difference, *, now: datetime) -> None:
 def describe_break(difference: Difference) -> str:
     """The place may be another operator's, so staff are told only which check failed."""
     return f"The {difference.check} check failed. The `verify_audit` command names the place."
+
+
+@contextmanager
+def unless_read_only(warn: Callable[[str], None]) -> Iterator[None]:
+    """Wraps a command's alerts, so that it still gives its result on a replica or an auditor's read-only copy."""
+    try:
+        yield
+    except DatabaseError as error:
+        warn(f"The alert could not be raised, so the Integrity page does not show this failure: {error}")
 
 
 def open_failures(operator: Operator) -> QuerySet[Alert]:

@@ -14,17 +14,12 @@ from audit.reports.summaries.follow import catch_up
 from operators.admin.display import url_of
 from operators.alerts.raising import raise_alert, resolve_alert
 from operators.models import Operator
-from operators.workers import for_each_operator
 
 WINDOW_DAYS = 30
 CRITICAL_CHANCE = 0.001
 _GRACE = timedelta(minutes=5)  # after midnight, for the day's last rounds to reach the summaries
 _DAY = timedelta(days=1)
 _ALERT = "rtp-luck:"
-
-
-def check_all(*, now: datetime) -> None:
-    for_each_operator(lambda operator: check_rtp(operator=operator, now=now), doing="check the RTP")
 
 
 def check_rtp(*, operator: Operator, now: datetime) -> None:

@@ -1,26 +1,17 @@
 """Grades each settled round once. It follows the log as far as the reports' summaries have, and never further."""
 
-from collections import defaultdict
-from datetime import date, datetime
+from datetime import datetime
 from functools import partial
-from typing import NamedTuple
-from uuid import UUID
 
 from audit.monitor.grades import GradedRound, graded_rounds
 from audit.monitor.models import GradedDay, GradingPosition
 from audit.reports import models as reports
-from audit.reports.days import day_of
+from audit.reports.summaries.rows import SummaryRows
 from games.models import Bet
 from operators.alerts.raising import raise_alert
 from operators.models import Operator
 
 BATCH = 2000  # events, which is some 200 rounds
-
-
-class _Day(NamedTuple):
-    day: date
-    rule_version_id: UUID
-    currency: str
 
 
 def grade_rounds(*, operator: Operator, max_batches: int = 20, now: datetime) -> bool:
@@ -37,12 +28,17 @@ def grade_rounds(*, operator: Operator, max_batches: int = 20, now: datetime) ->
 
 
 def _store(operator: Operator, rounds: list[GradedRound], now: datetime) -> None:
-    days: dict[_Day, list[GradedRound]] = defaultdict(list)
+    days = SummaryRows(GradedDay, operator)
     for each in rounds:
         ended_at: datetime = each.bets[0].bet.ended_at  # type: ignore[assignment]
-        days[_Day(day_of(ended_at, operator), each.book.id, each.currency)].append(each)
-    for key, of_day in days.items():
-        _add(GradedDay.objects.get_or_create(operator=operator, **key._asdict())[0], of_day)
+        day = days.get(ended_at, rule_version_id=each.book.id, currency=each.currency)
+        day.rounds += 1
+        for graded in each.bets:
+            day.decisions += len(graded.bet.made)
+            day.wrong_decisions += graded.wrong_decisions
+            day.mistakes += graded.settled.mistakes
+            day.server_mistakes += graded.server_mistakes
+    days.save()
     if broken := [each.id for each in rounds if any(graded.grades is None for graded in each.bets)]:
         detail = (
             f"The cards and decisions of round {broken[0]} do not fit its rules, so it counts as played without a "
@@ -50,13 +46,3 @@ def _store(operator: Operator, rounds: list[GradedRound], now: datetime) -> None
         )
         title = "A settled round cannot be graded"
         raise_alert(operator=operator, key="round-ungraded", title=title, detail=detail, critical=True, now=now)
-
-
-def _add(day: GradedDay, rounds: list[GradedRound]) -> None:
-    day.rounds += len(rounds)
-    for graded in (graded for each in rounds for graded in each.bets):
-        day.decisions += len(graded.bet.made)
-        day.wrong_decisions += graded.wrong_decisions
-        day.mistakes += graded.settled.mistakes
-        day.server_mistakes += graded.server_mistakes
-    day.save()

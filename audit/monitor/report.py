@@ -74,13 +74,13 @@ def _row(result: RtpResult) -> Row:
         "theoretical_rtp": verdict.theoretical_rtp,
         "band": verdict.band,
     }
-    if result.graded_rounds < MIN_GRADED_SHARE * sums.rounds:
+    if result.grades.rounds < MIN_GRADED_SHARE * sums.rounds:
         return row | {column.key: None for column in _GRADED} | {"standing": "being_graded"}
     return row | {
-        "decisions": result.decisions,
-        "wrong_decisions": result.wrong_decisions,
+        "decisions": result.grades.decisions,
+        "wrong_decisions": result.grades.wrong_decisions,
         "mistakes": verdict.mistakes,
-        "server_mistakes": 100 * result.server_mistakes / sums.amount,
+        "server_mistakes": 100 * result.grades.server_mistakes / sums.amount,
         "luck": verdict.luck,
         "chance": None if verdict.status == "too_few_rounds" else 100 * verdict.chance,
         "standing": verdict.status,

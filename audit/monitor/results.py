@@ -26,10 +26,7 @@ class RtpResult:
     currency: str
     sums: Sums
     verdict: Verdict
-    graded_rounds: int
-    decisions: int
-    wrong_decisions: int
-    server_mistakes: float
+    grades: GradedDay  # summed over the period, and never saved
 
 
 def rtp_results(selection: Selection) -> Iterator[RtpResult]:
@@ -39,23 +36,20 @@ def rtp_results(selection: Selection) -> Iterator[RtpResult]:
         if not part["rounds"]:
             continue
         version = versions[part["rule_version_id"]]
-        graded = grades.get((start, version.id, group.currency), dict.fromkeys(_GRADES, 0))
-        sums = replace(sums_of(part), mistakes=graded["mistakes"])
+        graded = grades.get((start, version.id, group.currency), GradedDay())
+        sums = replace(sums_of(part), mistakes=graded.mistakes)
         yield RtpResult(
             start=start,
             version=version,
             currency=group.currency,
             sums=sums,
             verdict=judge_together(parts=[(sums, rule_book(version.id).figures)]),
-            graded_rounds=graded["rounds"],
-            decisions=graded["decisions"],
-            wrong_decisions=graded["wrong_decisions"],
-            server_mistakes=graded["server_mistakes"],
+            grades=graded,
         )
 
 
-def _grades(selection: Selection) -> dict[tuple[Any, ...], dict[str, Any]]:
+def _grades(selection: Selection) -> dict[tuple[Any, ...], GradedDay]:
     days = GradedDay.objects.filter(operator=selection.operator, day__range=(selection.first, selection.last))
     groups = days.annotate(start=period_start(selection)).values_list("start", "rule_version", "currency")
     rows = groups.annotate(*(Sum(name) for name in _GRADES))
-    return {row[:3]: dict(zip(_GRADES, row[3:], strict=True)) for row in rows}
+    return {row[:3]: GradedDay(**dict(zip(_GRADES, row[3:], strict=True))) for row in rows}

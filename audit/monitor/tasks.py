@@ -1,7 +1,7 @@
 from celery import shared_task
 from django.utils import timezone
 
-from audit.monitor.checks import check_all
+from audit.monitor import checks
 from audit.monitor.follow import grade_rounds
 from core.workers import one_at_a_time
 from operators.workers import for_each_operator
@@ -16,4 +16,4 @@ def grade_decisions() -> None:
 @shared_task
 @one_at_a_time
 def check_rtp() -> None:
-    check_all(now=timezone.now())
+    for_each_operator(lambda operator: checks.check_rtp(operator=operator, now=timezone.now()), doing="check the RTP")

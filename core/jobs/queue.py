@@ -38,33 +38,34 @@ class Backoff:
         return timedelta(seconds=seconds * random.uniform(1 - self.jitter, 1))
 
 
-NO_BACKOFF = Backoff(min_seconds=0, max_seconds=0)
+class LeaseLost(Exception):
+    """Another worker has taken the item over."""
 
 
 class Lease(Generic[Item]):
     """One worker's hold on an item. Its methods also write `changes` to the item's row.
 
-    Once another worker has taken the item over, they write nothing and return False.
+    Once another worker has taken the item over, they write nothing, and `renew` raises LeaseLost to stop the work.
     """
 
     def __init__(self, item: Item, duration: timedelta) -> None:
         self.item, self._duration = item, duration
 
-    def renew(self, now: datetime, **changes: object) -> bool:
-        if is_held := self._update(due_at=now + self._duration, **changes):
-            self.item.due_at = now + self._duration
-        return is_held
+    def renew(self, now: datetime, **changes: object) -> None:
+        if not self._update(due_at=now + self._duration, **changes):
+            raise LeaseLost
+        self.item.due_at = now + self._duration
 
-    def release(self, now: datetime, backoff: Backoff = NO_BACKOFF, **changes: object) -> bool:
-        """Hands the item back to its queue, for another try."""
-        return self._update(due_at=now + backoff.after(self.item.tries), **changes)
+    def release(self, now: datetime, backoff: Backoff | None = None, **changes: object) -> None:
+        """Hands the item back to its queue, for another try at once or after the backoff."""
+        self._update(due_at=now + backoff.after(self.item.tries) if backoff else now, **changes)
 
-    def finish(self, **changes: object) -> bool:
-        return self._update(due_at=None, **changes)
+    def finish(self, **changes: object) -> None:
+        self._update(due_at=None, **changes)
 
-    def _update(self, **changes: object) -> bool:
+    def _update(self, **changes: object) -> int:
         item = self.item
-        return bool(type(item)._base_manager.filter(pk=item.pk, tries=item.tries, due_at=item.due_at).update(**changes))
+        return type(item)._base_manager.filter(pk=item.pk, tries=item.tries, due_at=item.due_at).update(**changes)
 
 
 @transaction.atomic

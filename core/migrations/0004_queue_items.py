@@ -1,10 +1,9 @@
-from typing import Any
-
 from django.db import migrations, models
+from django.db.migrations.state import StateApps
 from django.db.models.functions import Now
 
 
-def set_due_times(apps: Any, schema_editor: object) -> None:
+def set_due_times(apps: StateApps, schema_editor: object) -> None:
     """A leased part stays leased, one that nobody has claimed is due, and a finished one is never due."""
     parts = apps.get_model("core", "Part").objects
     parts.exclude(due_at=None).update(tries=1)

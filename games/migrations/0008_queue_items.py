@@ -1,9 +1,8 @@
-from typing import Any
-
 from django.db import migrations, models
+from django.db.migrations.state import StateApps
 
 
-def keep_leases(apps: Any, schema_editor: object) -> None:
+def keep_leases(apps: StateApps, schema_editor: object) -> None:
     leased = apps.get_model("games", "Study").objects.filter(due_at__isnull=False, taken_until__isnull=False)
     leased.update(tries=1, due_at=models.F("taken_until"))
 

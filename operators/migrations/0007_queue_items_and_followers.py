@@ -10,4 +10,13 @@ class Migration(migrations.Migration):
         migrations.AlterField("webhook", "due_at", models.DateTimeField("next try")),
         migrations.AddField("webhook", "tries", models.PositiveIntegerField(default=0)),
         migrations.AlterField("webhook", "next_leaf", models.BigIntegerField(default=0)),
+        migrations.AlterField(
+            "message",
+            "state",
+            models.CharField(
+                choices=[("pending", "Pending"), ("delivered", "Delivered"), ("failed", "Given up")],
+                default="pending",
+                max_length=12,
+            ),
+        ),
     ]

@@ -1,12 +1,10 @@
 """Follows the log for each webhook, and turns its events into messages."""
 
 import json
-from collections import defaultdict
 from datetime import datetime
 from functools import partial
 
 from core.events.follower import Batch
-from core.events.models import Event
 from core.events.sequencer import BATCH
 from core.formats import Json, timestamp
 from core.workers import log_failure
@@ -31,10 +29,9 @@ def new_message(webhook: Webhook, kind: str, data: Json, *, happened_at: datetim
 
 def _queue_messages(webhook: Webhook, batch: Batch, now: datetime) -> None:
     events = list(batch.events.filter(kind__in=KINDS.keys() & (webhook.kinds or KINDS)).order_by("id"))
-    by_kind: dict[str, list[Event]] = defaultdict(list)
-    for event in events:
-        by_kind[event.kind].append(event)
-    data = {event_id: each for kind, some in by_kind.items() for event_id, each in KINDS[kind](some).items()}
+    data: dict[int, Json] = {}
+    for kind in {event.kind for event in events}:
+        data |= KINDS[kind]([event for event in events if event.kind == kind])
     Message.objects.bulk_create(
         new_message(webhook, event.kind, data[event.id], happened_at=event.time, now=now)
         for event in events

@@ -38,7 +38,7 @@ class Webhook(Follower, QueueItem):
 
 class Message(QueueItem):
     class State(models.TextChoices):
-        PENDING = "pending", "Waiting"
+        PENDING = "pending"
         DELIVERED = "delivered"
         FAILED = "failed", "Given up"
 

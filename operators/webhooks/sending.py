@@ -3,7 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from functools import partial
-from threading import Thread
 from uuid import UUID
 
 from django.db import transaction
@@ -25,15 +24,12 @@ PROBE_BACKOFF = Backoff(min_seconds=5, max_seconds=5)  # between the single call
 _LANE = Lane("webhook")
 
 
-def wake_senders(*, clock: Clock) -> list[Thread]:
-    """Starts a thread for each webhook that has messages due, and returns those threads at once."""
+def wake_senders(*, clock: Clock) -> None:
+    """Starts a thread for each webhook that has messages due, and returns at once."""
     due = Message.objects.filter(webhook=OuterRef("pk"), state=Message.State.PENDING, due_at__lte=clock())
     waiting = Webhook.objects.filter(Exists(due), due_at__lte=clock()).order_by("due_at")
-    threads = (
+    for pk in waiting.values_list("pk", flat=True):
         _LANE.start(partial(send_due, pk, clock=clock), doing=f"send to webhook {pk}", max_threads=MAX_THREADS)
-        for pk in waiting.values_list("pk", flat=True)
-    )
-    return [thread for thread in threads if thread]
 
 
 def send_due(webhook_id: UUID, *, clock: Clock) -> None:

@@ -6,8 +6,7 @@ from uuid import UUID
 from django.core.management.base import CommandParser
 from django.utils import timezone
 
-from audit.integrity.alerts import report_checks, report_replay
-from audit.management.commands._alerting import raising_alerts
+from audit.integrity.alerts import report_checks, report_replay, unless_read_only
 from audit.replay.history import Replayed, replay_batches
 from audit.replay.jobs import replay_on_workers
 from audit.replay.mispaid import mispaid_line
@@ -37,7 +36,7 @@ class Command(CutcardCommand):
             self._replay_all(workers)
         else:
             story = replay_story(round_id=(pk := parse_round_id(round_id)))
-            with raising_alerts(self):
+            with unless_read_only(self.stderr.write):
                 report_checks(pk, story.checks, now=timezone.now())
             verdict = "The replay agrees with the record." if story.ok else "The replay DIFFERS from the record."
             self.report({"ok": story.ok, "rounds": 1} | story_json(story), *story_lines(story), "", verdict)
@@ -53,7 +52,7 @@ class Command(CutcardCommand):
                     failed_by_operator[operator_id] += 1
                     if failed_by_operator[operator_id] <= MAX_ALERTS:
                         to_report.append(failures[pk])
-        with raising_alerts(self):
+        with unless_read_only(self.stderr.write):
             report_replay(to_report, now=timezone.now())
         lines = [
             f"round {each['round']}: {each['check']}: {each['place']}: {each['detail']}" for each in result.failures

@@ -2,10 +2,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from audit.integrity.alerts import report_break
+from audit.integrity.alerts import report_break, unless_read_only
 from audit.integrity.events import sequenced_size
 from audit.integrity.verification import verify_audit
-from audit.management.commands._alerting import raising_alerts
 from audit.verifier.report import printable
 from core.commands import CutcardCommand
 
@@ -18,7 +17,7 @@ class Command(CutcardCommand):
             audit = verify_audit(on_progress=advance)
         counts = {name: getattr(audit, name) for name in ("events", "sealed", "checkpoints", "transfers")}
         if broken := audit.difference:
-            with raising_alerts(self):
+            with unless_read_only(self.stderr.write):
                 report_break(broken, now=timezone.now())
             line = printable(f"BROKEN: {broken.check}: {broken}")
             self.report({"ok": False, "failure": broken.as_json()} | counts, line)

@@ -33,10 +33,6 @@ RETENTION = timedelta(days=1)
 LEASE = timedelta(minutes=5)  # the writer renews it as it makes progress
 
 
-class _LeaseLost(Exception):
-    """Another worker has taken the export over."""
-
-
 def request_export(*, report: Report, selection: Selection, format: str, actor: str, now: datetime) -> Export:
     operator = selection.operator
     require_current(operator=operator, now=now)
@@ -75,8 +71,6 @@ def write_due_exports(*, clock: Clock) -> None:
             continue
         try:
             _write(lease, clock)
-        except _LeaseLost:
-            continue
         except Exception:
             logger.exception("Could not write export %s", lease.item.id)
             lease.release(clock())
@@ -111,12 +105,8 @@ def download(export: Export) -> StreamingHttpResponse:
 
 
 def _write(lease: Lease[Export], clock: Clock) -> None:
-    def renew(**changes: object) -> None:
-        if not lease.renew(clock(), **changes):
-            raise _LeaseLost
-
     export = lease.item
-    renew(status=Export.Status.WRITING, rows_written=0)
+    lease.renew(clock(), status=Export.Status.WRITING, rows_written=0)
     selection = Selection.of(operator=export.operator, filters=Filters.read(export.filters), now=export.requested_at)
     with TemporaryFile() as file:
         rows = write_report(
@@ -124,12 +114,12 @@ def _write(lease: Lease[Export], clock: Clock) -> None:
             selection=selection,
             format=export.format,
             file=file,
-            on_progress=lambda done: renew(rows_written=F("rows_written") + done),
+            on_progress=lambda done: lease.renew(clock(), rows_written=F("rows_written") + done),
             now=clock(),
         )
         file.seek(0)
         while content := file.read(PART_BYTES):
-            renew()
+            lease.renew(clock())
             export.parts.create(attempt=export.tries, content=content)
         size = file.tell()
     lease.finish(status=Export.Status.READY, rows=rows, rows_written=rows, size=size, expires_at=clock() + RETENTION)

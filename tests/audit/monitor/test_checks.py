@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 from django.utils import timezone
 
-from audit.monitor.checks import check_all
 from audit.monitor.models import DailyCheck, GradedDay
+from audit.monitor.tasks import check_rtp
 from audit.reports.models import PlayDay
 from audit.reports.summaries.follow import summarise_everything
 from games.engine.rules import PRESETS
@@ -38,7 +38,7 @@ def add_day(casino):
 def check(casino, at):
     def open_alerts_at(moment):
         at(moment)
-        check_all(now=timezone.now())
+        check_rtp()
         return list(casino.operator.alerts.filter(resolved_at=None))
 
     return open_alerts_at

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.jobs.models import Part
-from core.jobs.queue import Backoff, claim
+from core.jobs.queue import Backoff, LeaseLost, claim
 from tests.rig.installation import Installation
 from tests.rig.races import at_once
 
@@ -50,7 +50,7 @@ def test_workers_that_race_claim_each_item_once(transactional_db):
         claimed = []
         while lease := claim_next():
             claimed.append(lease.item.pk)
-            assert lease.finish(outcome={"result": 1})
+            lease.finish(outcome={"result": 1})
         return claimed
 
     added = add(60)
@@ -80,13 +80,16 @@ def test_a_renewed_lease_is_kept_and_one_that_was_taken_over_writes_nothing(db):
     add()
     now = timezone.now()
     stalled = claim_next(now)
-    assert stalled.renew(now + SECOND) and stalled.renew(now + LEASE)
+    stalled.renew(now + SECOND)
+    stalled.renew(now + LEASE)
     assert claim_next(now + 2 * LEASE - SECOND) is None
     successor = claim_next(now + 2 * LEASE)
-    late = [stalled.renew(now, task="late"), stalled.release(now, task="late"), stalled.finish(task="late")]
-    assert late == [False] * 3
+    with pytest.raises(LeaseLost):
+        stalled.renew(now, task="late")
+    stalled.release(now, task="late")
+    stalled.finish(task="late")
     assert Part.objects.values_list("task", "due_at").get() == ("", now + 3 * LEASE)
-    assert successor.finish(task="done")
+    successor.finish(task="done")
     assert claim_next(now + 99 * LEASE) is None
 
 
@@ -94,10 +97,10 @@ def test_a_released_item_waits_longer_after_each_try(db):
     add()
     now, backoff = timezone.now(), Backoff(min_seconds=5, max_seconds=100, factor=4)
     for seconds in (5, 20, 80, 100, 100):
-        assert claim_next(now).release(now, backoff)
+        claim_next(now).release(now, backoff)
         now += seconds * SECOND
         assert claim_next(now - SECOND) is None
-    assert claim_next(now).release(now)
+    claim_next(now).release(now)
     assert claim_next(now).item.tries == 7
 
 

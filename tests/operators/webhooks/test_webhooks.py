@@ -142,12 +142,11 @@ def test_a_webhook_that_hangs_holds_up_neither_the_worker_nor_another(transactio
     with Receiver(rival) as other:
         receiver.awake.clear()
         ping(casino, receiver), ping(rival, other)
-        senders = wake_senders(clock=timezone.now)
+        wake_senders(clock=timezone.now)
         wait_for(lambda: receiver.calls and state(rival)["waiting"] == 0)
         assert state(casino)["waiting"] == 1
         receiver.awake.set()
-        for sender in senders:
-            sender.join()
+        wait_for(lambda: not any(each.name == "webhook" for each in threads()))
 
 
 def test_bad_webhooks_are_refused_and_another_operator_s_is_not_found(casino, rival, receiver):
@@ -168,6 +167,6 @@ def test_a_manager_adds_tries_and_removes_a_webhook(casino, staff, receiver):
     shown = manager.press(f"{list_url(Webhook)}do/add/", url=receiver.url)
     webhook = Webhook.objects.get()
     receiver.id, receiver.secret = webhook.id, next(word for word in shown.split() if word.startswith("whsec_"))
-    assert "ping Waiting" in manager.press(webhook, "ping")
+    assert "ping Pending" in manager.press(webhook, "ping")
     assert len(receiver.take()) == 1
     assert "ping Delivered" in (page := manager.read(webhook)) and receiver.secret not in page
