@@ -18,7 +18,7 @@ from games.maths.simulation.counting import counter_edge
 from games.maths.simulation.run import CHUNK_ROUNDS, chunks, play, play_chunk, simulate
 from games.maths.simulation.table import Table
 from games.maths.simulation.totals import Totals, add_up, parse_totals, summarise
-from games.odds import spreading
+from games.odds import jobs as simulation_jobs
 from games.odds.tasks import play_chunks
 
 pytestmark = pytest.mark.drill
@@ -136,9 +136,9 @@ def test_a_seed_gives_one_result_however_the_chunks_are_shared_out():
 
 
 def test_the_workers_parts_add_up_to_the_run_where_each_holds_several_chunks(monkeypatch):
-    monkeypatch.setattr(spreading, "MIN_PARTS", 1)
+    monkeypatch.setattr(simulation_jobs, "MIN_PARTS", 1)
     rounds = 2 * CHUNK_ROUNDS + 7
-    parts = list(spreading._parts(EUROPEAN, rounds, 5))
+    parts = list(simulation_jobs._parts(EUROPEAN, rounds, 5))
     assert [len(part["chunks"]) for part in parts] == [2, 1]
     assert add_up(parse_totals(play_chunks(**part)) for part in parts) == play(rules=EUROPEAN, rounds=rounds, seed=5)
 
