@@ -29,7 +29,7 @@ _TEMPLATES = {models.DateTimeField: _TIME, models.UUIDField: _TEXT, models.JSONF
 
 
 @contextmanager
-def one_moment() -> Iterator[None]:
+def read_snapshot() -> Iterator[None]:
     """Every query inside sees the same commits, and no writer waits. (`atomic` would take SQLite's write lock.)"""
     if connection.in_atomic_block:
         yield

@@ -5,7 +5,7 @@ import unicodedata
 from datetime import datetime
 from typing import NamedTuple
 
-from audit.database import one_moment
+from audit.database import read_snapshot
 from audit.disputes.models import Dispute, Note
 from audit.integrity.alerts import report_failure
 from core.errors import Invalid
@@ -51,7 +51,7 @@ def record_change(dispute: Dispute, change: str, body: Json, *, actor: str, now:
 
 
 def history_of(dispute: Dispute) -> list[HistoryEntry]:
-    with one_moment():  # or a note that is written or erased meanwhile would pass for an altered one
+    with read_snapshot():  # or a note that is written or erased meanwhile would pass for an altered one
         notes = {str(note.id): note for note in Note.objects.filter(dispute=dispute)}
         events = list(Event.objects.filter(subject=dispute.id).order_by("number"))
         erasures = Event.objects.filter(stream_id=f"player/{dispute.player_id}", kind="player.erased")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from audit import models
-from audit.database import one_moment, rows, stored_id, usual_id
+from audit.database import read_snapshot, rows, stored_id, usual_id
 from audit.integrity.sums import check_transfers
 from audit.log.keys import public_keys
 from audit.log.tree import Tree
@@ -35,7 +35,7 @@ class Counts:
 
 def sealed_size() -> int:
     """Returns the size of the newest checkpoint, which a key in the settings must have signed."""
-    with one_moment():
+    with read_snapshot():
         last = models.Checkpoint.objects.order_by("number").last()
         if not last and models.Tile.objects.exists():
             raise Difference(Check.CHECKPOINT, "the log", "it has a tree, but its checkpoints are missing")
@@ -47,7 +47,7 @@ def sealed_size() -> int:
 
 def sequenced_size() -> int:
     """Returns the number of leaves. It trusts neither the sequencer's count nor the last leaf alone."""
-    with one_moment():
+    with read_snapshot():
         counted = log_size()
         last = Leaf.objects.order_by("index").last()
     return max(counted, last.index + 1 if last else 0)

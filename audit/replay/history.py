@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Func, QuerySet, TextField, Value
 from django.db.models.lookups import GreaterThan, LessThanOrEqual
 
-from audit.database import one_moment, rows
+from audit.database import read_snapshot, rows
 from audit.replay import records
 from audit.replay.mispaid import mispaid_bets
 from audit.replay.records import ORDER
@@ -54,7 +54,7 @@ def replay_rounds(*, rounds: QuerySet[Round]) -> Replayed:
 
 
 def _replay_batch(replayer: Replayer, round_ids: list[str]) -> Replayed:
-    with one_moment():
+    with read_snapshot():
         batch = records.load(round_ids)
     ended, failures, mispaid = [record for record in batch if record.round.ended_at], [], []
     for record in ended:

@@ -85,7 +85,7 @@ class Record(Struct):
 
 
 def load(round_ids: Iterable[str]) -> list[Record]:
-    """Loads these rounds in ORDER. An id is as `rows` gives it, or in plain hex. Call it inside `one_moment`."""
+    """Loads these rounds in ORDER. An id is as `rows` gives it, or in plain hex. Call it inside `read_snapshot`."""
     ids = id_list(round_ids)
     found = [RoundRow(*row) for row in _ROUNDS(ids)]
     shoes = _SHOES.statement(id_list(id for round in found for id in (round.shoe_id, round.second_shoe_id)))

@@ -93,7 +93,7 @@ class Replayer:
 
 
 def ended_record(round_id: UUID) -> Record:
-    """Loads a round that has ended. Call it inside `one_moment`."""
+    """Loads a round that has ended. Call it inside `read_snapshot`."""
     for record in records.load([round_id.hex]):
         if record.round.ended_at is None:
             raise still_open(round_id)

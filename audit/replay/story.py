@@ -3,7 +3,7 @@
 from dataclasses import replace
 from uuid import UUID
 
-from audit.database import one_moment, rows
+from audit.database import read_snapshot, rows
 from audit.replay import records
 from audit.replay.records import EVENT_COLUMNS
 from audit.replay.rounds import CHECKS, Replayer, ended_record
@@ -18,7 +18,7 @@ def replay_story(*, round_id: UUID, player_id: UUID | None = None) -> Story:
 
     A story that fails a check is told as far as it could be trusted.
     """
-    with one_moment():
+    with read_snapshot():
         record, replayer, narrator = ended_record(round_id), Replayer(), None
         failure: Difference | None = None
         try:

@@ -4,12 +4,12 @@ import json
 import sys
 import time
 
-from audit.integrity.watch import keep_watch
 from django.db import connection
 from django.utils import timezone
 
+from audit.integrity.monitoring import check_integrity
 from audit.log.sealing import seal
-from audit.models import Watch
+from audit.models import IntegrityCheck
 from audit.reports.summaries.follow import summarise_everything
 from core.events.models import Unsequenced
 from games.models import Round
@@ -25,11 +25,11 @@ def _seal_all() -> None:
         seal(now=timezone.now())
 
 
-def _watch_all() -> None:
-    """As the worker does it, with the patrol's step, which is a fixed cost of each run."""
-    keep_watch(now=timezone.now())
-    if Watch.objects.exclude(fault="").exists():
-        sys.exit("The watch found a break.")
+def _check_all() -> None:
+    """As the worker does it, with a step of the daily full check, which is a fixed cost of each run."""
+    check_integrity(now=timezone.now())
+    if IntegrityCheck.objects.exclude(fault="").exists():
+        sys.exit("Integrity monitoring found a break.")
 
 
 def measure() -> None:
@@ -38,7 +38,7 @@ def measure() -> None:
     for name, follow in (
         ("sealed", _seal_all),
         ("summarised", summarise_everything),
-        ("watched", _watch_all),
+        ("watched", _check_all),
     ):
         started = time.perf_counter()
         follow()

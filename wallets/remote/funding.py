@@ -17,7 +17,7 @@ from wallets.remote.client import ask, debit_call
 from wallets.remote.debits import give_up, open_debits
 from wallets.remote.gate import Busy, Line, gate
 from wallets.remote.models import Debit, Wallet
-from wallets.remote.outbox import TURNED_AWAY, deliver_if_needed
+from wallets.remote.outbox import EXPLICIT_REFUSALS, deliver_if_needed
 from wallets.remote.protocols.calls import Outcome
 from wallets.stakes import Funding, Heard, Unfunded
 
@@ -81,7 +81,7 @@ class _Errand:
         unapplied = Debit.objects.filter(pk__in=[debit.id for debit in self.debits])
         if unapplied.filter(state__in=[Debit.State.PENDING, Debit.State.ROLLED_BACK]).exists():
             # Such a cause lets the wallet refuse the rollback, which must not hold for a debit that it may have taken.
-            is_partly_taken = self.cause in TURNED_AWAY and (len(self.maybe_taken) > 1 or self.in_doubt)
+            is_partly_taken = self.cause in EXPLICIT_REFUSALS and (len(self.maybe_taken) > 1 or self.in_doubt)
             cause = NOT_APPLIED if is_partly_taken or not self.cause else self.cause
             give_up(self.debits, maybe_taken=self.maybe_taken, cause=cause, now=self.clock())
 

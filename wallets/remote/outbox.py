@@ -25,7 +25,7 @@ BACKOFF = Backoff(min_seconds=1, max_seconds=60, jitter=0.5)
 LEASE_MARGIN = timedelta(seconds=3)  # beyond the call's own deadline, for storing its result
 # A wallet that does not know a debit may be about to take it, and may not remember that it was rolled back.
 LATE_DEBIT_WINDOW = timedelta(minutes=2)
-TURNED_AWAY = (Outcome.INVALID_TOKEN, Outcome.PLAYER_BLOCKED, Outcome.MISCONFIGURED)
+EXPLICIT_REFUSALS = (Outcome.INVALID_TOKEN, Outcome.PLAYER_BLOCKED, Outcome.MISCONFIGURED)
 MAX_WAIT_FOR_WINNINGS = timedelta(minutes=1)
 
 
@@ -114,7 +114,7 @@ def _is_accepted(delivery: Delivery, answer: Answer, now: datetime) -> bool:
         return True
     if delivery.kind != Delivery.Kind.ROLLBACK or not delivery.debit:
         return False
-    if delivery.debit.cause in TURNED_AWAY:
+    if delivery.debit.cause in EXPLICIT_REFUSALS:
         # The wallet refused the debit explicitly, and now finds nothing to undo.
         return answer.outcome in (Outcome.UNKNOWN_DEBIT, delivery.debit.cause)
     return answer.outcome == Outcome.UNKNOWN_DEBIT and now >= delivery.created_at + LATE_DEBIT_WINDOW
