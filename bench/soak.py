@@ -22,22 +22,22 @@ from typing import Any
 import psycopg
 from redis import Redis
 
-from bench.wire import Wire, seat_player
+from bench.http_client import HttpClient, seat_player
 from config.processes import COMMANDS
 from tests.rig import servers
 from tests.rig.installation import Installation
 
 FUNDS = 10_000_000
 TABLES = ("european", "european", "live-shared")
-MAX_SECONDS_WITHOUT_ANSWER = 180
+MAX_SECONDS_WITHOUT_RESPONSE = 180
 
 
 class Player:
-    """Sends each request again, to either server, until it is answered."""
+    """Sends each request again, to either server, until it gets a response."""
 
     def __init__(self, name: str, token: str, ports: list[int], random: Random) -> None:
         self.name, self.token, self.random = name, token, random
-        self.wires = [Wire(port) for port in ports]
+        self.connections = [HttpClient(port) for port in ports]
         self.bets: dict[str, dict[str, Any]] = {}  # each acknowledged bet, as last seen
         self.decisions: set[tuple[str, int, str]] = set()
         self.retries = 0
@@ -51,7 +51,7 @@ class Player:
         while not stop.is_set():
             sent += 1
             body = {"bets": [{"seat": 1, "amount": 10 * self.random.randint(10, 99)}]}
-            status, view = await self.ask("POST", "/v1/play/bets", body, key=str(sent))
+            status, view = await self.send("POST", "/v1/play/bets", body, key=str(sent))
             if status == 200:
                 await self.finish(view["round"])
             else:
@@ -66,34 +66,34 @@ class Player:
                 return
             if bet.get("actions"):
                 body = {"bet": bet["id"], "turn": bet["turn"], "action": self.random.choice(bet["actions"])}
-                status, answer = await self.ask("POST", "/v1/play/decisions", body)
+                status, response = await self.send("POST", "/v1/play/decisions", body)
                 if status == 200:
                     self.decisions.add((bet["id"], bet["turn"], body["action"]))
                 else:
-                    expect(answer, "decision_late")
+                    expect(response, "decision_late")
             else:
                 await asyncio.sleep(0.5)
-            seen = (await self.ask("GET", "/v1/play/table"))[1]["round"]
-            round = seen if seen["id"] == round["id"] else (await self.ask("GET", f"/v1/play/rounds/{round['id']}"))[1]
+            seen = (await self.send("GET", "/v1/play/table"))[1]["round"]
+            round = seen if seen["id"] == round["id"] else (await self.send("GET", f"/v1/play/rounds/{round['id']}"))[1]
 
-    async def ask(self, method: str, path: str, body: object = None, key: str = "") -> tuple[int, Any]:
-        deadline = time.monotonic() + MAX_SECONDS_WITHOUT_ANSWER
+    async def send(self, method: str, path: str, body: object = None, key: str = "") -> tuple[int, Any]:
+        deadline = time.monotonic() + MAX_SECONDS_WITHOUT_RESPONSE
         while time.monotonic() < deadline:
             try:
-                status, answer = await self.random.choice(self.wires).call(method, path, self.token, body, key)
+                status, response = await self.random.choice(self.connections).call(method, path, self.token, body, key)
                 if status < 500:
-                    return status, answer
-                expect(answer, "unavailable")
+                    return status, response
+                expect(response, "unavailable")
             except ConnectionError:
                 pass
             self.retries += 1
             await asyncio.sleep(self.random.uniform(0.1, 0.6))
-        raise TimeoutError(f"{self.name} got no answer to {method} {path}")
+        raise TimeoutError(f"{self.name} got no response to {method} {path}")
 
 
 def expect(problem: Any, code: str) -> None:
     if problem["code"] != code:
-        raise RuntimeError(f"An answer that no crash explains: {problem}")
+        raise RuntimeError(f"A response that no crash explains: {problem}")
 
 
 class Casino(ExitStack):
@@ -110,7 +110,7 @@ class Casino(ExitStack):
         self.slowest_refusal = 0.0
 
     def open(self) -> str:
-        """Returns the operator's key."""
+        """Start every process, and return the operator's key."""
         key: str = self.installation.json("demo", "--rounds", 0)["operator_key"]
         self.query("UPDATE games_table SET betting_seconds = 2, decision_seconds = 3 RETURNING 1")
         for name in ("web 0", "web 1", "worker 0", "worker 1", "beat"):
@@ -124,7 +124,7 @@ class Casino(ExitStack):
         if kind == "web":
             servers.wait_for(lambda: servers.is_listening(int(port)), what=name)
 
-    def blows(self) -> list[Callable[[], object]]:
+    def crashes(self) -> list[Callable[[], object]]:
         kills = [lambda name=name: self.kill(name) for name in self.processes]
         return [*kills, self.crash_database, self.restart_redis, lambda: Redis.from_url(self.redis.url).flushall()]
 
@@ -140,7 +140,7 @@ class Casino(ExitStack):
     def crash_database(self) -> None:
         self.database.stop(signal.SIGQUIT)  # no checkpoint, so the next start is a crash recovery
         started = time.monotonic()
-        expect(asyncio.run(Wire(self.ports[0]).call("GET", "/v1/play/table", "any"))[1], "unavailable")
+        expect(asyncio.run(HttpClient(self.ports[0]).call("GET", "/v1/play/table", "any"))[1], "unavailable")
         self.slowest_refusal = max(self.slowest_refusal, time.monotonic() - started)
         self.database.start()
 
@@ -173,10 +173,10 @@ def faults(casino: Casino, players: list[Player]) -> Iterator[str]:
 
 
 async def soak(casino: Casino, *, players: int, kills: int, seed: int) -> dict[str, Any]:
-    key, wire, random, stop = casino.open(), Wire(casino.ports[0]), Random(seed), asyncio.Event()
+    key, http, random, stop = casino.open(), HttpClient(casino.ports[0]), Random(seed), asyncio.Event()
     crowd = []
     for number in range(players):
-        token = await seat_player(wire, key, f"p{number}", TABLES[number % len(TABLES)], FUNDS)
+        token = await seat_player(http, key, f"p{number}", TABLES[number % len(TABLES)], FUNDS)
         crowd.append(Player(f"p{number}", token, casino.ports, Random(random.random())))
 
     async with asyncio.TaskGroup() as playing:
@@ -184,7 +184,7 @@ async def soak(casino: Casino, *, players: int, kills: int, seed: int) -> dict[s
             playing.create_task(player.play_until(stop))
         waiting: list[Callable[[], object]] = []
         for _ in range(kills):
-            waiting = waiting or random.sample(casino.blows(), len(casino.blows()))
+            waiting = waiting or random.sample(casino.crashes(), len(casino.crashes()))
             await asyncio.sleep(random.uniform(0.5, 1.5))
             await asyncio.to_thread(waiting.pop())
         stop.set()

@@ -23,7 +23,7 @@ from uuid import uuid4
 import psycopg
 from rich.console import Console
 
-from bench.wire import Wire, seat_player
+from bench.http_client import HttpClient, seat_player
 from config.demo.strategy import choose
 from tests.rig.installation import Installation
 from tests.rig.servers import postgresql_server, redis
@@ -34,24 +34,24 @@ say = Console(highlight=False, soft_wrap=True).print
 
 
 class Client:
-    """One player at a private table, who plays by the book as fast as the server answers."""
+    """One player at a private table, who plays by the book as fast as the server responds."""
 
-    def __init__(self, wire: Wire, token: str) -> None:
-        self.wire, self.token, self.rounds = wire, token, 0
+    def __init__(self, http: HttpClient, token: str) -> None:
+        self.http, self.token, self.rounds = http, token, 0
         self.round: Any = None
 
     async def floor(self) -> None:
-        await self.wire.ok("POST", "/v1/floor", self.token, {"amount": 200})
+        await self.http.ok("POST", "/v1/floor", self.token, {"amount": 200})
 
     async def play(self) -> None:
         if self.round and not self.round["ended_at"]:
             (bet,) = self.round["bets"]
             action = choose(bet["actions"], bet["hands"][bet["active_hand"]]["cards"], self.round["dealer"][0], RANDOM)
             body = {"bet": bet["id"], "turn": bet["turn"], "action": action}
-            view = await self.wire.ok("POST", "/v1/play/decisions", self.token, body)
+            view = await self.http.ok("POST", "/v1/play/decisions", self.token, body)
         else:
             body = {"bets": [{"seat": 1, "amount": 200}], "client_seed": uuid4().hex}
-            view = await self.wire.ok("POST", "/v1/play/bets", self.token, body, uuid4().hex)
+            view = await self.http.ok("POST", "/v1/play/bets", self.token, body, uuid4().hex)
             self.rounds += 1
         self.round = view["round"]
 
@@ -70,13 +70,13 @@ class Tally:
         return f"{self.rate:7.0f} requests/s   p50 {cuts[49] * 1000:5.0f} ms   p99 {cuts[98] * 1000:5.0f} ms"
 
     async def load(self, clients: list[Client], request: Callable[[Client], Awaitable[None]], seconds: float) -> None:
-        async def keep_asking(client: Client) -> None:
+        async def keep_sending(client: Client) -> None:
             while (sent := time.perf_counter()) < started + seconds:
                 await request(client)
                 self.latencies.append(time.perf_counter() - sent)
 
         started = time.perf_counter()
-        await asyncio.gather(*map(keep_asking, clients))
+        await asyncio.gather(*map(keep_sending, clients))
         self.seconds += time.perf_counter() - started
 
 
@@ -109,7 +109,7 @@ def _log_position(database: psycopg.Connection[Any]) -> int:
 
 
 def resident_megabytes(group: int) -> float:
-    """Of every process in the group. Linux only."""
+    """Return the memory of every process in the group. It works only on Linux."""
     total = 0
     for status in Path("/proc").glob("[0-9]*/status"):
         with suppress(OSError):
@@ -124,9 +124,9 @@ async def run(installation: Installation, options: argparse.Namespace) -> dict[s
     installation.command("migrate", "--run-syncdb")
     key = installation.json("demo", "--rounds", 0)["operator_key"]
     server = installation.serve(installation.manage("serve", "--processes", options.processes))
-    wires = [Wire(installation.port) for _ in range(PLAYERS)]
-    tokens = [await seat_player(wire, key, f"p{index}", "european", 10**9) for index, wire in enumerate(wires)]
-    clients = list(map(Client, wires, tokens))
+    connections = [HttpClient(installation.port) for _ in range(PLAYERS)]
+    tokens = [await seat_player(http, key, f"p{index}", "european", 10**9) for index, http in enumerate(connections)]
+    clients = list(map(Client, connections, tokens))
 
     result = await measure(clients, installation, options.history, options.seconds)
     memory = resident_megabytes(server.pid)

@@ -19,7 +19,7 @@ from config.processes import COMMANDS
 from tests.rig.installation import Installation
 from tests.rig.servers import free_port, is_listening, wait_for
 
-CROWD, PAUSE_SECONDS = 16, 2  # twice the web threads; each bets again this long after an answer
+CROWD, PAUSE_SECONDS = 16, 2  # twice the web threads; each bets again this long after a response
 TURNS, SECONDS_A_TURN = 3, 10
 
 
@@ -36,9 +36,9 @@ class Player:
 
     def call(self, method: str, path: str, body: object) -> Any:
         headers, start = {"Authorization": f"Bearer {self.secret}", "Idempotency-Key": uuid4().hex}, time.perf_counter()
-        answer = self.http.request(method, path, json=body, headers=headers).json()
+        response = self.http.request(method, path, json=body, headers=headers).json()
         self.seconds.append(time.perf_counter() - start)
-        return answer
+        return response
 
     def play_round(self) -> bool:
         view = self.call("POST", "/play/bets", {"bets": [{"seat": 1, "amount": 100}]})

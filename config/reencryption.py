@@ -16,7 +16,7 @@ BATCH = 1000
 
 
 def reencrypt_all(*, on_progress: Callable[[int], None]) -> int:
-    """Safe while play goes on, once every process has the new keys. Returns how many values it wrote."""
+    """Return how many values were rewritten. Play may go on meanwhile, once every process has the new keys."""
     # Pending seeds come first: one that starts meanwhile is copied to a shoe as it is, and is then found there.
     seeds = [(TableInstance, "next_encrypted_seed"), (Shoe, "encrypted_seed")]
     columns: list[tuple[type[Model], str, MultiFernet]] = [(model, name, seed_cipher()) for model, name in seeds]

@@ -1,4 +1,4 @@
-"""Taking on a real operator: all of it, or nothing."""
+"""Setting up a real operator in one transaction."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -40,11 +40,11 @@ def set_up(
     manager: str,
     compliance: str,
     wallet_url: str = "",
-    hub88_public_key: str = "",
+    wallet_settings: Mapping[str, str],
     now: datetime,
     **details: str,
 ) -> Setup:
-    """`details` are `create_operator`'s. With any table, `limits` must hold each currency."""
+    """`details` are passed to `create_operator`. If there are tables, `limits` must hold each currency."""
     emails = {
         Staff.Role.MANAGER.value: parse_email(manager, field="manager"),
         Staff.Role.COMPLIANCE.value: parse_email(compliance, field="compliance"),
@@ -54,7 +54,7 @@ def set_up(
     if unknown := [preset for preset in tables if preset not in PRESETS]:
         raise Invalid({"tables": f"{unknown[0]!r} is none of {', '.join(PRESETS)}."})
     operator = create_operator(currencies=currencies, **details, actor=ACTOR, now=now)
-    wallet_keys = _wallet(operator, wallet_url, hub88_public_key, now)
+    wallet_keys = _wallet(operator, wallet_url, wallet_settings, now)
     for currency in limits:
         operator.require_currency(currency)
     for preset in dict.fromkeys(tables):
@@ -70,11 +70,12 @@ def set_up(
     return Setup(operator, key, invitations, wallet_keys)
 
 
-def _wallet(operator: Operator, url: str, hub88_public_key: str, now: datetime) -> Json:
+def _wallet(operator: Operator, url: str, settings: Mapping[str, str], now: datetime) -> Json:
     """A seamless wallet whose address is not known yet can be given one in the back office."""
-    if not url and not hub88_public_key:
+    if not url and not settings:
         return {}
     try:
-        return configure_wallet(operator=operator, url=url, hub88_public_key=hub88_public_key, actor=ACTOR, now=now)
+        return configure_wallet(operator=operator, url=url, **settings, actor=ACTOR, now=now)
     except Invalid as refusal:
-        raise Invalid({name.replace("url", "wallet_url"): fault for name, fault in refusal.fields.items()}) from None
+        faults = {"wallet_url" if name == "url" else name: fault for name, fault in refusal.fields.items()}
+        raise Invalid(faults) from None

@@ -1,7 +1,7 @@
 """The options of `setup` that cannot be changed later, or guessed. Production asks for each one that is left out."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,6 +12,7 @@ from core.money import parse_money
 from games.tables.changes import Limits
 from operators.models import Operator
 from operators.onboarding import parse_choice, parse_currencies, parse_time_zone
+from operators.wallet_types import WALLET_TYPES
 
 T = TypeVar("T")
 
@@ -21,14 +22,14 @@ class _Question(NamedTuple):
     parse: Callable[[str], str]
 
 
-def _choice(field: str, prompt: str, choices: Sequence[str]) -> _Question:
+def _choice(field: str, prompt: str, choices: Collection[str]) -> _Question:
     return _Question(f"{prompt} ({', '.join(choices)})", partial(parse_choice, field, choices=choices))
 
 
 _QUESTIONS = {
     "time_zone": _Question("Time zone, which can never be changed (such as Europe/Rome)", parse_time_zone),
     "jurisdiction": _choice("jurisdiction", "Jurisdiction profile", Operator.Jurisdiction.values),
-    "wallet": _choice("wallet", "Type of wallet, which can never be changed", Operator.Wallet.values),
+    "wallet": _choice("wallet", "Type of wallet, which can never be changed", WALLET_TYPES),
 }
 
 
@@ -48,14 +49,14 @@ def parse_limits(stated: Iterable[Sequence[str]]) -> dict[str, Limits]:
 
 
 def with_trial_defaults(options: dict[str, Any]) -> dict[str, Any]:
-    """Fills in what is left out, for a trial outside production."""
+    """Fill in what is left out, for a trial outside production."""
     currencies = parse_currencies(options.get("currencies", ["EUR"]))
     limits = dict.fromkeys(currencies, Limits(100, 50_000)) | options["limits"]
     return options | {"currencies": currencies, "limits": limits}
 
 
 def with_answers(options: dict[str, Any]) -> dict[str, Any]:
-    """Asks for what is left out. With no terminal to ask at, it refuses, and names every missing option."""
+    """Ask for what is left out. With no terminal to ask at, refuse, and name every missing option."""
     details = [name for name in _QUESTIONS if name not in options]
     limits, currencies = dict(options["limits"]), options.get("currencies") or list(options["limits"])
 
@@ -77,7 +78,7 @@ def with_answers(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _ask(prompt: str, parse: Callable[[str], T]) -> T:
-    """Asks on standard error, which leaves standard output to the result."""
+    """Ask on standard error, which leaves standard output to the result."""
     while True:
         sys.stderr.write(f"{prompt}: ")
         sys.stderr.flush()

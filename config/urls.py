@@ -5,6 +5,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from config import health, metrics
 from config.demo.lobby import front_page
 from operators.admin.paths import ROOT
+from wallets.remote.protocols import all_protocols
 
 urlpatterns = [
     path("v1/", include("games.api.urls")),  # routes are tried in order, and these are the busiest
@@ -13,6 +14,7 @@ urlpatterns = [
     path("v1/", include("audit.reports.api.urls")),
     path("v1/", include("wallets.api.urls")),
     path("v1/", include("operators.api.urls")),
+    *(path(f"v1/{name}/", include(protocol.urls)) for name, protocol in all_protocols().items() if protocol.urls),
     path("", include("games.launching.urls")),
     path("v1/schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("v1/docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="docs"),

@@ -1,4 +1,4 @@
-"""Saying no, in a form that the API, the admin and the commands can each show."""
+"""Refusals, in a form that the API, the back office and the commands can each show."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -7,7 +7,7 @@ from core.formats import Json
 
 
 class Refusal(Exception):
-    """A request that changes nothing. `code` is stable, and `docs/api.md` lists them all."""
+    """Refuses a request, which then changes nothing. `code` is stable, and `docs/api.md` lists them all."""
 
     def __init__(self, code: str, detail: str, *, status: int = 409, field: str | None = None) -> None:
         self.code = code
@@ -17,8 +17,8 @@ class Refusal(Exception):
         super().__init__(self.detail)
 
     @property
-    def may_pass(self) -> bool:
-        """Whether it says nothing of the request itself, which may succeed when it is sent again."""
+    def is_transient(self) -> bool:
+        """Whether the same request may succeed when it is sent again, so that this refusal must not be replayed."""
         return self.status in (401, 429) or self.status >= 500
 
     def as_problem(self) -> Json:
@@ -33,14 +33,14 @@ class Refusal(Exception):
 
 
 class InProgress(Refusal):
-    may_pass = True
+    is_transient = True
 
     def __init__(self, detail: str) -> None:
         super().__init__("in_progress", detail)
 
 
 class Invalid(Refusal):
-    """Input that is wrong in itself, whatever the state of things. `fields` maps each field to its fault."""
+    """Refuses input that is wrong whatever the current state. `fields` maps each field to its fault."""
 
     def __init__(self, fields: Mapping[str, str]) -> None:
         detail = " ".join(f"{field}: {fault}" for field, fault in fields.items())

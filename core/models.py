@@ -1,6 +1,47 @@
-from django.db import models
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
 
-from core.statements import BusyModel
+from django.db import models
+from django.db.models.base import ModelState
+
+
+class BusyModel(models.Model):
+    """The base of the models that every bet creates. Its constructor is faster than Django's, and sends no signal."""
+
+    class Meta:
+        abstract = True
+
+    def __init__(self, *in_order: Any, **given: Any) -> None:
+        defaults = _defaults(type(self))
+        if in_order or not given.keys() <= defaults.names:
+            super().__init__(*in_order, **given)
+            return
+        state: Any = ModelState()
+        state.fields_cache = related = {name: given.pop(name) for name in given.keys() & defaults.foreign_keys.keys()}
+        values = vars(self)
+        values.update(defaults.values, _state=state, **given)
+        for name, row in related.items():
+            values[defaults.foreign_keys[name]] = row and row.pk
+        for name, make in defaults.factories.items():
+            if name not in given:
+                values[name] = make()
+
+
+class _Defaults(NamedTuple):
+    names: set[str]
+    values: dict[str, object]
+    factories: dict[str, Callable[[], object]]
+    foreign_keys: dict[str, str]  # the attribute that holds each one's id
+
+
+@cache
+def _defaults(model: type[models.Model]) -> _Defaults:
+    fields = model._meta.concrete_fields
+    factories = {field.attname: field.default for field in fields if field.has_default() and callable(field.default)}
+    values = {field.attname: field.get_default() for field in fields if field.attname not in factories}
+    foreign_keys = {field.name: field.attname for field in fields if field.is_relation}
+    return _Defaults({*values, *factories, *foreign_keys}, values, factories, foreign_keys)
 
 
 class IdempotencyRecord(BusyModel):

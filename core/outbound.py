@@ -1,4 +1,4 @@
-"""The one way in which Cutcard calls an operator: one address, no redirect, a deadline, and a bounded answer."""
+"""Every HTTP call to an operator: a screened address, no redirect, a deadline, and a response of bounded size."""
 
 import asyncio
 import base64
@@ -31,17 +31,17 @@ _NOT_CALLABLE = "is not on the public internet, and CUTCARD_CALLABLE_NETWORKS do
 _HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "identity", "User-Agent": "Cutcard"}
 
 
-class Reply(NamedTuple):
+class Response(NamedTuple):
     status: int
     body: bytes
 
 
 class NoReply(Exception):
-    """No whole answer came, so the operator may or may not have acted. The text says why, for staff to read."""
+    """No complete response came, so the operator may or may not have acted. The text says why, for staff to read."""
 
 
 def check_url(url: str, *, field: str = "url") -> str:
-    """The address without stray spaces, if Cutcard may call it."""
+    """Return the address without stray spaces, or refuse it if Cutcard may not call it."""
     url = url.strip()
     try:
         parts = httpx.URL(url)
@@ -69,12 +69,12 @@ def may_call(address: str) -> bool:
 
 
 def new_secret() -> str:
-    """A Standard Webhooks secret."""
+    """Generate a Standard Webhooks secret."""
     return f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
 
 
 def signature_headers(*, secrets: Sequence[str], message_id: str, body: bytes, now: datetime) -> dict[str, str]:
-    """One signature for each secret, so that the old one and the new both verify while a secret is being replaced."""
+    """Sign with each secret, so that the old one and the new both verify while a secret is being replaced."""
     return {
         "webhook-id": message_id,
         "webhook-timestamp": str(int(now.timestamp())),
@@ -82,8 +82,8 @@ def signature_headers(*, secrets: Sequence[str], message_id: str, body: bytes, n
     }
 
 
-def post(*, url: str, body: bytes, headers: Mapping[str, str], seconds: float) -> Reply:
-    """Send JSON, with no lock held. `seconds` covers the whole call. A redirect is an answer like any other."""
+def post(*, url: str, body: bytes, headers: Mapping[str, str], seconds: float) -> Response:
+    """Send JSON, with no lock held. `seconds` covers the whole call. A redirect is a response like any other."""
     try:
         request = httpx.Request("POST", check_url(url), content=body, headers=_HEADERS | dict(headers))
     except Invalid as refusal:
@@ -92,10 +92,10 @@ def post(*, url: str, body: bytes, headers: Mapping[str, str], seconds: float) -
     return asyncio.run_coroutine_threadsafe(_exchange(pool, request, seconds), loop).result()
 
 
-async def _exchange(pool: httpcore.AsyncConnectionPool, request: httpx.Request, seconds: float) -> Reply:
+async def _exchange(pool: httpcore.AsyncConnectionPool, request: httpx.Request, seconds: float) -> Response:
     url, body = request.url, b""
     target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-    # A socket's timeout starts again at each byte. Only cancelling bounds a slow name server or an answer that drips.
+    # A socket's timeout starts again at each byte. Only cancelling bounds a slow name server or a trickling response.
     try:
         async with (
             asyncio.timeout(seconds),
@@ -103,10 +103,10 @@ async def _exchange(pool: httpcore.AsyncConnectionPool, request: httpx.Request, 
         ):
             async for chunk in response.aiter_stream():
                 if len(body := body + chunk) > MAX_ANSWER_BYTES:
-                    raise NoReply(f"The answer is longer than {MAX_ANSWER_BYTES} bytes.")
-            return Reply(response.status, body)
+                    raise NoReply(f"The response is longer than {MAX_ANSWER_BYTES} bytes.")
+            return Response(response.status, body)
     except TimeoutError:
-        raise NoReply(f"No answer within {seconds:g} s.") from None
+        raise NoReply(f"No response within {seconds:g} s.") from None
     except (httpcore.NetworkError, httpcore.ProtocolError, httpcore.TimeoutException, OSError) as error:
         raise NoReply(f"The connection failed: {str(error) or type(error).__name__}") from None
 

@@ -1,4 +1,4 @@
-"""The details of a player that play collects: addresses and devices."""
+"""Erasing the personal data that play collects: addresses and devices."""
 
 from datetime import datetime
 
@@ -10,7 +10,7 @@ from wallets.protection.erasure import before_erasure, erasure_step
 
 @before_erasure
 def close_sessions(player: Player, actor: str, now: datetime) -> None:
-    """An open one would go on collecting them."""
+    """Close the player's sessions first, since an open one would collect more data."""
     for session in player.sessions.filter(closed_at=None):
         close_session(session, end=Session.End.OPERATOR, actor=actor, now=now)
 

@@ -16,7 +16,7 @@ class UnreadableSeed(Exception):
 
 
 def new_seed() -> tuple[str, str]:
-    """A new seed's commitment, and the seed encrypted."""
+    """Generate a seed, and return its commitment and the encrypted seed."""
     seed = secrets.token_bytes(SEED_BYTES)
     return commit(seed), seed_cipher().encrypt(seed).decode()
 
@@ -29,12 +29,12 @@ def decrypt_seed(encrypted: str) -> bytes:
 
 
 def secret_seeds(shoe: Shoe) -> Seeds:
-    """For the engine alone. What a person may see is `public_seed`."""
+    """Return the seeds for the engine's use only. People may see only `public_seed`."""
     return Seeds(decrypt_seed(shoe.encrypted_seed), shoe.client_seed, shoe.shuffle_version)
 
 
 def public_seed(shoe: Shoe) -> str | None:
-    """The server seed in hex once anyone may see it, and None until then."""
+    """Return the server seed in hex once the shoe is retired, and None until then."""
     return decrypt_seed(shoe.encrypted_seed).hex() if shoe.retired_at else None
 
 

@@ -7,6 +7,7 @@ from django.db import models
 from core.errors import Refusal
 from core.events.journal import StreamKey
 from core.formats import new_id
+from operators.wallet_types import wallet_choices
 
 
 class Operator(models.Model):
@@ -17,9 +18,10 @@ class Operator(models.Model):
         UK = "uk", "United Kingdom"
 
     class Wallet(models.TextChoices):
+        """The built-in types. Aggregators add theirs to `operators.wallet_types`."""
+
         TRANSFER = "transfer"
         SEAMLESS = "seamless"
-        HUB88 = "hub88", "Seamless, through Hub88"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     slug = models.SlugField(unique=True)
@@ -27,7 +29,7 @@ class Operator(models.Model):
     time_zone = models.CharField(max_length=64, default="UTC")
     jurisdiction = models.CharField(max_length=16, choices=Jurisdiction, default=Jurisdiction.GENERIC)
     currencies = models.JSONField(default=list)
-    wallet = models.CharField(max_length=16, choices=Wallet, default=Wallet.TRANSFER)
+    wallet = models.CharField(max_length=16, choices=wallet_choices, default=Wallet.TRANSFER)
     origins = models.JSONField(default=list, help_text="The sites that may frame the page or call the player's API.")
     revision = models.UUIDField(
         null=True, editable=False, help_text="New with each change of its profile, its stops or its limits for all."
@@ -48,7 +50,7 @@ class Operator(models.Model):
 
 
 def busy_reference(to: type[models.Model] | str, **options: Any) -> "models.ForeignKey[Any, Any]":
-    """A link from a row that grows with play to one that many players share, such as the operator or a table.
+    """Return a foreign key from a row that grows with play to one that many players share, such as a table.
 
     A foreign key constraint would make every bet take a share lock on that one row. Such rows are never deleted.
     """

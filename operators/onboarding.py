@@ -1,6 +1,6 @@
-"""Taking on an operator."""
+"""Creating an operator, and adding to its currencies."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from functools import cache
 from zoneinfo import available_timezones
@@ -12,6 +12,7 @@ from core.currencies import parse_current_currency
 from core.errors import Invalid, Refusal
 from core.events.journal import record
 from operators.models import Operator
+from operators.wallet_types import WALLET_TYPES
 
 
 @transaction.atomic
@@ -32,7 +33,7 @@ def create_operator(
         time_zone=parse_time_zone(time_zone),
         currencies=parse_currencies(currencies),
         jurisdiction=parse_choice("jurisdiction", jurisdiction, Operator.Jurisdiction.values),
-        wallet=parse_choice("wallet", wallet, Operator.Wallet.values),
+        wallet=parse_choice("wallet", wallet, WALLET_TYPES),
         created_at=now,
     )
     if not 0 < len(operator.name) <= 100 or not operator.name.isprintable():
@@ -82,7 +83,7 @@ def parse_currencies(stated: Sequence[str]) -> list[str]:
         raise Invalid({"currencies": str(error)}) from None
 
 
-def parse_choice(field: str, stated: str, choices: Sequence[str]) -> str:
+def parse_choice(field: str, stated: str, choices: Collection[str]) -> str:
     if stated.strip().lower() not in choices:
         raise Invalid({field: f"{stated!r} is none of {', '.join(choices)}."})
     return stated.strip().lower()

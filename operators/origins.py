@@ -11,17 +11,15 @@ from django.db import transaction
 from core.errors import Invalid
 from core.events.journal import record
 from operators.models import Operator
+from operators.wallet_types import WALLET_TYPES
 
 MAX_ORIGINS = 50
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def frame_ancestors(operator: Operator) -> str:
-    """The value of the Content-Security-Policy directive of that name.
-
-    Hub88 frames a game in its own operators' sites, which it does not name, so any site may unless some are listed.
-    """
-    if operator.wallet == Operator.Wallet.HUB88 and not operator.origins:
+    """Return the value of the Content-Security-Policy directive of that name."""
+    if WALLET_TYPES[operator.wallet].allows_any_frame and not operator.origins:
         return "*"
     return " ".join(["'self'", *operator.origins])
 
@@ -42,7 +40,7 @@ def set_origins(*, operator: Operator, origins: Sequence[str], actor: str, now: 
 
 
 def parse_origin(text: str) -> str:
-    """As a browser writes it in its Origin header: lower case, punycode, and no default port or final slash."""
+    """Return the origin as a browser sends it: lower case, punycode, and no default port or final slash."""
     try:
         parts = urlsplit(text.strip())
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port

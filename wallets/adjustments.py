@@ -3,18 +3,16 @@
 from datetime import datetime
 from uuid import UUID
 
-from django.db import transaction
-
 from core.errors import Invalid, Refusal
-from core.events.journal import Journal
 from core.formats import new_id
 from core.money import MAX_AMOUNT, format_money
+from core.unit_of_work import unit_of_work
 from operators.reasons import parse_reason
-from wallets.ledger import AccountKey, Ledger, open_account
+from wallets.ledger import Ledger
 from wallets.models import Adjustment, Player, Transfer
+from wallets.stakes import AccountKey
 
 
-@transaction.atomic
 def adjust_balance(
     *, player: Player, amount: int, currency: str, reason: str, id: UUID | None = None, actor: str, now: datetime
 ) -> Adjustment:
@@ -22,12 +20,10 @@ def adjust_balance(
     if not 0 < abs(amount) <= MAX_AMOUNT:
         raise Invalid({"amount": f"Must not be zero, or beyond {MAX_AMOUNT} minor units."})
     player.operator.require_currency(currency)
-    open_account(AccountKey(player.id, currency))
     adjustment = Adjustment(id=id or new_id(), kind=Adjustment.Kind.MANUAL, currency=currency, amount=amount)
     return _make(adjustment, player, reason, actor, now)
 
 
-@transaction.atomic
 def correct_bet(
     *,
     player: Player,
@@ -54,8 +50,8 @@ def correct_bet(
         raise Invalid({"kind": "Choose a void, which takes no amount, or a refund."})
     amount = lost if amount is None else amount
     if kind == Adjustment.Kind.REFUND and not 0 < amount <= staked:
-        most = format_money(staked, currency)
-        raise Invalid({"amount": f"A refund must be more than nothing, and at most what the bet staked, {most}."})
+        maximum = format_money(staked, currency)
+        raise Invalid({"amount": f"A refund must be more than zero, and at most what the bet staked, {maximum}."})
     adjustment = Adjustment(id=id or new_id(), kind=kind, currency=currency, amount=amount)
     adjustment.round_id, adjustment.bet_id = payouts[0].round_id, payouts[0].bet_id
     return _make(adjustment, player, reason, actor, now)
@@ -63,27 +59,26 @@ def correct_bet(
 
 def _make(adjustment: Adjustment, player: Player, reason: str, actor: str, now: datetime) -> Adjustment:
     adjustment.reason = parse_reason(reason)
-    account_key, journal = AccountKey(player.id, adjustment.currency), Journal(now)
-    ledger = Ledger(journal)
-    ledger.lock([account_key])
-    if first := Adjustment.objects.filter(pk=adjustment.id, player=player).first():
-        return first
-    if adjustment.bet_id and Adjustment.objects.filter(bet_id=adjustment.bet_id).exists():
-        raise Refusal("bet_already_corrected", "This bet has already been voided or refunded.", field="bet")
-    adjustment.operator_id, adjustment.player = player.operator_id, player
-    adjustment.actor, adjustment.created_at = actor, now
-    if adjustment.amount:
-        ledger.adjust(account_key, adjustment)
-    body = {
-        "kind": str(adjustment.kind),
-        "player": str(player.id),
-        "currency": adjustment.currency,
-        "amount": adjustment.amount,
-        "round": str(adjustment.round_id) if adjustment.round_id else None,
-        "bet": str(adjustment.bet_id) if adjustment.bet_id else None,
-        "reason": adjustment.reason,
-    }
-    journal.add(player.operator.stream, "adjustment.made", body, actor=actor, subject=adjustment.id)
-    adjustment.save(force_insert=True)
-    ledger.write()
+    with unit_of_work(now) as work:
+        ledger, account_key = Ledger(work), AccountKey(player.id, adjustment.currency)
+        ledger.open_and_lock(account_key)
+        if first := Adjustment.objects.filter(pk=adjustment.id, player=player).first():
+            return first
+        if adjustment.bet_id and Adjustment.objects.filter(bet_id=adjustment.bet_id).exists():
+            raise Refusal("bet_already_corrected", "This bet has already been voided or refunded.", field="bet")
+        adjustment.operator_id, adjustment.player = player.operator_id, player
+        adjustment.actor, adjustment.created_at = actor, now
+        if adjustment.amount:
+            ledger.adjust(account_key, adjustment)
+        body = {
+            "kind": str(adjustment.kind),
+            "player": str(player.id),
+            "currency": adjustment.currency,
+            "amount": adjustment.amount,
+            "round": str(adjustment.round_id) if adjustment.round_id else None,
+            "bet": str(adjustment.bet_id) if adjustment.bet_id else None,
+            "reason": adjustment.reason,
+        }
+        work.journal.add(player.operator.stream, "adjustment.made", body, actor=actor, subject=adjustment.id)
+        adjustment.save(force_insert=True)
     return adjustment

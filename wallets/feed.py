@@ -21,7 +21,7 @@ def read_feed(
     since: datetime | None = None,
     until: datetime | None = None,
 ) -> list[tuple[int, Json]]:
-    """Each transfer with its position."""
+    """Return each transfer with its position in the feed."""
     sequence(max_batches=2)  # so that a caller finds what it has just done, without waiting for the worker
     filters = {
         "event__leaf__index__gt": after,

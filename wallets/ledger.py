@@ -1,46 +1,49 @@
-"""The one writer of money.
+"""The ledger, through which all money moves.
 
-Where the wallet is seamless, the operator's clearing account takes the place of the player's, and the balance is only
-what is known of the wallet's.
+For a seamless wallet, the operator's clearing account takes the place of the player's, and the balance is the last one
+that the wallet is known to have.
 """
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from functools import partial
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from core.errors import Refusal
-from core.events.journal import SERVER, Journal
+from core.events.journal import SERVER
+from core.events.models import Event
 from core.formats import Json
 from core.money import MAX_AMOUNT, format_money
-from core.statements import Prepared, Statement, Unsaved, inserts, send
+from core.statements import Prepared
+from core.unit_of_work import UnitOfWork
 from wallets.models import Adjustment, Balance, Entry, Player, Transfer, stream_name
 from wallets.remote import mirror
 from wallets.stakes import AccountKey, Funding, Stake
-
-__all__ = ["Account", "AccountKey", "Kind", "Ledger", "Stake", "event_body", "open_account"]
 
 Account = Entry.Account
 Kind = Transfer.Kind
 
 
 def open_account(account_key: AccountKey) -> None:
-    Balance.objects.bulk_create(
-        [Balance(player_id=account_key.player_id, currency=account_key.currency)], ignore_conflicts=True
-    )
+    Balance.objects.bulk_create([Balance(**account_key._asdict())], ignore_conflicts=True)
 
 
 class Ledger:
-    """The money of one transaction: lock the players, move it, then write."""
+    """Moves the money of one unit of work, for players whom it has locked. The unit writes the transfers."""
 
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, work: UnitOfWork) -> None:
+        self._work = work
         self._locked: dict[AccountKey, Balance] = {}
         self._debit_ids: dict[Stake, UUID] = {}
-        self._transfers: list[Transfer] = []
-        self._entries: list[Entry] = []
-        self._others: list[Statement[Any]] = []
+        self._seamless_transfers: list[Transfer] = []
+        work.write_last(Event, Entry, Transfer)  # the database checks a transfer's entries when its row arrives
+
+    def open_and_lock(self, account_key: AccountKey) -> Player:
+        """Lock one player's account, which may be new. Return the player as read under the lock."""
+        open_account(account_key)
+        self.lock([account_key])
+        return self._locked[account_key].player
 
     def lock(self, accounts: Collection[AccountKey]) -> None:
         """Lock these players by id, then their streams. One call must name them all, or the order is lost."""
@@ -49,20 +52,18 @@ class Ledger:
         if self._locked:
             raise RuntimeError("Players must be locked in one step.")
         players = _lock.statement(*_parts(accounts))
-        self._journal.lock({stream_name(account_key.player_id) for account_key in accounts}, after=players)
+        self._work.journal.lock({stream_name(account_key.player_id) for account_key in accounts}, after=players)
         self._locked = {AccountKey(row.player_id, row.currency): row for row in players.result}
         seamless = [account_key for account_key, row in self._locked.items() if _is_seamless(row)]
         for account_key, amount in mirror.known_balances(seamless).items():
             self._locked[account_key].amount = amount
 
     def locked_player(self, player_id: UUID) -> Player | None:
-        """As read under the lock. None if this transaction has not locked them."""
-        return next(
-            (row.player for account_key, row in self._locked.items() if account_key.player_id == player_id), None
-        )
+        """Return the player as read under the lock, or None if this transaction has not locked them."""
+        return next((row.player for key, row in self._locked.items() if key.player_id == player_id), None)
 
     def balances(self, accounts: Collection[AccountKey]) -> dict[AccountKey, int]:
-        """As this transaction has left them. Those that it has not locked are only read."""
+        """Return the balances with this transaction's transfers. Accounts that it has not locked are only read."""
         known = {account_key: row.amount for account_key, row in self._locked.items()}
         rows = _read(*_parts(set(accounts) - known.keys()))
         seamless = [AccountKey(*row[:2]) for row in rows if row[3] == Player.Wallet.SEAMLESS]
@@ -71,20 +72,12 @@ class Ledger:
     def balance(self, account_key: AccountKey) -> int:
         return self._locked[account_key].amount
 
-    def require_funds(self, account_key: AccountKey, amount: int, *, field: str) -> None:
-        if amount > self.balance(account_key):
-            needed, held = (
-                format_money(amount, account_key.currency),
-                format_money(self.balance(account_key), account_key.currency),
-            )
-            raise Refusal("insufficient_funds", f"This needs {needed}, and the balance is {held}.", field=field)
-
     def require_funded(self, stakes: list[Stake], funding: Funding, *, field: str) -> None:
-        """Before one player's stakes are held, and after every other check. See `wallets.remote.funding.funded`."""
+        """Check that one player's stakes are paid for. Call it after every other check: see `run_funded`."""
         balance = self._locked[stakes[0].account_key]
         if _is_seamless(balance):
             self._debit_ids, balance.amount = mirror.match_debits(stakes, funding, field=field)
-        self.require_funds(stakes[0].account_key, sum(stake.amount for stake in stakes), field=field)
+        self._require_funds(stakes[0].account_key, sum(stake.amount for stake in stakes), field=field)
 
     def deposit(self, account_key: AccountKey, amount: int, *, reference: str, actor: str) -> Transfer:
         self._require_transfer_wallet(account_key)
@@ -94,7 +87,7 @@ class Ledger:
 
     def withdraw(self, account_key: AccountKey, amount: int, *, reference: str, actor: str) -> Transfer:
         self._require_transfer_wallet(account_key)
-        self.require_funds(account_key, amount, field="amount")
+        self._require_funds(account_key, amount, field="amount")
         legs = {Account.PLAYER: -amount, Account.CLEARING: amount}
         return self._move(Kind.WITHDRAWAL, account_key, legs, actor, reference=reference)
 
@@ -115,31 +108,16 @@ class Ledger:
     def adjust(self, account_key: AccountKey, adjustment: Adjustment) -> Transfer:
         if _is_seamless(self._locked[account_key]):
             mirror.check_adjustment(adjustment)
-        self.require_funds(account_key, -adjustment.amount, field="amount")
+        self._require_funds(account_key, -adjustment.amount, field="amount")
         self._require_room(account_key, adjustment.amount)
         legs = {Account.ADJUSTMENTS: -adjustment.amount, Account.PLAYER: adjustment.amount}
         links = {"id": adjustment.id, "round_id": adjustment.round_id, "bet_id": adjustment.bet_id}
         return self._move(Kind.ADJUSTMENT, account_key, legs, adjustment.actor, **links)
 
-    def queue(self, *statements: Statement[Any]) -> None:
-        """For other writes of this transaction, which then share the round trip of `write`."""
-        self._others += statements
-
-    def write(self, *, last: bool = False) -> None:
-        """Writes the journal too. `last` says that the atomic block does nothing more, which saves a round trip."""
-        players = {row.player_id for row in self._locked.values() if _is_seamless(row)}
-        seamless = [transfer for transfer in self._transfers if transfer.player_id in players]
-        send(
-            *self._others,
-            *self._journal.statements(),
-            *inserts(self._entries),  # the database checks a transfer's entries when its row arrives
-            *inserts(self._transfers, unsaved=Unsaved("event", ("stream_id", "number"))),
-            last=last and not seamless,
-        )
-        for transfer in self._transfers:
-            transfer.event_id = transfer.event.pk
-        mirror.write(seamless, now=self._journal.now)
-        self._others, self._entries, self._transfers = [], [], []
+    def _require_funds(self, account_key: AccountKey, amount: int, *, field: str) -> None:
+        if amount > (balance := self.balance(account_key)):
+            needed, held = format_money(amount, account_key.currency), format_money(balance, account_key.currency)
+            raise Refusal("insufficient_funds", f"This needs {needed}, and the balance is {held}.", field=field)
 
     def _require_transfer_wallet(self, account_key: AccountKey) -> None:
         if _is_seamless(self._locked[account_key]):
@@ -159,28 +137,29 @@ class Ledger:
             "operator_id": balance.player.operator_id,
             "player_id": account_key.player_id,
             "currency": account_key.currency,
-            "created_at": self._journal.now,
+            "created_at": self._work.now,
         }
         transfer = Transfer(kind=kind, amount=legs[Account.PLAYER], balance_after=balance.amount, **shared, **links)
         own = Account.CLEARING if _is_seamless(balance) else Account.PLAYER
         entries = {(own if account == Account.PLAYER else account).value: n for account, n in legs.items() if n}
-        transfer.event = self._journal.add(
+        transfer.event = self._work.journal.add(
             balance.player.stream,
             f"money.{kind}",
-            event_body(transfer, entries),
+            _event_body(transfer, entries),
             actor=actor,
             subject=transfer.round_id,
         )
-        self._transfers.append(transfer)
-        self._entries += [
-            Entry(transfer_id=transfer.id, account=account, amount=amount, **shared)
-            for account, amount in entries.items()
-        ]
+        self._work.add(transfer)
+        for account, amount in entries.items():
+            self._work.add(Entry(transfer_id=transfer.id, account=account, amount=amount, **shared))
+        if _is_seamless(balance):
+            if not self._seamless_transfers:
+                self._work.after_write(partial(mirror.write, self._seamless_transfers, now=self._work.now))
+            self._seamless_transfers.append(transfer)
         return transfer
 
 
-def event_body(transfer: Transfer, entries: Mapping[str, int]) -> Json:
-    """What a transfer's event says. An audit builds it again from the rows, and compares."""
+def _event_body(transfer: Transfer, entries: Mapping[str, int]) -> Json:
     body: Json = {
         "transfer": str(transfer.id),
         "currency": transfer.currency,

@@ -21,7 +21,7 @@ _ACCOUNT = {True: "Test account", False: "Real account"}
 
 @transaction.atomic
 def mark_player(*, player: Player, is_test: bool, reason: str, actor: str, now: datetime) -> Approval | None:
-    """At once if no money has ever moved for the player. Otherwise it returns the request for a second person."""
+    """Mark the player at once if no money has ever moved for them. Otherwise return the request for approval."""
     _lock(player)
     if player.is_test == is_test:
         return None
@@ -49,7 +49,7 @@ def mark_player(*, player: Player, is_test: bool, reason: str, actor: str, now: 
 
 
 def _apply(approval: Approval, now: datetime) -> None:
-    """Never inside a round, so that a stake, its payout and each try of their wallet calls carry the same mark."""
+    """Mark the player only between rounds, so that a stake, its payout and their wallet calls carry one mark."""
     player = _lock(Player.objects.get(pk=approval.payload["player"]))
     held = Entry.objects.filter(transfer__player=player, account=Entry.Account.HELD).aggregate(sum=Sum("amount"))["sum"]
     if held or player.debits.filter(state=Debit.State.PENDING).exists() or undelivered().filter(player=player).exists():

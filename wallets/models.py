@@ -9,12 +9,12 @@ from django.db.models.lookups import Exact
 from core.events.journal import StreamKey
 from core.events.models import Event
 from core.formats import new_id
-from core.statements import BusyModel
+from core.models import BusyModel
 from operators.models import Operator, busy_reference
 
 
 def plain_text(text: str) -> str:
-    """Without case or accents, and in Latin letters."""
+    """Fold text to lower-case Latin letters without accents, for searching."""
     return anyascii(text).lower()
 
 
@@ -91,11 +91,11 @@ class Player(models.Model):
         return player_stream(self.id, self.operator_id)
 
     def was_test_at(self, event_id: int) -> bool:
-        """When this event of the player's stream was written."""
+        """Whether the player was a test account when this event of their stream was written."""
         return self.is_test != sum(change > event_id for change in self.test_changes) % 2
 
     def with_twins(self) -> list["Player"]:
-        """In the order in which players are locked."""
+        """Return this player and any whose UUID differs only in case, in the order in which players are locked."""
         twins = self.operator.players.filter(uuid=self.uuid).exclude(pk=self.pk) if self.uuid else ()
         return sorted([self, *twins], key=lambda player: player.id)
 

@@ -61,7 +61,7 @@ def _create(operator: Operator, external_id: str, details: Mapping[str, Any], ac
 
 
 def players_with_id(operator: Operator, external_id: str) -> QuerySet[Player]:
-    """The first is the one that is meant. A UUID matches in any case, and among twins the very spelling wins."""
+    """Find the players with this id, the best match first. A UUID matches in any case, and the exact case wins."""
     if not (uuid := _uuid(external_id)):
         return operator.players.filter(external_id=external_id)
     return (
@@ -77,7 +77,7 @@ def find_player(*, operator: Operator, external_id: str) -> Player:
 
 
 def search_players(operator: Operator, term: str) -> QuerySet[Player]:
-    """By a whole id or email, or by any parts of a name, in any case and with or without accents.
+    """Search by a whole id or email, or by any parts of a name, in any case and with or without accents.
 
     An exact id names one player, so that a choice among several is final.
     """
@@ -92,7 +92,7 @@ def _uuid(external_id: str) -> UUID | None:
 
 
 def balances_of(player: Player) -> dict[str, int]:
-    """Each of the operator's currencies, and any other that the player holds."""
+    """Return the balance in each of the operator's currencies, and in any other that the player holds."""
     rows = player.known_balances if player.wallet == Player.Wallet.SEAMLESS else player.balances
     return dict.fromkeys(player.operator.currencies, 0) | dict(rows.values_list("currency", "amount"))
 

@@ -1,4 +1,4 @@
-"""What play hands to the ledger."""
+"""The values that play passes to the ledger."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -27,8 +27,8 @@ class Stake(NamedTuple):
         return {"round_id": self.round_id, "bet_id": self.bet_id, "stake_number": self.number}
 
 
-class Heard(NamedTuple):
-    """A wallet's balance, with the time at which it was asked: of two answers, the later question's counts."""
+class ReportedBalance(NamedTuple):
+    """A balance from a wallet's response, with the time of the call. Of two such reports, the later call's counts."""
 
     balance: int
     asked_at: datetime
@@ -40,20 +40,20 @@ class Funding:
 
     now: datetime
     debit_ids: tuple[UUID, ...] = ()
-    heard: Heard | None = None
+    reported: ReportedBalance | None = None
     refusal: Refusal | None = None
 
-    def blame_wallet(self, *, field: str) -> None:
-        """The stake's moment has passed. If the wallet was called, the request was in time, so refuse it as such."""
+    def refuse_if_wallet_was_late(self, *, field: str) -> None:
+        """Call this when it is too late for a stake. If the wallet was called, the request itself was in time."""
         if self.refusal:
             raise self.refusal
-        if self.heard:
+        if self.reported:
             detail = "The request was in time, but the wallet confirmed the stake too late, so it goes back."
             raise Refusal("wallet_too_slow", detail, field=field)
 
 
 class Unfunded(Exception):
-    """Undoes a transaction that would have been played, had these stakes been taken from the wallet first."""
+    """Undoes a transaction whose stakes must first be debited from a seamless wallet."""
 
     def __init__(self, stakes: list[Stake], field: str) -> None:
         self.stakes, self.field = stakes, field

@@ -22,12 +22,13 @@ from django.utils import timezone
 from hordak.models import Account
 from moneyed import Money
 
-from core.events.journal import Journal
 from core.formats import new_id
+from core.unit_of_work import unit_of_work
 from operators.models import Operator
 from wallets.cashier import move_funds
-from wallets.ledger import AccountKey, Kind, Ledger, Stake
+from wallets.ledger import Kind, Ledger
 from wallets.players import save_player
+from wallets.stakes import AccountKey, Stake
 
 SEATS = 7
 TURNS, TRANSACTIONS_A_TURN = 8, 3 * (SEATS + 1)
@@ -65,11 +66,10 @@ class Cutcard:
 
     @contextmanager
     def _ledger(self, accounts: list[AccountKey]) -> Iterator[Ledger]:
-        with transaction.atomic():
-            ledger = Ledger(Journal(timezone.now()))
+        with unit_of_work(timezone.now()) as work:
+            ledger = Ledger(work)
             ledger.lock(accounts)
             yield ledger
-            ledger.write(last=True)
 
 
 class Hordak:
@@ -103,7 +103,7 @@ def _works() -> dict[str, Work]:
 
 
 def _take_turns(works: dict[str, Work], together: Barrier) -> dict[str, float]:
-    """The transfers that this thread made of each work, for each second that all threads were at it."""
+    """Return the transfers that this thread made of each work, for each second that all threads were at it."""
     made, seconds = Counter[str](), dict.fromkeys(works, 0.0)
     for turn in range(TURNS + 1):
         for name, work in works.items():

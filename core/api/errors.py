@@ -2,22 +2,23 @@
 
 import logging
 import math
+import sys
 from typing import Any
 
 from django.core.exceptions import SuspiciousOperation
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.views import defaults
 from rest_framework import exceptions
 
 from core.api.responses import problem_response
+from core.database import is_unavailable
 from core.errors import Refusal
 
 logger = logging.getLogger(__name__)
 
 
 def handle_api_error(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
-    """None leaves the error to Django, which logs it and calls `server_error`."""
+    """Return None to leave the error to Django, which logs it and calls `server_error`."""
     if isinstance(error, Refusal):
         return problem_response(error)
     if isinstance(error, exceptions.Throttled):
@@ -26,17 +27,24 @@ def handle_api_error(error: Exception, context: dict[str, Any]) -> HttpResponse 
         return response
     if isinstance(error, exceptions.APIException):
         return problem_response(Refusal(error.default_code, str(error.detail), status=error.status_code))
-    if isinstance(error, OperationalError | InterfaceError):
-        logger.error("The database did not answer: %s", error)
-        detail = "The database is busy or down. Send the same request again, with the same key or turn."
-        response = problem_response(Refusal("unavailable", detail, status=503))
-        response["Retry-After"] = 1
-        return response
+    if is_unavailable(error):
+        logger.error("The database is unavailable: %s", error)
+        return _unavailable(context["request"])
     return None
 
 
 def _is_api(request: HttpRequest) -> bool:
     return request.path.startswith("/v1/")
+
+
+def _unavailable(request: HttpRequest) -> HttpResponse:
+    if _is_api(request):
+        detail = "The database is busy or down. Send the same request again, with the same key or turn."
+        response = problem_response(Refusal("unavailable", detail, status=503))
+    else:
+        response = HttpResponse("The service is unavailable. Try again in a moment.", "text/plain", status=503)
+    response["Retry-After"] = 1
+    return response
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -53,6 +61,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if is_unavailable(sys.exception()):
+        return _unavailable(request)
     if not _is_api(request):
         return defaults.server_error(request)
     detail = "The server failed. It is safe to send the same request again, with the same key or turn."

@@ -1,83 +1,81 @@
-"""Doing a request once, however often and however concurrently it is sent."""
+"""Running a request once, however often and however concurrently it is sent."""
 
 import json
 from collections.abc import Callable
 from datetime import datetime
-from typing import NamedTuple, Protocol
+from typing import Protocol
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
+from django.http import HttpResponse
 
+from core.api.responses import json_response
 from core.errors import Refusal
 from core.formats import Json, to_json
 from core.models import IdempotencyRecord
-from core.statements import Prepared, inserts, send
+from core.statements import Prepared
 from core.tokens import digest
+from core.unit_of_work import UnitOfWork
 
 
 class Remember(Protocol):
-    def __call__(self, answer: Json, write: Callable[..., None] = send, /) -> None:
-        """Work calls this inside the transaction that makes its change. `write` gets the statement that stores it."""
+    def __call__(self, response: Json, work: UnitOfWork | None = None, /) -> None:
+        """Store the response inside the transaction that makes the change: with its unit of work, or else at once."""
 
 
-class Answer(NamedTuple):
-    status: int
-    body: str
-    repeated: bool
+def run_once(
+    change: Callable[[Remember], object], *, operator_id: UUID, scope: str, key: str, request: object, now: datetime
+) -> HttpResponse:
+    """Make the change and respond with what it remembers, or replay the first response to this key.
 
-
-def forget(answer: Json, write: Callable[..., None] = send) -> None:
-    """The `Remember` of a caller that never repeats itself."""
-
-
-def once(
-    work: Callable[[Remember], object], *, operator_id: UUID, scope: str, key: str, request: object, now: datetime
-) -> Answer:
-    """Run the work, or give the first answer to this key again.
-
-    Twins that race both run. The answer's primary key lets one commit, and the other rolls back whole and reads it.
+    Duplicates that race both run. The record's primary key lets one commit, and the other rolls back and replays it.
     """
-    mine = IdempotencyRecord(
+    record = IdempotencyRecord(
         id=UUID(digest(json.dumps([str(operator_id), scope, key]))[:32]),
         operator_id=operator_id,
         request_digest=digest(json.dumps(request, sort_keys=True)),
         created_at=now,
     )
-    if first := _first_answer(mine):
+    if first := _replay(record):
         return first
     try:
-        _run(work, mine)
+        _run(change, record)
     except IntegrityError:
-        if first := _first_answer(mine):
+        if first := _replay(record):
             return first
         raise
-    return Answer(mine.status, mine.body, repeated=False)
+    return json_response(record.body, record.status)
 
 
-def _run(work: Callable[[Remember], object], mine: IdempotencyRecord) -> None:
-    def store(body: Json, write: Callable[..., None] = send, status: int = 200) -> None:
-        mine.status, mine.body = status, to_json(body)
-        write(*inserts([mine]))
+def _run(change: Callable[[Remember], object], record: IdempotencyRecord) -> None:
+    def remember(response: Json, work: UnitOfWork | None = None, status: int = 200) -> None:
+        record.status, record.body = status, to_json(response)
+        if work:
+            work.add(record)
+        else:
+            record.save(force_insert=True)
 
     try:
-        work(store)
+        change(remember)
     except Refusal as refusal:
-        if refusal.may_pass:
+        if refusal.is_transient:
             raise
         with transaction.atomic():
-            store(refusal.as_problem(), status=refusal.status)
+            remember(refusal.as_problem(), status=refusal.status)
 
 
-def _first_answer(mine: IdempotencyRecord) -> Answer | None:
-    for stored in _stored(mine.pk):
-        if stored.request_digest != mine.request_digest:
+def _replay(record: IdempotencyRecord) -> HttpResponse | None:
+    for stored in _stored(record.pk):
+        if stored.request_digest != record.request_digest:
             detail = "This key was first sent with another body. A new request needs a new key."
             raise Refusal("idempotency_key_reused", detail, status=422, field="Idempotency-Key")
-        return Answer(stored.status, stored.body, repeated=True)
+        response = json_response(stored.body, stored.status)
+        response["Idempotent-Replayed"] = "true"
+        return response
     return None
 
 
 @Prepared
-def _stored(answer_id: UUID) -> QuerySet[IdempotencyRecord]:
-    return IdempotencyRecord.objects.filter(pk=answer_id)
+def _stored(record_id: UUID) -> QuerySet[IdempotencyRecord]:
+    return IdempotencyRecord.objects.filter(pk=record_id)

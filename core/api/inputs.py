@@ -102,7 +102,7 @@ class Moment(serializers.DateTimeField):
 
 
 class Word(serializers.ChoiceField):
-    """One of some lower-case words, in any case and with stray spaces."""
+    """A choice of lower-case words, which is accepted in any case and with stray spaces."""
 
     def to_internal_value(self, data: Any) -> str:
         word = data.strip().lower() if isinstance(data, str) else ""

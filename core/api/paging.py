@@ -43,7 +43,7 @@ def page(request: Request, results: list[Json], *, position: str | None, more: b
 
 
 def page_of(item: type[serializers.Serializer[Json]]) -> serializers.Serializer[Json]:
-    """How the OpenAPI document describes `page`."""
+    """Describe a `page` of these items for the OpenAPI document."""
     return inline_serializer(
         f"{item.__name__}Page",
         {

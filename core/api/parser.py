@@ -8,10 +8,10 @@ from typing import IO, Any, NoReturn
 
 from rest_framework.parsers import BaseParser
 
+from core.api.bodies import MAX_BODY_BYTES
 from core.errors import Refusal
 from core.json_keys import object_without_repeats
 
-MAX_BYTES = 64 * 1024
 MAX_DEPTH = 32
 
 # An unclosed string runs to the end, so that the scan stays linear whatever is sent.
@@ -25,9 +25,9 @@ class BoundedJSONParser(BaseParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
-        raw = stream.read(MAX_BYTES + 1)
-        if len(raw) > MAX_BYTES:
-            raise Refusal("body_too_large", f"Must be {MAX_BYTES} bytes at most.", status=413, field="body")
+        raw = stream.read(MAX_BODY_BYTES + 1)
+        if len(raw) > MAX_BODY_BYTES:
+            raise Refusal("body_too_large", f"Must be {MAX_BODY_BYTES} bytes at most.", status=413, field="body")
         try:
             text = raw.decode("utf-8-sig")
             depths = accumulate(_DEPTH_CHANGE.get(token, 0) for token in _STRING_OR_BRACKET.findall(text))

@@ -21,28 +21,28 @@ from rest_framework.exceptions import Throttled
 logger = logging.getLogger(__name__)
 _parse_rate = cache(parse)
 
-SHARES = 256  # of what is left of a limit, a process lets one such part go unreported
+SHARES = 256  # a process may leave one such share of the remaining limit unreported
 REDIS_RETRY_SECONDS = 5
 
 
 @dataclass
-class _Tab:
+class _LocalCount:
     unreported: int = 0
     allowance: int = 0
     lock: Lock = field(default_factory=Lock)
 
 
 def count_request(*, caller: str, rate: str) -> None:
-    tab = _tab(caller, rate)
-    with tab.lock:
-        tab.unreported += 1
-        if tab.unreported <= tab.allowance:
+    local = _local_count(caller, rate)
+    with local.lock:
+        local.unreported += 1
+        if local.unreported <= local.allowance:
             return
-        requests, tab.unreported, tab.allowance = tab.unreported, 0, 0
+        requests, local.unreported, local.allowance = local.unreported, 0, 0
     left, wait = _counter(settings.REDIS_URL).add(_parse_rate(rate), caller, requests)
     if left < 0:
         raise Throttled(wait, f"Over the limit of {rate}.")
-    tab.allowance = left // SHARES
+    local.allowance = left // SHARES
 
 
 class _Counter:
@@ -76,5 +76,5 @@ _counter = cache(_Counter)
 
 
 @lru_cache(maxsize=65_536)
-def _tab(caller: str, rate: str) -> _Tab:
-    return _Tab()
+def _local_count(caller: str, rate: str) -> _LocalCount:
+    return _LocalCount()

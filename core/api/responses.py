@@ -1,4 +1,4 @@
-"""JSON that is already written, as an HTTP answer."""
+"""HTTP responses for JSON that is already serialized."""
 
 from django.http import HttpResponse
 

@@ -13,7 +13,7 @@ from core.formats import Json
 
 SECURITY_SCHEMES = {
     "operatorKey": "The operator key, which the `setup` and `demo` commands print.",
-    "sessionToken": "The `token` that opening a session answers with.",
+    "sessionToken": "The `token` that opening a session returns.",
 }
 PROBLEMS = {
     "4XX": "Refused, and nothing changed. `code` says why, and `errors` names the fields.",
@@ -25,12 +25,12 @@ IDEMPOTENCY_KEY = OpenApiParameter(
     {"type": "string", "minLength": 1, "maxLength": 255, "pattern": "^[ -~]+$"},
     OpenApiParameter.HEADER,
     required=True,
-    description="Unique to this request. The same key and body give the first answer again, a refusal too.",
+    description="Unique to this request. The same key and body replay the first response, even a refusal.",
 )
 
 
 class Output(serializers.Serializer[Json]):
-    """Describes an answer. Views return plain JSON, and the tests check it against these descriptions."""
+    """Describes a response. Views return plain JSON, and the tests check it against these descriptions."""
 
 
 class FieldProblem(Output):

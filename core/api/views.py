@@ -6,24 +6,16 @@ from typing import Any, ClassVar
 from uuid import UUID
 
 from django.http import HttpResponse
-from django.http.response import HttpResponseBase
 from django.utils import timezone
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from core.api.idempotency import Remember, once
-from core.api.responses import json_response
+from core.api.idempotency import Remember, run_once
+from core.database import StalePlan
 from core.errors import Invalid, Refusal
 
 MAX_KEY_LENGTH = 255
-
-
-def bearer_token(authorization: str) -> str:
-    scheme, _, token = authorization.strip().partition(" ")
-    if scheme.lower() != "bearer" or not token.strip():
-        raise Refusal("not_authenticated", "Send `Authorization: Bearer <secret>`.", status=401, field="Authorization")
-    return token.strip()
 
 
 class _AlwaysJSON(DefaultContentNegotiation):
@@ -41,18 +33,33 @@ class CutcardView(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.now = timezone.now()
-        noted = request.META.get("asgi.scope", {}).get("extensions", {}).get("cutcard")  # by `config.asgi`
+        noted = request.META.get("asgi.scope", {}).get("extensions", {}).get("cutcard")  # see `BufferBodies`
         self.arrived_at = noted["arrived_at"] if noted else self.now
         super().initial(request, *args, **kwargs)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
-        answer: HttpResponseBase = super().finalize_response(request, response, *args, **kwargs)
-        answer.headers.setdefault("Cache-Control", "no-store")
-        return answer
+        response = super().finalize_response(request, response, *args, **kwargs)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+    def handle_exception(self, exc: Exception) -> Any:
+        """Run a request that met a stale plan once more, as its client would do after a 503."""
+        if isinstance(exc, StalePlan):
+            try:
+                self.initial(self.request, *self.args, **self.kwargs)
+                handler = getattr(self, str(self.request.method).lower(), self.http_method_not_allowed)
+                return handler(self.request, *self.args, **self.kwargs)
+            except Exception as error:
+                return super().handle_exception(error)
+        return super().handle_exception(exc)
 
     @property
     def bearer(self) -> str:
-        return bearer_token(self.request.META.get("HTTP_AUTHORIZATION", ""))
+        scheme, _, token = str(self.request.META.get("HTTP_AUTHORIZATION", "")).strip().partition(" ")
+        if scheme.lower() != "bearer" or not token.strip():
+            detail = "Send `Authorization: Bearer <secret>`."
+            raise Refusal("not_authenticated", detail, status=401, field="Authorization")
+        return token.strip()
 
     @property
     def idempotency_key(self) -> str:
@@ -65,18 +72,8 @@ class CutcardView(APIView):
         return key
 
     def answer_once(
-        self, work: Callable[[Remember], object], *, operator_id: UUID, caller: str = "", path: str = ""
+        self, change: Callable[[Remember], object], *, operator_id: UUID, caller: str = "", path: str = ""
     ) -> HttpResponse:
-        """`caller` tells apart the callers within one operator. `path` is for one that has several spellings."""
-        answer = once(
-            work,
-            operator_id=operator_id,
-            scope=f"{caller} {path or self.request.path}",
-            key=self.idempotency_key,
-            request=self.request.data,
-            now=self.now,
-        )
-        response = json_response(answer.body, answer.status)
-        if answer.repeated:
-            response["Idempotent-Replayed"] = "true"
-        return response
+        """Make the change once for this idempotency key, route and `caller`. `path` is the route's usual spelling."""
+        scope, key = f"{caller} {path or self.request.path}", self.idempotency_key
+        return run_once(change, operator_id=operator_id, scope=scope, key=key, request=self.request.data, now=self.now)

@@ -1,4 +1,4 @@
-"""The one writer of events."""
+"""The journal, through which every event is written."""
 
 import hashlib
 import secrets
@@ -34,11 +34,10 @@ class Journal:
     yet. Outside a transaction it is refused: an event commits together with the change that it records.
     """
 
-    def __init__(self, now: datetime, *, own: Stream | None = None) -> None:
-        """`own` is a stream that the caller has read under a lock which all of its writers take."""
+    def __init__(self, now: datetime) -> None:
         self.now = now
         self._pending: list[tuple[Event, Json]] = []
-        self._locked = {own.name: own} if own else {}
+        self._locked: dict[str, Stream] = {}
 
     def add(
         self,
@@ -50,9 +49,9 @@ class Journal:
         subject: UUID | None = None,
         time: datetime | None = None,
     ) -> Event:
-        """The event gets its id, number and hash as it is written. A body holds ids, never a name or an address.
+        """Add an event, which gets its id, number and hash when it is written. A body holds no personal data.
 
-        `time` is for what happened before the transaction, as a click's arrival does.
+        `time` is for something that happened before the transaction, such as the arrival of a request.
         """
         event = Event(
             stream_id=stream.name,
@@ -66,7 +65,7 @@ class Journal:
         return event
 
     def unwritten(self) -> list[tuple[Event, Json]]:
-        """What this transaction has added and no query can see yet, each with its body."""
+        """Return the events that this transaction has added and no query can see yet, each with its body."""
         return list(self._pending)
 
     def lock(self, names: set[str], *, after: Statement[Any]) -> None:
@@ -74,8 +73,12 @@ class Journal:
         send(after, streams := _lock_streams.statement(names))
         self._locked |= {stream.name: stream for stream in streams.result}
 
-    def statements(self) -> list[Statement[None]]:
-        """Link the events to their chains. The caller must send what this returns."""
+    def assume_locked(self, stream: Stream) -> None:
+        """Take no lock for a stream that the caller has read under a lock which all of the stream's writers take."""
+        self._locked[stream.name] = stream
+
+    def link(self) -> list[Event]:
+        """Link the pending events to their chains, and return them for the caller to insert."""
         events, self._pending = self._pending, []
         unlocked = {
             StreamKey(each.stream_id, each.operator_id) for each, _ in events if each.stream_id not in self._locked
@@ -86,10 +89,11 @@ class Journal:
         for (event, body), salt in zip(events, salts, strict=True):
             time = now if event.time is self.now else timestamp(event.time)
             _link(event, body, self._locked[event.stream_id], time, salt)
-        return inserts([event for event, _ in events])
+        return [event for event, _ in events]
 
     def write(self) -> None:
-        send(*self.statements())
+        """Write the events now. A unit of work writes those of its own journal when it ends."""
+        send(*inserts(self.link()))
 
 
 def record(

@@ -1,3 +1,5 @@
+"""Querysets that are compiled once, and whose rows become models without the ORM."""
+
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate
@@ -33,7 +35,7 @@ class Prepared(Generic[Found]):
         return statement.result
 
     def statement(self, *arguments: object) -> Statement[list[Found]]:
-        """To `send` with others. No set may be empty."""
+        """Return the query unsent, so that it can share a round trip with others. No set may be empty."""
         query = self._compiled(tuple([len(each) if isinstance(each, set) else None for each in arguments]))
         given = [value for each in arguments for value in (each if isinstance(each, set) else [each])]
         values = [given[each.position] if type(each) is _Slot else each for each in query.parameters]
@@ -107,7 +109,7 @@ class _Shape:
         self._joined = {each["field"].name: _Shape(each, columns) for each in info.get("related_klass_infos", ())}
 
     def instance(self, row: list[Any]) -> Model | None:
-        """Made as unpickling makes one, which is far quicker than the model's constructor."""
+        """Build the model as unpickling does, which is far faster than its constructor."""
         if row[self._key] is None:
             return None
         state: Any = ModelState()

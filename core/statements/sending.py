@@ -1,3 +1,5 @@
+"""Sending statements, on either database."""
+
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, Generic, TypeVar
@@ -15,7 +17,7 @@ _pipelines: "WeakKeyDictionary[BaseDatabaseWrapper, Pipeline]" = WeakKeyDictiona
 
 
 class Statement(Generic[Result]):
-    """`read` makes the `result` from the rows, once the statement has been sent."""
+    """SQL with its values. Once it has been sent, `read` turns its rows into `result`."""
 
     result: Result
 
@@ -31,7 +33,7 @@ def send(*statements: Statement[Any], last: bool = False) -> None:
         return
     connection = connections[DEFAULT_DB_ALIAS]
     if not connection.in_atomic_block and any(statement.locks for statement in statements):
-        raise TransactionManagementError("A lock outside a transaction holds nothing.")
+        raise TransactionManagementError("A statement that takes a lock must run in a transaction.")
     if connection.vendor == "postgresql":
         results = _through_pipeline(connection, statements, commit=last and len(connection.atomic_blocks) == 1)
     else:
@@ -55,7 +57,7 @@ def _through_pipeline(
 
 
 def _one_by_one(connection: BaseDatabaseWrapper, statements: Sequence[Statement[Any]]) -> list[list[Row]]:
-    """SQLite is in this process, so it has no round trips to save. It keeps ids and times as text."""
+    """SQLite runs in this process, so it has no round trips to save. It stores ids and times as text."""
 
     def adapt(value: object) -> Any:
         if isinstance(value, datetime):

@@ -43,7 +43,7 @@ class Table(Output):
 
 class LobbyTable(Table):
     limits = s.DictField(child=Limits(), help_text="By currency.")
-    stopped = s.BooleanField(help_text="Staff have stopped it, so it takes no bet.")
+    stopped = s.BooleanField(help_text="Staff have suspended the table, so it takes no bet.")
     free_seats = s.ListField(child=s.IntegerField())
     seated_players = s.IntegerField(allow_null=True, help_text="Null at a private table.")
 
@@ -92,8 +92,8 @@ class Bet(Output):
     insurance = Insurance(allow_null=True)
     hands = Hand(many=True)
     active_hand = s.IntegerField(allow_null=True, help_text="The index of the hand in play, if it is this bet's.")
-    turn = s.IntegerField(help_text="How many answers the bet has given. Send it with the next.")
-    answered = s.ChoiceField(ACTIONS, allow_null=True, help_text="Its answer, while the step waits for others.")
+    turn = s.IntegerField(help_text="How many decisions the bet has made. Send it with the next.")
+    answered = s.ChoiceField(ACTIONS, allow_null=True, help_text="Its decision, while the step waits for others.")
     decisions = Decision(many=True)
 
 
@@ -101,13 +101,13 @@ class PlayerBet(Bet):
     mine = s.BooleanField()
     actions = s.ListField(child=s.ChoiceField(ACTIONS), required=False, help_text="On your own bets: what you may do.")
     withheld = s.ListField(child=s.ChoiceField(ACTIONS), required=False, help_text="Beyond your funds or limits.")
-    limited = s.ListField(child=s.ChoiceField(ACTIONS), required=False, help_text="Those that a limit withholds.")
+    limited = s.ListField(child=s.ChoiceField(ACTIONS), required=False, help_text="The actions that a limit withholds.")
 
 
 class OperatorBet(Bet):
     player_id = s.CharField()
     session = s.UUIDField()
-    reference = s.CharField(allow_null=True, help_text="The session's.")
+    reference = s.CharField(allow_null=True, help_text="The session's reference.")
 
 
 class SeatInRound(Output):
@@ -115,8 +115,8 @@ class SeatInRound(Output):
     bets = s.IntegerField()
     hands = Cards(many=True, help_text="Every card dealt to the seat.")
     active_hand = s.IntegerField(allow_null=True)
-    waiting = s.IntegerField(help_text="How many of its bets have yet to answer.")
-    chosen = s.DictField(child=s.IntegerField(), help_text="How many have given each answer in this step.")
+    waiting = s.IntegerField(help_text="How many of its bets have yet to decide.")
+    chosen = s.DictField(child=s.IntegerField(), help_text="How many have chosen each action in this step.")
 
 
 class Round(Output):
@@ -124,7 +124,7 @@ class Round(Output):
     status = s.ChoiceField(models.Round.Status.values)
     opened_at = s.DateTimeField()
     ended_at = s.DateTimeField(allow_null=True)
-    deadline = s.DateTimeField(allow_null=True, help_text="Of the betting window or the step in play.")
+    deadline = s.DateTimeField(allow_null=True, help_text="When the betting window or the step in play closes.")
     dealer = _cards("The hole card is null until the round is settled.", face_down=True)
     dealer_total = s.IntegerField(allow_null=True, help_text="Null until the round is settled.")
     seats = SeatInRound(many=True)
@@ -135,7 +135,7 @@ class ShoeOfRound(Output):
     commitment = s.CharField()
     client_seed = s.CharField()
     server_seed = s.CharField(allow_null=True, help_text="Null until the shoe is retired.")
-    position = s.IntegerField(help_text="Of the first card that this round took from it.")
+    position = s.IntegerField(help_text="The position of this round's first card in the shoe.")
     decks = s.IntegerField()
     left_out = _cards("For a shoe that started inside a round, once that has ended: the cards then on the table.")
     shuffle_version = s.IntegerField()
@@ -184,8 +184,8 @@ class TableView(Output):
     now = s.DateTimeField(help_text="The server's time, for countdowns.")
     balance = s.IntegerField()
     currency = s.CharField()
-    decimals = s.IntegerField(help_text="Of the currency, by ISO 4217.")
-    next_commitment = s.CharField(help_text="To the seed of the next shoe.")
+    decimals = s.IntegerField(help_text="The currency's decimal places, by ISO 4217.")
+    next_commitment = s.CharField(help_text="The commitment to the seed of the next shoe.")
     session = Session()
     table = PlayedTable()
     protection = Protection()

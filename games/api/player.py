@@ -90,7 +90,8 @@ class BetsView(PlayerView):
         # The caller is the player at this table, so a retry from a new session does not bet twice either.
         caller = f"{self.session.player_id} {self.session.table_id} {self.session.currency}"
         response = self.answer_once(place, operator_id=self.session.operator_id, caller=caller)
-        if response.status_code == 200:
+        has_links = any(getattr(self.session, name) for name in Session.LINKS)
+        if response.status_code == 200 and (has_links or response.has_header("Idempotent-Replayed")):
             response.content = to_json(with_links(orjson.loads(response.content), self.session))
         return response
 
@@ -103,15 +104,15 @@ class BetView(PlayerView):
 
 
 class DecisionsView(PlayerView):
-    needs_open_session = False  # a click that comes after the session closed is refused, but recorded
+    needs_open_session = False  # a decision that comes after the session closed is refused, but recorded
 
     @extend_schema(operation_id="decide", request=inputs.NewDecision, responses=outputs.TableView)
     def post(self, request: Request) -> HttpResponse:
-        """Give one answer. The same `turn` and action again is harmless; any other stale turn is refused."""
+        """Make one decision. The same `turn` and action again is harmless; any other stale turn is refused."""
         body = inputs.NewDecision.read(request.data)
         device = device_of(request.META.get("HTTP_USER_AGENT", ""))
         view = decide(session=self.session, device=device, arrived_at=self.arrived_at, now=self.now, **body)
-        # The busiest route, so its answer is written as a bet's is, without DRF's slower renderer.
+        # This is the busiest route, so it skips DRF's slower renderer.
         return json_response(to_json(view), 200)
 
 

@@ -1,4 +1,4 @@
-"""The routes by which a player protects themselves. Each answers with the table view, and is safe to repeat."""
+"""The routes by which a player protects themselves. Each returns the table view, and is safe to repeat."""
 
 from datetime import timedelta
 

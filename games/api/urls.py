@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import path
 
 from games.api import operator, player, protection
 from games.tables import api as limits
@@ -26,5 +26,4 @@ urlpatterns = [
     path("operator/sessions/<uuid:id>", operator.SessionView.as_view()),
     path("operator/rounds", operator.RoundsView.as_view()),
     path("operator/rounds/<uuid:id>", operator.RoundView.as_view()),
-    path("", include("games.hub88.urls")),
 ]

@@ -1,1 +1,1 @@
-"""The routes that Hub88 calls. Its wallet calls, which go the other way, are in `wallets.remote.protocols.hub88`."""
+"""The Hub88 aggregator: the wallet calls that Cutcard makes (`protocols`), and the routes that Hub88 calls."""

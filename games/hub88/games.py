@@ -9,6 +9,7 @@ from django.db.models import Q
 from core.errors import Refusal
 from core.formats import Json
 from games.hub88.inputs import DEMO_CURRENCY
+from games.hub88.protocols import Hub88
 from games.launching.replays import replay_link
 from games.models import Session
 from games.play.fun import fun_player
@@ -19,7 +20,7 @@ from operators.models import Operator
 from wallets.players import players_with_id, save_player
 from wallets.remote.models import Debit, Delivery
 
-ACTOR = "hub88"
+ACTOR = Hub88.name
 
 
 def list_games(operator: Operator) -> list[Json]:

@@ -1,4 +1,4 @@
-"""Hub88's bodies. It adds fields as it goes and passes on what its operators send, so the unknown is ignored here."""
+"""Hub88's request bodies. It adds fields over time and passes on its operators' own, so unknown ones are ignored."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -43,7 +43,7 @@ class RoundQuery(Lenient):
 
 
 def launch_details(body: Mapping[str, Any]) -> dict[str, str]:
-    """Those that can be used. A Home button that is left out is better than a game that does not open."""
+    """Return the launch details that are valid. A missing Home button is better than a game that does not open."""
     fields = {"lobby_url": SiteAddress(), "deposit_url": SiteAddress(), "ip": IpAddress(), "country": Country()}
     details = {}
     for name, field in fields.items():

@@ -3,7 +3,7 @@ from django.urls import path
 from games.hub88 import views
 
 urlpatterns = [
-    path("hub88/game/list", views.GameListView.as_view()),
-    path("hub88/game/url", views.GameUrlView.as_view()),
-    path("hub88/game/round", views.GameRoundView.as_view()),
+    path("game/list", views.GameListView.as_view()),
+    path("game/url", views.GameUrlView.as_view()),
+    path("game/round", views.GameRoundView.as_view()),
 ]

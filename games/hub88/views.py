@@ -1,5 +1,6 @@
 """These routes are Hub88's design, not ours, so they are not in the OpenAPI document."""
 
+from functools import cached_property
 from io import BytesIO
 from typing import Any
 
@@ -7,15 +8,17 @@ from django.conf import settings
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core.api.parser import MAX_BYTES, BoundedJSONParser
+from core.api.bodies import MAX_BODY_BYTES
+from core.api.parser import BoundedJSONParser
 from core.api.rates import count_request
 from core.api.views import CutcardView
 from core.errors import Refusal
 from core.formats import Json
 from games.hub88 import games, inputs
+from games.hub88.protocols import PUBLIC_KEY, Hub88
+from games.hub88.signatures import HEADER, is_signed
 from operators.models import Operator
 from wallets.remote.models import Wallet
-from wallets.remote.protocols.hub88 import SIGNATURE, is_signed
 
 
 class Hub88View(CutcardView):
@@ -23,14 +26,17 @@ class Hub88View(CutcardView):
     operator: Operator
     body: Json
 
+    @cached_property
+    def raw(self) -> bytes:
+        return self.request._request.read(MAX_BODY_BYTES + 1)
+
     def perform_authentication(self, request: Request) -> None:
-        raw = request._request.read(MAX_BYTES + 1)
-        body = BoundedJSONParser().parse(BytesIO(raw))
+        body = BoundedJSONParser().parse(BytesIO(self.raw))
         slug = str(body.get("operator_id")) if isinstance(body, dict) else ""
-        wallets = Wallet.objects.select_related("operator").filter(operator__wallet=Operator.Wallet.HUB88)
+        wallets = Wallet.objects.select_related("operator").filter(operator__wallet=Hub88.name)
         wallet = wallets.filter(operator__slug=slug).first() if slug.isprintable() else None
-        if not wallet or not is_signed(raw, request.headers.get(SIGNATURE, ""), wallet.hub88_public_key):
-            detail = f"{SIGNATURE} does not match the body under the public key of this operator_id."
+        if not wallet or not is_signed(self.raw, request.headers.get(HEADER, ""), wallet.settings[PUBLIC_KEY.name]):
+            detail = f"{HEADER} does not match the body under the public key of this operator_id."
             raise Refusal("invalid_signature", detail, status=401)
         count_request(caller=f"hub88:{wallet.pk}", rate=settings.KEY_RATE)
         self.operator, self.body = wallet.operator, body

@@ -2,20 +2,20 @@ from django.db import models
 
 from core.events.journal import StreamKey
 from core.formats import new_id
-from core.statements import BusyModel
+from core.models import BusyModel
 from games.engine.bets import Action
 from games.models.sessions import Session
 from games.models.shoes import Shoe, TableInstance
 from games.models.tables import LimitVersion, RuleVersion, Table
 from operators.models import Operator, busy_reference
-from wallets.ledger import AccountKey
 from wallets.models import Player, player_stream
+from wallets.stakes import AccountKey
 
 ACTIONS = [(action.value, action.replace("_", " ").capitalize()) for action in Action]
 
 
 class Round(BusyModel):
-    """With its bets and decisions, the record from which the engine gives everything else."""
+    """A round, with its bets and decisions, is the record from which the engine derives everything else."""
 
     class Status(models.TextChoices):
         BETTING = "betting"
@@ -68,7 +68,7 @@ class Round(BusyModel):
 
     @property
     def next_position(self) -> int:
-        """Of the next card, in the last of the round's shoes."""
+        """The position of the next card, in the last of the round's shoes."""
         position = self.position + len(self.snapshot["cards"])
         return position - self.shoe.size if self.shoe and self.second_shoe else position
 
@@ -103,7 +103,7 @@ class Bet(BusyModel):
     placed_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)
 
-    # In turn order. `games.play.records.with_decisions` reads them together with the bet.
+    # The bet's decisions in turn order, which `games.play.records.with_decisions` reads with it.
     made: list["Decision"]
 
     class Meta:
@@ -134,7 +134,7 @@ class Bet(BusyModel):
 
 
 class Decision(BusyModel):
-    """Never changed or deleted: the database refuses. Within a round, ids run in the order of the decisions."""
+    """The database refuses to change or delete a decision. Within a round, ids are in the order of play."""
 
     class By(models.TextChoices):
         PLAYER = "player"
@@ -159,7 +159,7 @@ class Decision(BusyModel):
 
 
 class RefusedDecision(models.Model):
-    """A click that changed nothing, kept so that "I pressed stand" can be answered."""
+    """A rejected action, which is kept as evidence for a dispute."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = busy_reference(Operator)

@@ -8,8 +8,8 @@ from core.formats import new_id
 from games.models.shoes import TableInstance
 from games.models.tables import Table
 from operators.models import Operator, busy_reference
-from wallets.ledger import AccountKey
 from wallets.models import Player, player_stream
+from wallets.stakes import AccountKey
 
 
 class Session(models.Model):
@@ -64,9 +64,10 @@ class Session(models.Model):
     def __str__(self) -> str:
         return f"session {self.id}"
 
-    def stay_open_from(self, now: datetime) -> None:
-        self.idle_at = now + timedelta(seconds=settings.IDLE_SECONDS)
-        self.idle_minute = self.idle_at.replace(second=0, microsecond=0)
+    @staticmethod
+    def idle_times(active_at: datetime) -> dict[str, datetime]:
+        idle_at = active_at + timedelta(seconds=settings.IDLE_SECONDS)
+        return {"idle_at": idle_at, "idle_minute": idle_at.replace(second=0, microsecond=0)}
 
     @property
     def actor(self) -> str:
@@ -82,7 +83,7 @@ class Session(models.Model):
 
 
 class Connection(models.Model):
-    """A stretch of time in which a session's client was listening to the table."""
+    """A period in which a session's client was listening to the table."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = busy_reference(Operator)

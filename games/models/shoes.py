@@ -3,7 +3,7 @@ from django.db import models
 from core.events.journal import StreamKey
 from core.events.models import Stream
 from core.formats import new_id
-from core.statements import BusyModel
+from core.models import BusyModel
 from games.engine.cards import DECK
 from games.models.tables import RuleVersion, Table
 from operators.models import Operator, busy_reference
@@ -11,7 +11,7 @@ from wallets.models import Player
 
 
 class TableInstance(models.Model):
-    """What one shoe serves: a shared table, or one player's copy of a private one. Its lock comes first."""
+    """A shared table, or one player's copy of a private one. It has its own shoe, and is locked first."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = busy_reference(Operator)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
-from core.api.idempotency import Remember, forget
+from core.api.idempotency import Remember
 from core.errors import Refusal
 from core.formats import Json, new_id, timestamp_or_none
 from core.money import format_money
@@ -13,13 +13,13 @@ from games.engine import ENGINE_VERSION
 from games.engine.snapshot import before_the_deal, count_bet
 from games.models import Bet, Decision, LimitVersion, Round, Session
 from games.play import funds, protection, seats, steps
-from games.play.clock import at_table
-from games.play.endings import end_round, ending_body, give_back
+from games.play.endings import end_round, ending_body, refund_bet
+from games.play.locking import lock_table
 from games.play.sessions import keep_alive, require_open
 from games.play.shoes import hold_shoe
 from games.play.state import Play
 from games.play.view import table_view, without_links
-from wallets.remote.funding import funded
+from wallets.remote.funding import run_funded
 from wallets.stakes import Funding, Stake
 
 
@@ -36,43 +36,48 @@ def place_bets(
     commitment: str | None = None,
     arrived_at: datetime | None = None,
     now: datetime,
-    remember: Remember = forget,
+    remember: Remember | None = None,
 ) -> Json:
     """Place all of these bets or none. The first bet opens a round, and the last one awaited deals it."""
-    by_id = {new_id(): bet for bet in bets}
+    by_id = {new_id(): bet for bet in bets}  # both attempts on a seamless wallet must use the same ids
 
     def attempt(funding: Funding) -> Json:
-        with at_table(session.instance_id, now=funding.now, session=session, arrived_at=arrived_at or now) as play:
+        with lock_table(session.instance_id, now=funding.now, session=session, arrived_at=arrived_at or now) as play:
             require_open(session)
             keep_alive(play, session)
             round = play.open_round or _open_round(play)
+
+            # Check the table's rules.
             limits, binding = play.limits_for(session.player, session.currency)
-            _check_moment(play, round, commitment, funding)
+            _check_betting_is_open(play, round, commitment, funding)
             _check_seats(play, session, bets)
             _check_amounts(bets, limits, binding["max_bet"], play.rules.step)
             if play.table.is_shared:
                 seats.take(play, round, session.player_id, [bet.seat for bet in bets])
             deals = not play.table.is_shared or seats.everyone_has_bet(play, round)
 
+            # Check the player's limits and funds, under their lock.
             play.lock_players(session.account_key, of_every_bet=deals)
-            amount = sum(bet.amount for bet in bets)
-            protection.require_bet(play, session, round, amount=amount, least_bet=limits.min_bet)
+            protection.require_bet(play, session, round, amount=sum(bet.amount for bet in bets), min_bet=limits.min_bet)
             stakes = [Stake(session.account_key, round.id, id, 0, bet.amount) for id, bet in by_id.items()]
             play.ledger.require_funded(stakes, funding, field="bets")
+
+            # Make the change, which commits with its response as the block ends.
             for index, (id, bet) in enumerate(by_id.items()):
                 _place(play, round, session, id, bet, limits, client_seed if index == 0 else "")
             if deals:
                 steps.deal(play, round)
             view = table_view(play, session)
-            remember(without_links(view), play.ledger.queue)
+            if remember:
+                remember(without_links(view), play.work)
         return view
 
-    return funded(attempt, session_id=session.id, now=now)
+    return run_funded(attempt, session_id=session.id, now=now)
 
 
 def take_back(*, session: Session, bet_id: UUID, arrived_at: datetime | None = None, now: datetime) -> Json:
-    """While the betting window is open. Repeating it is harmless."""
-    with at_table(session.instance_id, now=now, arrived_at=arrived_at) as play:
+    """Take a bet back while the betting window is open. Repeating it is harmless."""
+    with lock_table(session.instance_id, now=now, arrived_at=arrived_at) as play:
         round = play.open_round
         bet = next((bet for bet in play.bets_of(session.player_id) if bet.id == bet_id), None)
         if bet and round and round.status == Round.Status.BETTING:
@@ -88,13 +93,13 @@ def take_back(*, session: Session, bet_id: UUID, arrived_at: datetime | None = N
 
 def _open_round(play: Play) -> Round:
     hold_shoe(play)
-    dealt, book = play.instance, play.terms.book
+    instance, book = play.instance, play.terms.book
     round = Round(
-        id=funds.next_round_id(dealt),
-        operator_id=dealt.operator_id,
+        id=funds.next_round_id(instance),
+        operator_id=instance.operator_id,
         table=play.table,
-        instance=dealt,
-        number=dealt.round.number + 1 if dealt.round else 1,
+        instance=instance,
+        number=instance.round.number + 1 if instance.round else 1,
         rule_version_id=book.id,
         engine_version=ENGINE_VERSION,
         snapshot=before_the_deal(),
@@ -114,9 +119,9 @@ def _open_round(play: Play) -> Round:
     return round
 
 
-def _check_moment(play: Play, round: Round, commitment: str | None, funding: Funding) -> None:
+def _check_betting_is_open(play: Play, round: Round, commitment: str | None, funding: Funding) -> None:
     if round.status != Round.Status.BETTING:
-        funding.blame_wallet(field="bets")
+        funding.refuse_if_wallet_was_late(field="bets")
         raise Refusal("round_in_play", "A round is being played. Bet when it has ended.")
     if commitment and commitment != play.instance.next_commitment:
         detail = "This is not the table's next commitment. Read the table again, and send a new client seed."
@@ -136,8 +141,8 @@ def _check_seats(play: Play, session: Session, bets: Sequence[NewBet]) -> None:
         if bet.seat in others:
             raise Refusal("seat_taken", f"Seat {bet.seat} is another player's.", field=field)
         own.add(bet.seat)
-    if len(own) > (most := play.table.seats_per_player):
-        raise Refusal("too_many_seats", f"One player may take {most} of the seats here.", status=422, field="bets")
+    if len(own) > (maximum := play.table.seats_per_player):
+        raise Refusal("too_many_seats", f"One player may take {maximum} of the seats here.", status=422, field="bets")
 
 
 def _check_amounts(bets: Sequence[NewBet], limits: LimitVersion, max_bet: int, step: int) -> None:
@@ -175,15 +180,7 @@ def _place(
     )
     play.add_bet(bet)
     count_bet(round.snapshot, bet.seat, +1)
-    play.changed(round)
-    play.announce(
-        "bet.placed", placed_body(bet, limits), actor=Decision.By.PLAYER.value, round=round, time=bet.placed_at
-    )
-    play.ledger.hold(funds.stakes(bet)[0], actor=session.actor)
-
-
-def placed_body(bet: Bet, limits: LimitVersion) -> Json:
-    return {
+    body = {
         "bet": str(bet.id),
         "seat": bet.seat,
         "amount": bet.amount,
@@ -191,17 +188,18 @@ def placed_body(bet: Bet, limits: LimitVersion) -> Json:
         "client_seed": bet.client_seed,
         "limits": {"version": limits.number, "min_bet": limits.min_bet, "max_bet": limits.max_bet},
     }
+    play.announce("bet.placed", body, actor=Decision.By.PLAYER.value, round=round, time=bet.placed_at)
+    play.ledger.hold(funds.stakes(bet)[0], actor=session.actor)
 
 
 def _take_back(play: Play, round: Round, bet: Bet, session: Session) -> None:
     play.lock_players(bet.account_key, of_every_bet=False)
     clicked_at = max(play.arrived_at, bet.placed_at)
     play.announce("bet.taken_back", {"bet": str(bet.id)}, actor=Decision.By.PLAYER.value, round=round, time=clicked_at)
-    give_back(play, bet, Bet.Status.TAKEN_BACK, actor=session.actor)
+    refund_bet(play, bet, Bet.Status.TAKEN_BACK, actor=session.actor)
     bet.ended_at = clicked_at
     seats.note_taken_back(play, bet)
     count_bet(round.snapshot, bet.seat, -1)
-    play.changed(round)
     if not round.snapshot["groups"]:
         # No card was dealt, so the shoe goes on.
         play.announce("round.voided", ending_body(round, []), round=round)

@@ -1,4 +1,4 @@
-"""When a session's client was listening, so that a dispute can tell a slow player from a lost connection."""
+"""Recording when a client was connected, so that a dispute can tell a slow player from a lost connection."""
 
 from datetime import datetime
 from uuid import UUID
@@ -17,7 +17,7 @@ def device_of(user_agent: str) -> str:
 
 @transaction.atomic
 def connect(*, session_id: UUID, device: str, now: datetime) -> Connection:
-    """Past the bound, the connection is served but not saved."""
+    """Record a connection. Beyond the session's maximum, it is served but not saved."""
     session = Session.objects.select_related("player").get(pk=session_id)
     device = "" if session.player.erased_at else device
     connection = Connection(operator_id=session.operator_id, session=session, device=device, connected_at=now)

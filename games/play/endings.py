@@ -1,4 +1,4 @@
-"""How bets and rounds end, and their money with them."""
+"""Settling and refunding bets, and ending rounds."""
 
 from core.formats import Json
 from games.engine import round as engine
@@ -26,7 +26,7 @@ def settle(play: Play, round: Round, dealt: engine.Round, draw: Draw) -> None:
     end_round(play, round, Round.Status.SETTLED)
 
 
-def give_back(play: Play, bet: Bet, status: Bet.Status, *, actor: str) -> None:
+def refund_bet(play: Play, bet: Bet, status: Bet.Status, *, actor: str) -> None:
     stakes = funds.stakes(bet)
     for stake in stakes:
         play.ledger.refund(stake, actor=actor)
@@ -41,7 +41,6 @@ def ending_body(round: Round, bets: list[Bet]) -> Json:
 
 def end_round(play: Play, round: Round, status: Round.Status) -> None:
     round.status, round.ended_at, round.deadline = status, play.now, None
-    play.changed(round)
     release_shoe(play, round)
     if play.table.is_shared and status == Round.Status.SETTLED:
         seats.free_sat_out(play, round)
@@ -49,4 +48,3 @@ def end_round(play: Play, round: Round, status: Round.Status) -> None:
 
 def _end_bet(play: Play, bet: Bet, status: Bet.Status, *, staked: int, returned: int) -> None:
     bet.status, bet.staked, bet.returned, bet.ended_at = status, staked, returned, play.now
-    play.changed(bet)

@@ -2,31 +2,26 @@
 
 from datetime import datetime
 
-from django.db import transaction
-
-from core.events.journal import Journal
 from core.formats import new_id
+from core.unit_of_work import unit_of_work
 from games.models import Table
 from games.tables.terms import terms_of
-from wallets.ledger import Ledger, open_account
+from wallets.ledger import Ledger
 from wallets.models import Player
 from wallets.stakes import AccountKey
 
-MINIMUM_BETS = 1000  # what a session starts with
+OPENING_BALANCE_IN_BETS = 1000  # times the table's minimum bet
 
 
-@transaction.atomic
 def fun_player(*, table: Table, currency: str, actor: str, now: datetime) -> Player:
-    """It is a test account too, which keeps it out of every report."""
+    """Create and fund a player for one session. It is a test account too, which keeps it out of every report."""
     id, operator, limits = new_id(), table.operator, terms_of(table).limits_in(currency)
-    player = Player.objects.create(
-        id=id, operator=operator, external_id=f"fun:{id}", wallet=Player.Wallet.FUN, is_test=True, created_at=now
-    )
-    account_key, journal = AccountKey(player.id, currency), Journal(now)
-    journal.add(player.stream, "player.created", {"player_id": player.external_id, "test": True}, actor=actor)
-    open_account(account_key)
-    ledger = Ledger(journal)
-    ledger.lock([account_key])
-    ledger.deposit(account_key, limits.min_bet * MINIMUM_BETS, reference="", actor=actor)
-    ledger.write()
+    with unit_of_work(now) as work:
+        player = Player.objects.create(
+            id=id, operator=operator, external_id=f"fun:{id}", wallet=Player.Wallet.FUN, is_test=True, created_at=now
+        )
+        work.journal.add(player.stream, "player.created", {"player_id": player.external_id, "test": True}, actor=actor)
+        ledger, account_key = Ledger(work), AccountKey(player.id, currency)
+        ledger.open_and_lock(account_key)
+        ledger.deposit(account_key, limits.min_bet * OPENING_BALANCE_IN_BETS, reference="", actor=actor)
     return player

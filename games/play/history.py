@@ -32,7 +32,7 @@ class Position(NamedTuple):
 
 
 class History:
-    """The rounds that hold certain bets, showing those bets alone."""
+    """Reads the rounds that hold certain bets, and shows only those bets."""
 
     def __init__(self, bets: QuerySet[Bet], details: Callable[[Bet], Json]) -> None:
         self._bets = bets.exclude(status=Bet.Status.TAKEN_BACK)

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from core.errors import Refusal
 from games.models import Bet, Decision, Round, Shoe
-from games.play.clock import at_table
-from games.play.endings import end_round, ending_body, give_back
+from games.play.endings import end_round, ending_body, refund_bet
+from games.play.locking import lock_table
 from games.play.records import standing
 from games.play.shoes import count_dealt, retire
 from games.play.steps import show_cards
@@ -15,7 +15,7 @@ STAFF = Decision.By.STAFF.value
 
 def void_round(*, round: Round, reason: str, actor: str, now: datetime) -> None:
     """End an open round with no result: each stake goes back, and the shoe is retired."""
-    with at_table(round.instance_id, now=now) as play:
+    with lock_table(round.instance_id, now=now) as play:
         if not play.open_round or play.open_round.id != round.id:
             raise Refusal("round_ended", "This round has ended, so it can only be corrected bet by bet.")
         round = play.open_round
@@ -23,7 +23,7 @@ def void_round(*, round: Round, reason: str, actor: str, now: datetime) -> None:
         draw = show_cards(play, round)[1] if round.shoe else None
         bets = standing(play.all_bets())
         for bet in bets:
-            give_back(play, bet, Bet.Status.VOID, actor=actor)
+            refund_bet(play, bet, Bet.Status.VOID, actor=actor)
         play.announce("round.voided", ending_body(round, bets), actor=STAFF, round=round)
         if shoe := play.live_shoe:
             shoe.end = Shoe.End.VOID
@@ -34,13 +34,12 @@ def void_round(*, round: Round, reason: str, actor: str, now: datetime) -> None:
 
 
 def retire_shoe(*, shoe: Shoe, reason: str, actor: str, now: datetime) -> None:
-    """So that its seed can be shown: at once, or at the end of the round in play."""
-    with at_table(shoe.instance_id, now=now) as play:
+    """Retire a shoe so that its seed can be shown: at once, or at the end of the round in play."""
+    with lock_table(shoe.instance_id, now=now) as play:
         live = play.live_shoe
         if not live or live.id != shoe.id or live.end:
             return
         live.end = Shoe.End.STAFF
-        play.changed(live)
         if not play.open_round:
             retire(play, live, live.end, actor=STAFF)
         body = {"commitment": live.commitment, "reason": reason}

@@ -12,7 +12,7 @@ from games.models import Bet, Round
 
 
 def round_json(round: Round, bets: Iterable[Bet], details: Callable[[Bet], Json]) -> Json:
-    """`details` adds to a bet what this reader may know of it."""
+    """`details` returns the extra fields of a bet that this reader may see."""
     snapshot: Snapshot = round.snapshot
     dealer = total([card for card in snapshot["dealer"] if card])
     return {
@@ -71,7 +71,7 @@ def _cards(cards: list[Card]) -> Json:
 
 
 def _seat(round: Round, seat: int, groups: list[Group]) -> Json:
-    """A seat's cards and its crowd, as counts. At each place it shows the hand that was played furthest."""
+    """Describe a seat's cards and count its bets. At each place it shows the hand that was played furthest."""
     hands = [each for group in groups for each in hands_by_place(group).items()]
     hands.sort(key=lambda each: (each[0], each[1]["outcome"] != Outcome.FOLD, len(each[1]["cards"])))
     chosen = sum((Counter(group["chosen"]) for group in groups), Counter[str]())

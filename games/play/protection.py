@@ -1,6 +1,6 @@
-"""Limits, exclusions and stops as play sees them. Like funds, they refuse stakes and filter actions, and skip no turn.
+"""Applying limits, exclusions and suspensions to play. They refuse stakes and filter actions, and skip no turn.
 
-A player whom nothing binds costs no statement here. One who has limits costs a read, and a write for each stake.
+A player with no limits costs no statement here. One who has limits costs a read, and a write for each stake.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -12,12 +12,12 @@ from games.engine.bets import cost_of
 from games.models import Bet, Round, Session
 from games.play.state import Play
 from games.stops.orders import is_stopped
-from wallets.ledger import AccountKey
 from wallets.models import Player
 from wallets.protection.policy import policy_of
 from wallets.protection.reached import time_runs_out_at
 from wallets.protection.standing import Block, Standing, exclusion_block
 from wallets.remote.outbox import unpaid_players
+from wallets.stakes import AccountKey
 
 STOPPED = Block("play_stopped", "Staff have stopped play. An open round still finishes.")
 RTP_TOO_LOW = Block("play_stopped", "This table returns less than the jurisdiction's profile allows.")
@@ -44,20 +44,20 @@ def admit_session(play: Play, player: Player, currency: str, launch: Mapping[str
         play.meters.save(player, review_at=play.now)
 
 
-def require_bet(play: Play, session: Session, round: Round, *, amount: int, least_bet: int) -> None:
-    """The player must be locked."""
+def require_bet(play: Play, session: Session, round: Round, *, amount: int, min_bet: int) -> None:
+    """Refuse a bet that a limit, an exclusion or a suspension forbids. The player must be locked."""
     player = _locked(play, session.player_id)
     standing = _standing(play, player, session.id, session.currency)
     unpaid = unpaid_players([player], now=play.now)
     if block := _against_bet(play, player, standing, amount, unpaid) or standing.against_round(round.id):
         raise block.refusal("bets")
     if standing.usage:
-        play.meters.meter(player).least_bets[session.currency] = least_bet
+        play.meters.meter(player).least_bets[session.currency] = min_bet
         _save_meter(play, player, standing, amount, session.currency)
 
 
 def require_action(play: Play, session: Session, bet: Bet, action: str) -> None:
-    """The player must be locked."""
+    """Refuse an action whose stake a limit or an exclusion forbids. The player must be locked."""
     if amount := cost_of(action, bet.amount):
         player = _locked(play, bet.player_id)
         standing = _standing(play, player, session.id, bet.currency)
@@ -68,7 +68,7 @@ def require_action(play: Play, session: Session, bet: Bet, action: str) -> None:
 
 
 def note_limited(play: Play, bet: Bet, actions: Collection[str], *, session: Session | None, actor: str) -> None:
-    """Before an answer: record the actions that it could not choose, as is done for those beyond the funds."""
+    """Before a decision, record the actions that a limit withheld, as is done for those beyond the funds."""
     if not any(cost_of(action, bet.amount) for action in actions):
         return
     standing = _standing(play, _locked(play, bet.player_id), session.id if session else bet.session_id, bet.currency)
@@ -78,7 +78,7 @@ def note_limited(play: Play, bet: Bet, actions: Collection[str], *, session: Ses
 
 
 def read_ahead(play: Play, players: Iterable[Player | None]) -> None:
-    """One statement for a crowd, in place of one for each player."""
+    """Read these players' meters in one statement, in place of one for each player."""
     operator = play.table.operator
     play.meters.read([each for each in players if each and policy_of(operator, each, play.now).needs_usage])
 
@@ -88,16 +88,16 @@ def player_of(play: Play, session: Session) -> Player:
 
 
 def limited(play: Play, session: Session, bet: Bet, actions: Collection[str]) -> list[str]:
-    """The actions whose stake a limit or an exclusion forbids. Exactly what remains is allowed."""
+    """Return the actions whose stake a limit or an exclusion forbids. Exactly what remains is allowed."""
     if not actions:
         return []
     return _forbidden(_standing(play, player_of(play, session), session.id, bet.currency), bet, actions)
 
 
-def protection_json(play: Play, session: Session, *, least_bet: int, unpaid: Collection[UUID]) -> Json:
+def protection_json(play: Play, session: Session, *, min_bet: int, unpaid: Collection[UUID]) -> Json:
     player = player_of(play, session)
     standing = _standing(play, player, session.id, session.currency)
-    block = _against_bet(play, player, standing, least_bet, unpaid)
+    block = _against_bet(play, player, standing, min_bet, unpaid)
     return standing.as_json() | {"blocked": block and block.as_json()}
 
 
@@ -106,8 +106,8 @@ def _forbidden(standing: Standing, bet: Bet, actions: Collection[str]) -> list[s
 
 
 def _against_bet(play: Play, player: Player, standing: Standing, amount: int, unpaid: Collection[UUID]) -> Block | None:
-    least_rtp = standing.policy.profile.least_rtp or 0
-    stopped = STOPPED if is_stopped(play.table, player) else RTP_TOO_LOW if play.book.figures.rtp < least_rtp else None
+    min_rtp = standing.policy.profile.least_rtp or 0
+    stopped = STOPPED if is_stopped(play.table, player) else RTP_TOO_LOW if play.book.figures.rtp < min_rtp else None
     owed = WINNINGS_UNPAID if player.id in unpaid else None
     return exclusion_block(standing.policy) or stopped or standing.against_bet(amount) or owed
 
@@ -120,12 +120,12 @@ def _standing(play: Play, player: Player, session_id: UUID, currency: str) -> St
 
 def _locked(play: Play, player_id: UUID) -> Player:
     if not (player := play.ledger.locked_player(player_id)):
-        raise RuntimeError("A stake is checked under its player's lock.")
+        raise RuntimeError("A stake must be checked under its player's lock.")
     return player
 
 
 def _save_meter(play: Play, player: Player, standing: Standing, amount: int, currency: str) -> None:
-    meter, most = play.meters.meter(player), standing.most_stake
-    is_last = most is not None and most - amount < meter.least_bets.get(currency, 1)
+    meter, max_stake = play.meters.meter(player), standing.most_stake
+    is_last = max_stake is not None and max_stake - amount < meter.least_bets.get(currency, 1)
     times = (play.now if is_last else None, time_runs_out_at(standing.gauges, play.now), meter.review_at)
     play.meters.save(player, review_at=min(filter(None, times), default=None))

@@ -4,41 +4,24 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
-from core.statements import Prepared
 from games.engine import round as engine
-from games.engine.shoe import Draw, Seeds
+from games.engine.shoe import Draw
 from games.models import Bet, Decision, Round, Shoe
+from games.play.queries import DECISION_FIELDS, bets_of_players, bets_of_round, join_decisions
 from games.seeds import secret_seeds
 from games.tables.terms import rule_book
 
-_DECISION_FIELDS = ("turn", "action", "made_by", "deadline", "made_at")
-
 
 def with_decisions(bets: QuerySet[Bet]) -> list[Bet]:
-    """The bets in the order placed, each with `made`. One statement, so that a reader with no lock sees one moment."""
-    return _gather(_joined(bets))
+    """Read the bets in the order placed, each with its decisions as `made`. One statement needs no lock."""
+    return _gather(join_decisions(bets))
 
 
 def bets_in(round: Round, *, of_players: set[UUID] | None = None) -> list[Bet]:
-    """As `with_decisions`."""
-    return _gather(_all_rows(round.id) if of_players is None else _rows_of_players(round.id, of_players))
-
-
-@Prepared
-def _all_rows(round_id: UUID) -> QuerySet[Bet]:
-    return _joined(Bet.objects.filter(round_id=round_id))
-
-
-@Prepared
-def _rows_of_players(round_id: UUID, player_ids: set[UUID]) -> QuerySet[Bet]:
-    return _joined(Bet.objects.filter(round_id=round_id, player_id__in=player_ids))
-
-
-def _joined(bets: QuerySet[Bet]) -> QuerySet[Any]:
-    joined: QuerySet[Any] = bets.annotate(**{f"its_{name}": F(f"decisions__{name}") for name in _DECISION_FIELDS})
-    return joined.order_by("number", "its_turn")
+    """Read a round's bets as `with_decisions` does, by a prepared query."""
+    return _gather(bets_of_round(round.id) if of_players is None else bets_of_players(round.id, of_players))
 
 
 def _gather(rows: Iterable[Any]) -> list[Bet]:
@@ -47,28 +30,25 @@ def _gather(rows: Iterable[Any]) -> list[Bet]:
         row.made = []
         bet = found.setdefault(row.id, row)
         if row.its_turn is not None:
-            bet.made.append(Decision(bet_id=bet.id, **{name: getattr(row, f"its_{name}") for name in _DECISION_FIELDS}))
+            bet.made.append(Decision(bet_id=bet.id, **{name: getattr(row, f"its_{name}") for name in DECISION_FIELDS}))
     return list(found.values())
 
 
 def standing(bets: Iterable[Bet]) -> list[Bet]:
+    """Leave out the bets that were taken back."""
     return [bet for bet in bets if bet.status != Bet.Status.TAKEN_BACK]
 
 
 def run_engine(
     round: Round, shoe: Shoe, bets: Sequence[Bet], second_shoe: Callable[[], Shoe]
 ) -> tuple[engine.Round, Draw]:
-    """Deal the round from its seeds and give each bet its answers. `second_shoe` is asked for if the first runs out."""
-
-    def next_seeds() -> Seeds:
-        return secret_seeds(second_shoe())
-
+    """Deal the round from its seeds and replay each bet's decisions. `second_shoe` is called if the first runs out."""
     draw = Draw(
         decks=shoe.decks,
         seeds=secret_seeds(shoe),
         position=round.position,
         left_out=shoe.left_out.split(),
-        next_seeds=next_seeds,
+        next_seeds=lambda: secret_seeds(second_shoe()),
     )
     bets = standing(bets)
     rules = rule_book(round.rule_version_id).rules

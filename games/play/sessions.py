@@ -10,17 +10,17 @@ from django.db.models import QuerySet
 
 from core.errors import Refusal
 from core.events.journal import SERVER, open_streams, record
-from core.statements import Prepared, Statement
 from core.tokens import digest, new_token
 from games.models import Decision, Round, Session, Table, TableInstance
-from games.play import protection, seats, steps
-from games.play.clock import at_table
+from games.play import protection, queries, seats, steps
+from games.play.locking import lock_table
 from games.play.state import Play
 from games.seeds import new_seed
 from games.tables.terms import terms_of
-from wallets.ledger import AccountKey, open_account
+from wallets.ledger import open_account
 from wallets.models import Player
 from wallets.remote.configuration import attach_session
+from wallets.stakes import AccountKey
 
 TOKEN, LAUNCH_CODE, PAGE_TOKEN = "cs", "cl", "cp"  # the prefixes of a session's three secrets
 LAUNCH_DETAILS = (*Session.LINKS, "ip", "country", *protection.REGULATOR_IDS)
@@ -51,30 +51,30 @@ def open_session(
     """`launch` holds any of LAUNCH_DETAILS."""
     terms_of(table).limits_in(currency)
     open_account(AccountKey(player.id, currency))
-    dealt = _instance(table, player, now)
+    instance = _find_instance(table, player, now)
     # Whether an expired session's hand is finished must not depend on how soon the worker came.
-    for expired in _open_sessions(player, dealt).filter(idle_at__lte=now):
+    for expired in _open_sessions(player, instance).filter(idle_at__lte=now):
         close_if_idle(expired, now=now)
 
     token, launch_code = new_token(TOKEN), new_token(LAUNCH_CODE)
-    with at_table(dealt.id, now=now) as play:
+    with lock_table(instance.id, now=now) as play:
         protection.admit_session(play, player, currency, launch or {})
         session = Session(
             operator_id=player.operator_id,
             player=player,
             table=table,
-            instance=dealt,
+            instance=instance,
             currency=currency,
             language=language,
             reference=reference,
             token_digest=digest(token),
             page_digest=digest(launch_code),
             opened_at=now,
+            **Session.idle_times(now),
             **launch or {},
         )
         if player.erased_at:
             session.ip = session.country = ""
-        session.stay_open_from(now)
         session.save(force_insert=True)
         attach_session(player=player, session_id=session.id, currency=currency, table=table.slug, token=wallet_token)
         if table.is_shared:
@@ -95,32 +95,14 @@ def redeem_launch_code(*, code: str, now: datetime) -> str:
 
 
 def find_session(*, token: str, now: datetime) -> Session:
-    """The token's session, open or not. One that has gone idle is closed first."""
-    found = (_by_page_token if token.startswith(f"{PAGE_TOKEN}_") else _by_token)(digest(token))
-    if not found:
+    """Return the token's session, open or not. One that has gone idle is closed first."""
+    find = queries.session_by_page_token if token.startswith(f"{PAGE_TOKEN}_") else queries.session_by_token
+    if not (found := find(digest(token))):
         raise Refusal("invalid_token", "This is not a session token of this server.", status=401)
     session = found[0]
     if not session.closed_at and session.idle_at <= now:
         close_if_idle(session, now=now)
     return session
-
-
-@Prepared
-def _by_token(token_digest: str) -> QuerySet[Session]:
-    return _for_play(Session.objects.filter(token_digest=token_digest))
-
-
-@Prepared
-def _by_page_token(token_digest: str) -> QuerySet[Session]:
-    return _for_play(Session.objects.filter(page_digest=token_digest))
-
-
-def _for_play(sessions: QuerySet[Session]) -> QuerySet[Session]:
-    return sessions.select_related("player", "operator").defer(
-        *("reference", "ip", "country", "token_digest", "page_digest", "idle_minute"),
-        *(f"player__{name}" for name in Player.UNUSED_IN_PLAY),
-        *(f"operator__{name}" for name in ("slug", "name", "currencies", "created_at")),
-    )
 
 
 def require_open(session: Session) -> None:
@@ -132,14 +114,12 @@ def require_open(session: Session) -> None:
 
 
 def keep_alive(play: Play, session: Session) -> None:
-    session.stay_open_from(play.now)
-    sql = "UPDATE games_session SET idle_at = %s, idle_minute = %s WHERE id = %s"
-    play.ledger.queue(Statement(sql, (session.idle_at, session.idle_minute, session.id), list))
+    play.work.update(session, **Session.idle_times(play.now))
 
 
 def extend_session(session: Session, *, now: datetime) -> None:
-    """Keeps the session open as a bet or a decision would, for a player who has answered the idle warning."""
-    with at_table(session.instance_id, now=now, session=session) as play:
+    """Keep the session open as a bet or a decision would, for a player who has dismissed the idle warning."""
+    with lock_table(session.instance_id, now=now, session=session) as play:
         require_open(session)
         before = session.idle_at
         keep_alive(play, session)
@@ -153,7 +133,7 @@ def idle_sessions(now: datetime) -> QuerySet[Session]:
 
 def close_session(session: Session, *, end: Session.End, actor: str, now: datetime) -> None:
     """A player who leaves does so in all of their sessions at the table. Closing a closed session is harmless."""
-    with at_table(session.instance_id, now=now) as play:
+    with lock_table(session.instance_id, now=now) as play:
         if _reread(session).closed_at:
             return
         if end == Session.End.PLAYER:
@@ -163,7 +143,7 @@ def close_session(session: Session, *, end: Session.End, actor: str, now: dateti
 
 
 def close_if_idle(session: Session, *, now: datetime) -> None:
-    with at_table(session.instance_id, now=now) as play:
+    with lock_table(session.instance_id, now=now) as play:
         # A decision may have won the race for the lock, and kept the session alive.
         if not _reread(session).closed_at and session.idle_at <= now:
             _close(play, session, Session.End.IDLE, Decision.By.REAPER.value)
@@ -185,11 +165,11 @@ def _end(play: Play, session: Session, end: Session.End, actor: str) -> None:
 
 
 def _finish_hands(play: Play, session: Session) -> None:
-    """Answer whatever the player is asked now. At a shared table, the clock answers what they are asked later."""
+    """Auto-play the player's pending decisions. At a shared table, their later ones time out."""
     round = play.open_round
     if round and round.status != Round.Status.BETTING and (bets := play.bets_of(session.player_id)):
         play.lock_players(session.account_key, of_every_bet=True)
-        while steps.answer_for(play, round, bets, by=Decision.By.REAPER):
+        while steps.auto_play(play, round, bets, by=Decision.By.REAPER):
             pass
 
 
@@ -205,24 +185,24 @@ def _reread(session: Session) -> Session:
     return session
 
 
-def _open_sessions(player: Player, dealt: TableInstance) -> QuerySet[Session]:
-    return Session.objects.filter(player=player, instance=dealt, closed_at=None)
+def _open_sessions(player: Player, instance: TableInstance) -> QuerySet[Session]:
+    return Session.objects.filter(player=player, instance=instance, closed_at=None)
 
 
-def _instance(table: Table, player: Player, now: datetime) -> TableInstance:
-    """Made at first use, with its first commitment. Fun money never takes a seat or a card from real money."""
+def _find_instance(table: Table, player: Player, now: datetime) -> TableInstance:
+    """Find the player's table instance, or create it. Fun money never takes a seat or a card from real money."""
     owner = None if table.is_shared and player.wallet != Player.Wallet.FUN else player
     existing = TableInstance.objects.filter(table=table, player=owner)
     if found := existing.first():
         return found
-    dealt = TableInstance(operator_id=table.operator_id, table=table, player=owner)
-    dealt.chain_id = dealt.stream.name
-    dealt.next_commitment, dealt.next_encrypted_seed = new_seed()
+    instance = TableInstance(operator_id=table.operator_id, table=table, player=owner)
+    instance.chain_id = instance.stream.name
+    instance.next_commitment, instance.next_encrypted_seed = new_seed()
     try:
         with transaction.atomic():
-            open_streams([dealt.stream])
-            dealt.save(force_insert=True)
-            record(dealt.stream, "shoe.committed", {"commitment": dealt.next_commitment}, actor=SERVER, now=now)
+            open_streams([instance.stream])
+            instance.save(force_insert=True)
+            record(instance.stream, "shoe.committed", {"commitment": instance.next_commitment}, actor=SERVER, now=now)
     except IntegrityError:  # another session was first
         return existing.get()
-    return dealt
+    return instance

@@ -1,4 +1,4 @@
-"""A shoe's life: committed, started, retired."""
+"""Committing, starting and retiring shoes."""
 
 from datetime import timedelta
 
@@ -10,42 +10,41 @@ from games.play.state import Play
 from games.seeds import new_seed
 from games.tables.terms import rule_book
 
-IDLE_SHOE = timedelta(hours=1)
+MAX_IDLE_TIME = timedelta(hours=1)
 
 
 def start_shoe(play: Play, round: Round) -> Shoe:
     """Start the shoe whose commitment is pending, and commit its successor. Nothing else replaces a commitment."""
-    dealt = play.instance
-    shoe = dealt.shoe = Shoe(
-        operator_id=dealt.operator_id,
-        instance=dealt,
+    instance = play.instance
+    shoe = instance.shoe = Shoe(
+        operator_id=instance.operator_id,
+        instance=instance,
         rule_version_id=round.rule_version_id,
         shuffle_version=SHUFFLE_VERSION,
         decks=play.rules.decks,
-        commitment=dealt.next_commitment,
-        encrypted_seed=dealt.next_encrypted_seed,
+        commitment=instance.next_commitment,
+        encrypted_seed=instance.next_encrypted_seed,
         client_seed=join_client_seeds(bet.client_seed for bet in play.all_bets()),
         started_at=play.now,
     )
-    dealt.next_commitment, dealt.next_encrypted_seed = new_seed()
+    instance.next_commitment, instance.next_encrypted_seed = new_seed()
     body = {"commitment": shoe.commitment, "client_seed": shoe.client_seed, "shuffle_version": SHUFFLE_VERSION}
     play.announce("shoe.started", body, round=round)
-    play.announce("shoe.committed", {"commitment": dealt.next_commitment}, round=round)
-    play.changed(shoe, dealt)
+    play.announce("shoe.committed", {"commitment": instance.next_commitment}, round=round)
+    play.work.add(shoe)
     return shoe
 
 
 def hold_shoe(play: Play) -> None:
-    """As a round opens: new rules need a new shoe, and a shoe in use is not idle."""
+    """As a round opens, stop the shoe's idle timer, and retire the shoe if the rules have changed."""
     if shoe := play.live_shoe:
         shoe.idle_at = None
-        play.changed(shoe)
         if shoe.rule_version_id != play.terms.book.id:
             retire(play, shoe, Shoe.End.RULES_CHANGED)
 
 
 def count_dealt(play: Play, round: Round, draw: Draw) -> None:
-    """As a round ends: note how far it took its shoes. Only now may the cards on the table be stored."""
+    """As a round ends, record how far it dealt its shoes. Only now may the cards on the table be stored."""
     *emptied, shoe = round.shoes
     for each in emptied:
         each.dealt = each.size
@@ -56,18 +55,16 @@ def count_dealt(play: Play, round: Round, draw: Draw) -> None:
 
 
 def release_shoe(play: Play, round: Round) -> None:
-    """As a round ends: retire the shoe if it has a reason to end, or else start its idle hour."""
+    """As a round ends, retire the shoe if it has a reason to end, or else start its idle timer."""
     if shoe := play.live_shoe:
-        shoe.idle_at = play.now + IDLE_SHOE
-        play.changed(shoe)
+        shoe.idle_at = play.now + MAX_IDLE_TIME
         if shoe.end:
             retire(play, shoe, shoe.end, round=round)
 
 
 def retire(play: Play, shoe: Shoe, end: str, *, actor: str = SERVER, round: Round | None = None) -> None:
-    """From here on anyone may read the seed, so no open round may have drawn from this shoe."""
+    """Retire the shoe. Anyone may then read its seed, so no open round may have drawn from it."""
     shoe.end, shoe.retired_at, shoe.idle_at = end, play.now, None
     shoe.unweighed = rule_book(shoe.rule_version_id).rules.can_be_counted
     body = {"commitment": shoe.commitment, "dealt": shoe.dealt, "end": end}
     play.announce("shoe.retired", body, actor=actor, round=round)
-    play.changed(shoe)

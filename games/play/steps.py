@@ -1,4 +1,4 @@
-"""Moving a round on: the deal, each answer, and the step that the last answer closes."""
+"""Advancing a round. It moves in steps, each of which asks some bets for one decision, and closes with the last."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -33,8 +33,8 @@ def deal(play: Play, round: Round) -> None:
     _advance(play, round)
 
 
-def answer(play: Play, round: Round, bet: Bet, action: str, *, by: Decision.By, session: Session | None = None) -> None:
-    """The one path by which a decision reaches a round, whoever makes it. The action must be open to the bet."""
+def apply(play: Play, round: Round, bet: Bet, action: str, *, by: Decision.By, session: Session | None = None) -> None:
+    """Apply a decision to the round, whoever makes it. The action must be open to the bet."""
     group = group_of(round.snapshot, bet.seat, bet.answers)
     turn, actor = len(bet.made), session.actor if session else by.value
     if withheld := funds.withheld(group["actions"], bet, play.ledger.balance(bet.account_key)):
@@ -59,19 +59,18 @@ def answer(play: Play, round: Round, bet: Bet, action: str, *, by: Decision.By, 
         play.ledger.hold(funds.stakes(bet)[-1], actor=actor)
 
     count_answer(group, action)
-    play.changed(round)
     if not answers_awaited(round.snapshot["groups"]):
         _advance(play, round)
 
 
-def answer_for(play: Play, round: Round, bets: Iterable[Bet], *, by: Decision.By) -> bool:
-    """The server answers for those of these bets that the step in play still asks. Returns whether there were any."""
+def auto_play(play: Play, round: Round, bets: Iterable[Bet], *, by: Decision.By) -> bool:
+    """Make the default decision for each of these bets that the step still asks. Return whether there were any."""
     step = round.snapshot
     asked = [(bet, actions) for bet in bets if (actions := open_actions(step, bet.seat, bet.answers))]
     protection.read_ahead(play, (play.ledger.locked_player(bet.player_id) for bet, _ in asked))
     for bet, actions in asked:
         hand = hands_by_place(group_of(step, bet.seat, bet.answers))[step["active_hand"]]
-        answer(play, round, bet, default_answer(actions, hand["cards"]), by=by)
+        apply(play, round, bet, default_answer(actions, hand["cards"]), by=by)
     return bool(asked)
 
 
@@ -86,7 +85,6 @@ def show_cards(play: Play, round: Round) -> tuple[engine.Round, Draw]:
     before, round.snapshot = round.snapshot, take_snapshot(dealt)
     if shown := newly_shown(before, round.snapshot):
         play.announce("cards.shown", {"cards": [[index, card] for index, card in shown]}, round=round)
-    play.changed(round)
     return dealt, draw
 
 

@@ -4,17 +4,23 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from uuid import UUID
 
 from django.db import InterfaceError
 
 from games.models import Round, Shoe
-from games.play.clock import catch_up
+from games.play.locking import lock_table
 from games.play.sessions import close_if_idle, idle_sessions
 
 logger = logging.getLogger(__name__)
 
-# Of each kind in one sweep. The next sweep, a second later, takes the rest.
-MAX_AT_ONCE = 200
+MAX_AT_ONCE = 200  # rows of each kind in one sweep; the next sweep, a second later, takes the rest
+
+
+def catch_up(instance_id: UUID, *, now: datetime) -> None:
+    """Act on the instance's expired deadlines, which locking it does."""
+    with lock_table(instance_id, now=now):
+        pass
 
 
 def act_on_all_deadlines(*, clock: Callable[[], datetime]) -> None:
@@ -23,16 +29,16 @@ def act_on_all_deadlines(*, clock: Callable[[], datetime]) -> None:
     shoes = Shoe.objects.filter(idle_at__lte=clock()).order_by("idle_at")
     for due in (rounds, shoes):
         for instance_id in due.values_list("instance_id", flat=True)[:MAX_AT_ONCE]:
-            with _alone(f"table instance {instance_id}"):
+            with _log_failure(f"table instance {instance_id}"):
                 catch_up(instance_id, now=clock())
     idle = idle_sessions(clock()).select_related("player").order_by("idle_at")
     for session in idle[:MAX_AT_ONCE]:
-        with _alone(str(session)):
+        with _log_failure(str(session)):
             close_if_idle(session, now=clock())
 
 
 @contextmanager
-def _alone(name: str) -> Iterator[None]:
+def _log_failure(name: str) -> Iterator[None]:
     """One table that fails must not stop the clocks of the others."""
     try:
         yield

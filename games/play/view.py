@@ -14,10 +14,10 @@ from games.engine.cards import DECK
 from games.engine.snapshot import open_actions
 from games.models import Bet, Round, Session
 from games.play import funds, protection
-from games.play.clock import at_table
+from games.play.locking import lock_table
 from games.play.pictures import round_json
+from games.play.queries import occupancy
 from games.play.records import standing, with_decisions
-from games.play.seats import occupancy
 from games.play.state import Play
 from games.tables.terms import rule_book, table_json
 from wallets.models import Player
@@ -27,8 +27,8 @@ _SHOWN_DETAILS = (*Session.LINKS, *protection.REGULATOR_IDS)
 
 
 def look(*, sessions: Sequence[Session], now: datetime) -> list[Json]:
-    """The view of each of these sessions, which are at one table instance. Looking keeps no session alive."""
-    with at_table(sessions[0].instance_id, now=now) as play:
+    """Return the view of each of these sessions, which are at one table instance. It keeps no session alive."""
+    with lock_table(sessions[0].instance_id, now=now) as play:
         viewer = _Viewer(play, sessions)
         return [viewer.view(session) for session in sessions]
 
@@ -38,12 +38,12 @@ def table_view(play: Play, session: Session) -> Json:
 
 
 def without_links(view: Json) -> Json:
-    """The view as it is stored for a retry. The session's links may name the player, and must be erasable."""
+    """Return the view to store for a retry, without the session's links, which may name the player."""
     return view | {"session": view["session"] | dict.fromkeys(Session.LINKS)}
 
 
 def with_links(stored: Json, session: Session) -> Json:
-    """A stored view with its session's links as they are now. A retry may come from another `session`."""
+    """Add its session's current links to a stored view. A retry may come from another `session`."""
     if (own := stored["session"]["id"]) != str(session.id):
         session = Session.objects.get(pk=own)
     return stored | {"session": stored["session"] | {name: getattr(session, name) or None for name in Session.LINKS}}
@@ -95,7 +95,7 @@ class _Viewer:
                 **{name: getattr(session, name) or None for name in _SHOWN_DETAILS},
             },
             "table": table_json(play.table, play.book) | binding,
-            "protection": protection.protection_json(play, session, least_bet=limits.min_bet, unpaid=self.unpaid),
+            "protection": protection.protection_json(play, session, min_bet=limits.min_bet, unpaid=self.unpaid),
             "seats": self._seats(session),
             "shoe": self._shoe(),
             "round": latest if has_part or not latest else self._last_played(session),
@@ -134,7 +134,7 @@ class _Viewer:
         ]
 
     def _shoe(self) -> Json | None:
-        """How far the shoe in use is dealt. None if the next deal starts a new one."""
+        """Describe how far the shoe in use is dealt, or return None if the next deal starts a new one."""
         shoe, round = self.play.live_shoe, self.play.open_round
         if not shoe:
             return None

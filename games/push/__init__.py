@@ -1,5 +1,5 @@
 """Pushing table views to their viewers by server-sent events, with no thread for each viewer.
 
-An ordinary view checks the token and answers with the first event. `streams` then keeps that answer open, and one
+An ordinary view checks the token and responds with the first event. `streams` then keeps that response open, and one
 `hub` in each process watches the database for every viewer.
 """

@@ -18,7 +18,7 @@ from games.push.frames import frame
 @dataclass(eq=False)
 class Viewer:
     session: Session
-    seen: object = None  # the marks of the last view that was made for it
+    seen: object = None  # the versions in the last view that was made for it
 
 
 class Update(NamedTuple):
@@ -28,19 +28,19 @@ class Update(NamedTuple):
 
 
 def find_updates(viewers: Collection[Viewer], *, now: datetime) -> list[Update]:
-    """Two statements when nothing has changed. Each table that has changed is then read once for all its viewers."""
+    """Find what has changed in two statements, then read each changed table once for all of its viewers."""
     # A view follows from the table's events, its and its operator's settings, and the player's events.
     tables = TableInstance.objects.filter(pk__in={viewer.session.instance_id for viewer in viewers})
     columns = ("pk", "chain__length", "table__revision", "table__operator__revision")
-    table_marks = {row[0]: row for row in tables.values_list(*columns)}
+    table_versions = {row[0]: row for row in tables.values_list(*columns)}
     players = Stream.objects.filter(name__in={viewer.session.player_stream.name for viewer in viewers})
-    player_marks = dict(players.values_list("name", "length"))
+    player_versions = dict(players.values_list("name", "length"))
 
     behind: dict[UUID, dict[Viewer, object]] = defaultdict(dict)
     for viewer in viewers:
-        marks = (table_marks[viewer.session.instance_id], player_marks[viewer.session.player_stream.name])
-        if marks != viewer.seen:
-            behind[viewer.session.instance_id][viewer] = marks
+        versions = (table_versions[viewer.session.instance_id], player_versions[viewer.session.player_stream.name])
+        if versions != viewer.seen:
+            behind[viewer.session.instance_id][viewer] = versions
     updates = [update for at_one_table in behind.values() for update in _updates(at_one_table, now)]
     for at_one_table in behind.values():
         for viewer, seen in at_one_table.items():

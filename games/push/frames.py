@@ -4,7 +4,7 @@ import json
 
 from core.formats import Json
 
-# The header by which a view asks `streams` to keep its answer open. It holds the session's id, and is never sent on.
+# The header by which a view asks `streams` to keep its response open. It holds the session's id, and is never sent on.
 HANDOVER = "x-cutcard-stream"
 HEARTBEAT = b": alive\n\n"
 EVENT_SCHEMA = {

@@ -44,7 +44,7 @@ class Hub:
         return await asyncio.get_running_loop().run_in_executor(self._thread, run)
 
     async def _watch(self) -> None:
-        """Ends with the last viewer, so an empty table costs nothing."""
+        """Poll until the last viewer leaves, so that an empty table costs nothing."""
         while self._mailboxes:
             try:
                 await self._deliver(list(self._mailboxes))

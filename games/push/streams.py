@@ -1,4 +1,4 @@
-"""ASGI middleware that keeps a view's answer open, and feeds it from the hub."""
+"""ASGI middleware that keeps a view's response open, and feeds it from the hub."""
 
 import asyncio
 from typing import Any
@@ -46,7 +46,8 @@ class Streams:
         connection = await self._hub.in_thread(
             lambda: connect(session_id=session_id, device=device, now=timezone.now())
         )
-        tasks = [asyncio.create_task(self._feed(Viewer(connection.session), send)), asyncio.create_task(_gone(receive))]
+        feeding = self._feed(Viewer(connection.session), send)
+        tasks = [asyncio.create_task(feeding), asyncio.create_task(_disconnected(receive))]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
@@ -74,6 +75,6 @@ async def _write(send: ASGISendCallable, body: bytes, *, more: bool = True) -> N
     await send({"type": "http.response.body", "body": body, "more_body": more})
 
 
-async def _gone(receive: ASGIReceiveCallable) -> None:
+async def _disconnected(receive: ASGIReceiveCallable) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass

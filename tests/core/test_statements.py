@@ -2,11 +2,12 @@ from threading import Event as Signal
 from uuid import uuid4
 
 import pytest
-from django.db import IntegrityError, OperationalError, connection, models, transaction
+from django.db import IntegrityError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from core.events.models import Stream
-from core.statements import BusyModel, Prepared, Statement, insert, inserts, send, writes
+from core.statements import Prepared, Statement, inserts, send, writes
+from core.unit_of_work import save_now
 from games.models import Bet, Round, TableInstance
 from tests.rig.races import at_once
 
@@ -35,37 +36,18 @@ def test_a_prepared_query_gives_what_the_orm_gives(anna):
     assert Prepared(build)(ids, "settled") == Prepared(build)(set(), "playing") == []
 
 
-@pytest.mark.parametrize("model", BusyModel.__subclasses__())
-def test_a_busy_model_is_made_as_django_makes_it(model):
-    def usual(**given):
-        row = model.__new__(model)
-        models.Model.__init__(row, **given)
-        return row
-
-    made = [field.attname for field in model._meta.concrete_fields if field.has_default() and callable(field.default)]
-    links = {field.name: field.related_model(pk=uuid4()) for field in model._meta.concrete_fields if field.is_relation}
-    for given in ({}, links):
-        given = given | {name: uuid4() for name in made}
-        quick, slow = model(**given), usual(**given)
-        assert (columns(quick), quick._state.adding) == (columns(slow), True)
-        assert all(getattr(quick, name) is row for name, row in given.items())
-    assert all(getattr(model(), name) != getattr(model(), name) for name in made)
-    with pytest.raises(TypeError):
-        model(no_such_field=1)
-
-
 def test_values_come_back_as_they_went_in(anna):
     anna.bet(100, cards="T 9 T .")
     bet, round = Bet.objects.get(), Round.objects.get()
     bet.client_seed, bet.status, bet.ended_at = "'%s' $1 \\ \U0001f0a1", Bet.Status.VOID, timezone.now()
     bet.amount, bet.is_test, round.snapshot = 2**63 - 1, True, {Bet.Status.OPEN: ["ī", None]}
-    insert([bet], or_update=("client_seed", "status", "ended_at", "amount", "is_test"))
-    insert([round], or_update=("snapshot",))
+    save_now([bet])
+    save_now([round])
     assert (columns(Bet.objects.get()), Round.objects.get().snapshot) == (columns(bet), {"open": ["ī", None]})
 
 
 def test_more_rows_than_one_statement_holds_are_all_inserted(db):
-    count = writes.ROWS_IN_ONE_INSERT + 1
+    count = writes.MAX_ROWS_PER_INSERT + 1
     send(*new_streams(*map(str, range(count))))
     assert Stream.objects.count() == count
 

@@ -1,6 +1,6 @@
 """Rounds on both wallet protocols, over HTTP, while a fifth of the calls fail and web and worker are killed.
 
-The seed fixes the mishaps' sequence, the players' choices and the kills. The cards and the threads' timing differ from
+The seed fixes the network faults, the players' choices and the kills. The cards and the threads' timing differ from
 run to run, and what is asserted must hold for all of them. `--fault-rounds 2000 -s` is the full size.
 """
 
@@ -28,7 +28,7 @@ from wallets.remote.sandbox.server import Mishap
 
 pytestmark = [pytest.mark.drill, pytest.mark.postgresql, pytest.mark.django_db(transaction=True)]
 
-MISHAPS = [mishap for mishap in Mishap if mishap != Mishap.HANG]
+NETWORK_FAULTS = [each for each in Mishap if each != Mishap.HANG]
 ROUNDS_BETWEEN_KILLS = 200
 STAKING = {"double", "split", "insure"}
 
@@ -91,7 +91,11 @@ def open_floor(casino, url, random, stop):
     rules = {"preset": "european", "seats": 3}
     casino.add_table("own", rules, seats_per_player=2)
     casino.add_table("pit", rules, kind="shared", betting_seconds=5, decision_seconds=5)
-    casino.sandbox.mishaps, casino.sandbox.rate, casino.sandbox.random = MISHAPS, 0.2, Random(random.random())
+    casino.sandbox.network_faults, casino.sandbox.rate, casino.sandbox.random = (
+        NETWORK_FAULTS,
+        0.2,
+        Random(random.random()),
+    )
     gamblers = []
     for number, (table, seats) in enumerate([("own", [1, 2]), ("own", [1]), ("own", [1]), ("pit", [1]), ("pit", [2])]):
         casino.gift(f"p{number}", 10_000_000)
@@ -160,7 +164,9 @@ def test_no_cent_is_lost_or_doubled_when_calls_fail_and_processes_die(request, r
 
         def is_quiet():
             open_debits = Debit.objects.filter(state__in=["pending", "held"])
-            return not (open_debits.exists() or undelivered().exists() or any(each.sandbox.in_hand for each in casinos))
+            return not (
+                open_debits.exists() or undelivered().exists() or any(each.sandbox.in_flight for each in casinos)
+            )
 
         wait_for(is_quiet, seconds=600, what="the outbox to drain")
         assert "Traceback" not in site.log, site.log
@@ -182,7 +188,7 @@ def test_no_cent_is_lost_or_doubled_when_calls_fail_and_processes_die(request, r
                 Round.objects.filter(operator=casino.operator, status="settled").values_list("table__kind", flat=True)
             ),
             "debits": Counter(debits.values_list("state", "cause")),
-            "calls": casino.sandbox.befell,
+            "calls": casino.sandbox.faults_met,
             "refusals": refusals,
         }
         print(casino.protocol, f"{2 * kills} kills", tally)  # noqa: T201

@@ -8,6 +8,7 @@ from threading import Event
 from django.db.models import Sum
 from django.utils import timezone
 
+from games.hub88 import signatures
 from tests.rig.casino import Casino, by_test
 from tests.rig.servers import wait_for
 from wallets.models import Entry, Transfer
@@ -15,7 +16,7 @@ from wallets.remote.client import find_wallet
 from wallets.remote.configuration import configure_wallet
 from wallets.remote.models import Debit
 from wallets.remote.outbox import deliver_next, undelivered
-from wallets.remote.protocols import hub88
+from wallets.remote.protocols import all_protocols
 from wallets.remote.protocols.calls import as_object
 from wallets.remote.sandbox.book import Book
 from wallets.remote.sandbox.server import Sandbox
@@ -27,7 +28,12 @@ OPENING = 100_000
 @cache
 def hub88_key():
     """The private key of the tests' stand-in for Hub88."""
-    return hub88.new_private_key()
+    return signatures.new_private_key()
+
+
+def verb_of(request):
+    paths = (each for protocol in all_protocols().values() for each in protocol.paths.items())
+    return next((verb for verb, path in paths if path == request.path), None)
 
 
 class Pause:
@@ -46,33 +52,33 @@ class Pause:
 
 
 class ScriptedSandbox(Sandbox):
-    """`plan[verb]` lists what befalls the next such calls: a mishap, a Pause, a (status, body) to answer, or None."""
+    """`plan[verb]` lists what the next such calls meet: a network fault, a Pause, a (status, body), or None."""
 
     def __init__(self, **options):
         super().__init__(**options)
         self.plan, self.requests = defaultdict(deque), []
-        self.befell, self.in_hand = Counter(), 0
+        self.faults_met, self.in_flight = Counter(), 0
 
-    async def suffer(self, request, mishap):
-        self.befell[mishap and mishap.value] += 1
-        self.in_hand += 1
+    async def respond_with(self, request, fault):
+        self.faults_met[fault and fault.value] += 1
+        self.in_flight += 1
         try:
-            return await super().suffer(request, mishap)
+            return await super().respond_with(request, fault)
         finally:
-            self.in_hand -= 1
+            self.in_flight -= 1
 
     async def respond(self, request):
         self.requests.append(request)
-        if not self.plan[request.verb]:
+        if not self.plan[verb_of(request)]:
             return await super().respond(request)
-        step = self.plan[request.verb].popleft()
+        step = self.plan[verb_of(request)].popleft()
         if isinstance(step, tuple):
             return step
         if not isinstance(step, Pause):
-            return await self.suffer(request, step)
-        outgoing = step.taken and await self.suffer(request, None)
+            return await self.respond_with(request, step)
+        response = step.taken and await self.respond_with(request, None)
         await step.hold()
-        return outgoing or await self.suffer(request, None)
+        return response or await self.respond_with(request, None)
 
 
 class Sandboxes:
@@ -86,15 +92,14 @@ class Sandboxes:
 
 
 class SeamlessCasino(Casino):
-    def __init__(self, name, protocol, sandboxes, folder, *, seconds=30):
+    def __init__(self, name, protocol, sandboxes, folder, *, seconds=30, **settings):
         super().__init__(name, wallet=protocol)
         prefix, self.protocol, self._pauses = f"/{self.operator.id}", protocol, []
         self._gifts = Counter()
-        key = hub88.public_key_of(hub88_key()) if protocol == "hub88" else None
+        if protocol == "hub88":
+            settings["hub88_public_key"] = signatures.public_key_of(hub88_key())
         url = sandboxes.url + prefix
-        self.shown = configure_wallet(
-            operator=self.operator, url=url, hub88_public_key=key, seconds=seconds, **by_test()
-        )
+        self.shown = configure_wallet(operator=self.operator, url=url, seconds=seconds, **settings, **by_test())
         self.wallet, self.book = find_wallet(self.operator.id), Book(folder / f"{name}.sqlite3")
         self.sandbox = ScriptedSandbox(book=self.book, find_wallet=lambda: self.wallet, prefix=prefix)
         sandboxes.mounted[str(self.operator.id)] = self.sandbox
@@ -117,7 +122,7 @@ class SeamlessCasino(Casino):
             pause.released.set()
 
     def sent(self, verb):
-        return [as_object(request.body) for request in self.sandbox.requests if request.verb == verb]
+        return [as_object(request.body) for request in self.sandbox.requests if verb_of(request) == verb]
 
     def funds(self, player_id, currency="EUR"):
         return self.book.balance(player_id, currency)

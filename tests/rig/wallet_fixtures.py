@@ -39,4 +39,4 @@ def marina(remote_casino):
 
 def pytest_addoption(parser):
     parser.addoption("--fault-rounds", type=int, default=30, help="rounds in each protocol for the wallet fault test")
-    parser.addoption("--fault-seed", type=int, default=1, help="the seed of its mishaps, kills and choices")
+    parser.addoption("--fault-seed", type=int, default=1, help="the seed of its network faults, kills and choices")

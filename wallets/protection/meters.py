@@ -1,4 +1,4 @@
-"""Reading players' usage in one statement, however long they have played: a saved fold, and the events since."""
+"""Reading players' usage in one statement, however long they have played: the saved totals, and the events since."""
 
 import json
 from collections.abc import Collection
@@ -12,13 +12,14 @@ from django.db.models import F, FilteredRelation, Q, QuerySet
 
 from core.events.journal import Journal
 from core.events.models import Event
-from core.statements import Prepared, insert
+from core.statements import Prepared
+from core.unit_of_work import save_now
 from operators.models import Operator
 from wallets.models import Player
 from wallets.protection.models import Meter
 from wallets.protection.usage import COUNTED_KINDS, Happening, Usage
 
-LONGEST_MEMORY = timedelta(days=40)  # a month, and a session that was open when it began
+MAX_HISTORY = timedelta(days=40)  # a month, and a session that was open when it began
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Meters:
         self._readings: dict[UUID, _Reading] = {}
 
     def read(self, players: Collection[Player]) -> None:
-        """Read many at once, and only after taking their locks, if the transaction takes them."""
+        """Read these players' meters in one statement. A transaction that locks them must do so first."""
         unread = {player.stream.name: player for player in players if player.id not in self._readings}
         found: dict[str, _Reading] = {}
         for meter in _with_events_since(set(unread)):
@@ -59,7 +60,7 @@ class Meters:
             self._readings[player.id] = reading
 
     def usage(self, player: Player) -> Usage:
-        """Now, with the events that this transaction has yet to write."""
+        """Return the player's usage now, with the events that this transaction has yet to write."""
         usage, stream = Usage.load(self.meter(player).usage), player.stream.name
         for event, body in self._journal.unwritten():
             if event.stream_id == stream and event.kind in COUNTED_KINDS:
@@ -73,15 +74,15 @@ class Meters:
         return self._readings[player.id].meter
 
     def save(self, player: Player, *, review_at: datetime | None) -> None:
-        """So that the next reader starts from here. The player must be locked."""
+        """Store the meter, so that the next reader counts only later events. The player must be locked."""
         meter = self.meter(player)
         meter.review_at = review_at
-        insert([meter], or_update=("position", "usage", "least_bets", "review_at"))
+        save_now([meter])
 
     def _from_history(self, player: Player) -> _Reading:
-        """Once for each player, so that a new limit counts what was played earlier in its period."""
+        """Build a player's first meter from their events, so that a new limit counts earlier play in its period."""
         events = Event.objects.filter(stream_id=player.stream.name)
-        too_old = events.filter(time__lt=self.now - LONGEST_MEMORY).order_by("-number").values_list("number", flat=True)
+        too_old = events.filter(time__lt=self.now - MAX_HISTORY).order_by("-number").values_list("number", flat=True)
         meter = Meter(stream_id=player.stream.name, player_id=player.id, position=too_old.first() or 0)
         reading = _Reading(meter, Usage(self.operator.time_zone, settings.IDLE_SECONDS))
         recent = events.filter(number__gt=meter.position, kind__in=COUNTED_KINDS).order_by("number")
@@ -92,7 +93,7 @@ class Meters:
 
 @Prepared
 def _with_events_since(streams: set[str]) -> QuerySet[Any]:
-    """A row for each event that the meter has not counted, or one with no event."""
+    """Find a row for each event that a meter has not counted, or one row with no event."""
     uncounted = Q(stream__events__number__gt=F("position"), stream__events__kind__in=COUNTED_KINDS)
     return (
         Meter.objects.filter(pk__in=streams)

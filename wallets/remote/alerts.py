@@ -1,4 +1,4 @@
-"""Telling staff of what a wallet will not take."""
+"""Alerting staff to the calls that a wallet does not accept."""
 
 from datetime import datetime, timedelta
 
@@ -29,7 +29,7 @@ def alert_misconfigured(debit: Debit, response: str, *, now: datetime) -> None:
 
 
 def watch_outbox(*, now: datetime) -> None:
-    """One alert for each operator, open for as long as anything of theirs is overdue."""
+    """Keep one alert open for each operator, for as long as any of its deliveries is overdue."""
     overdue = undelivered().filter(created_at__lte=now - timedelta(minutes=OVERDUE_MINUTES))
     counts = dict(overdue.values_list("operator_id").annotate(Count("id")))
     for alert in Alert.objects.filter(key=KEY, resolved_at=None).exclude(operator__in=counts):

@@ -19,7 +19,7 @@ class Case(StrEnum):
 
 
 class Condition(StrEnum):
-    """What a wallet under test is asked to make of a player."""
+    """The state in which a wallet under test is asked to put a player."""
 
     ACTIVE = "active"
     EXPIRED = "expired"

@@ -1,4 +1,4 @@
-"""Making one call to an operator's wallet."""
+"""Making one call to an operator's wallet: its protocol builds the request, and reads the response to it."""
 
 from dataclasses import replace
 from uuid import UUID
@@ -7,41 +7,37 @@ from django.utils import timezone
 
 from core import outbound, vault
 from core.formats import new_id
-from operators.models import Operator
 from wallets.models import Player
 from wallets.remote.models import Debit, Delivery, Wallet, WalletSession
-from wallets.remote.protocols.calls import Answer, Call, Dialect, Outcome, Request, Verb
-from wallets.remote.protocols.hub88 import Hub88
-from wallets.remote.protocols.native import Native
-from wallets.stakes import Heard
+from wallets.remote.protocols import protocol_of
+from wallets.remote.protocols.calls import Call, CallResult, Outcome, Request, Verb
+from wallets.stakes import ReportedBalance
 
 
 def find_wallet(operator_id: UUID) -> Wallet | None:
     return Wallet.objects.select_related("operator").filter(pk=operator_id).first()
 
 
-def dialect_of(wallet: Wallet) -> Dialect:
-    keys = [vault.decrypt(key) for key in (wallet.encrypted_key, wallet.encrypted_old_key) if key]
-    return Hub88(keys[0]) if wallet.operator.wallet == Operator.Wallet.HUB88 else Native(keys)
-
-
-def ask(wallet: Wallet, call: Call, *, seconds: float | None = None) -> tuple[Answer, Heard | None]:
-    dialect, now = dialect_of(wallet), timezone.now()
-    answer = send(wallet, dialect, call, dialect.write(call, now=now), seconds=seconds)
-    return answer, None if answer.balance is None else Heard(answer.balance, now)
-
-
-def send(wallet: Wallet, dialect: Dialect, call: Call, request: Request, *, seconds: float | None = None) -> Answer:
-    url = wallet.url.rstrip("/") + request.path
+def call_wallet(
+    wallet: Wallet, call: Call, *, seconds: float | None = None
+) -> tuple[CallResult, ReportedBalance | None]:
+    protocol, now = protocol_of(wallet), timezone.now()
+    request = protocol.build_request(call, now=now)
     try:
-        reply = outbound.post(url=url, body=request.body, headers=request.headers, seconds=seconds or wallet.seconds)
+        response = send(wallet, request, seconds=seconds)
     except outbound.NoReply as failure:
-        return Answer(Outcome.NO_ANSWER, None, str(failure))
-    return dialect.read(call, request, reply)
+        return CallResult(Outcome.NO_RESPONSE, None, str(failure)), None
+    result = protocol.read_response(call, request, response)
+    return result, None if result.balance is None else ReportedBalance(result.balance, now)
+
+
+def send(wallet: Wallet, request: Request, *, seconds: float | None = None) -> outbound.Response:
+    url = wallet.url.rstrip("/") + request.path
+    return outbound.post(url=url, body=request.body, headers=request.headers, seconds=seconds or wallet.seconds)
 
 
 def bare_call(verb: Verb, id: UUID, player: Player, currency: str) -> Call:
-    """One that belongs to no session."""
+    """Make a call that belongs to no session."""
     return Call(verb=verb, id=id, player_id=player.external_id, currency=currency, test=player.is_test)
 
 
@@ -67,7 +63,7 @@ def debit_call(debit: Debit) -> Call:
 
 
 def delivery_call(delivery: Delivery) -> Call:
-    """The same for every try."""
+    """Make the call for a credit or a rollback, which is the same on every try."""
     verb = Verb(delivery.kind)
     about = bare_call(verb, delivery.id, delivery.player, delivery.currency)
     return replace(

@@ -15,18 +15,13 @@ from core.tokens import digest
 from operators.models import Operator
 from wallets.models import Player
 from wallets.remote.models import Wallet, WalletSession
-from wallets.remote.protocols import hub88
+from wallets.remote.protocols import protocol_of
 
 
 def drafted_wallet(
-    *,
-    operator: Operator,
-    url: str,
-    hub88_public_key: str | None = None,
-    seconds: int | None = None,
-    most_calls: int | None = None,
+    *, operator: Operator, url: str, seconds: int | None = None, most_calls: int | None = None, **settings: str | None
 ) -> Wallet:
-    """The operator's wallet, or a new one, with what is given checked and changed. It is not saved."""
+    """Return the operator's wallet, or a new one, with these changes and unsaved. `settings` are its protocol's."""
     if operator.wallet == Operator.Wallet.TRANSFER:
         raise Refusal("wallet_is_transfer", f"{operator} has a transfer wallet, which has no address.", field="wallet")
     wallet = Wallet.objects.filter(operator=operator).first() or Wallet(operator=operator)
@@ -35,10 +30,7 @@ def drafted_wallet(
         raise Invalid({"url": "Must have no ?query, since the path of each call is added to it."})
     wallet.seconds = wallet.seconds if seconds is None else seconds
     wallet.most_calls = wallet.most_calls if most_calls is None else most_calls
-    if operator.wallet == Operator.Wallet.HUB88:
-        wallet.hub88_public_key = _hub88_key(hub88_public_key or wallet.hub88_public_key)
-    elif hub88_public_key:
-        raise Invalid({"hub88_public_key": "Only a Hub88 wallet has one."})
+    wallet.settings = _parse_settings(wallet, {name: text for name, text in settings.items() if text})
     try:
         wallet.clean_fields()
     except ValidationError as error:
@@ -48,7 +40,7 @@ def drafted_wallet(
 
 @transaction.atomic
 def configure_wallet(*, operator: Operator, reason: str = "", actor: str, now: datetime, **changes: Any) -> Json:
-    """`changes` are those of `drafted_wallet`. The first time, returns what the operator needs to verify calls."""
+    """Save the `changes` of `drafted_wallet`. The first time, return what the operator needs to verify calls."""
     found = Wallet.objects.select_for_update().filter(operator=operator).first()
     wallet, old = drafted_wallet(operator=operator, **changes), found and public_settings(found)
     shown = {} if found else _new_key(wallet)
@@ -61,10 +53,10 @@ def configure_wallet(*, operator: Operator, reason: str = "", actor: str, now: d
 
 @transaction.atomic
 def replace_secret(*, operator: Operator, reason: str, actor: str, now: datetime) -> str:
-    """Calls then carry two signatures, until the old secret is dropped, so the operator can switch with no gap."""
+    """Return a new secret. Calls carry both signatures until the old one is dropped, so the switch has no gap."""
     wallet = Wallet.objects.select_for_update().get(operator=operator)
-    if operator.wallet != Operator.Wallet.SEAMLESS:
-        raise Refusal("wallet_has_no_secret", "Hub88 verifies with a public key, so there is no secret to replace.")
+    if protocol_of(wallet).public_key():
+        raise Refusal("wallet_has_no_secret", "This wallet verifies with a public key, so it has no secret to replace.")
     if wallet.encrypted_old_key:
         raise Refusal("old_secret_in_use", "Drop the old secret first, once the operator has switched.")
     wallet.encrypted_old_key = wallet.encrypted_key
@@ -90,7 +82,7 @@ def wallet_named(operator_slug: str) -> Wallet:
 
 
 def attach_session(*, player: Player, session_id: UUID, currency: str, table: str, token: str) -> None:
-    """In the transaction that opens it. The wallet is not called: a token may work only once the launch is answered."""
+    """Store a new session's token. The wallet is not called, since the token may not work until the launch ends."""
     if player.wallet == Player.Wallet.SEAMLESS:
         encrypted = token and vault.encrypt(token)
         WalletSession.objects.create(
@@ -99,19 +91,27 @@ def attach_session(*, player: Player, session_id: UUID, currency: str, table: st
 
 
 def _new_key(wallet: Wallet) -> Json:
-    is_hub88 = wallet.operator.wallet == Operator.Wallet.HUB88
-    key = hub88.new_private_key() if is_hub88 else outbound.new_secret()
-    wallet.encrypted_key = vault.encrypt(key)
-    return {"public_key": hub88.public_key_of(key)} if is_hub88 else {"wallet_secret": key}
+    wallet.encrypted_key = vault.encrypt(key := protocol_of(wallet).new_key())
+    public_key = protocol_of(wallet).public_key()
+    return {"public_key": public_key} if public_key else {"wallet_secret": key}
 
 
-def _hub88_key(text: str) -> str:
-    try:
-        return hub88.parse_public_key(text)
-    except ValueError as error:
-        raise Invalid({"hub88_public_key": str(error)}) from None
+def _parse_settings(wallet: Wallet, given: dict[str, str]) -> dict[str, str]:
+    parsed = {}
+    for setting in protocol_of(wallet).settings:
+        try:
+            parsed[setting.name] = setting.parse(given.get(setting.name) or wallet.settings.get(setting.name, ""))
+        except ValueError as error:
+            raise Invalid({setting.name: str(error)}) from None
+    if unknown := given.keys() - parsed.keys():
+        raise Invalid(dict.fromkeys(sorted(unknown), f"A {wallet.operator.wallet} wallet has no such setting."))
+    return parsed
 
 
 def public_settings(wallet: Wallet) -> Json:
+    """Return the settings as events and approvals show them."""
     shown: Json = {"url": wallet.url, "seconds": wallet.seconds, "most_calls": wallet.most_calls}
-    return shown | ({"hub88_key_sha256": digest(wallet.hub88_public_key)} if wallet.hub88_public_key else {})
+    for setting in protocol_of(wallet).settings:
+        value = wallet.settings[setting.name]
+        shown[setting.digest_name or setting.name] = digest(value) if setting.digest_name else value
+    return shown

@@ -13,7 +13,7 @@ from wallets.remote.balances import lock_player
 from wallets.remote.models import Debit, Delivery, Wallet, WalletSession
 from wallets.stakes import Stake
 
-# Beyond its calls, for a request to be applied. Too little would only roll back a stake that could have been played.
+# A request has this long after its wallet calls. Too little would only roll back a stake that could have been played.
 TIME_TO_APPLY = timedelta(seconds=5)
 EXPIRED = "expired"
 MAX_AT_ONCE = 200
@@ -23,7 +23,7 @@ _APPLIED = (Debit.State.HELD, Debit.State.CREDITED)
 
 @transaction.atomic
 def open_debits(*, wallet: Wallet, stakes: Sequence[Stake], session_id: UUID, now: datetime) -> list[Debit]:
-    """One player's stakes in one round. They commit before any call, so that a crash leaves something to roll back."""
+    """Store one player's debits for one round before any call, so that a crash leaves something to roll back."""
     account_key, round_id = stakes[0].account_key, stakes[0].round_id
     player = lock_player(account_key.player_id)
     earlier = list(player.debits.filter(round_id=round_id, state__in=[Debit.State.PENDING, Debit.State.HELD]))
@@ -58,8 +58,8 @@ def open_debits(*, wallet: Wallet, stakes: Sequence[Stake], session_id: UUID, no
 
 
 @transaction.atomic
-def give_up(debits: Sequence[Debit], *, maybe_taken: Collection[UUID], cause: str, now: datetime) -> None:
-    """The request's last word on its debits. Those that were applied stay so, even if its commit seemed to fail."""
+def end_unapplied(debits: Sequence[Debit], *, maybe_taken: Collection[UUID], cause: str, now: datetime) -> None:
+    """End a request's pending debits. Those that were applied stay so, even if its commit seemed to fail."""
     ids = [debit.id for debit in debits]
     lock_player(debits[0].player_id)
     pending = list(Debit.objects.filter(pk__in=ids, state=Debit.State.PENDING).order_by("id"))
@@ -69,7 +69,7 @@ def give_up(debits: Sequence[Debit], *, maybe_taken: Collection[UUID], cause: st
 
 
 def roll_back_expired(*, now: datetime) -> None:
-    """The debits of requests that died. Nobody knows whether the wallet saw them."""
+    """Roll back the debits of requests that died, which the wallet may or may not have seen."""
     expired = Debit.objects.filter(state=Debit.State.PENDING, expires_at__lte=now)
     for player_id in set(expired.values_list("player_id", flat=True)[:MAX_AT_ONCE]):
         with transaction.atomic():
@@ -78,7 +78,7 @@ def roll_back_expired(*, now: datetime) -> None:
 
 
 def end_debits(debits: Sequence[Debit], state: Debit.State, cause: str, *, now: datetime) -> None:
-    """Pending debits, with their player locked. A rollback waits until the debit's call is surely over."""
+    """End pending debits, whose player must be locked. A rollback waits until the debit's call is surely over."""
     if not debits:
         return
     Debit.objects.filter(pk__in=[debit.id for debit in debits]).update(state=state, cause=cause)

@@ -1,4 +1,4 @@
-"""Fund, then apply: how every request that may stake money is run."""
+"""Running a request that may stake money: a seamless wallet is debited first, and the stake is applied afterwards."""
 
 import logging
 from collections.abc import Callable
@@ -13,13 +13,13 @@ from core.errors import Refusal
 from core.money import format_money
 from wallets.remote.alerts import alert_misconfigured
 from wallets.remote.balances import lock_player, note_balance
-from wallets.remote.client import ask, debit_call
-from wallets.remote.debits import give_up, open_debits
-from wallets.remote.gate import Busy, Line, gate
+from wallets.remote.client import call_wallet, debit_call
+from wallets.remote.concurrency import WalletBusy, WalletLoad, concurrency_limit
+from wallets.remote.debits import end_unapplied, open_debits
 from wallets.remote.models import Debit, Wallet
 from wallets.remote.outbox import EXPLICIT_REFUSALS, deliver_if_needed
 from wallets.remote.protocols.calls import Outcome
-from wallets.stakes import Funding, Heard, Unfunded
+from wallets.stakes import Funding, ReportedBalance, Unfunded
 
 logger = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -36,93 +36,93 @@ _REFUSALS: dict[str, tuple[str, str]] = {
 }
 
 
-def funded(attempt: Callable[[Funding], Result], *, session_id: UUID, now: datetime) -> Result:
+def run_funded(attempt: Callable[[Funding], Result], *, session_id: UUID, now: datetime) -> Result:
     """Run one transaction of play. For a transfer wallet that is all.
 
-    For a seamless wallet the first attempt is a trial: it makes every check, and is undone where it asks the ledger for
-    money, before any card is drawn. The stakes are then debited with no lock held, and the second attempt, at a later
-    time, checks everything again. Whatever it does not apply is rolled back.
+    For a seamless wallet the first attempt is a dry run: it makes every check, and is undone where it asks the ledger
+    for money, before any card is drawn. The stakes are then debited with no lock held, and the second attempt
+    checks everything again. Whatever it does not apply is rolled back.
     """
     offset = now - timezone.now()
     try:
         return attempt(Funding(now))
-    except Unfunded as trial:
-        errand = _Errand(trial, session_id, clock=lambda: timezone.now() + offset)
+    except Unfunded as unfunded:
+        debiting = _DebitAttempt(unfunded, session_id, clock=lambda: timezone.now() + offset)
     try:
-        return attempt(errand.fund())
+        return attempt(debiting.fund())
     except Refusal as refusal:
-        errand.cause = errand.cause or refusal.code
+        debiting.cause = debiting.cause or refusal.code
         raise
     finally:
-        errand.finish()
+        debiting.finish()
 
 
-class _Errand:
-    """One request's dealings with the wallet."""
+class _DebitAttempt:
+    """Debits one request's stakes from the wallet, and ends the debits that the request does not apply."""
 
-    def __init__(self, trial: Unfunded, session_id: UUID, clock: Callable[[], datetime]) -> None:
-        self.trial, self.session_id, self.clock = trial, session_id, clock
-        self.account_key, self.total = trial.stakes[0].account_key, sum(stake.amount for stake in trial.stakes)
+    def __init__(self, unfunded: Unfunded, session_id: UUID, clock: Callable[[], datetime]) -> None:
+        self.stakes, self.field, self.session_id, self.clock = unfunded.stakes, unfunded.field, session_id, clock
+        self.account_key, self.total = self.stakes[0].account_key, sum(stake.amount for stake in self.stakes)
         self.debits: list[Debit] = []
         self.maybe_taken: set[UUID] = set()
-        self.heard: Heard | None = None
+        self.reported: ReportedBalance | None = None
         self.cause = ""
         self.in_doubt = False
 
     def fund(self) -> Funding:
-        """A refusal is handed to the second attempt, which records a refused decision as it does any other."""
+        """Debit the stakes. A refusal is passed to the second attempt, which records it as it does any other."""
         try:
             self._debit_all()
         except Refusal as refusal:
             return Funding(self.clock(), refusal=refusal)
-        return Funding(self.clock(), tuple(debit.id for debit in self.debits), self.heard)
+        return Funding(self.clock(), tuple(debit.id for debit in self.debits), self.reported)
 
     def finish(self) -> None:
-        unapplied = Debit.objects.filter(pk__in=[debit.id for debit in self.debits])
-        if unapplied.filter(state__in=[Debit.State.PENDING, Debit.State.ROLLED_BACK]).exists():
+        debits = Debit.objects.filter(pk__in=[debit.id for debit in self.debits])
+        if debits.filter(state__in=[Debit.State.PENDING, Debit.State.ROLLED_BACK]).exists():
             # Such a cause lets the wallet refuse the rollback, which must not hold for a debit that it may have taken.
             is_partly_taken = self.cause in EXPLICIT_REFUSALS and (len(self.maybe_taken) > 1 or self.in_doubt)
             cause = NOT_APPLIED if is_partly_taken or not self.cause else self.cause
-            give_up(self.debits, maybe_taken=self.maybe_taken, cause=cause, now=self.clock())
+            end_unapplied(self.debits, maybe_taken=self.maybe_taken, cause=cause, now=self.clock())
 
     def _debit_all(self) -> None:
         player_id = self.account_key.player_id
         if not (wallet := Wallet.objects.select_related("operator").filter(operator__players=player_id).first()):
             raise Refusal("wallet_unavailable", "The operator's wallet has not been set up yet.", status=503)
-        self.debits = open_debits(wallet=wallet, stakes=self.trial.stakes, session_id=self.session_id, now=self.clock())
+        self.debits = open_debits(wallet=wallet, stakes=self.stakes, session_id=self.session_id, now=self.clock())
         try:
-            with gate.admit(wallet, for_stake=True) as line:
+            with concurrency_limit.admit(wallet, for_stake=True) as load:
                 deliver_if_needed(wallet, self.account_key, self.total, clock=self.clock)
-                self._call(wallet, line)
-        except Busy:
+                self._call(wallet, load)
+        except WalletBusy:
             self.cause = BUSY
         if self.cause:
             raise self._refusal()
 
-    def _call(self, wallet: Wallet, line: Line) -> None:
+    def _call(self, wallet: Wallet, load: WalletLoad) -> None:
         for debit in self.debits:
             self.maybe_taken.add(debit.id)
-            answer, self.heard = ask(wallet, debit_call(debit))
-            line.note(answered=answer.outcome != Outcome.NO_ANSWER)
-            if answer.outcome in NOTHING_TAKEN and not answer.in_doubt:
+            result, self.reported = call_wallet(wallet, debit_call(debit))
+            load.note(responded=result.outcome != Outcome.NO_RESPONSE)
+            if result.outcome in NOTHING_TAKEN and not result.in_doubt:
                 self.maybe_taken.remove(debit.id)
-            if answer.outcome == Outcome.MISCONFIGURED:
-                alert_misconfigured(debit, answer.detail, now=self.clock())
-            if answer.outcome != Outcome.OK:
-                logger.log(_level(answer.outcome), "%s failed at %s: %s", debit, wallet.operator.slug, answer.detail)
-                self.cause, self.in_doubt = answer.outcome.value, answer.in_doubt
+            if result.outcome == Outcome.MISCONFIGURED:
+                alert_misconfigured(debit, result.detail, now=self.clock())
+            if result.outcome != Outcome.OK:
+                logger.log(_level(result.outcome), "%s failed at %s: %s", debit, wallet.operator.slug, result.detail)
+                self.cause, self.in_doubt = result.outcome.value, result.in_doubt
                 return
 
     def _refusal(self) -> Refusal:
         if self.cause == Outcome.INSUFFICIENT_FUNDS:
-            if self.heard and not self.maybe_taken:
+            if self.reported and not self.maybe_taken:
                 with transaction.atomic():
                     lock_player(self.account_key.player_id)
-                    note_balance(*self.account_key, self.heard)
+                    note_balance(*self.account_key, self.reported)
             detail = f"This needs {format_money(self.total, self.account_key.currency)}, and the wallet has less."
-            return Refusal("insufficient_funds", detail, field=self.trial.field)
+            return Refusal("insufficient_funds", detail, field=self.field)
         if self.cause in _REFUSALS:
-            return Refusal(*_REFUSALS[self.cause], field=self.trial.field)
+            return Refusal(*_REFUSALS[self.cause], field=self.field)
         detail = "The operator's wallet did not confirm the stake, so it was not made. Anything taken goes back."
         return Refusal("wallet_unavailable", detail, status=503)
 

@@ -5,11 +5,11 @@ from datetime import datetime
 from uuid import UUID
 
 from core.errors import Refusal
-from operators.models import Operator
 from wallets.models import Adjustment, Transfer
 from wallets.remote.balances import note_balance
 from wallets.remote.debits import end_debits
 from wallets.remote.models import Debit, Delivery, KnownBalance
+from wallets.remote.protocols import protocol_class
 from wallets.stakes import AccountKey, Funding, Stake, Unfunded
 
 ROUND_ENDED = "round_ended"
@@ -24,40 +24,35 @@ def known_balances(accounts: Collection[AccountKey]) -> dict[AccountKey, int]:
 
 
 def match_debits(stakes: list[Stake], funding: Funding, *, field: str) -> tuple[dict[Stake, UUID], int]:
-    """With the player locked: the id of each stake's debit, and the balance before them.
+    """Return the id of each stake's debit, and the balance before them. The player must be locked.
 
     The debits stay pending until `write` sees their transfers, since the request may yet be refused.
     """
     if funding.refusal:
         raise funding.refusal
-    if not funding.heard:
+    if not funding.reported:
         raise Unfunded(stakes, field)
     pending = Debit.objects.filter(pk__in=funding.debit_ids, state=Debit.State.PENDING)
-    paid = {
-        Stake(
-            AccountKey(each.player_id, each.currency), each.round_id, each.bet_id, each.stake_number, each.amount
-        ): each.id
-        for each in pending
-    }
+    rows = pending.values_list("id", "player_id", "currency", "round_id", "bet_id", "stake_number", "amount")
+    paid = {Stake(AccountKey(*row[1:3]), *row[3:]): row[0] for row in rows}
     if paid.keys() != set(stakes):
-        funding.blame_wallet(field=field)
+        funding.refuse_if_wallet_was_late(field=field)
     total = sum(stake.amount for stake in stakes)
-    return paid, note_balance(*stakes[0].account_key, funding.heard, just_debited=total) + total
+    return paid, note_balance(*stakes[0].account_key, funding.reported, just_debited=total) + total
 
 
 def check_adjustment(adjustment: Adjustment) -> None:
-    """Refuse one that a seamless wallet cannot be sent."""
+    """Refuse an adjustment that cannot be sent to a seamless wallet."""
     if adjustment.amount < 0:
         detail = "This player's money is with the operator, so only the operator can take from it."
         raise Refusal("wallet_is_seamless", detail, field="amount")
-    if not adjustment.bet_id and adjustment.operator.wallet == Operator.Wallet.HUB88:
-        raise Refusal("wallet_is_seamless", "Hub88 takes a credit only for a bet. Refund or void that bet instead.")
+    if not adjustment.bet_id and (protocol := protocol_class(adjustment.operator)).credit_needs_bet:
+        detail = f"{protocol.aggregator} takes a credit only for a bet. Refund or void that bet instead."
+        raise Refusal("wallet_is_seamless", detail)
 
 
 def write(transfers: Sequence[Transfer], *, now: datetime) -> None:
-    """After the journal is written, with the players still locked."""
-    if not transfers:
-        return
+    """Apply these transfers' debits and queue their credits, once they are written and before they commit."""
     latest = {(transfer.player_id, transfer.currency): transfer.balance_after for transfer in transfers}
     KnownBalance.objects.bulk_create(
         [KnownBalance(player_id=player_id, currency=currency, amount=n) for (player_id, currency), n in latest.items()],

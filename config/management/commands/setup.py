@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +16,8 @@ from games.engine.rules import PRESETS
 from operators.alerts.mail import delivery_note
 from operators.models import Operator
 from operators.staff.invitations import LIFETIME
+from operators.wallet_types import WALLET_TYPES
+from wallets.remote.protocols import Setting, all_protocols, protocol_class
 
 _DETAILS = ("name", "slug", "time_zone", "jurisdiction", "wallet", "wallet_url", "manager", "compliance")
 
@@ -32,9 +35,10 @@ class Command(CutcardCommand):
         add("--time-zone", metavar="ZONE", help="such as Europe/Rome; days in reports and limits follow it for ever")
         add("--jurisdiction", help=f"one of {', '.join(Operator.Jurisdiction.values)}")
         add("--currencies", nargs="+", metavar="CODE", help="ISO 4217 codes")
-        add("--wallet", help=f"one of {', '.join(Operator.Wallet.values)}; it can never be changed")
-        add("--wallet-url", default="", metavar="URL", help="where a seamless or Hub88 wallet is called")
-        add("--hub88-public-key", metavar="FILE", help="the PEM file with which Hub88's calls are verified")
+        add("--wallet", help=f"one of {', '.join(WALLET_TYPES)}; it can never be changed")
+        add("--wallet-url", default="", metavar="URL", help="where a seamless wallet is called")
+        for each in _wallet_settings():
+            add(f"--{each.name.replace('_', '-')}", metavar="FILE" if each.digest_name else "TEXT", help=each.label)
         add("--tables", nargs="*", default=list(PRESETS), metavar="PRESET", help=f"by default {' '.join(PRESETS)}")
         add(
             "--limits",
@@ -54,15 +58,17 @@ class Command(CutcardCommand):
         stated |= {"tables": tables, "limits": parse_limits(options["limits"] or [])}
         if options["currencies"]:
             stated["currencies"] = words(options["currencies"])
-        hub88_public_key = read_text(options["hub88_public_key"]) if options["hub88_public_key"] else ""
+        stated["wallet_settings"] = {
+            each.name: read_text(text) if each.digest_name else text
+            for each in _wallet_settings()
+            if (text := options[each.name])
+        }
         if not connection.introspection.table_names():
             call_command("migrate", verbosity=0)
         if migrations_pending():
             raise BadInput("The database is not ready: run the `migrate` command first.")
         chosen = with_answers(stated) if settings.PRODUCTION else with_trial_defaults(stated)
-        operator, key, invitations, wallet_keys = set_up(
-            **chosen, hub88_public_key=hub88_public_key, now=timezone.now()
-        )
+        operator, key, invitations, wallet_keys = set_up(**chosen, now=timezone.now())
         bets = (
             " to ".join(format_money(amount, currency) for amount in limits[:2])
             for currency, limits in chosen["limits"].items()
@@ -88,11 +94,16 @@ class Command(CutcardCommand):
         )
 
 
-def _wallet_lines(operator: Operator, keys: Json) -> list[str]:
+def _wallet_settings() -> list[Setting]:
+    return [setting for protocol in all_protocols().values() for setting in protocol.settings]
+
+
+def _wallet_lines(operator: Operator, keys: Json) -> Iterator[str]:
+    if keys and (protocol := protocol_class(operator)).urls:
+        yield f"  Base address  {settings.PUBLIC_URL}/v1/{protocol.name}  (give it to {protocol.aggregator})"
     if "wallet_secret" in keys:
-        return [f"  Wallet secret {keys['wallet_secret']}  (verifies calls to the wallet; not shown again)"]
-    if "public_key" in keys:
-        return [f"Give Hub88 the address {settings.PUBLIC_URL}/v1/hub88 and this public key:", keys["public_key"]]
-    if operator.wallet != Operator.Wallet.TRANSFER:
-        return ["  Wallet        no address yet: a manager gives it one under Wallet settings"]
-    return []
+        yield f"  Wallet secret {keys['wallet_secret']}  (verifies calls to the wallet; not shown again)"
+    elif "public_key" in keys:
+        yield f"This public key verifies calls to the wallet:\n{keys['public_key']}"
+    elif operator.wallet != Operator.Wallet.TRANSFER:
+        yield "  Wallet        no address yet: a manager gives it one under Wallet settings"

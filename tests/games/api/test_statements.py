@@ -8,6 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.rig.cards import client_seed_for
+from tests.rig.relay import database_relay
 
 READ = ["SELECT games_session", "SELECT games_dealttable", "SELECT games_dealttable", "SELECT games_bet"]
 LOCKS = ["SELECT wallets_balance", "SELECT events_stream"]
@@ -66,6 +67,20 @@ def test_a_look_takes_5_statements(regular):
     with statements() as run:
         regular.view()
     assert run == [*READ, "SELECT wallets_balance"]
+
+
+@pytest.mark.postgresql
+def test_a_bet_a_decision_and_a_look_each_take_5_round_trips(transactional_db, anna):
+    def trips(request, *arguments, **options):
+        relay.start_counting()
+        return request(*arguments, **options).ok, relay.trips
+
+    with database_relay() as relay:
+        for _ in range(3):  # the first two rounds prepare the statements
+            view, betting = trips(anna.bet, 100, client_seed=client_seed_for(anna.session_id, "T 9 T ."))
+            looking = trips(anna.get, "/v1/play/table")[1]
+            deciding = trips(anna.decide, "stand", anna.own_bets(view)[0])[1]
+    assert (betting, deciding, looking) == (5, 5, 5)
 
 
 def round_with(casino, crowd):

@@ -2,8 +2,8 @@
 
 from django.utils import timezone
 
-from games.play.clock import catch_up
 from games.play.sessions import find_session
+from games.play.timers import catch_up
 from games.play.view import look
 from tests.games.api.test_statements import statements
 from tests.rig.cards import client_seed_for

@@ -8,14 +8,14 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from core.errors import Refusal
 from core.events.models import Event
+from games.hub88 import signatures
 from operators.models import Operator
 from operators.onboarding import create_operator
 from tests.rig.casino import Casino, by_test
 from tests.rig.wallet import hub88_key
+from wallets.remote.concurrency import ConcurrencyLimit, WalletBusy
 from wallets.remote.configuration import configure_wallet
-from wallets.remote.gate import Busy, Gate
 from wallets.remote.models import Wallet, WalletSession
-from wallets.remote.protocols import hub88
 
 URL = "https://wallet.casino.example/cutcard"
 
@@ -91,51 +91,51 @@ def test_bad_settings_are_refused_by_field(db, wallet, changes, field):
 
 
 def test_a_public_key_is_read_however_it_was_pasted_and_a_private_one_is_not():
-    pem = hub88.public_key_of(hub88_key())
+    pem = signatures.public_key_of(hub88_key())
     bare = "".join(pem.splitlines()[1:-1])
     for pasted in (f"\ufeff{pem}", pem.replace("\n", "\r\n"), pem.replace("\n", " "), pem.replace("\n", "\\n"), bare):
-        assert hub88.parse_public_key(pasted) == pem
+        assert signatures.parse_public_key(pasted) == pem
     with pytest.raises(ValueError, match="public key"):
-        hub88.parse_public_key(hub88_key())
+        signatures.parse_public_key(hub88_key())
 
 
-def admitted(gate, wallet, calls, *, for_stake=True):
+def admitted(limit, wallet, calls, *, for_stake=True):
     """How many of ten more calls are let through while `calls` keeps them in flight."""
     for count in range(10):
         try:
-            calls.enter_context(gate.admit(wallet, for_stake=for_stake))
-        except Busy:
+            calls.enter_context(limit.admit(wallet, for_stake=for_stake))
+        except WalletBusy:
             return count
     return 10
 
 
-def test_wallets_that_hang_together_leave_a_sound_one_its_call(settings):
-    settings.WEB_THREADS, gate = 8, Gate()
+def test_wallets_that_hang_together_leave_a_healthy_one_its_call(settings):
+    settings.WEB_THREADS, limit = 8, ConcurrencyLimit()
     wallets = [Wallet(operator_id=uuid4(), most_calls=most) for most in (2, 16, 16, 16)]
     with ExitStack() as calls:
-        assert [admitted(gate, wallet, calls, for_stake=False) for wallet in wallets] == [2, 4, 1, 1]
+        assert [admitted(limit, wallet, calls, for_stake=False) for wallet in wallets] == [2, 4, 1, 1]
 
 
-def test_a_wallet_that_stays_silent_gets_one_thread_until_it_answers(settings):
-    settings.WEB_THREADS, gate, wallet = 8, Gate(), Wallet(operator_id=uuid4())
+def test_a_wallet_that_stays_silent_gets_one_thread_until_it_responds(settings):
+    settings.WEB_THREADS, limit, wallet = 8, ConcurrencyLimit(), Wallet(operator_id=uuid4())
     for _ in range(2):
-        with gate.admit(wallet, for_stake=True) as line:
-            line.note(answered=False)
+        with limit.admit(wallet, for_stake=True) as load:
+            load.note(responded=False)
     with ExitStack() as calls:
-        assert admitted(gate, wallet, calls) == 1
-        line.note(answered=True)
-        assert admitted(gate, wallet, calls, for_stake=False) == 3
+        assert admitted(limit, wallet, calls) == 1
+        load.note(responded=True)
+        assert admitted(limit, wallet, calls, for_stake=False) == 3
 
 
 SETUP = ["setup", "--name", "Hub", "--tables", "--manager", "m@hub.example", "--compliance", "c@hub.example"]
 
 
 def test_setup_reads_hub88_s_key_as_windows_saves_it_and_gives_ours(db, command, staff, tmp_path):
-    theirs = hub88.public_key_of(hub88_key())
+    theirs = signatures.public_key_of(hub88_key())
     (file := tmp_path / "hub88.pem").write_bytes(theirs.replace("\n", "\r\n").encode("utf-16"))
     result = command(*SETUP, "--wallet", "Hub88", "--wallet-url", URL, "--hub88-public-key", file)[1]
     wallet = Wallet.objects.get()
-    assert wallet.hub88_public_key == theirs != result["public_key"]
+    assert wallet.settings["hub88_public_key"] == theirs != result["public_key"]
     assert result["public_key"].splitlines()[1] in staff("manager", wallet).read(wallet.operator)
 
 

@@ -7,7 +7,7 @@ import pytest
 from games.models import Bet
 from tests.rig.casino import by_test
 from tests.rig.protection import LOSES, WINS, play
-from tests.rig.wallet import OPENING
+from tests.rig.wallet import OPENING, verb_of
 from wallets.adjustments import adjust_balance
 from wallets.remote.models import Delivery
 from wallets.remote.protocols.calls import Verb, as_object
@@ -29,7 +29,7 @@ def edit_responses(casino, verb, edit):
 
     async def edited(request):
         status, body = await respond(request)
-        return status, json.dumps(edit(as_object(body))).encode() if request.verb == verb else body
+        return status, json.dumps(edit(as_object(body))).encode() if verb_of(request) == verb else body
 
     casino.sandbox.respond = edited
     return lambda: setattr(casino.sandbox, "respond", respond)

@@ -9,9 +9,9 @@ from core.commands import BadInput, CutcardCommand
 from core.currencies import DECIMALS
 from core.formats import Json, new_id
 from wallets.remote.cases import Case, Condition
-from wallets.remote.checkup.probe import Probe
-from wallets.remote.checkup.trials import run_trials
 from wallets.remote.configuration import wallet_named
+from wallets.remote.conformance.checks import run_checks
+from wallets.remote.conformance.probe import Probe
 from wallets.remote.protocols.calls import Call, Verb
 
 _RESULTS = {True: "pass", False: "FAIL", None: "not tried"}
@@ -50,7 +50,7 @@ class Command(CutcardCommand):
         probe = Probe(wallet, about, stake=10 ** DECIMALS[currency], ask_person=_ask_person if ask else None)
         cases = []
         with self.progress("Checking", len(Case) + 1) if not ask else nullcontext(None) as advance:
-            for case in run_trials(probe):
+            for case in run_checks(probe):
                 cases.append(case)
                 if advance:
                     advance(1)
@@ -62,7 +62,7 @@ def _ask_person(condition: Condition) -> None:
     sys.stderr.write(f"{_REQUESTS[condition]}, then press Enter: ")
     sys.stderr.flush()
     if not sys.stdin.readline():
-        raise BadInput("--ask: there is nobody to answer")
+        raise BadInput("--ask: standard input is closed, so nobody can confirm")
 
 
 def _for_people(url: str, cases: list[Json]) -> list[object]:

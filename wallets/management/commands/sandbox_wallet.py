@@ -9,14 +9,15 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from core.commands import BadInput, CutcardCommand
+from core.outbound import Response
 from wallets.remote.cases import Case
 from wallets.remote.client import find_wallet
 from wallets.remote.configuration import wallet_named
+from wallets.remote.protocols.calls import Request
 from wallets.remote.sandbox.book import OPENING_BALANCE
-from wallets.remote.sandbox.counter import Incoming
-from wallets.remote.sandbox.server import Mishap, Outgoing, Sandbox, open_book
+from wallets.remote.sandbox.server import Mishap, Sandbox, open_book
 
-_PASSING_MISHAPS = [mishap for mishap in Mishap if mishap != Mishap.HANG]
+_DEFAULT_NETWORK_FAULTS = [each for each in Mishap if each != Mishap.HANG]
 
 
 class Command(CutcardCommand):
@@ -32,7 +33,7 @@ class Command(CutcardCommand):
         parser.add_argument(
             "--mishap", choices=[each.value for each in Mishap], **several, help="how those calls fail: %(choices)s"
         )
-        parser.add_argument("--seed", type=int, help="for the same mishaps again")
+        parser.add_argument("--seed", type=int, help="makes the same calls fail in the same ways again")
 
     def run(self, *, operator: str, fault: list[str], mishap: list[str], seed: int | None, **options: Any) -> None:
         wallet = wallet_named(operator)
@@ -45,7 +46,7 @@ class Command(CutcardCommand):
             book=open_book(wallet.operator.slug, faults=[Case(name) for name in fault]),
             find_wallet=partial(find_wallet, wallet.pk),
             prefix=address.path,
-            mishaps=[Mishap(name) for name in mishap] or _PASSING_MISHAPS,
+            network_faults=[Mishap(name) for name in mishap] or _DEFAULT_NETWORK_FAULTS,
             rate=rate,
             seed=seed,
             log=self._log,
@@ -64,10 +65,10 @@ class Command(CutcardCommand):
         with listener, suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 
-    def _log(self, request: Incoming, outgoing: Outgoing, mishap: Mishap | None) -> None:
-        sent, status, answer = request.body.decode(errors="replace"), outgoing[0], outgoing[1].decode()
+    def _log(self, request: Request, response: Response, fault: Mishap | None) -> None:
+        sent, status, body = request.body.decode(errors="replace"), response.status, response.body.decode()
         self.report(
-            {"path": request.path, "request": sent, "status": status, "answer": answer, "mishap": mishap},
-            f"> {request.path} {sent}\n< {status} {answer}" + (f"  ({mishap})" if mishap else ""),
+            {"path": request.path, "request": sent, "status": status, "answer": body, "mishap": fault},
+            f"> {request.path} {sent}\n< {status} {body}" + (f"  ({fault})" if fault else ""),
         )
         self.stdout.flush()

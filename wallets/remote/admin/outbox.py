@@ -75,7 +75,7 @@ class DebitAdmin(MovementAdmin[Debit]):
     def title_of(self, debit: Debit) -> str:
         return f"Debit of {debit.player}"
 
-    @admin.display(description="Why it was not played")
+    @admin.display(description="Reason not played")
     def why(self, debit: Debit) -> str:
         return debit.cause.replace("_", " ").capitalize()
 
@@ -91,7 +91,7 @@ class DebitAdmin(MovementAdmin[Debit]):
     shown=lambda delivery: not delivery.ended_at,
     explain=(
         "Cutcard will stop sending this. First see that the wallet has it exactly once, under this id: an earlier try "
-        "may have arrived although its answer did not."
+        "may have arrived although its response did not."
     ),
     danger=True,
 )

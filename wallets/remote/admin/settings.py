@@ -9,7 +9,6 @@ from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.utils.html import format_html
 
-from core import vault
 from core.formats import Json
 from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, staff_of
 from operators.admin.buttons import button, panel
@@ -24,7 +23,7 @@ from operators.models import Operator
 from wallets.remote import configuration, outbox
 from wallets.remote.client import find_wallet
 from wallets.remote.models import Delivery
-from wallets.remote.protocols.hub88 import public_key_of
+from wallets.remote.protocols import protocol_class, protocol_of
 
 
 def _is_remote(operator: Operator) -> bool:
@@ -32,8 +31,8 @@ def _is_remote(operator: Operator) -> bool:
 
 
 def _has_secrets(operator: Operator, count: int) -> bool:
-    wallet = find_wallet(operator.id) if operator.wallet == Operator.Wallet.SEAMLESS else None
-    return wallet is not None and count == 1 + bool(wallet.encrypted_old_key)
+    wallet = find_wallet(operator.id)
+    return wallet is not None and count == 1 + bool(wallet.encrypted_old_key) and not protocol_of(wallet).public_key()
 
 
 @panel(Operator, "Wallet", order=20)
@@ -43,27 +42,27 @@ def wallet_panel(request: HttpRequest, operator: Operator) -> str:
     waiting = outbox.undelivered().filter(operator=operator).count()
     pairs: list[tuple[str, object]] = [
         ("Address", wallet.url),
-        ("Seconds for a call", wallet.seconds),
-        ("Calls at once", wallet.most_calls),
+        ("Timeout in seconds", wallet.seconds),
+        ("Concurrent calls", wallet.most_calls),
         ("Not delivered", link(list_url(Delivery, state__exact=Delivery.State.PENDING), waiting)),
     ]
-    if operator.wallet == Operator.Wallet.HUB88:
-        pairs.append(("Cutcard's public key", _copyable(public_key_of(vault.decrypt(wallet.encrypted_key)))))
+    if public_key := protocol_of(wallet).public_key():
+        pairs.append(("Cutcard's public key", _copyable(public_key)))
     return facts(pairs)
 
 
 class WalletForm(ReasonForm):
     submit_label = "Save"
     url = forms.CharField(label="Address", help_text="Such as https://wallet.casino.example/cutcard")
-    seconds = forms.IntegerField(label="Seconds for a call", initial=5, help_text="A slower debit is rolled back.")
-    most_calls = forms.IntegerField(label="Calls at once", initial=16, help_text="From each of Cutcard's processes.")
-    hub88_public_key = forms.CharField(label="Hub88's public key", widget=forms.Textarea)
+    seconds = forms.IntegerField(label="Timeout in seconds", initial=5, help_text="A slower debit is rolled back.")
+    most_calls = forms.IntegerField(label="Concurrent calls", initial=16, help_text="From each of Cutcard's processes.")
 
     def prepare(self) -> None:
-        if self.row.wallet != Operator.Wallet.HUB88:
-            del self.fields["hub88_public_key"]
+        for setting in protocol_class(self.row).settings:
+            widget = forms.Textarea if setting.digest_name else forms.TextInput
+            self.fields[setting.name] = forms.CharField(label=setting.label, widget=widget)
         if wallet := find_wallet(self.row.id):
-            self.initial = {name: getattr(wallet, name) for name in self.fields if name != "reason"}
+            self.initial = configuration.public_settings(wallet) | wallet.settings
 
 
 def _move(approval: Approval, now: datetime) -> None:
@@ -78,12 +77,14 @@ def _settings_now(payload: Json) -> Json | None:
 
 # Whoever names the wallet can make up stakes, and can keep the winnings that are owed.
 MOVE = register(Kind(name="wallet", approvers=(MANAGER, COMPLIANCE, FINANCE), apply=_move, basis=_settings_now))
-_LABELS = {
-    "url": "Address",
-    "hub88_key_sha256": "Hub88's public key (SHA-256)",
-    "seconds": "Seconds for a call",
-    "most_calls": "Calls at once",
-}
+_NEED_NO_APPROVAL = {"seconds", "most_calls"}
+
+
+def _label(operator: Operator, name: str) -> str:
+    for setting in protocol_class(operator).settings:
+        if name in (setting.name, setting.digest_name):
+            return f"{setting.label} (SHA-256)" if setting.digest_name else setting.label
+    return str(WalletForm.base_fields[name].label)
 
 
 @button(
@@ -98,11 +99,12 @@ def wallet_settings(request: HttpRequest, operator: Operator, data: dict[str, An
     asked: Json = {"operator": operator, "reason": data.pop("reason"), "actor": staff_of(request).actor}
     old = _settings_now({"operator": operator.id})
     new = configuration.public_settings(configuration.drafted_wallet(operator=operator, **data))
-    if old and any(old.get(name) != new.get(name) for name in ("url", "hub88_key_sha256")):
+    changed = [name for name in new if old and old[name] != new[name]]
+    if old and not _NEED_NO_APPROVAL.issuperset(changed):
         approval = request_approval(
             kind=MOVE,
             title="Change the wallet that Cutcard calls",
-            changes=[(_LABELS[name], str(old[name]), str(new[name])) for name in new if old[name] != new[name]],
+            changes=[(_label(operator, name), str(old[name]), str(new[name])) for name in changed],
             payload={"operator": str(operator.id), "settings": data},
             link=url_of(operator),
             now=timezone.now(),

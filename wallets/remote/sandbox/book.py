@@ -1,4 +1,4 @@
-"""The sandbox's accounts: the whole of what a wallet must do, with each way of getting it wrong behind a fault."""
+"""The sandbox's accounts: all that a wallet must do, and a fault for each way of getting it wrong."""
 
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from core.currencies import DECIMALS
 from wallets.remote.cases import Case, Condition
-from wallets.remote.protocols.calls import Outcome, Verb
+from wallets.remote.protocols.calls import Call, Outcome, Verb
 
 OPENING_BALANCE = 1000  # major units, for each new player
 
@@ -34,6 +34,11 @@ class Movement(NamedTuple):
     cycle: str | None
     closes: bool
 
+    @classmethod
+    def of(cls, call: Call) -> "Movement":
+        debit, cycle = (str(id) if id else None for id in (call.debit, call.cycle))
+        return cls(call.verb.value, str(call.id), call.player_id, call.currency, call.amount, debit, cycle, call.closes)
+
 
 class Book:
     def __init__(self, path: Path, *, faults: Collection[Case] = ()) -> None:
@@ -51,15 +56,15 @@ class Book:
     def set_condition(self, player: str, condition: Condition) -> None:
         self._one("REPLACE INTO conditions VALUES (?, ?)", player, condition.value)
 
-    def currency_of(self, token: str, stated: str | None) -> str | None:
-        """Hub88 knows a token's currency from the launch. The sandbox learns it from the token's first bet."""
-        if stated:
-            self._one("INSERT OR IGNORE INTO tokens VALUES (?, ?)", token, stated)
-        found = self._one("SELECT currency FROM tokens WHERE token = ?", token)
-        return stated or (str(found[0]) if found else None)
+    def currency_of(self, call: Call) -> str | None:
+        """An aggregator knows a token's currency from the launch. The sandbox learns it from the token's first bet."""
+        if call.currency and call.token:
+            self._one("INSERT OR IGNORE INTO tokens VALUES (?, ?)", call.token, call.currency)
+        found = self._one("SELECT currency FROM tokens WHERE token = ?", call.token)
+        return call.currency or (str(found[0]) if found else None)
 
     def statement(self) -> list[tuple[Movement, int]]:
-        """In the order taken, each with what the balance gained."""
+        """Return the movements in the order taken, each with what the balance gained."""
         return [(Movement(*row[:-1]), row[-1]) for row in self._db.execute("SELECT * FROM movements ORDER BY rowid")]
 
     def take(self, movement: Movement) -> Outcome:
@@ -71,8 +76,8 @@ class Book:
                 if _TWICE[Verb(movement.verb)] in self.faults:
                     self._add(movement, first[-1])
                 return Outcome.OK
-            judge = {Verb.DEBIT: self._debit, Verb.CREDIT: self._credit, Verb.ROLLBACK: self._rollback}
-            verdict = judge[Verb(movement.verb)](movement)
+            rules = {Verb.DEBIT: self._debit, Verb.CREDIT: self._credit, Verb.ROLLBACK: self._rollback}
+            verdict = rules[Verb(movement.verb)](movement)
             if isinstance(verdict, Outcome):
                 return verdict
             self._one("INSERT INTO movements VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *movement, verdict)
@@ -106,7 +111,7 @@ class Book:
         return credit.amount
 
     def _rollback(self, rollback: Movement) -> Outcome | int:
-        """It is kept even where its debit is unknown, so that the debit is refused if it comes after all."""
+        """A rollback is kept even where its debit is unknown, so that the debit is refused if it comes after all."""
         if (taken := self._taken(rollback)) is None:
             return Outcome.REFUSED if Case.ROLLBACK_OF_UNKNOWN in self.faults else 0
         if self._has(Verb.CREDIT, rollback.debit):
@@ -114,7 +119,7 @@ class Book:
         return 0 if self._has(Verb.ROLLBACK, rollback.debit) else taken
 
     def _taken(self, movement: Movement) -> int | None:
-        """The amount of the debit that it names."""
+        """Return the amount of the debit that this movement names."""
         query = "SELECT amount FROM movements WHERE verb = 'debit' AND id = ? AND player = ? AND currency = ?"
         found = self._one(query, movement.debit, movement.player, movement.currency)
         return int(found[0]) if found else None

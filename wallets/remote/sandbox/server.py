@@ -1,4 +1,4 @@
-"""The sandbox over HTTP, as an ASGI application, with the mishaps that a network brings."""
+"""The sandbox over HTTP, as an ASGI application, with simulated network faults."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -10,25 +10,25 @@ from asgiref.typing import ASGIReceiveCallable, ASGISendCallable, Scope
 from django.conf import settings
 from django.db import close_old_connections
 
-from core.api.parser import MAX_BYTES
-from wallets.remote.cases import Case
+from core.api.bodies import read_body
+from core.outbound import Response
+from wallets.remote.cases import CONDITION_PATH, Case
 from wallets.remote.models import Wallet
-from wallets.remote.protocols.calls import as_bytes
+from wallets.remote.protocols.calls import Request
 from wallets.remote.sandbox.book import Book
-from wallets.remote.sandbox.counter import Incoming, answer
+from wallets.remote.sandbox.handler import NOT_FOUND, handle
 
-Outgoing = tuple[int, bytes]
-FOREVER_SECONDS = 60  # longer than any caller waits
+HANG_SECONDS = 60  # longer than any caller waits
 
 
 class Mishap(StrEnum):
     BEFORE = "before"  # an error, and the wallet never saw the call
     AFTER = "after"  # an error, although the wallet took it
     LATE = "late"  # it reaches the wallet when the caller has given up
-    SLOW = "slow"  # it is taken at once, and answered when the caller has given up
+    SLOW = "slow"  # it is taken at once, and the response comes when the caller has given up
     TWICE = "twice"  # it reaches the wallet twice
-    GARBLED = "garbled"  # it is taken, and half of the answer is lost
-    HANG = "hang"  # it is never taken or answered
+    GARBLED = "garbled"  # it is taken, and half of the response is lost
+    HANG = "hang"  # it is never taken, and gets no response
 
 
 def open_book(operator_slug: str, *, faults: Sequence[Case] = ()) -> Book:
@@ -45,62 +45,56 @@ class Sandbox:
         book: Book,
         find_wallet: Callable[[], Wallet | None],
         prefix: str = "",
-        mishaps: Sequence[Mishap] = (),
+        network_faults: Sequence[Mishap] = (),
         rate: float = 0,
         seed: int | None = None,
-        log: Callable[[Incoming, Outgoing, Mishap | None], None] | None = None,
+        log: Callable[[Request, Response, Mishap | None], None] | None = None,
     ) -> None:
-        self.book, self.mishaps, self.rate, self.random = book, mishaps, rate, Random(seed)
+        self.book, self.network_faults, self.rate, self.random = book, network_faults, rate, Random(seed)
         self._find_wallet, self._prefix, self._log = find_wallet, prefix, log
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="sandbox")
 
     async def __call__(self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
-        if scope["type"] != "http":
+        if scope["type"] != "http" or (body := await read_body(receive)) is None:
             return
-        body, more = b"", True
-        while more and len(body) <= MAX_BYTES:
-            if (message := await receive())["type"] != "http.request":
-                return
-            body, more = body + message.get("body", b""), message.get("more_body", False)
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-        status, content = await self.respond(Incoming(scope["path"].removeprefix(self._prefix), headers, body))
+        status, content = await self.respond(Request(scope["path"].removeprefix(self._prefix), body, headers))
         sent = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(content))]
         await send({"type": "http.response.start", "status": status, "headers": sent, "trailers": False})
         await send({"type": "http.response.body", "body": content, "more_body": False})
 
-    async def respond(self, request: Incoming) -> Outgoing:
-        unlucky = request.verb and self.mishaps and self.random.random() < self.rate
-        mishap = self.random.choice(self.mishaps) if unlucky else None
-        outgoing = await self.suffer(request, mishap)
+    async def respond(self, request: Request) -> Response:
+        fails = request.path != CONDITION_PATH and self.network_faults and self.random.random() < self.rate
+        fault = self.random.choice(self.network_faults) if fails else None
+        response = await self.respond_with(request, fault)
         if self._log:
-            self._log(request, outgoing, mishap)
-        return outgoing
+            self._log(request, response, fault)
+        return response
 
-    async def suffer(self, request: Incoming, mishap: Mishap | None) -> Outgoing:
-        if mishap in (Mishap.BEFORE, Mishap.HANG):
-            await asyncio.sleep(FOREVER_SECONDS if mishap == Mishap.HANG else 0)
-            return 503, b'{"code":"unavailable"}'
-        if mishap == Mishap.LATE:
+    async def respond_with(self, request: Request, fault: Mishap | None) -> Response:
+        if fault in (Mishap.BEFORE, Mishap.HANG):
+            await asyncio.sleep(HANG_SECONDS if fault == Mishap.HANG else 0)
+            return Response(503, b'{"code":"unavailable"}')
+        if fault == Mishap.LATE:
             await self._outwait_caller()
         status, content = await self._take(request)
-        if mishap == Mishap.TWICE:
+        if fault == Mishap.TWICE:
             return await self._take(request)
-        if mishap == Mishap.SLOW:
+        if fault == Mishap.SLOW:
             await self._outwait_caller()
-        if mishap == Mishap.AFTER:
-            return 502, b"Bad Gateway"
-        return status, content[: len(content) // 2] if mishap == Mishap.GARBLED else content
+        if fault == Mishap.AFTER:
+            return Response(502, b"Bad Gateway")
+        return Response(status, content[: len(content) // 2] if fault == Mishap.GARBLED else content)
 
     async def _outwait_caller(self) -> None:
-        """By a little or by seconds, so that a late debit comes now before its rollback and now after it."""
+        """Wait past the caller's timeout by a random time, so that a late debit may precede or follow its rollback."""
         wallet = await asyncio.get_running_loop().run_in_executor(self._thread, self._find_wallet)
         await asyncio.sleep((wallet.seconds if wallet else 0) + self.random.uniform(0.1, 2))
 
-    async def _take(self, request: Incoming) -> Outgoing:
-        def take() -> Outgoing:
+    async def _take(self, request: Request) -> Response:
+        def take() -> Response:
             close_old_connections()
             wallet = self._find_wallet()
-            status, body = answer(request, wallet=wallet, book=self.book) if wallet else (404, {"code": "not_found"})
-            return status, as_bytes(body)
+            return handle(request, wallet=wallet, book=self.book) if wallet else NOT_FOUND
 
         return await asyncio.get_running_loop().run_in_executor(self._thread, take)

@@ -1,47 +1,37 @@
-"""The way into a table instance. Whoever meets an expired deadline acts on it first, so no result waits for a task."""
+"""Locking a table instance. Whoever finds an expired deadline acts on it first, so no result waits for a task."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from uuid import UUID
 
-from django.db import transaction
-
 from core import tracing
+from core.unit_of_work import unit_of_work
 from games.models import Decision, Round, Session, Shoe
-from games.play import steps
+from games.play import queries, steps
 from games.play.records import standing
 from games.play.shoes import retire
 from games.play.state import Play
 
 
 @contextmanager
-def at_table(
+def lock_table(
     instance_id: UUID, *, now: datetime, session: Session | None = None, arrived_at: datetime | None = None
 ) -> Iterator[Play]:
     """Lock the table, and commit what the block changes. The session learns if it was closed during the wait.
 
-    An expired deadline is dealt with in a transaction of its own, which stands even if the block then refuses. The next
-    clock starts at `now`, so an outage costs a player one step at most, and this loop ends. For a click, only a
-    deadline that had expired when it `arrived_at` counts.
+    An expired deadline is handled in a transaction of its own, which stands even if the block then refuses. The next
+    clock starts at `now`, so an outage costs a player one step at most, and this loop ends. For a player's request,
+    only a deadline that had expired when it `arrived_at` counts.
     """
     while True:
-        with transaction.atomic():
-            play = Play.lock(instance_id, now, session)
+        with unit_of_work(now) as work:
+            play = Play(work, queries.lock_instance(instance_id, session), arrived_at or now)
             _trace(play)
-            play.arrived_at = arrived_at or now
-            overdue = _act_on_deadline(play)
-            if not overdue:
+            if not _act_on_deadline(play):
                 yield play
                 _trace(play)
-            play.save()
-        if not overdue:
-            return
-
-
-def catch_up(instance_id: UUID, *, now: datetime) -> None:
-    with at_table(instance_id, now=now):
-        pass
+                return
 
 
 def _trace(play: Play) -> None:
@@ -50,12 +40,13 @@ def _trace(play: Play) -> None:
 
 
 def _act_on_deadline(play: Play) -> bool:
+    """Return whether a deadline had expired."""
     if (round := play.open_round) and round.deadline and round.deadline <= play.arrived_at:
         play.lock_players(of_every_bet=True)
         if round.status == Round.Status.BETTING:
             steps.deal(play, round)
-        elif not steps.answer_for(play, round, standing(play.all_bets()), by=Decision.By.TIMEOUT):
-            raise RuntimeError(f"The clock of {round} ran out, but its snapshot asks no bet for an answer.")
+        elif not steps.auto_play(play, round, standing(play.all_bets()), by=Decision.By.TIMEOUT):
+            raise RuntimeError(f"The clock of {round} ran out, but its snapshot asks no bet for a decision.")
         return True
     if (shoe := play.live_shoe) and shoe.idle_at and shoe.idle_at <= play.now:
         retire(play, shoe, Shoe.End.IDLE)

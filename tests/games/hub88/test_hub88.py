@@ -6,13 +6,13 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from games.hub88 import signatures
 from games.launching.replays import read_link
 from games.models import Session
 from games.play.sessions import redeem_launch_code
 from tests.rig import servers
 from tests.rig.clients import InProcess, PlayerClient
 from tests.rig.wallet import OPENING, hub88_key
-from wallets.remote.protocols import hub88
 from wallets.remote.protocols.calls import Verb
 
 LAUNCH = {
@@ -36,7 +36,7 @@ def hub(remote_casino):
 
 def call(route, *, key=None, signature=None, operator_id="marina", **fields):
     body = json.dumps({"operator_id": operator_id} | fields).encode()
-    headers = {hub88.SIGNATURE: hub88.sign(body, key or hub88_key()) if signature is None else signature}
+    headers = {signatures.HEADER: signatures.sign(body, key or hub88_key()) if signature is None else signature}
     response = Client().post(f"/v1/hub88/game/{route}", body, "application/json", headers=headers)
     return response.status_code, response.json()
 
@@ -120,15 +120,15 @@ def test_a_refused_launch_names_its_cause_and_leaves_nothing(hub, casino):
 
 
 def test_a_signature_holds_for_one_key_and_one_body(hub):
-    assert call("list", key=hub88.new_private_key())[0] == 401
-    assert call("list", signature=hub88.sign(b'{"operator_id":"marina"}', hub88_key()))[0] == 401
+    assert call("list", key=signatures.new_private_key())[0] == 401
+    assert call("list", signature=signatures.sign(b'{"operator_id":"marina"}', hub88_key()))[0] == 401
 
 
 def test_openssl_makes_the_same_signature(tmp_path):
     (key := tmp_path / "key.pem").write_text(hub88_key())
     command = [servers.need("openssl"), "dgst", "-sha256", "-sign", key]
     theirs = subprocess.run(command, input='{"user":"Jānis"}'.encode(), capture_output=True, check=True).stdout
-    assert base64.b64encode(theirs).decode() == hub88.sign('{"user":"Jānis"}'.encode(), hub88_key())
+    assert base64.b64encode(theirs).decode() == signatures.sign('{"user":"Jānis"}'.encode(), hub88_key())
 
 
 def test_the_game_loads_in_any_frame_until_sites_are_listed(hub, client):

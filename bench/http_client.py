@@ -7,13 +7,13 @@ from typing import Any
 import orjson
 
 
-class Wire:
+class HttpClient:
     def __init__(self, port: int) -> None:
         self.port = port
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
     async def call(self, method: str, path: str, secret: str, body: object = None, key: str = "") -> tuple[int, Any]:
-        """Raises ConnectionError where no whole answer came. The request may have been carried out all the same."""
+        """Raise ConnectionError if no complete response came. The request may have been carried out all the same."""
         content = b"" if body is None else orjson.dumps(body)
         head = (
             f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {secret}\r\n"
@@ -25,17 +25,17 @@ class Wire:
                 writer.write(head.encode() + content)
                 headers = (await reader.readuntil(b"\r\n\r\n")).lower()
                 length = re.search(rb"content-length: (\d+)", headers)
-                answer = await reader.readexactly(int(length[1])) if length else b""
+                response = await reader.readexactly(int(length[1])) if length else b""
         except (OSError, asyncio.IncompleteReadError) as error:
             self.close()
             raise ConnectionError from error
-        return int(headers[9:12]), orjson.loads(answer or "null")
+        return int(headers[9:12]), orjson.loads(response or "null")
 
     async def ok(self, method: str, path: str, secret: str, body: object = None, key: str = "") -> Any:
-        status, answer = await self.call(method, path, secret, body, key)
+        status, response = await self.call(method, path, secret, body, key)
         if status != 200:
-            raise RuntimeError(f"{method} {path} was answered {status}: {answer}")
-        return answer
+            raise RuntimeError(f"{method} {path} got {status}: {response}")
+        return response
 
     def close(self) -> None:
         if self._streams:
@@ -43,12 +43,12 @@ class Wire:
         self._streams = None
 
 
-async def seat_player(wire: Wire, key: str, player_id: str, table: str, funds: int) -> str:
+async def seat_player(http: HttpClient, key: str, player_id: str, table: str, funds: int) -> str:
     """Create and fund a player, and return the token of their session."""
     path = f"/v1/operator/players/{player_id}"
-    await wire.ok("PUT", path, key, {})
-    await wire.ok("POST", f"{path}/deposits", key, {"amount": funds, "currency": "EUR"}, "first")
-    session = await wire.ok(
+    await http.ok("PUT", path, key, {})
+    await http.ok("POST", f"{path}/deposits", key, {"amount": funds, "currency": "EUR"}, "first")
+    session = await http.ok(
         "POST", "/v1/operator/sessions", key, {"player_id": player_id, "currency": "EUR", "table": table}
     )
     return str(session["token"])

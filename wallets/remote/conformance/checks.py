@@ -1,4 +1,4 @@
-"""One trial for each case. On a sound wallet they leave the player's balance as they found it."""
+"""One check for each case. On a sound wallet they leave the player's balance as they found it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -7,27 +7,27 @@ from functools import partial
 from core.formats import Json, new_id
 from core.money import MAX_BET
 from wallets.remote.cases import Case, Condition
-from wallets.remote.checkup.probe import REFUSALS, Failed, NotTried, Probe
+from wallets.remote.conformance.probe import REFUSALS, Failed, NotTried, Probe
 from wallets.remote.protocols.calls import Call, Outcome
 
 OK = (Outcome.OK,)
 PLAIN_ROUND = "plain_round"
 
 
-def run_trials(probe: Probe) -> Iterator[Json]:
-    """Where not even a plain round works, the rest would only repeat its failure."""
+def run_checks(probe: Probe) -> Iterator[Json]:
+    """Run each check, unless a plain round fails, since the rest would only repeat that failure."""
     yield (first := _result(PLAIN_ROUND, _plain_round, probe))
-    for case, trial in _TRIALS.items():
+    for case, check in _CHECKS.items():
         if first["ok"]:
-            yield _result(case.value, trial, probe)
+            yield _result(case.value, check, probe)
         else:
             yield {"case": case.value, "ok": None, "detail": "A plain round must work first.", "exchanges": []}
 
 
-def _result(name: str, trial: Callable[[Probe], None], probe: Probe) -> Json:
+def _result(name: str, check: Callable[[Probe], None], probe: Probe) -> Json:
     probe.exchanges = []
     try:
-        trial(probe)
+        check(probe)
     except Failed as failure:
         return {"case": name, "ok": False, "detail": str(failure), "exchanges": probe.exchanges}
     except NotTried as reason:
@@ -78,7 +78,7 @@ def _id_reused(probe: Probe) -> None:
 
 
 def _rollback_of_unknown(probe: Probe) -> None:
-    outcomes = (*OK, Outcome.UNKNOWN_DEBIT) if probe.is_hub88 else OK
+    outcomes = (*OK, Outcome.UNKNOWN_DEBIT) if probe.protocol.may_refuse_unknown_rollback else OK
     probe.expect("The rollback of an unknown debit", probe.rollback(probe.debit()), outcomes, 0)
 
 
@@ -107,7 +107,7 @@ def _too_little_money(probe: Probe) -> None:
     try:
         probe.expect("A debit of more than the balance", debit, [Outcome.INSUFFICIENT_FUNDS], 0)
     except Failed:
-        probe.send(probe.rollback(debit))  # or the player would have nothing for the other trials
+        probe.send(probe.rollback(debit))  # or the player would have nothing for the other checks
         raise
 
 
@@ -130,12 +130,12 @@ def _credit_when(condition: Condition, probe: Probe) -> None:
         probe.send(probe.rollback(another))
         raise Failed(f"A new debit was taken while {condition}, so the condition did not hold.")
     if outcome != Outcome.OK:
-        raise Failed(f"A credit while {condition} was answered with {outcome}, not ok.")
+        raise Failed(f"A credit while {condition} got {outcome}, not ok.")
     if (after := probe.balance()) != before:
         raise Failed(f"A credit while {condition} left the balance at {after}, not {before}.")
 
 
-_TRIALS: dict[Case, Callable[[Probe], None]] = {
+_CHECKS: dict[Case, Callable[[Probe], None]] = {
     Case.DEBIT_TWICE: _debit_twice,
     Case.CREDIT_TWICE: _credit_twice,
     Case.ROLLBACK_TWICE: _rollback_twice,
