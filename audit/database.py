@@ -10,7 +10,7 @@ from django.db import connection, models
 from django.db.models import Expression, Func, QuerySet, Value
 from msgspec import json
 
-from core.statements import Row
+Row = tuple[Any, ...]
 
 _IS_SQLITE = connection.vendor == "sqlite"
 

@@ -27,7 +27,7 @@ class CutcardConfig(AppConfig):
         except Invalid as refusal:
             raise ImproperlyConfigured(f"CUTCARD_CALLABLE_NETWORKS: {refusal.fields['addresses']}") from None
         import_module("audit.monitor.report")  # it adds itself to the reports, before their pages are made
-        for name in ("notifications", "erasure", "admin"):
+        for name in ("protocols", "notifications", "erasure", "admin"):
             import_all(name)
         # Any thread of any process may queue a task, and must find this broker.
         celery.set_default()

@@ -1,7 +1,7 @@
 """The apps, and the modules by which each of their packages plugs itself in.
 
 A package inside an app, such as `games.odds`, may have its own `models`, `admin`, `tasks`, `notifications`, `erasure`,
-`templates` and `static`. Its tables and commands belong to its app.
+`protocols` (of wallets), `templates` and `static`. Its tables and commands belong to its app.
 """
 
 from importlib import import_module

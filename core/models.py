@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models.base import ModelState
 
 
-class BusyModel(models.Model):
+class FastModel(models.Model):
     """The base of the models that every bet creates. Its constructor is faster than Django's, and sends no signal."""
 
     class Meta:
@@ -44,7 +44,7 @@ def _defaults(model: type[models.Model]) -> _Defaults:
     return _Defaults({*values, *factories, *foreign_keys}, values, factories, foreign_keys)
 
 
-class IdempotencyRecord(BusyModel):
+class IdempotencyRecord(FastModel):
     """The first response to an idempotency key."""
 
     id = models.UUIDField(primary_key=True, help_text="A hash of the caller, the route and the key.")

@@ -23,7 +23,7 @@ from standardwebhooks import Webhook
 from core.addresses import is_public, is_within, parse_networks
 from core.errors import Invalid
 
-MAX_ANSWER_BYTES = 64 * 1024
+MAX_RESPONSE_BYTES = 64 * 1024
 MAX_URL_LENGTH = 500
 SECONDS_TO_CONNECT = 1.5  # to each of a host's addresses but the last, so that a dead one leaves time for the next
 
@@ -36,7 +36,7 @@ class Response(NamedTuple):
     body: bytes
 
 
-class NoReply(Exception):
+class NoResponse(Exception):
     """No complete response came, so the operator may or may not have acted. The text says why, for staff to read."""
 
 
@@ -87,7 +87,7 @@ def post(*, url: str, body: bytes, headers: Mapping[str, str], seconds: float) -
     try:
         request = httpx.Request("POST", check_url(url), content=body, headers=_HEADERS | dict(headers))
     except Invalid as refusal:
-        raise NoReply(refusal.detail) from None
+        raise NoResponse(refusal.detail) from None
     loop, pool = _caller(os.getpid())
     return asyncio.run_coroutine_threadsafe(_exchange(pool, request, seconds), loop).result()
 
@@ -102,13 +102,13 @@ async def _exchange(pool: httpcore.AsyncConnectionPool, request: httpx.Request, 
             pool.stream("POST", target, headers=request.headers.raw, content=request.content) as response,
         ):
             async for chunk in response.aiter_stream():
-                if len(body := body + chunk) > MAX_ANSWER_BYTES:
-                    raise NoReply(f"The response is longer than {MAX_ANSWER_BYTES} bytes.")
+                if len(body := body + chunk) > MAX_RESPONSE_BYTES:
+                    raise NoResponse(f"The response is longer than {MAX_RESPONSE_BYTES} bytes.")
             return Response(response.status, body)
     except TimeoutError:
-        raise NoReply(f"No response within {seconds:g} s.") from None
+        raise NoResponse(f"No response within {seconds:g} s.") from None
     except (httpcore.NetworkError, httpcore.ProtocolError, httpcore.TimeoutException, OSError) as error:
-        raise NoReply(f"The connection failed: {str(error) or type(error).__name__}") from None
+        raise NoResponse(f"The connection failed: {str(error) or type(error).__name__}") from None
 
 
 class _ScreenedNetwork(httpcore.AnyIOBackend):
@@ -117,7 +117,9 @@ class _ScreenedNetwork(httpcore.AnyIOBackend):
     async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.AsyncNetworkStream:
         found = await asyncio.get_running_loop().getaddrinfo(host.encode(), port, type=socket.SOCK_STREAM)
         if not (addresses := list(filter(may_call, dict.fromkeys(str(each[4][0]) for each in found)))):
-            raise NoReply(f"{host} {_NOT_CALLABLE}")  # the operator reads this, so it does not say where the name led
+            raise NoResponse(
+                f"{host} {_NOT_CALLABLE}"
+            )  # the operator reads this, so it does not say where the name led
         for address in addresses[:-1]:
             with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
                 return await super().connect_tcp(address, port, timeout=SECONDS_TO_CONNECT)

@@ -49,7 +49,7 @@ class Operator(models.Model):
             raise Refusal("currency_not_offered", detail, status=422, field="currency")
 
 
-def busy_reference(to: type[models.Model] | str, **options: Any) -> "models.ForeignKey[Any, Any]":
+def unconstrained_key(to: type[models.Model] | str, **options: Any) -> "models.ForeignKey[Any, Any]":
     """Return a foreign key from a row that grows with play to one that many players share, such as a table.
 
     A foreign key constraint would make every bet take a share lock on that one row. Such rows are never deleted.

@@ -9,8 +9,8 @@ from django.db.models.lookups import Exact
 from core.events.journal import StreamKey
 from core.events.models import Event
 from core.formats import new_id
-from core.models import BusyModel
-from operators.models import Operator, busy_reference
+from core.models import FastModel
+from operators.models import Operator, unconstrained_key
 
 
 def plain_text(text: str) -> str:
@@ -117,7 +117,7 @@ class Balance(models.Model):
         return f"{self.player_id} {self.currency}"
 
 
-class Transfer(BusyModel):
+class Transfer(FastModel):
     """One movement of money for one player: entries that sum to zero."""
 
     class Kind(models.TextChoices):
@@ -129,7 +129,7 @@ class Transfer(BusyModel):
         ADJUSTMENT = "adjustment"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     player = models.ForeignKey(Player, models.PROTECT, related_name="transfers", db_index=False, db_constraint=False)
     kind = models.CharField(max_length=16, choices=Kind)
     currency = models.CharField(max_length=3)
@@ -164,7 +164,7 @@ class Transfer(BusyModel):
         return f"{self.get_kind_display()} {self.id}"
 
 
-class Entry(BusyModel):
+class Entry(FastModel):
     class Account(models.TextChoices):
         PLAYER = "player", "Player's balance"
         HELD = "held", "Stakes in play"
@@ -174,8 +174,8 @@ class Entry(BusyModel):
 
     pk = models.CompositePrimaryKey("transfer_id", "account")
     transfer = models.ForeignKey(Transfer, models.PROTECT, related_name="entries", db_index=False)
-    operator = busy_reference(Operator)
-    player = busy_reference(Player, help_text="Whose transfer it is, whichever account this entry is in.")
+    operator = unconstrained_key(Operator)
+    player = unconstrained_key(Player, help_text="Whose transfer it is, whichever account this entry is in.")
     account = models.CharField(max_length=16, choices=Account)
     currency = models.CharField(max_length=3)
     amount = models.BigIntegerField()

@@ -2,7 +2,7 @@ from django.db import models
 
 from core.events.follower import Follower
 from games.models import RuleVersion
-from operators.models import Operator, busy_reference
+from operators.models import Operator, unconstrained_key
 
 
 class GradingPosition(Follower):
@@ -18,9 +18,9 @@ class GradingPosition(Follower):
 class GradedDay(models.Model):
     """What grading adds to the reports' `PlayDay` of the same day, rule version and currency."""
 
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     day = models.DateField()
-    rule_version = busy_reference(RuleVersion)
+    rule_version = unconstrained_key(RuleVersion)
     currency = models.CharField(max_length=3)
 
     rounds = models.BigIntegerField(default=0)
@@ -48,7 +48,7 @@ class DailyCheck(models.Model):
         ABOVE = "above", "Above tolerance"
         TOO_FEW_ROUNDS = "too_few_rounds", "Too few rounds"
 
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     day = models.DateField("last day")
     first_day = models.DateField()
     rule_version = models.ForeignKey(RuleVersion, models.PROTECT, related_name="+")

@@ -5,13 +5,12 @@ from typing import Any
 
 from msgspec.json import decode
 
-from audit.database import stored_id, usual_id
+from audit.database import Row, stored_id, usual_id
 from audit.replay import records
 from audit.replay.records import Record
 from audit.verifier.chain import Event
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed, unequal
 from audit.verifier.reading import Bet, Reading
-from core.statements import Row
 from games.engine.bets import share
 from games.engine.snapshot import before_the_deal, take_snapshot
 

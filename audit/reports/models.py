@@ -5,7 +5,7 @@ from core.events.models import Event
 from core.formats import new_id
 from core.jobs.queue import QueueItem
 from games.models import Bet, RuleVersion, Table
-from operators.models import Operator, busy_reference
+from operators.models import Operator, unconstrained_key
 from wallets.models import Player
 
 
@@ -21,10 +21,10 @@ class Position(Follower):
 class PlayDay(models.Model):
     """A day at one table, under one rule version, in one currency. A round counts on the day when it ends."""
 
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     day = models.DateField()
-    table = busy_reference(Table)
-    rule_version = busy_reference(RuleVersion)
+    table = unconstrained_key(Table)
+    rule_version = unconstrained_key(RuleVersion)
     currency = models.CharField(max_length=3)
 
     rounds = models.BigIntegerField(default=0)
@@ -65,7 +65,7 @@ class MoneyDay(models.Model):
     # Not a transfer: a balance that enters or leaves the reports because its account's `test` mark was changed.
     RECLASSIFIED = "reclassified"
 
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     day = models.DateField()
     currency = models.CharField(max_length=3)
     kind = models.CharField(max_length=16)
@@ -82,7 +82,7 @@ class MoneyDay(models.Model):
 class LeftOutPlayer(models.Model):
     """A test account as of the summaries' position. The player's own mark may be ahead of that."""
 
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     player = models.OneToOneField(Player, models.PROTECT, primary_key=True, db_constraint=False, related_name="+")
 
     class Meta:
@@ -109,8 +109,8 @@ class WinThreshold(models.Model):
 
 class LargeWin(models.Model):
     bet = models.OneToOneField(Bet, models.PROTECT, primary_key=True, db_constraint=False, related_name="+")
-    operator = busy_reference(Operator)
-    table = busy_reference(Table)
+    operator = unconstrained_key(Operator)
+    table = unconstrained_key(Table)
     currency = models.CharField(max_length=3)
     threshold = models.BigIntegerField()
     won_at = models.DateTimeField()
@@ -131,7 +131,7 @@ class SignificantEvent(models.Model):
     """Points at an event that is not everyday play, so that a report need not search among those that are."""
 
     event = models.OneToOneField(Event, models.PROTECT, primary_key=True, db_constraint=False, related_name="+")
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     time = models.DateTimeField()
 
     class Meta:

@@ -71,7 +71,7 @@ class CutcardView(APIView):
             raise Invalid({"Idempotency-Key": f"Must be {MAX_KEY_LENGTH} printable ASCII characters at most."})
         return key
 
-    def answer_once(
+    def respond_once(
         self, change: Callable[[Remember], object], *, operator_id: UUID, caller: str = "", path: str = ""
     ) -> HttpResponse:
         """Make the change once for this idempotency key, route and `caller`. `path` is the route's usual spelling."""

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db import models
 
-from core.statements import BusyModel
+from core.models import FastModel
 
 GENESIS = "0" * 64
 
@@ -23,7 +23,7 @@ class Stream(models.Model):
         return self.name
 
 
-class Event(BusyModel):
+class Event(FastModel):
     """`canonical` is the event, byte for byte as it was hashed. The other columns repeat parts of it, for queries."""
 
     # The trigger that moves the stream's head also finds that it exists.

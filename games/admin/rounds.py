@@ -11,8 +11,8 @@ from core.events.models import Event
 from core.formats import Json
 from games.admin.cards import dealer_hand, player_hand
 from games.models import Bet, Round
-from games.play.pictures import round_json
 from games.play.records import standing, with_decisions
+from games.play.serializers import round_json
 from games.results import explain_results
 from games.seeds import public_seed
 from games.tables.terms import rule_book

@@ -2,19 +2,19 @@ from django.db import models
 
 from core.events.journal import StreamKey
 from core.formats import new_id
-from core.models import BusyModel
+from core.models import FastModel
 from games.engine.bets import Action
 from games.models.sessions import Session
 from games.models.shoes import Shoe, TableInstance
 from games.models.tables import LimitVersion, RuleVersion, Table
-from operators.models import Operator, busy_reference
+from operators.models import Operator, unconstrained_key
 from wallets.models import Player, player_stream
 from wallets.stakes import AccountKey
 
 ACTIONS = [(action.value, action.replace("_", " ").capitalize()) for action in Action]
 
 
-class Round(BusyModel):
+class Round(FastModel):
     """A round, with its bets and decisions, is the record from which the engine derives everything else."""
 
     class Status(models.TextChoices):
@@ -25,13 +25,13 @@ class Round(BusyModel):
         VOID = "void"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = busy_reference(Operator)
-    table = busy_reference(Table)
+    operator = unconstrained_key(Operator)
+    table = unconstrained_key(Table)
     instance = models.ForeignKey(
         TableInstance, models.PROTECT, related_name="rounds", db_index=False, db_column="dealt_table_id"
     )
     number = models.BigIntegerField(help_text="Counts the table instance's rounds, from 1.")
-    rule_version = busy_reference(RuleVersion)
+    rule_version = unconstrained_key(RuleVersion)
     engine_version = models.PositiveSmallIntegerField()
     shoe = models.ForeignKey(Shoe, models.PROTECT, null=True, related_name="rounds")
     position = models.PositiveSmallIntegerField(default=0, help_text="Of the round's first card in its shoe.")
@@ -73,7 +73,7 @@ class Round(BusyModel):
         return position - self.shoe.size if self.shoe and self.second_shoe else position
 
 
-class Bet(BusyModel):
+class Bet(FastModel):
     class Status(models.TextChoices):
         OPEN = "open"
         SETTLED = "settled"
@@ -81,8 +81,8 @@ class Bet(BusyModel):
         VOID = "void"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = busy_reference(Operator)
-    table = busy_reference(Table)
+    operator = unconstrained_key(Operator)
+    table = unconstrained_key(Table)
     round = models.ForeignKey(Round, models.PROTECT, related_name="bets", db_index=False)
     number = models.PositiveIntegerField(help_text="Its place in the order of the round's bets, from 1.")
     player = models.ForeignKey(Player, models.PROTECT, related_name="bets", db_index=False)
@@ -91,7 +91,7 @@ class Bet(BusyModel):
     seat = models.PositiveSmallIntegerField()
     amount = models.BigIntegerField()
     currency = models.CharField(max_length=3)
-    limit_version = busy_reference(LimitVersion)
+    limit_version = unconstrained_key(LimitVersion)
     client_seed = models.CharField(max_length=64, blank=True)
     status = models.CharField(max_length=12, choices=Status, default=Status.OPEN)
     # These are written when the bet ends. The first two include insurance.
@@ -133,7 +133,7 @@ class Bet(BusyModel):
         return player_stream(self.player_id, self.operator_id)
 
 
-class Decision(BusyModel):
+class Decision(FastModel):
     """The database refuses to change or delete a decision. Within a round, ids are in the order of play."""
 
     class By(models.TextChoices):
@@ -142,7 +142,7 @@ class Decision(BusyModel):
         REAPER = "reaper", "Server: the session closed"
         STAFF = "staff"
 
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     bet = models.ForeignKey(Bet, models.PROTECT, related_name="decisions", db_index=False)
     turn = models.PositiveSmallIntegerField()
     action = models.CharField(max_length=12, choices=ACTIONS)
@@ -162,7 +162,7 @@ class RefusedDecision(models.Model):
     """A rejected action, which is kept as evidence for a dispute."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     bet = models.ForeignKey(Bet, models.PROTECT, related_name="refused_decisions")
     session = models.ForeignKey(Session, models.PROTECT, related_name="+", db_index=False)
     turn = models.PositiveSmallIntegerField()

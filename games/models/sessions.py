@@ -7,7 +7,7 @@ from core.events.journal import StreamKey
 from core.formats import new_id
 from games.models.shoes import TableInstance
 from games.models.tables import Table
-from operators.models import Operator, busy_reference
+from operators.models import Operator, unconstrained_key
 from wallets.models import Player, player_stream
 from wallets.stakes import AccountKey
 
@@ -28,9 +28,9 @@ class Session(models.Model):
     LINKS = ("lobby_url", "deposit_url")
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     player = models.ForeignKey(Player, models.PROTECT, related_name="sessions", db_index=False)
-    table = busy_reference(Table)
+    table = unconstrained_key(Table)
     instance = models.ForeignKey(
         TableInstance, models.PROTECT, related_name="sessions", db_index=False, db_column="dealt_table_id"
     )
@@ -86,7 +86,7 @@ class Connection(models.Model):
     """A period in which a session's client was listening to the table."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     session = models.ForeignKey(Session, models.PROTECT, related_name="connections")
     device = models.CharField(max_length=200, blank=True, help_text="The User-Agent. It is in no event.")
     connected_at = models.DateTimeField()

@@ -3,10 +3,10 @@ from django.db import models
 from core.events.journal import StreamKey
 from core.events.models import Stream
 from core.formats import new_id
-from core.models import BusyModel
+from core.models import FastModel
 from games.engine.cards import DECK
 from games.models.tables import RuleVersion, Table
-from operators.models import Operator, busy_reference
+from operators.models import Operator, unconstrained_key
 from wallets.models import Player
 
 
@@ -14,8 +14,8 @@ class TableInstance(models.Model):
     """A shared table, or one player's copy of a private one. It has its own shoe, and is locked first."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = busy_reference(Operator)
-    table = busy_reference(Table)
+    operator = unconstrained_key(Operator)
+    table = unconstrained_key(Table)
     player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+", db_index=False)
     chain = models.OneToOneField(Stream, models.PROTECT, related_name="+")
     round = models.ForeignKey("Round", models.PROTECT, null=True, related_name="+", db_index=False)  # the latest
@@ -38,7 +38,7 @@ class TableInstance(models.Model):
         return StreamKey(f"table/{self.id}", self.operator_id)
 
 
-class Shoe(BusyModel):
+class Shoe(FastModel):
     """A shoe that has started. Its cards are stored nowhere: they follow from the seeds."""
 
     class End(models.TextChoices):
@@ -50,11 +50,11 @@ class Shoe(BusyModel):
         STAFF = "staff", "Retired by staff"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     instance = models.ForeignKey(
         TableInstance, models.PROTECT, related_name="shoes", db_index=False, db_column="dealt_table_id"
     )
-    rule_version = busy_reference(RuleVersion)
+    rule_version = unconstrained_key(RuleVersion)
     shuffle_version = models.PositiveSmallIntegerField()
     decks = models.PositiveSmallIntegerField()
     commitment = models.CharField(max_length=64)

@@ -10,8 +10,8 @@ from django.db.models import Q, QuerySet
 from core.errors import Refusal
 from core.formats import Json, timestamp
 from games.models import Bet, Round, Shoe
-from games.play.pictures import round_json
 from games.play.records import with_decisions
+from games.play.serializers import round_json
 from games.seeds import public_seed
 from games.tables.terms import rule_book
 from operators.models import Operator

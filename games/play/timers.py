@@ -1,18 +1,13 @@
 """The worker's sweep over expired deadlines. It only saves waiting: the next request would do the same."""
 
-import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import datetime
 from uuid import UUID
 
-from django.db import InterfaceError
-
+from core.workers import log_failure
 from games.models import Round, Shoe
 from games.play.locking import lock_table
 from games.play.sessions import close_if_idle, idle_sessions
-
-logger = logging.getLogger(__name__)
 
 MAX_AT_ONCE = 200  # rows of each kind in one sweep; the next sweep, a second later, takes the rest
 
@@ -29,20 +24,9 @@ def act_on_all_deadlines(*, clock: Callable[[], datetime]) -> None:
     shoes = Shoe.objects.filter(idle_at__lte=clock()).order_by("idle_at")
     for due in (rounds, shoes):
         for instance_id in due.values_list("instance_id", flat=True)[:MAX_AT_ONCE]:
-            with _log_failure(f"table instance {instance_id}"):
+            with log_failure(f"act on the deadline of table instance {instance_id}"):
                 catch_up(instance_id, now=clock())
     idle = idle_sessions(clock()).select_related("player").order_by("idle_at")
     for session in idle[:MAX_AT_ONCE]:
-        with _log_failure(str(session)):
+        with log_failure(f"act on the deadline of {session}"):
             close_if_idle(session, now=clock())
-
-
-@contextmanager
-def _log_failure(name: str) -> Iterator[None]:
-    """One table that fails must not stop the clocks of the others."""
-    try:
-        yield
-    except InterfaceError:
-        raise
-    except Exception:
-        logger.exception("Could not act on the deadline of %s", name)

@@ -15,9 +15,9 @@ from games.engine.snapshot import open_actions
 from games.models import Bet, Round, Session
 from games.play import funds, protection
 from games.play.locking import lock_table
-from games.play.pictures import round_json
 from games.play.queries import occupancy
 from games.play.records import standing, with_decisions
+from games.play.serializers import round_json
 from games.play.state import Play
 from games.tables.terms import rule_book, table_json
 from wallets.models import Player

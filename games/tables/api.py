@@ -148,7 +148,7 @@ class LimitChangesView(OperatorView):
             approval = propose_limits(change=change, reason=body["reason"], actor=self.key.actor, now=self.now)
             remember(_request_json(approval))
 
-        return self.answer_once(work, operator_id=self.operator.id)
+        return self.respond_once(work, operator_id=self.operator.id)
 
 
 class LimitChangeView(OperatorView):

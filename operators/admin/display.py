@@ -17,6 +17,7 @@ from django.utils.safestring import SafeString
 
 from operators.admin.paths import without_operator
 from operators.models import Operator, OperatorKey, Staff
+from operators.wallet_types import WALLET_TYPES
 
 Tone = Literal["plain", "good", "info", "warning", "bad"]
 NOTHING = "–"
@@ -28,7 +29,6 @@ _ACTORS = {
     "timeout": "Server (the clock ran out)",
     "reaper": "Server (the session closed)",
     "staff": "Staff",
-    "hub88": "Hub88",
     "command": "Command line",
 }
 
@@ -39,6 +39,8 @@ def actor_name(actor: str) -> str:
         return staff.get_full_name() or staff.username
     if kind == "key" and (key := OperatorKey.objects.filter(pk=pk).first()):
         return f"API key “{key.label}”"
+    if kind in WALLET_TYPES:
+        return WALLET_TYPES[kind].aggregator
     return _ACTORS.get(kind, actor)
 
 

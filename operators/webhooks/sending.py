@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from core.jobs.queue import Backoff, claim
-from core.outbound import NoReply, post, signature_headers
+from core.outbound import NoResponse, post, signature_headers
 from core.vault import UnreadableSecret, decrypt
 from core.workers import Clock, Lane
 from operators.webhooks.models import Message, Webhook
@@ -73,6 +73,6 @@ def _call(webhook: Webhook, message: Message, now: datetime) -> str:
     try:
         headers = signature_headers(secrets=list(map(decrypt, stored)), message_id=str(message), body=body, now=now)
         status = post(url=webhook.url, body=body, headers=headers, seconds=CALL_SECONDS).status
-    except (NoReply, UnreadableSecret) as error:
+    except (NoResponse, UnreadableSecret) as error:
         return str(error)[:300]
     return "" if 200 <= status < 300 else f"It answered with status {status}."

@@ -3,11 +3,11 @@ from uuid import uuid4
 import pytest
 from django.db import models
 
-from core.models import BusyModel
+from core.models import FastModel
 from tests.core.test_statements import columns
 
 
-@pytest.mark.parametrize("model", BusyModel.__subclasses__())
+@pytest.mark.parametrize("model", FastModel.__subclasses__())
 def test_the_fast_constructor_makes_what_django_s_does(model):
     def usual(**given):
         row = model.__new__(model)

@@ -12,7 +12,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from core import vault
 from core.errors import Invalid
-from core.outbound import MAX_ANSWER_BYTES, NoReply, check_url, may_call, new_secret, post, signature_headers
+from core.outbound import MAX_RESPONSE_BYTES, NoResponse, check_url, may_call, new_secret, post, signature_headers
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -29,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
             while self.path == "/drip":  # until the caller hangs up
                 self.wfile.write(b" ")
                 time.sleep(0.02)
-            self.wfile.write(b"x" * (MAX_ANSWER_BYTES + (self.path == "/long")))
+            self.wfile.write(b"x" * (MAX_RESPONSE_BYTES + (self.path == "/long")))
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def call(url, seconds=60):
 def test_a_call_verifies_under_each_secret_and_no_other(site):
     secrets = [new_secret(), new_secret()]
     headers = signature_headers(secrets=secrets, message_id="m1", body=b'{"a":1}', now=timezone.now())
-    assert post(url=site.url, body=b'{"a":1}', headers=headers, seconds=60) == (200, b"x" * MAX_ANSWER_BYTES)
+    assert post(url=site.url, body=b'{"a":1}', headers=headers, seconds=60) == (200, b"x" * MAX_RESPONSE_BYTES)
     [(_, body, received)] = site.seen
     assert [Webhook(secret).verify(body, received) for secret in secrets] == [{"a": 1}] * 2
     with pytest.raises(WebhookVerificationError):
@@ -64,13 +64,13 @@ def test_a_redirect_is_not_followed_and_no_cookie_is_kept(site):
     ("path", "seconds", "cause"), [("/drip", 0.5, "within 0.5 s"), ("/long", 60, "longer"), ("/silent", 60, "failed")]
 )
 def test_an_answer_that_is_not_whole_in_time_is_none(site, path, seconds, cause):
-    with pytest.raises(NoReply, match=cause):
+    with pytest.raises(NoResponse, match=cause):
         call(site.url + path, seconds)
 
 
 def test_production_makes_no_plain_call_even_to_an_address_stored_earlier(site, settings):
     settings.PRODUCTION = True
-    with pytest.raises(NoReply, match="https"):
+    with pytest.raises(NoResponse, match="https"):
         call(site.url)
     assert not site.seen
 
@@ -107,11 +107,11 @@ def test_a_name_that_leads_to_loopback_is_connected_to_only_once_that_is_listed(
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"https://{host}:{listener.getsockname()[1]}"
         Thread(target=hang_up, daemon=True).start()
-        with pytest.raises(NoReply, match=f"^{host} is not on the public internet"):
+        with pytest.raises(NoResponse, match=f"^{host} is not on the public internet"):
             call(url)
         assert not greetings
         settings.CALLABLE_NETWORKS = ["127.0.0.1"]
-        with pytest.raises(NoReply, match="connection failed"):
+        with pytest.raises(NoResponse, match="connection failed"):
             call(url)
     assert host.encode() in greetings[0]  # TLS asks for the name's certificate, and not the address's
 

@@ -24,11 +24,11 @@ from tests.rig.wallet import PROTOCOLS
 from wallets.remote.models import Debit
 from wallets.remote.outbox import undelivered
 from wallets.remote.protocols.calls import Verb
-from wallets.remote.sandbox.server import Mishap
+from wallets.remote.sandbox.server import NetworkFault
 
 pytestmark = [pytest.mark.drill, pytest.mark.postgresql, pytest.mark.django_db(transaction=True)]
 
-NETWORK_FAULTS = [each for each in Mishap if each != Mishap.HANG]
+NETWORK_FAULTS = [each for each in NetworkFault if each != NetworkFault.HANG]
 ROUNDS_BETWEEN_KILLS = 200
 STAKING = {"double", "split", "insure"}
 

@@ -12,7 +12,7 @@ from tests.rig.casino import by_test
 from wallets.adjustments import correct_bet
 from wallets.models import Adjustment
 from wallets.remote.protocols.calls import Verb
-from wallets.remote.sandbox.server import Mishap
+from wallets.remote.sandbox.server import NetworkFault
 
 
 class Scene(NamedTuple):
@@ -138,7 +138,7 @@ def seamless(marina):
     """The first double's debit is lost and rolled back. The player wins elsewhere, doubles again, and gets a refund."""
     player = marina.seat("remote")
     assert player.bet(200, cards="5 789 6").ok
-    marina.next(Verb.DEBIT, Mishap.AFTER)
+    marina.next(Verb.DEBIT, NetworkFault.AFTER)
     assert player.decide("double").refusal == (503, "wallet_unavailable")
     marina.deliver()
     marina.gift("remote", 777)

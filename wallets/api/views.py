@@ -70,7 +70,7 @@ class FundsView(PlayersView):
         # A retry that writes a UUID in another case is still a retry.
         known = players_with_id(self.operator, player_id).first() if player_id.isprintable() else None
         path = request.path.replace(player_id, known.external_id) if known else ""
-        return self.answer_once(move, operator_id=self.operator.id, path=path)
+        return self.respond_once(move, operator_id=self.operator.id, path=path)
 
 
 @extend_schema_view(post=extend_schema(operation_id="deposit"))

@@ -25,7 +25,7 @@ def call_wallet(
     request = protocol.build_request(call, now=now)
     try:
         response = send(wallet, request, seconds=seconds)
-    except outbound.NoReply as failure:
+    except outbound.NoResponse as failure:
         return CallResult(Outcome.NO_RESPONSE, None, str(failure)), None
     result = protocol.read_response(call, request, response)
     return result, None if result.balance is None else ReportedBalance(result.balance, now)

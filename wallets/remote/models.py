@@ -3,7 +3,7 @@ from django.db import models
 
 from core.formats import new_id
 from core.jobs.queue import QueueItem
-from operators.models import Operator, busy_reference
+from operators.models import Operator, unconstrained_key
 from wallets.models import Player
 
 
@@ -23,7 +23,7 @@ class Wallet(models.Model):
     )
     encrypted_key = models.TextField(editable=False, help_text="What Cutcard signs with.")
     encrypted_old_key = models.TextField(editable=False, blank=True, help_text="Also signs, while it is replaced.")
-    hub88_public_key = models.TextField("Hub88's public key", blank=True)
+    settings = models.JSONField(default=dict, blank=True, help_text="The values of its protocol's own settings.")
 
     class Meta:
         db_table = "remote_wallet"
@@ -75,7 +75,7 @@ class Debit(models.Model):
         ROLLED_BACK = "rolled_back"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     player = models.ForeignKey(Player, models.PROTECT, related_name="debits", db_index=False)
     session = models.ForeignKey(WalletSession, models.PROTECT, related_name="+", db_index=False)
     currency = models.CharField(max_length=3)
@@ -124,7 +124,7 @@ class Delivery(QueueItem):
         RESOLVED = "resolved", "Resolved by hand"
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = busy_reference(Operator)
+    operator = unconstrained_key(Operator)
     player = models.ForeignKey(Player, models.PROTECT, related_name="deliveries", db_index=False)
     kind = models.CharField(max_length=8, choices=Kind)
     reason = models.CharField(max_length=16, blank=True, help_text="Of a credit: its transfer's kind.")

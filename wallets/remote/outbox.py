@@ -16,9 +16,9 @@ from operators.models import Operator
 from operators.reasons import parse_reason
 from wallets.models import Player, Transfer
 from wallets.remote.balances import lock_player, note_balance
-from wallets.remote.client import ask, delivery_call
+from wallets.remote.client import call_wallet, delivery_call
 from wallets.remote.models import Delivery, KnownBalance, Wallet
-from wallets.remote.protocols.calls import Answer, Outcome
+from wallets.remote.protocols.calls import CallResult, Outcome
 from wallets.stakes import AccountKey
 
 BACKOFF = Backoff(min_seconds=1, max_seconds=60, jitter=0.5)
@@ -60,18 +60,18 @@ def deliver_next(wallet: Wallet, *, clock: Clock, player_id: UUID | None = None)
     if not (lease := claim(queue.order_by("due_at"), duration=duration, now=clock())):
         return None
     delivery = lease.item
-    answer, heard = ask(wallet, delivery_call(delivery))
+    result, reported = call_wallet(wallet, delivery_call(delivery))
     now = clock()
     with transaction.atomic():
         lock_player(delivery.player_id)
-        if _is_accepted(delivery, answer, now):  # the wallet has it, even if the lease has run out meanwhile
+        if _is_accepted(delivery, result, now):  # the wallet has it, even if the lease has run out meanwhile
             undelivered().filter(pk=delivery.pk).update(state=Delivery.State.DELIVERED, ended_at=now)
         else:
-            lease.release(now, BACKOFF, last_error=answer.detail[:300])
+            lease.release(now, BACKOFF, last_error=result.detail[:300])
         # The response to a retry may be the first one again, with the balance of that time.
-        if heard and answer.outcome == Outcome.OK and delivery.tries == 1:
-            note_balance(delivery.player_id, delivery.currency, heard)
-    return answer.outcome
+        if reported and result.outcome == Outcome.OK and delivery.tries == 1:
+            note_balance(delivery.player_id, delivery.currency, reported)
+    return result.outcome
 
 
 def deliver_if_needed(wallet: Wallet, account_key: AccountKey, amount: int, *, clock: Clock) -> None:
@@ -109,12 +109,12 @@ def resolve_by_hand(*, delivery: Delivery, reason: str, actor: str, now: datetim
     record(delivery.operator.stream, "delivery.resolved", body, actor=actor, now=now, subject=delivery.id)
 
 
-def _is_accepted(delivery: Delivery, answer: Answer, now: datetime) -> bool:
-    if answer.outcome == Outcome.OK:
+def _is_accepted(delivery: Delivery, result: CallResult, now: datetime) -> bool:
+    if result.outcome == Outcome.OK:
         return True
     if delivery.kind != Delivery.Kind.ROLLBACK or not delivery.debit:
         return False
     if delivery.debit.cause in EXPLICIT_REFUSALS:
         # The wallet refused the debit explicitly, and now finds nothing to undo.
-        return answer.outcome in (Outcome.UNKNOWN_DEBIT, delivery.debit.cause)
-    return answer.outcome == Outcome.UNKNOWN_DEBIT and now >= delivery.created_at + LATE_DEBIT_WINDOW
+        return result.outcome in (Outcome.UNKNOWN_DEBIT, delivery.debit.cause)
+    return result.outcome == Outcome.UNKNOWN_DEBIT and now >= delivery.created_at + LATE_DEBIT_WINDOW

@@ -50,7 +50,7 @@ class DisputeBaseView(OperatorView):
         def work(remember: Remember) -> None:
             remember(dispute_json(change()))
 
-        return self.answer_once(work, operator_id=self.operator.id)
+        return self.respond_once(work, operator_id=self.operator.id)
 
 
 class DisputesView(DisputeBaseView):

@@ -1,7 +1,7 @@
 from tests.rig.clients import PlayerClient
 from tests.rig.hands import WIN, play
 from wallets.remote.protocols.calls import Verb
-from wallets.remote.sandbox.server import Mishap
+from wallets.remote.sandbox.server import NetworkFault
 
 
 def rows(casino, name):
@@ -10,7 +10,7 @@ def rows(casino, name):
 
 def test_a_win_is_owed_until_the_seamless_wallet_has_taken_it(marina, staff, at):
     play(marina.seat("anna"), 200, WIN)
-    marina.next(Verb.CREDIT, Mishap.BEFORE)
+    marina.next(Verb.CREDIT, NetworkFault.BEFORE)
     marina.deliver()
     finance = staff("finance", marina)
     assert [(row["staked"], row["revenue"], row["held"]) for row in rows(marina, "performance")] == [(200, -200, 0)]

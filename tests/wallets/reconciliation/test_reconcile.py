@@ -14,7 +14,7 @@ from tests.rig.protection import LOSES, WINS, bodies, play
 from wallets.reconciliation import comparison, findings
 from wallets.reconciliation.models import Reconciliation
 from wallets.remote.models import Delivery
-from wallets.remote.sandbox.server import Mishap
+from wallets.remote.sandbox.server import NetworkFault
 
 HEADINGS = "Id,Reference,Player,Type,Amount,Currency"
 LINES = ["1,d1,anna,deposit,100.00,EUR", "2,d2,boris,deposit,500,JPY", "3,w1,anna,withdrawal,12.50,EUR"]
@@ -128,7 +128,7 @@ def test_a_seamless_wallet_s_own_statement_agrees_with_its_rollbacks(marina, rec
 
     anna = marina.seat("anna")
     play(anna, 200, LOSES), play(anna, 200, WINS)
-    marina.next("debit", Mishap.AFTER)
+    marina.next("debit", NetworkFault.AFTER)
     assert anna.bet(300).refusal == (503, "wallet_unavailable")
     assert findings(statement()) == {
         "missing": ["The wallet has not taken this credit yet."],
@@ -142,7 +142,7 @@ def test_a_debit_that_was_taken_twice_does_not_pass_for_one_that_was_rolled_back
     def extra(*lines):
         return len(reconcile(lines, headings="id,transaction id,type,amount")[1]["extra"])
 
-    marina.next("debit", Mishap.AFTER)
+    marina.next("debit", NetworkFault.AFTER)
     assert marina.seat("anna").bet(300).refusal
     debit, rollback = Delivery.objects.values_list("debit", "id").get()
     assert extra(f"1,{debit},bet,3", f"2,{debit},rollback,3") == extra(f"1,{debit},,3", f"2,{rollback},,3") == 0

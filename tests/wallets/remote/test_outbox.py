@@ -15,7 +15,7 @@ from wallets.remote.alerts import watch_outbox
 from wallets.remote.cases import Case, Condition
 from wallets.remote.models import Debit, Delivery
 from wallets.remote.protocols.calls import Verb
-from wallets.remote.sandbox.server import Mishap
+from wallets.remote.sandbox.server import NetworkFault
 
 UNKNOWN_DEBIT = (409, b'{"code":"unknown_debit"}')
 
@@ -28,7 +28,7 @@ def play(casino, cards="T 7 T T"):
 
 def test_a_credit_is_sent_again_unchanged_and_ever_more_slowly_until_it_is_accepted(remote, wait):
     play(remote)
-    remote.next(Verb.CREDIT, *[Mishap.BEFORE, Mishap.AFTER, Mishap.GARBLED] * 3)
+    remote.next(Verb.CREDIT, *[NetworkFault.BEFORE, NetworkFault.AFTER, NetworkFault.GARBLED] * 3)
     for most in (1, 2, 4, 8, 16, 32, 60, 60, 60):
         remote.deliver()
         assert most / 2 <= (Delivery.objects.get().due_at - timezone.now()).total_seconds() <= most
@@ -46,7 +46,7 @@ def test_the_closing_credit_waits_for_the_others(marina, wait):
     anna = marina.seat("anna")
     assert anna.bet(200, cards="5 7 6").ok
     assert anna.decide("double").ok
-    marina.next(Verb.CREDIT, Mishap.BEFORE)
+    marina.next(Verb.CREDIT, NetworkFault.BEFORE)
     marina.deliver()
     wait(1)
     marina.deliver()
@@ -54,7 +54,7 @@ def test_the_closing_credit_waits_for_the_others(marina, wait):
 
 
 def test_a_rollback_that_finds_no_debit_is_repeated_while_the_debit_may_yet_arrive(marina, wait):
-    marina.next(Verb.DEBIT, Mishap.BEFORE)
+    marina.next(Verb.DEBIT, NetworkFault.BEFORE)
     marina.next(Verb.ROLLBACK, *[UNKNOWN_DEBIT] * 3)
     assert marina.seat("anna").bet().refusal
     for state in ("pending", "pending", "delivered"):
@@ -107,7 +107,7 @@ def test_what_stays_undelivered_raises_an_alert_and_staff_resolve_it_by_hand(mar
 
 def test_staff_can_have_what_failed_sent_again_at_once(marina, staff, wait):
     play(marina)
-    marina.next(Verb.CREDIT, Mishap.BEFORE)
+    marina.next(Verb.CREDIT, NetworkFault.BEFORE)
     marina.deliver()
     assert staff("support", marina).post("/admin/remote/delivery/do/retry/").status_code == 302
     marina.deliver()

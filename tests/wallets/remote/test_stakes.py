@@ -9,7 +9,7 @@ from wallets.models import Transfer
 from wallets.remote.cases import Condition
 from wallets.remote.models import Debit, Delivery
 from wallets.remote.protocols.calls import Verb
-from wallets.remote.sandbox.server import Mishap
+from wallets.remote.sandbox.server import NetworkFault
 
 WINS, ELEVEN = "T 789 T T", "5 789 6"
 
@@ -52,7 +52,7 @@ def test_each_stake_has_its_own_debit_and_one_credit_of_zero_if_it_lost(remote):
     remote.assert_agrees()
 
 
-@pytest.mark.parametrize("mishap", [Mishap.BEFORE, Mishap.AFTER, Mishap.GARBLED])
+@pytest.mark.parametrize("mishap", [NetworkFault.BEFORE, NetworkFault.AFTER, NetworkFault.GARBLED])
 def test_a_bet_whose_debit_is_in_doubt_is_refused_and_rolled_back(remote, mishap):
     anna = remote.seat("anna")
     before = anna.view()
@@ -85,7 +85,7 @@ def test_only_a_clear_yes_to_this_very_call_pays_for_a_stake(remote, wait):
 def test_a_failed_double_leaves_the_hand_playable_and_is_on_record(remote):
     anna = remote.seat("anna")
     hand = anna.own_bets(anna.bet(200, cards=ELEVEN).ok)
-    remote.next(Verb.DEBIT, Mishap.AFTER)
+    remote.next(Verb.DEBIT, NetworkFault.AFTER)
     assert anna.decide("double").refusal == (503, "wallet_unavailable")
     assert anna.own_bets() == hand
     assert RefusedDecision.objects.get().code == "wallet_unavailable"
@@ -95,7 +95,7 @@ def test_a_failed_double_leaves_the_hand_playable_and_is_on_record(remote):
     remote.assert_agrees()
 
 
-@pytest.mark.parametrize("second", [Mishap.AFTER, (409, b'{"code":"limit_reached"}')])
+@pytest.mark.parametrize("second", [NetworkFault.AFTER, (409, b'{"code":"limit_reached"}')])
 def test_bets_on_several_seats_are_all_placed_or_all_given_back(marina, second):
     marina.add_table("three", {"preset": "european", "seats": 3}, seats_per_player=3)
     marina.next(Verb.DEBIT, None, second)
@@ -205,7 +205,7 @@ def test_the_table_shows_what_the_player_did_elsewhere_and_outlives_the_wallet(m
     wait(3)
     assert anna.view()["balance"] == 77
     wait(3)
-    marina.next(Verb.BALANCE, Mishap.BEFORE)
+    marina.next(Verb.BALANCE, NetworkFault.BEFORE)
     assert anna.view()["balance"] == 77
 
 

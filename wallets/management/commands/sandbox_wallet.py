@@ -15,9 +15,9 @@ from wallets.remote.client import find_wallet
 from wallets.remote.configuration import wallet_named
 from wallets.remote.protocols.calls import Request
 from wallets.remote.sandbox.book import OPENING_BALANCE
-from wallets.remote.sandbox.server import Mishap, Sandbox, open_book
+from wallets.remote.sandbox.server import NetworkFault, Sandbox, open_book
 
-_DEFAULT_NETWORK_FAULTS = [each for each in Mishap if each != Mishap.HANG]
+_DEFAULT_NETWORK_FAULTS = [each for each in NetworkFault if each != NetworkFault.HANG]
 
 
 class Command(CutcardCommand):
@@ -31,7 +31,10 @@ class Command(CutcardCommand):
         )
         parser.add_argument("--failure-rate", type=float, metavar="SHARE", help="of the calls, from 0 to 1")
         parser.add_argument(
-            "--mishap", choices=[each.value for each in Mishap], **several, help="how those calls fail: %(choices)s"
+            "--mishap",
+            choices=[each.value for each in NetworkFault],
+            **several,
+            help="how those calls fail: %(choices)s",
         )
         parser.add_argument("--seed", type=int, help="makes the same calls fail in the same ways again")
 
@@ -46,7 +49,7 @@ class Command(CutcardCommand):
             book=open_book(wallet.operator.slug, faults=[Case(name) for name in fault]),
             find_wallet=partial(find_wallet, wallet.pk),
             prefix=address.path,
-            network_faults=[Mishap(name) for name in mishap] or _DEFAULT_NETWORK_FAULTS,
+            network_faults=[NetworkFault(name) for name in mishap] or _DEFAULT_NETWORK_FAULTS,
             rate=rate,
             seed=seed,
             log=self._log,
@@ -65,7 +68,7 @@ class Command(CutcardCommand):
         with listener, suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 
-    def _log(self, request: Request, response: Response, fault: Mishap | None) -> None:
+    def _log(self, request: Request, response: Response, fault: NetworkFault | None) -> None:
         sent, status, body = request.body.decode(errors="replace"), response.status, response.body.decode()
         self.report(
             {"path": request.path, "request": sent, "status": status, "answer": body, "mishap": fault},

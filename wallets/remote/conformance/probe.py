@@ -7,7 +7,7 @@ from dataclasses import replace
 from django.utils import timezone
 
 from core.formats import Json, new_id
-from core.outbound import NoReply
+from core.outbound import NoResponse
 from wallets.remote.cases import CONDITION_PATH, Condition
 from wallets.remote.client import send
 from wallets.remote.models import Wallet
@@ -54,7 +54,7 @@ class Probe:
         request = signer.build_request(call, now=timezone.now())
         try:
             result = self.protocol.read_response(call, request, send(self.wallet, request))
-        except NoReply as failure:
+        except NoResponse as failure:
             result = CallResult(Outcome.NO_RESPONSE, None, str(failure))
         self.exchanges.append({"path": request.path, "request": request.body.decode(), "answer": result.detail})
         return result
@@ -84,7 +84,7 @@ class Probe:
     def set_condition(self, condition: Condition) -> None:
         body = as_bytes({"player_id": self.about.player_id, "token": self.about.token, "condition": condition.value})
         request = Request(CONDITION_PATH, body, self.protocol.sign(body, message_id=new_id(), now=timezone.now()))
-        with suppress(NoReply):
+        with suppress(NoResponse):
             if as_object(send(self.wallet, request).body).get("condition") == condition:
                 return
         if not self._ask_person:

@@ -21,7 +21,7 @@ from wallets.remote.sandbox.handler import NOT_FOUND, handle
 HANG_SECONDS = 60  # longer than any caller waits
 
 
-class Mishap(StrEnum):
+class NetworkFault(StrEnum):
     BEFORE = "before"  # an error, and the wallet never saw the call
     AFTER = "after"  # an error, although the wallet took it
     LATE = "late"  # it reaches the wallet when the caller has given up
@@ -45,10 +45,10 @@ class Sandbox:
         book: Book,
         find_wallet: Callable[[], Wallet | None],
         prefix: str = "",
-        network_faults: Sequence[Mishap] = (),
+        network_faults: Sequence[NetworkFault] = (),
         rate: float = 0,
         seed: int | None = None,
-        log: Callable[[Request, Response, Mishap | None], None] | None = None,
+        log: Callable[[Request, Response, NetworkFault | None], None] | None = None,
     ) -> None:
         self.book, self.network_faults, self.rate, self.random = book, network_faults, rate, Random(seed)
         self._find_wallet, self._prefix, self._log = find_wallet, prefix, log
@@ -71,20 +71,20 @@ class Sandbox:
             self._log(request, response, fault)
         return response
 
-    async def respond_with(self, request: Request, fault: Mishap | None) -> Response:
-        if fault in (Mishap.BEFORE, Mishap.HANG):
-            await asyncio.sleep(HANG_SECONDS if fault == Mishap.HANG else 0)
+    async def respond_with(self, request: Request, fault: NetworkFault | None) -> Response:
+        if fault in (NetworkFault.BEFORE, NetworkFault.HANG):
+            await asyncio.sleep(HANG_SECONDS if fault == NetworkFault.HANG else 0)
             return Response(503, b'{"code":"unavailable"}')
-        if fault == Mishap.LATE:
+        if fault == NetworkFault.LATE:
             await self._outwait_caller()
         status, content = await self._take(request)
-        if fault == Mishap.TWICE:
+        if fault == NetworkFault.TWICE:
             return await self._take(request)
-        if fault == Mishap.SLOW:
+        if fault == NetworkFault.SLOW:
             await self._outwait_caller()
-        if fault == Mishap.AFTER:
+        if fault == NetworkFault.AFTER:
             return Response(502, b"Bad Gateway")
-        return Response(status, content[: len(content) // 2] if fault == Mishap.GARBLED else content)
+        return Response(status, content[: len(content) // 2] if fault == NetworkFault.GARBLED else content)
 
     async def _outwait_caller(self) -> None:
         """Wait past the caller's timeout by a random time, so that a late debit may precede or follow its rollback."""
