@@ -28,7 +28,7 @@ from operators.admin.display import actor_name, badge, callout, grid, joined, li
 from operators.admin.forms import ReasonForm
 from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval
-from operators.approvals.deciding import second_person
+from operators.approvals.staleness import second_person
 from wallets.admin.money import money
 from wallets.admin.players import RECENT
 from wallets.models import Player

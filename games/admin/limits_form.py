@@ -11,10 +11,11 @@ from django.utils.html import format_html
 from games.models import Table
 from games.odds.fragments import advice_on_limits
 from games.tables.changes import Limits
-from games.tables.proposals import LimitChange, describe, limits_of
+from games.tables.proposals import RAISE, LimitChange, describe, limits_of, requested_limits
 from games.tables.terms import terms_of
 from operators.admin.access import operator_of
 from operators.admin.display import callout, facts, grid, joined
+from operators.approvals.admin import resubmitted
 from wallets.admin.money import CurrencyForm, MoneyField, typed
 from wallets.admin.players import named_player
 from wallets.models import Player
@@ -61,9 +62,17 @@ class LimitsForm(CurrencyForm):
             del self.fields["tables"]
             self.fields["currency"].widget = forms.HiddenInput()  # each currency has its own page, with its own amounts
             if old := terms_of(self.row).limits.get(self.chosen):
-                self.initial = {"min_bet": old.min_bet, "max_bet": old.max_bet}
-                if old.chips != Limits(old.min_bet, old.max_bet).chips_in(self.chosen):
-                    self.initial["chips"] = "; ".join(typed(chip, self.chosen) for chip in old.chips)
+                self.initial = self._as_typed(limits_of(old))
+            if earlier := resubmitted(self, RAISE):  # its stored fields would undo whatever has been changed since
+                self.data = dict(self.data.items()) | self._as_typed(requested_limits(earlier))
+
+    def _as_typed(self, limits: Limits) -> dict[str, str]:
+        chips = "; ".join(typed(chip, self.chosen) for chip in limits.without_usual_chips(self.chosen).chips)
+        return {
+            "min_bet": typed(limits.min_bet, self.chosen),
+            "max_bet": typed(limits.max_bet, self.chosen),
+            "chips": chips,
+        }
 
     def introduction(self) -> str:
         if not isinstance(self.row, Table):

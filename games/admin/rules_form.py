@@ -5,15 +5,17 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
+from core.formats import Json
 from games.engine.cards import VALUES
-from games.engine.rules import BASIC_SPLITS, PRESETS, Rules
+from games.engine.rules import BASIC_SPLITS, PRESETS
 from games.engine.schema import RANGES, UP_CARDS, InvalidRules, parse_rules
 from games.odds.fragments import advice_on_rules
-from games.tables.rule_proposals import old_against_new
+from games.tables.rule_proposals import RULES, old_against_new, requested_json
 from games.tables.terms import terms_of
 from games.tables.wording import PRESET_NAMES, RULE_CHOICES, RULE_GROUPS, RULE_LABELS, face, pair_name
 from operators.admin.display import callout, grid, joined
 from operators.admin.forms import ReasonForm
+from operators.approvals.admin import resubmitted
 
 _CONFLICTS = {
     "shared_seats": "Where seats are shared, splits must be forced by the chart, or a seat must have one hand only.",
@@ -33,13 +35,13 @@ def _field(key: str) -> forms.Field:
     return forms.BooleanField(label=label, required=False)
 
 
-def form_values(rules: Rules) -> dict[str, Any]:
-    """Where splits are free, the grid starts from basic strategy."""
-    forced = rules.forced_split or BASIC_SPLITS
-    return rules.as_json() | {
-        "forced_split": bool(rules.forced_split),
-        "chart": [pair + up for pair, ups in forced.chart for up in ups],
-        "fold_refund_percent": forced.fold_refund_percent,
+def form_values(rules: Json) -> dict[str, Any]:
+    """Returns the form's values for rules in JSON. Where splits are free, the grid starts from basic strategy."""
+    forced = rules["forced_split"] or BASIC_SPLITS.as_json()
+    return rules | {
+        "forced_split": bool(rules["forced_split"]),
+        "chart": [pair + up for pair, ups in forced["chart"].items() for up in ups],
+        "fold_refund_percent": forced["fold_refund_percent"],
     }
 
 
@@ -61,7 +63,9 @@ class RulesForm(ReasonForm):
         for version in self.row.rule_versions.all():
             if str(version.number) == self.request.GET.get("version"):
                 start = parse_rules(version.rules)
-        self.initial = form_values(start)
+        self.initial = form_values(start.as_json())
+        if earlier := resubmitted(self, RULES):  # its stored fields would undo whatever has been approved since
+            self.data = dict(self.data.items()) | form_values(requested_json(earlier))
 
     def groups(self) -> list[tuple[str, list[forms.BoundField], list[forms.BoundField]]]:
         """Each group's title, its choices and its tick boxes. The template lays out the last group, the chart."""

@@ -17,6 +17,9 @@ class ForcedSplit:
     def covers(self, pair: str, up: str) -> bool:
         return any(value == pair and up in ups for value, ups in self.chart)
 
+    def as_json(self) -> dict[str, Any]:
+        return {"chart": dict(self.chart), "fold_refund_percent": self.fold_refund_percent}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
@@ -74,9 +77,7 @@ class Rules:
     def as_json(self) -> dict[str, Any]:
         """Every key, in the form that `schema.parse_rules` reads."""
         data = {field.name: getattr(self, field.name) for field in fields(self)}
-        if forced := self.forced_split:
-            data["forced_split"] = {"chart": dict(forced.chart), "fold_refund_percent": forced.fold_refund_percent}
-        return data
+        return data | {"forced_split": self.forced_split and self.forced_split.as_json()}
 
 
 _USUAL = Rules(

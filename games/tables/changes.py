@@ -37,6 +37,11 @@ class Limits(NamedTuple):
     def chips_in(self, currency: str) -> list[int]:
         return sorted(set(self.chips)) or usual_chips(currency=currency, min_bet=self.min_bet, max_bet=self.max_bet)
 
+    def without_usual_chips(self, currency: str) -> "Limits":
+        """Leaves out chips that nobody chose, so that they follow a change of the amounts."""
+        bare = self._replace(chips=())
+        return bare if bare.chips_in(currency) == self.chips_in(currency) else self
+
 
 def create_table(
     *, operator: Operator, slug: str, kind: str, rules: Rules, actor: str, now: datetime, **settings: object

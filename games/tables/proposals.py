@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
 from django.db import transaction
 
@@ -21,7 +22,7 @@ from operators.admin.display import list_url, url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
-from operators.approvals.staleness import by_and_when
+from operators.approvals.staleness import by_and_when, events_since
 from wallets.models import Player
 
 
@@ -122,6 +123,21 @@ class LimitChange:
             starts_at=data["starts_at"] and datetime.fromisoformat(data["starts_at"]),
             ends_at=data["ends_at"] and datetime.fromisoformat(data["ends_at"]),
         )
+
+
+def requested_limits(approval: Approval) -> Limits:
+    """Returns the limits of a request at one table. What it left as it was follows any newer default limits."""
+    change = LimitChange.from_json(approval.payload)
+    table, currency, limits = change.tables[0], change.currency, change.limits
+    changes = events_since(approval, subject=table.id, kind="limits.changed")
+    old = next((each.body["old"] for each in changes if each.body["currency"] == currency), None)
+    if change.is_special or not old:
+        return limits
+    requested = limits.without_usual_chips(currency)
+    before = Limits(old["min_bet"], old["max_bet"], tuple(old["chips"])).without_usual_chips(currency)
+    current = limits_of(terms_of(table).limits[currency]).without_usual_chips(currency)
+    merged: list[Any] = [now if own == was else own for own, was, now in zip(requested, before, current, strict=True)]
+    return Limits(*merged)
 
 
 def limits_of(version: LimitVersion) -> Limits:

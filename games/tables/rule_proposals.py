@@ -53,9 +53,13 @@ def propose_rules(*, table: Table, rules: Rules, reason: str, actor: str, now: d
         )
 
 
+def requested_json(approval: Approval) -> Json:
+    """Returns the rules in force with the request's own changes on top. They may not be playable together."""
+    return terms_of(_table(approval)).book.rules.as_json() | _own_changes(approval)
+
+
 def requested_rules(approval: Approval) -> Rules:
-    """The rules that the request changes, on top of whatever has been approved since."""
-    return parse_rules(terms_of(_table(approval)).book.rules.as_json() | _own_changes(approval))
+    return parse_rules(requested_json(approval))
 
 
 def _table(approval: Approval) -> Table:

@@ -1,7 +1,9 @@
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -17,20 +19,32 @@ from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
 from operators.admin.paths import with_operator, without_operator
 from operators.approvals.deciding import approve, changes_now, turn_down, waiting_for, why_not, why_not_decide
+from operators.approvals.kinds import Kind
 from operators.approvals.models import Approval
-from operators.approvals.staleness import json_hash, staleness
+from operators.approvals.staleness import json_hash, requester_warning, staleness
 
 _TONES: dict[str, Tone] = {"pending": "warning", "approved": "good", "rejected": "bad"}
 _DECIDERS = (MANAGER, COMPLIANCE, FINANCE, SUPPORT)  # each kind narrows these
+_NOT_KEPT = ("csrfmiddlewaretoken", "confirm", "resubmits")
 
 
 def sent_for_approval(request: HttpRequest, approval: Approval) -> HttpResponse:
     """What a button answers with, once it has asked. The form's fields are kept, so that it can be submitted again."""
-    fields = {name: values for name, values in request.POST.lists() if name not in ("csrfmiddlewaretoken", "confirm")}
+    fields = {name: values for name, values in request.POST.lists() if name not in _NOT_KEPT}
     approval.form = {"path": without_operator(request.path), "fields": fields}
     approval.save(update_fields=["form"])
     messages.success(request, "Sent for approval. Nothing changes until a second person approves it.")
     return redirect(url_of(approval))
+
+
+def resubmitted(form: OfficeForm, kind: Kind) -> Approval | None:
+    """Returns the request of this kind that “Submit again” has sent to the form, from the page that made it."""
+    made_here = operator_of(form.request).approvals.filter(
+        kind=kind.name, form__path=without_operator(form.request.path)
+    )
+    with suppress(ValidationError):
+        return made_here.filter(pk=form.data.get("resubmits", "")).first()
+    return None
 
 
 def status_badge(approval: Approval) -> str:
@@ -101,15 +115,18 @@ def _again(request: HttpRequest, approval: Approval) -> str:
     if not (approval.form and may(request, [approval.requester_role])):
         return ""
     action = with_operator(approval.form["path"], approval.operator)
-    return render_to_string("approvals/again.html", {"action": action, "fields": approval.form["fields"]}, request)
+    fields = approval.form["fields"] | {"resubmits": [approval.id]}
+    return render_to_string("approvals/again.html", {"action": action, "fields": fields}, request)
 
 
 @panel(Approval, "Changes")
 def comparison(request: HttpRequest, approval: Approval) -> str:
     stale = _stale_because(approval)
     obstacle = stale or (approval.is_pending and why_not(approval, staff_of(request)))
+    warning = approval.is_pending and not stale and requester_warning(approval)
     parts = [
         callout(obstacle, "warning") if obstacle else "",
+        callout(warning, "warning") if warning else "",
         _again(request, approval) if stale or approval.status == Approval.Status.WITHDRAWN else "",
         grid(("", "Old", "New"), _changes(approval, is_stale=bool(stale))),
     ]
@@ -124,7 +141,8 @@ class DecisionForm(OfficeForm):
         stale = _stale_because(self.row)
         changes = _changes(self.row, is_stale=bool(stale))
         seen = format_html('<input type="hidden" name="seen" value="{}">', json_hash(changes))
-        return joined([stale and callout(stale, "warning"), grid(("", "Old", "New"), changes), seen], "")
+        warning = stale or requester_warning(self.row)
+        return joined([warning and callout(warning, "warning"), grid(("", "Old", "New"), changes), seen], "")
 
 
 class RejectionForm(OfficeForm):

@@ -146,10 +146,9 @@ def waiting_for(*, operator: Operator, staff: Staff, now: datetime) -> list[Appr
     return [each for each in pending_at(operator).filter(expires_at__gt=now) if not why_not(each, staff)]
 
 
-def second_person(*, requested_by: str, made_at: datetime) -> str:
-    """Who approved the change that was made for this requester at this instant, or "" if it needed nobody."""
-    approved = Approval.objects.filter(decided_at=made_at, requested_by=requested_by, status=Approval.Status.APPROVED)
-    return approved.values_list("decided_by", flat=True).first() or ""
+def has_pending_access_request(staff: Staff) -> bool:
+    pending = Approval.objects.filter(status=Approval.Status.PENDING, operator__staff=staff)
+    return any(KINDS[each.kind].about(each.payload) == staff.actor for each in pending)
 
 
 def pending_at(operator: Operator) -> QuerySet[Approval]:

@@ -16,6 +16,13 @@ from operators.approvals.models import Approval
 from operators.keys import was_revoked
 from operators.models import Staff
 
+# The kinds of event by which a staff member loses the access with which they made a request.
+_LOSSES = {
+    "staff.removed": "no longer works for {operator}",
+    "role.changed": "has another role now",
+    "login.reset": "has had their login reset",
+}
+
 
 class Stale(NamedTuple):
     why: str
@@ -31,11 +38,25 @@ def staleness(approval: Approval, now: datetime) -> Stale | None:
     return None
 
 
-def events_since(approval: Approval, *, subject: UUID, kind: str) -> QuerySet[Event]:
-    """What the operator's stream has recorded about the subject since the request, oldest first."""
+def events_since(approval: Approval, **filters: object) -> QuerySet[Event]:
+    """Returns the matching events that the operator's stream has recorded since the request, oldest first."""
     requested = Event.objects.filter(subject=approval.id, kind="approval.requested").values("number")
-    events = Event.objects.filter(subject=subject, kind=kind, stream=approval.operator.stream.name)
+    events = Event.objects.filter(stream=approval.operator.stream.name, **filters)
     return events.filter(number__gt=Subquery(requested)).order_by("number")
+
+
+def second_person(*, requested_by: str, made_at: datetime) -> str:
+    """Returns who approved the change that was made for this requester at this instant, or "" if nobody had to."""
+    approved = Approval.objects.filter(decided_at=made_at, requested_by=requested_by, status=Approval.Status.APPROVED)
+    return approved.values_list("decided_by", flat=True).first() or ""
+
+
+def requester_warning(approval: Approval) -> str:
+    """Tells the approver of a request that stands although its requester has lost access, or returns ""."""
+    if not (losses := _access_lost(approval)):
+        return ""
+    person = actor_name(_person_concerned(approval))
+    return f"{_loss_text(approval, losses[0].kind)} {person} took part in that, so this request about them stands."
 
 
 def by_and_when(approval: Approval, actor: str, moment: datetime | None) -> str:
@@ -56,16 +77,32 @@ def json_hash(value: object) -> str:
     return digest(json.dumps(value, sort_keys=True, default=str))
 
 
+def _person_concerned(approval: Approval) -> str:
+    """Returns the actor whose access somebody else's request would change, or ""."""
+    person = KINDS[approval.kind].about(approval.payload)
+    return "" if person == approval.requested_by else person
+
+
+def _access_lost(approval: Approval) -> list[Event]:
+    return [each for each in events_since(approval, kind__in=_LOSSES) if each.body["staff"] == approval.requested_by]
+
+
+def _loss_text(approval: Approval, kind: str) -> str:
+    return f"{actor_name(approval.requested_by)}, who requested it, {_LOSSES[kind].format(operator=approval.operator)}."
+
+
 def _lost_authority(approval: Approval) -> str:
-    """A request is the first pair of eyes, so it counts only while its requester has the access that they had."""
-    actor = approval.requested_by
-    if not (staff := requester_of(actor)):
-        return "The API key that requested it has been revoked." if was_revoked(actor) else ""
-    if not works_for(staff, approval.operator_id):
-        return f"{actor_name(actor)}, who requested it, no longer works for {approval.operator}."
-    if approval.requester_role not in ("", staff.role):
-        return f"{actor_name(actor)}, who requested it, has another role now."
-    return ""
+    """Says how the requester lost the access with which they made the request, or returns "".
+
+    A loss that the person concerned requested or approved does not count, or they could end their own demotion.
+    """
+    if not (staff := requester_of(approval.requested_by)):
+        return "The API key that requested it has been revoked." if was_revoked(approval.requested_by) else ""
+    losses, person = _access_lost(approval), _person_concerned(approval)
+    for loss in losses:
+        if not person or person not in (loss.actor, second_person(requested_by=loss.actor, made_at=loss.time)):
+            return _loss_text(approval, loss.kind)
+    return "" if losses or works_for(staff, approval.operator_id) else _loss_text(approval, "staff.removed")
 
 
 def _changed_basis(approval: Approval) -> str:
@@ -74,6 +111,7 @@ def _changed_basis(approval: Approval) -> str:
         return ""
     alike = approval.operator.approvals.filter(kind=approval.kind, link=approval.link).exclude(link="")
     approved = alike.filter(status=Approval.Status.APPROVED, decided_at__gte=approval.requested_at)
-    if other := approved.order_by("decided_at").last():
+    if other := approved.exclude(requested_by=_person_concerned(approval)).order_by("decided_at").last():
         return f"The request “{other}” was approved {by_and_when(approval, other.decided_by, other.decided_at)}."
-    return "What it would change has changed since it was requested."
+    # What remains in `approved` are the requests of the person concerned, which supersede no request about them.
+    return "" if approved else "What it would change has changed since it was requested."

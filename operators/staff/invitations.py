@@ -15,6 +15,7 @@ from core.events.journal import record
 from core.tokens import digest, new_token
 from operators.admin.display import when
 from operators.alerts.mail import queue_mail
+from operators.approvals.deciding import has_pending_access_request
 from operators.models import Operator, Staff
 from operators.staff.logins import end_login, note, unlock
 from operators.staff.models import Invitation, SecondFactor
@@ -91,6 +92,8 @@ def accept_invitation(*, invitation: Invitation, name: str = "", password: str =
     if staff := keeps_login(invitation):
         if staff.role != invitation.role:
             raise Refusal("role_differs", f"A person has one role, and yours is {staff.role}. Ask to be invited in it.")
+        if has_pending_access_request(staff):  # a login that serves two operators is beyond such a request's reach
+            raise Refusal("request_pending", "A pending request about your access must be decided first.")
     else:
         staff = account or Staff(username=invitation.email, date_joined=now)
         if account and account.role != invitation.role:

@@ -65,7 +65,7 @@ def propose_role(*, operator: Operator, staff: Staff, role: str, reason: str, ac
         kind=ROLE,
         operator=operator,
         title=f"Change the role of {actor_name(staff.actor)}",
-        changes=[Change("Role", staff.get_role_display(), Staff.Role(role).label)],
+        changes=_role_changes(staff, role),
         payload={"staff": staff.pk, "role": role},
         reason=reason,
         link=url_of(staff),
@@ -140,6 +140,14 @@ def _standing(payload: Json) -> object:
     return [staff.role, *staff.operators.order_by("pk").values_list("pk", flat=True)]
 
 
+def _role_changes(staff: Staff, role: str) -> list[Change]:
+    return [Change("Role", staff.get_role_display(), Staff.Role(role).label)]
+
+
+def _review_role(approval: Approval, now: datetime) -> list[Change]:
+    return _role_changes(Staff.objects.get(pk=approval.payload["staff"]), approval.payload["role"])
+
+
 def _change_role(approval: Approval, now: datetime) -> None:
     staff = Staff.objects.get(pk=approval.payload["staff"])
     body = {"reason": approval.reason, "old": {"role": staff.role}, "new": {"role": approval.payload["role"]}}
@@ -155,5 +163,13 @@ INVITATION = register(
 )
 RESET = register(Kind(name="reset", approvers=KEEPERS, apply=_reset, conflict=_is_no_longer_own, about=_person))
 ROLE = register(
-    Kind(name="role", approvers=KEEPERS, apply=_change_role, conflict=_is_no_longer_own, basis=_standing, about=_person)
+    Kind(
+        name="role",
+        approvers=KEEPERS,
+        apply=_change_role,
+        conflict=_is_no_longer_own,
+        basis=_standing,
+        review=_review_role,
+        about=_person,
+    )
 )

@@ -16,9 +16,10 @@ from operators.admin.display import actor_name, url_of, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval
-from operators.approvals.deciding import Change, request_approval, second_person
+from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
+from operators.approvals.staleness import second_person
 from wallets.adjustments import adjust_balance
 from wallets.admin.money import CurrencyForm, MoneyField, money
 from wallets.admin.players import ByPlayerAdmin
@@ -31,7 +32,7 @@ from wallets.remote.mirror import check_adjustment
 class AdjustmentAdmin(ByPlayerAdmin[Adjustment]):
     roles = EVERYONE
     menu = Entry("Money", "tune", order=20)
-    list_display = ("time", "kind", "player", "change", "reason", "asked_by")
+    list_display = ("time", "kind", "player", "change", "reason", "requested_by")
     list_filter = (("created_at", DaysFilter), "kind")
     list_select_related = ("player",)
     fields = (*list_display, "approved_by")
@@ -49,7 +50,7 @@ class AdjustmentAdmin(ByPlayerAdmin[Adjustment]):
     def change(self, adjustment: Adjustment) -> str:
         return money(adjustment.amount, adjustment.currency)
 
-    def asked_by(self, adjustment: Adjustment) -> str:
+    def requested_by(self, adjustment: Adjustment) -> str:
         return actor_name(adjustment.actor)
 
     def approved_by(self, adjustment: Adjustment) -> str:
@@ -84,7 +85,9 @@ def adjust(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpRe
         change = Change("Credit to the operator's wallet", "", shown)
     else:
         balance = balances_of(player).get(currency, 0)
-        change = Change("Balance when asked", format_money(balance, currency), format_money(balance + amount, currency))
+        change = Change(
+            "Balance when requested", format_money(balance, currency), format_money(balance + amount, currency)
+        )
     approval = request_approval(
         kind=ADJUSTMENT,
         operator=player.operator,

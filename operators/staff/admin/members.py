@@ -106,7 +106,7 @@ def change_role(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> Htt
     shown=lambda staff: bool(staff.email),
     explain=(
         f"For a lost password or phone. {_SECOND} Their password, two-factor login and sessions then end at once, "
-        "and they are emailed a link with which to set new ones."
+        "their pending requests expire, and they are emailed a link with which to set new ones."
     ),
 )
 def reset(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> HttpResponse:
@@ -123,7 +123,7 @@ def unlock(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
     Staff,
     "Remove",
     roles=KEEPERS,
-    explain="They lose access to this operator at once, and their pending requests expire.",
+    explain="They lose access to this operator at once, and their pending requests expire, except any about you.",
     danger=True,
 )
 def remove(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:

@@ -1,5 +1,7 @@
 """Requests that wait side by side: which stand, which are superseded, and what the second person reads."""
 
+from dataclasses import replace
+
 import pytest
 from django.utils import timezone
 
@@ -41,7 +43,7 @@ def ask_limits(ask):
 @pytest.fixture
 def ask_rules(ask):
     def send(table=None, **changes):
-        values = form_values(PRESETS["european"]) | changes
+        values = form_values(PRESETS["european"].as_json()) | changes
         return ask("change-rules", table, **{key: value for key, value in values.items() if value})
 
     return send
@@ -105,6 +107,36 @@ def test_a_superseded_request_says_by_what_and_is_submitted_again_without_retypi
     second.press(Approval.objects.get(status="pending"), "accept")
     limits = terms_of(casino.table()).limits["EUR"]
     assert (limits.max_bet, limits.chips, limits.reason) == (90_000, [500, 5000], "Demand")
+
+
+def test_rules_that_are_submitted_again_carry_only_what_was_requested(casino, manager, second, ask_rules):
+    request = ask_rules(decks=6, even_money=False)
+    second.press(ask_rules(decks=4), "accept")
+    form = form_to(manager.get(url_of(request)), "/change-rules/")
+    second.press(ask_rules(decks=4, max_hands=4, resplit_aces=True, hit_split_aces=False), "accept")
+    approved = terms_of(casino.table()).book.rules
+
+    review = form_to(manager.post(form.action, form.filled()), "/change-rules/")
+    assert "Sent for approval" in manager.press(review.action, **review.filled())
+    assert MADE in second.press(Approval.objects.latest("id"), "accept")
+    assert terms_of(casino.table()).book.rules == replace(approved, decks=6, even_money=False)
+
+
+def test_rules_that_no_longer_fit_are_submitted_again_to_a_form_that_says_why(manager, second, ask_rules):
+    request = ask_rules(decks=1)
+    second.press(ask_rules(seats=7), "accept")
+    form = form_to(manager.get(url_of(request)), "/change-rules/")
+    assert "could need more cards than the shoe holds" in manager.press(form.action, **form.filled())
+
+
+def test_default_limits_that_are_submitted_again_carry_only_what_was_requested(casino, manager, second, ask_limits):
+    request = ask_limits("900")
+    second.press(ask_limits("700", min_bet="5", chips="5; 50"), "accept")
+    form = form_to(manager.get(url_of(request)), "/change-limits/")
+    manager.confirm(form.action, **form.filled())
+    second.press(Approval.objects.latest("id"), "accept")
+    limits = terms_of(casino.table()).limits["EUR"]
+    assert (limits.min_bet, limits.max_bet, limits.chips) == (500, 90_000, [500, 5000])
 
 
 def test_each_conflict_is_named(casino, anna, manager, second, ask_limits, ask_rules):

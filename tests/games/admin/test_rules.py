@@ -6,7 +6,7 @@ from operators.admin.display import url_of
 
 def rules(preset="european", **changes):
     """As a browser sends the form: a box that is not ticked is left out."""
-    values = form_values(PRESETS[preset]) | {"reason": "Margin"} | changes
+    values = form_values(PRESETS[preset].as_json()) | {"reason": "Margin"} | changes
     return {key: value for key, value in values.items() if value is not None and value is not False}
 
 

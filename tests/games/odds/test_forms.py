@@ -15,7 +15,9 @@ def test_the_manager_sees_a_counters_edge_before_confirming_limits(casino, staff
 
 def test_the_edge_arriving_does_not_undo_a_review_of_rules(casino, staff, work):
     manager, table = staff("manager"), casino.table()
-    rules = {key: value for key, value in form_values(PRESETS["acite"]).items() if value} | {"reason": "Faster"}
+    rules = {key: value for key, value in form_values(PRESETS["acite"].as_json()).items() if value} | {
+        "reason": "Faster"
+    }
     waiting = manager.post(url_of(table, "change-rules"), rules)
     assert "Not known yet" in words_of(waiting)
     work()

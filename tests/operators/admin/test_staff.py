@@ -11,7 +11,7 @@ from core.errors import Refusal
 from core.events.models import Event
 from operators.admin.display import list_url, url_of
 from operators.alerts.mail import send_due_mail
-from operators.approvals.deciding import turn_down
+from operators.approvals.deciding import lapse_approvals, turn_down
 from operators.approvals.models import Approval
 from operators.models import Staff
 from operators.staff.models import SecondFactor
@@ -246,3 +246,82 @@ def test_a_change_of_role_that_another_supersedes_names_it(staff):
     first, other = Approval.objects.order_by("id")
     second.press(first, "accept")
     assert f"“Change the role of Sam” was approved by {second.staff.username}" in second.press(other, "accept")
+
+
+@pytest.fixture
+def demotion(staff):
+    """Karl has requested Mara's demotion, and Ilze could approve it."""
+    mara, karl, ilze = (staff("manager", first_name=name) for name in ("Mara", "Karl", "Ilze"))
+    karl.press(mara.staff, "change-role", role="support", reason="Review")
+    return Approval.objects.get(), mara, karl, ilze
+
+
+def request_and_approve(requester, approver, person, button, role="finance"):
+    requester.press(person.staff, button, role=role, reason="Review")
+    assert "Approved" in approver.press(Approval.objects.latest("id"), "accept")
+
+
+@pytest.mark.parametrize(
+    ("act", "warning"),
+    [
+        (lambda mara, karl, ilze: mara.press(karl.staff, "remove", reason="Rogue"), "no longer works for Lido"),
+        (lambda mara, karl, ilze: request_and_approve(mara, ilze, karl, "change-role"), "has another role now"),
+        (lambda mara, karl, ilze: request_and_approve(ilze, mara, karl, "change-role"), "has another role now"),
+        (lambda mara, karl, ilze: request_and_approve(mara, ilze, karl, "reset"), "has had their login reset"),
+    ],
+)
+def test_a_request_stands_when_the_person_concerned_takes_its_requesters_access(demotion, act, warning):
+    request, mara, karl, ilze = demotion
+    act(mara, karl, ilze)
+    assert karl.get(list_url(Staff)).status_code in (302, 403)
+    lapse_approvals(now=timezone.now())
+    assert f"Karl, who requested it, {warning}. Mara took part in that" in ilze.read(url_of(request, "accept"))
+    ilze.press(request, "accept")
+    assert Staff.objects.get(pk=mara.staff.pk).role == "support"
+
+
+def test_a_request_about_one_person_expires_when_another_removes_its_requester(demotion):
+    request, _, karl, ilze = demotion
+    ilze.press(karl.staff, "remove", reason="Rogue")
+    assert "Status Expired" in ilze.press(request, "accept")
+
+
+def test_nobody_supersedes_their_demotion_with_a_request_of_their_own(demotion):
+    request, mara, _, ilze = demotion
+    request_and_approve(mara, ilze, mara, "change-role", role="compliance")
+    assert "Role Compliance Support" in ilze.read(request)
+    ilze.press(request, "accept")
+    assert Staff.objects.get(pk=mara.staff.pk).role == "support"
+
+
+def test_nobody_supersedes_their_demotion_by_joining_another_operator(demotion, rival, command):
+    request, mara, _, ilze = demotion
+    url = command("invite", mara.staff.email, "--operator", "rival")[1]["url"]
+    assert "must be decided first" in words_of(Client().post(url))
+    ilze.press(request, "reject", note="No grounds")
+    assert Client().post(url).status_code == 302
+
+
+@pytest.mark.parametrize("by_command", [False, True])
+def test_a_reset_expires_the_requests_made_before_it_and_no_later_one(
+    casino, anna, staff, command, emailed_link, by_command
+):
+    robbed, second, player = staff("manager"), staff("compliance"), casino.operator.players.get()
+    adjustment = {"currency": "EUR", "direction": "add", "amount": "5", "reason": "Goodwill"}
+    robbed.press(player, "adjust", **adjustment)
+    robbed.press(robbed.staff, "change-role", role="finance", reason="Moved")
+    earlier = list(Approval.objects.all())
+    if by_command:
+        command("invite", robbed.staff.email, "--operator", "lido")
+    else:
+        request_and_approve(robbed, second, robbed, "reset")
+    Client().post(emailed_link(), NEW)
+    for request in earlier:
+        words = second.press(request, "accept")
+        assert "has had their login reset" in words and "Status Expired" in words
+    assert casino.balance("anna") == 10_000
+
+    assert log_in(robbed.staff.username, NEW["password"], client=robbed) is True
+    robbed.press(player, "adjust", **adjustment)
+    second.press(Approval.objects.get(status="pending"), "accept")
+    assert casino.balance("anna") == 10_500

@@ -1,3 +1,8 @@
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
+
 from games.stops.models import Stop
 from games.stops.orders import stop_play
 from operators.admin.display import list_url, url_of
@@ -53,3 +58,11 @@ def test_a_stop_is_listed_and_ended(casino, anna, staff):
     assert "In force Under review" in manager.read(list_url(Stop))
     assert "Ended" in manager.press(stop, "resume", reason="Cleared")
     assert anna.bet().ok
+
+
+def test_an_exclusions_review_gives_its_last_date(casino, anna, staff):
+    last = timezone.localdate(timezone.now() + timedelta(days=180), ZoneInfo(casino.operator.time_zone))
+    words = staff("support").press(
+        casino.operator.players.get(), "exclude-player", source="player", days=180, reason="x"
+    )
+    assert f"will be excluded for 180 days, until {last.day} {last:%b %Y}." in words

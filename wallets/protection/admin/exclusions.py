@@ -6,7 +6,9 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from django.utils.formats import date_format
 
 from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, staff_of
 from operators.admin.buttons import button, panel
@@ -41,7 +43,11 @@ class ExclusionForm(ReasonForm):
         until = days and timezone.now() + timedelta(days=days)
         if longer := covering(self.row, self.cleaned_data["source"], until):
             return callout(f"{_described(longer)} That stands, and this request is only recorded.", "warning")
-        how_long = f"for {days} {'day' if days == 1 else 'days'}" if days else "with no end"
+        how_long = (
+            f"for {days} day{pluralize(days)}, until {date_format(timezone.localtime(until))}"
+            if days
+            else "with no end"
+        )
         return callout(f"{self.row} will be excluded {how_long}.{' Nobody can undo this.' * is_own}", "warning")
 
 
