@@ -28,7 +28,7 @@ def from_fresh_shoes(rules: Rules, *, rounds: int, seed: int) -> dict[str, Any]:
 
 def with_own_shoe(rules: Rules, *, rounds: int, seed: int) -> dict[str, Any]:
     by_count = play(rules=rules, rounds=rounds, seed=seed)
-    counters = [counter_edge(by_count, seats=rules.seats, min_bet=1, max_bet=most) for most in (10, 500)]
+    counters = [counter_edge(by_count, seats=rules.seats, min_bet=1, max_bet=spread) for spread in (10, 500)]
     return {"simulated": asdict(summarise(by_count, seats=rules.seats)), "counters": list(map(asdict, counters))}
 
 
@@ -49,9 +49,8 @@ def main() -> int:
         write({"name": name, "shoe": "fresh", **row})
     for name, rules in PRESETS.items():
         if rules.reshuffle != "every_round" and options.own_shoe_rounds:
-            write(
-                {"name": name, "shoe": "own", **with_own_shoe(rules, rounds=options.own_shoe_rounds, seed=options.seed)}
-            )
+            row = with_own_shoe(rules, rounds=options.own_shoe_rounds, seed=options.seed)
+            write({"name": name, "shoe": "own", **row})
     return int(worst > 3)
 
 

@@ -11,7 +11,7 @@ from games.engine.round import Round
 from games.engine.rules import PRESETS, Rules
 from games.engine.shuffle import shuffled
 from games.maths.exact.analysis import analyse, rule_costs
-from games.maths.exact.strategy import best_strategy
+from games.maths.exact.strategy import optimal_strategy
 from games.maths.simulation.run import simulate
 
 SLOWEST = replace(PRESETS["european"], dealer_hits_soft_17=True, max_hands=4, resplit_aces=True)
@@ -19,7 +19,7 @@ SIMULATED_BETS, ENGINE_ROUNDS = 5_000_000, 2000
 
 
 def seconds(work: Callable[[], object]) -> float:
-    """The median of five runs, which leaves out the one that compiles."""
+    """Returns the median time of five runs, which leaves out the one that compiles."""
     times = []
     for _ in range(5):
         start = time.process_time()
@@ -29,7 +29,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def analyse_afresh(rules: Rules) -> None:
-    best_strategy.cache_clear()
+    optimal_strategy.cache_clear()
     analyse(rules)
 
 

@@ -50,7 +50,7 @@ _ONLY = {
 
 
 def _add_wallet_calls() -> None:
-    """What a seamless wallet would have left of the same play, so that its lists are long too."""
+    """Adds the calls that a seamless wallet would have left of the same play, so that its lists are long too."""
     player = Player.objects.earliest("pk")
     session = WalletSession.objects.create(id=new_id(), player=player, currency="EUR", table="european")
     for stake in Transfer.objects.filter(kind=Transfer.Kind.STAKE):
@@ -72,7 +72,7 @@ def keep_originals() -> None:
 
 
 def grow(*, had: int, copies: int) -> None:
-    """From `had` times the original play to `copies` times."""
+    """Grows the tables from `had` times the original play to `copies` times."""
     with guards_lifted() as cursor:
         cursor.execute("SET maintenance_work_mem = '256MB'")
         for model, changes in _COPIED.items():

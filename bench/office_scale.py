@@ -35,7 +35,7 @@ def say(line: str) -> None:
 
 
 def build(rounds: int) -> None:
-    """The databases `small` and `large`."""
+    """Creates the databases `small` and `large`."""
     rows = import_module("bench.office_rows")  # it needs the apps loaded
     with connection.cursor() as cursor:
         cursor.execute("CREATE DATABASE small")
@@ -52,7 +52,7 @@ def build(rounds: int) -> None:
 
 
 def seconds(client: Client, database: str, url: str) -> float:
-    """The best of some runs, after one that warms the caches."""
+    """Returns the best time of several runs, after one that warms the caches."""
     use(database)
     times = []
     while len(times) < 2 or (len(times) <= RUNS and sum(times) < 5):
@@ -60,7 +60,7 @@ def seconds(client: Client, database: str, url: str) -> float:
         status = client.get(url).status_code
         times.append(time.perf_counter() - start)
         if status >= 400:
-            raise RuntimeError(f"{url} answered {status}")
+            raise RuntimeError(f"{url} returned {status}")
     return min(times)
 
 

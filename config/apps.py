@@ -26,7 +26,7 @@ class CutcardConfig(AppConfig):
             parse_networks(settings.CALLABLE_NETWORKS)
         except Invalid as refusal:
             raise ImproperlyConfigured(f"CUTCARD_CALLABLE_NETWORKS: {refusal.fields['addresses']}") from None
-        import_module("audit.monitor.report")  # it adds itself to the reports, before their pages are made
+        import_module("audit.monitor.report")  # It registers a report, which must come before the reports' pages.
         for name in ("protocols", "notifications", "erasure", "admin"):
             import_all(name)
         # Any thread of any process may queue a task, and must find this broker.

@@ -1,4 +1,4 @@
-"""`manage.py NAME`, and `cutcard NAME` once installed."""
+"""The command line: `manage.py NAME`, or `cutcard NAME` once Cutcard is installed."""
 
 import io
 import sys
@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 
 from config.startup import load_django
 
-# These commands of `games` use no model, and answer in half the time if Django's apps are never loaded.
+# These commands of `games` use no model, and start in half the time if Django's apps are never loaded.
 WITHOUT_APPS = frozenset({"battery", "deal", "export_random", "rtp", "shuffle", "simulate"})
 
 

@@ -12,7 +12,7 @@ _SOURCE_DIR = Path(__file__).resolve().parent.parent
 
 
 def import_all(name: str) -> None:
-    """Import every module of this name, from the lowest app up."""
+    """Imports every module of this name, from the lowest app up."""
     for app in reversed(APPS):
         for package in (_SOURCE_DIR / app, *sorted((_SOURCE_DIR / app).iterdir())):
             if (package / f"{name}.py").exists() or (package / name / "__init__.py").exists():

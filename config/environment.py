@@ -13,7 +13,7 @@ MIN_SECRET_LENGTH = 32
 
 
 def text(name: str, default: str = "") -> str:
-    """The content of the file that NAME_FILE points to, or else the variable."""
+    """Returns the content of the file that NAME_FILE points to, or else the variable NAME."""
     content = ""
     if path := os.environ.get(f"{name}_FILE"):
         try:
@@ -28,7 +28,7 @@ def words(name: str) -> list[str]:
 
 
 def choice(name: str, *choices: str) -> str:
-    """The first choice is the default."""
+    """Returns the variable's value, which must be one of the choices. The first is the default."""
     value = text(name, choices[0]).lower()
     if value not in choices:
         raise ImproperlyConfigured(f"{name} is {value!r}, which is none of {', '.join(choices)}")
@@ -57,14 +57,14 @@ def require(*names: str) -> None:
 
 
 def keys(name: str, *, kept_in: Path) -> list[str]:
-    """Secret keys, newest first: from the variable, or else from a file that is made at the first start."""
-    found = words(name) or _kept(kept_in / name.removeprefix("CUTCARD_").lower()).split()
+    """Returns secret keys, newest first, from the variable or else from a file that is made at the first start."""
+    found = words(name) or _read_or_create(kept_in / name.removeprefix("CUTCARD_").lower()).split()
     if not found or min(map(len, found)) < MIN_SECRET_LENGTH:
         raise ImproperlyConfigured(f"each key in {name} needs {MIN_SECRET_LENGTH} characters or more")
     return found
 
 
-def _kept(path: Path) -> str:
+def _read_or_create(path: Path) -> str:
     try:
         if not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""What a load balancer asks."""
+"""Liveness and readiness probes, for a load balancer."""
 
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, JsonResponse
@@ -9,13 +9,13 @@ from core.commands import migrations_pending
 
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
-    """The process answers."""
+    """Reports that the process is alive."""
     return JsonResponse({"status": "ok"})
 
 
 @require_safe
 def readyz(request: HttpRequest) -> JsonResponse:
-    """The process can deal. That needs the database and nothing else: play goes on without Redis or a worker."""
+    """Reports whether the process can deal. That needs only the database: play goes on without Redis or a worker."""
     try:
         status = "migrations pending" if migrations_pending() else "ok"
     except DatabaseError:

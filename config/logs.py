@@ -4,7 +4,7 @@ import logging
 
 
 class WithoutPaths(logging.Filter):
-    """A failed request is logged with its path, which can hold a secret. Its request id leads to the route instead."""
+    """Removes a failed request's path, which can hold a secret. Its request id leads to the route instead."""
 
     def filter(self, record: logging.LogRecord) -> bool:
         if request := record.__dict__.pop("request", None):

@@ -2,7 +2,7 @@ from django.db import models
 
 
 class DatabaseMode(models.Model):
-    """What the database knows of its own use. With no row, it has served only the embedded mode."""
+    """A mode in which this database has been used. With no row, it has served only the embedded mode."""
 
     class Mode(models.TextChoices):
         PRODUCTION = "production"

@@ -1,4 +1,4 @@
-"""Each request's id, log line and latency."""
+"""Middleware that gives each request an id, logs it and measures its latency."""
 
 import logging
 import re
@@ -37,5 +37,5 @@ def observe(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[Ht
 
 
 def route_of(request: HttpRequest) -> str:
-    """The pattern, never the path, which can hold a launch code, an invitation or a player's id."""
+    """Returns the URL pattern, since the path can hold a launch code, an invitation or a player's id."""
     return f"/{request.resolver_match.route}" if request.resolver_match else "other"

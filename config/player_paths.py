@@ -28,7 +28,7 @@ class PlayerPaths:
 
 
 def _segments(request: HttpRequest) -> list[str]:
-    """The decoded parts of the path, split where the client sent a bare slash."""
+    """Returns the decoded parts of the path, split where the client sent a bare slash."""
     if scope := request.META.get("asgi.scope"):
         sent = scope["raw_path"].decode("latin-1")
     else:  # the names that WSGI servers use

@@ -17,7 +17,7 @@ GRACE_SECONDS = 8
 
 
 def supervise(*, environment: dict[str, str], is_ready: Callable[[], bool], on_ready: Callable[[], None]) -> str | None:
-    """Run until Ctrl-C, SIGTERM or the death of a process. Returns the name of one that died by itself."""
+    """Runs the processes until Ctrl-C, SIGTERM or the death of one. Returns the name of one that died by itself."""
     # A handler can interrupt another on the same thread, so it must take no lock.
     signals: list[int] = []
 

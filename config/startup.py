@@ -1,4 +1,4 @@
-"""What every process does first."""
+"""Loads Django at the start of every process."""
 
 import gc
 
@@ -7,7 +7,7 @@ from django.apps import apps
 
 
 def load_django() -> None:
-    """What this loads lives as long as the process, so the garbage collector is kept from searching it."""
+    """Sets Django up. What that loads lives as long as the process, so the garbage collector is told to skip it."""
     if apps.ready:
         return
     gc.disable()

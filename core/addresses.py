@@ -13,7 +13,7 @@ _NOT_PUBLIC = ("168.63.129.16/32", "192.0.0.0/24", "2002::/16")
 
 
 def parse_networks(texts: Collection[str]) -> list[str]:
-    """Each as a network in CIDR form. One whose host bits are set is refused, since it may mean either."""
+    """Returns each address as a network in CIDR form. One with host bits set is refused as ambiguous."""
     if len(texts) > MAX_NETWORKS:
         raise Invalid({"addresses": f"List {MAX_NETWORKS} at most."})
     try:

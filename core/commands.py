@@ -26,7 +26,7 @@ class BadInput(CommandError):
 
 
 class CutcardCommand(BaseCommand):
-    """Subclasses write `run`, and give each result to `report`."""
+    """The base of every command. A subclass defines `run`, and passes each result to `report`."""
 
     run: Callable[..., None]  # takes the options by keyword
     needs_database = True
@@ -45,8 +45,8 @@ class CutcardCommand(BaseCommand):
         # No markup: what users named must print as they wrote it.
         self.console = Console(file=options.get("stdout"), markup=False, highlight=False, emoji=False, soft_wrap=True)
         try:
-            if self.needs_database and migrations_pending():
-                raise BadInput("The database is not ready: run the `migrate` command first.")
+            if self.needs_database:
+                require_migrated()
             self.run(**options)
         except Refusal as refusal:
             raise BadInput(refusal.detail) from None
@@ -54,7 +54,7 @@ class CutcardCommand(BaseCommand):
             raise BadInput(f"The database cannot be used: {error}") from None
 
     def report(self, result: Json, *for_people: object) -> None:
-        """Print one result: a line of JSON, or these lines and tables. A result with `ok` false exits 1."""
+        """Prints a result as a line of JSON, or as these lines and tables. A result with `ok` false exits 1."""
         if self.as_json:
             self.stdout.write(json.dumps(result))
         else:
@@ -65,7 +65,7 @@ class CutcardCommand(BaseCommand):
 
     @contextmanager
     def progress(self, label: str, total: int | None) -> Iterator[Callable[[int], None]]:
-        """A bar on standard error, where that is a terminal. Call what it yields with the amount just done."""
+        """Shows a progress bar if standard error is a terminal. Call what it yields with the amount just done."""
         console = Console(stderr=True)
         with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task(label, total=total)
@@ -77,8 +77,13 @@ def migrations_pending() -> bool:
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
+def require_migrated() -> None:
+    if migrations_pending():
+        raise BadInput("The database is not ready: run the `migrate` command first.")
+
+
 def read_text(path: str) -> str:
-    """A file (`-` is standard input) as editors and PowerShell save it: UTF-8 or UTF-16, with any line ends."""
+    """Reads a file, or standard input for `-`, in UTF-8 or UTF-16 and with any line ends."""
     try:
         raw = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
         text = raw.decode("utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")

@@ -25,13 +25,13 @@ def to_json(content: Json) -> str:
 
 
 def canonical(content: Json) -> str:
-    """RFC 8785. orjson is many times quicker, and differs only in fractions and in the order of keys beyond ASCII."""
+    """Serialises by RFC 8785. The quicker orjson differs only in fractions and in the order of non-ASCII keys."""
     text = orjson.dumps(content, option=_ENUMS_AS_KEYS | orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER).decode()
     return text if text.isascii() and not _FRACTION.search(text) else rfc8785.dumps(content).decode()
 
 
 def new_id() -> UUID:
-    """A version 7 UUID (RFC 9562). It starts with the time, so new rows land together at the end of an index."""
+    """Returns a version 7 UUID (RFC 9562). It starts with the time, so new rows land at the end of an index."""
     return id_from(time.time_ns() // 1_000_000, os.urandom(10))
 
 
@@ -43,7 +43,7 @@ def id_from(milliseconds: int, noise: bytes) -> UUID:
 
 
 def timestamp(moment: datetime) -> str:
-    """RFC 3339 in UTC, always with microseconds, so that text order is time order."""
+    """Formats a time by RFC 3339 in UTC, always with microseconds, so that text order is time order."""
     return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 

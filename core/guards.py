@@ -29,7 +29,7 @@ _APPEND_ONLY_REVERSE = {
 
 
 def append_only(*tables: str) -> migrations.RunPython:
-    """Refuse every update, delete and truncate."""
+    """Returns an operation that makes these tables refuse every update, delete and truncate."""
     return migrations.RunPython(
         _step(lambda vendor: "".join(_APPEND_ONLY[vendor].format(table=table) for table in tables)),
         _step(lambda vendor: "".join(_APPEND_ONLY_REVERSE[vendor].format(table=table) for table in tables)),
@@ -37,7 +37,7 @@ def append_only(*tables: str) -> migrations.RunPython:
 
 
 def sql_files(migration_file: str, name: str) -> migrations.RunPython:
-    """Run `sql/NAME.VENDOR.sql` from beside the migration, or `sql/NAME.VENDOR.reverse.sql` to undo it."""
+    """Returns an operation that runs `sql/NAME.VENDOR.sql`, or `sql/NAME.VENDOR.reverse.sql` to undo it."""
     folder = Path(migration_file).parent / "sql"
     return migrations.RunPython(
         _step(lambda vendor: (folder / f"{name}.{vendor}.sql").read_text()),

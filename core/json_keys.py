@@ -1,4 +1,4 @@
-"""A key that JSON gives twice is refused, in a request or a file. Commands use this without loading the API."""
+"""Refuses a JSON object that repeats a key. It has its own module so that commands need not load the API."""
 
 from typing import Any
 

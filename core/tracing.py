@@ -7,12 +7,12 @@ _ids: ContextVar[dict[str, str] | None] = ContextVar("ids", default=None)
 
 
 def start(**ids: str) -> None:
-    """As a request or task begins, on a thread that may have served another."""
+    """Sets the ids as a request or task begins, and drops those of the last one on this thread."""
     _ids.set(ids)
 
 
 def note(**ids: object) -> None:
-    """Ids only: never a token, a seed, a card or a name."""
+    """Adds ids to the current log context. Never pass a token, a seed, a card or a name."""
     _ids.set((_ids.get() or {}) | {name: str(value) for name, value in ids.items()})
 
 

@@ -1,5 +1,7 @@
-"""Secrets that Cutcard must read again, such as those that it signs with. They are stored under CUTCARD_SECRET_KEY,
-in columns with `encrypted_` in their names, which is how the `reencrypt` command finds them."""
+"""Encrypts the secrets that Cutcard must read again, such as its signing keys, under CUTCARD_SECRET_KEY.
+
+Store them in columns with `encrypted_` in their names, which is how the `reencrypt` command finds them.
+"""
 
 import base64
 import hashlib
@@ -30,5 +32,5 @@ def secret_cipher() -> MultiFernet:
 
 @cache
 def cipher(*keys: str) -> MultiFernet:
-    """The first key encrypts, and any of them decrypts."""
+    """Returns a cipher in which the first key encrypts, and any of the keys decrypts."""
     return MultiFernet([Fernet(base64.urlsafe_b64encode(hashlib.sha256(key.encode()).digest())) for key in keys])

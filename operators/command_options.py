@@ -1,4 +1,4 @@
-"""`--operator` and `--out`, which several commands share."""
+"""The options `--operator` and `--out`, which several commands share."""
 
 import os
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from operators.models import Operator
 
 
 def operator_named(slug: str | None) -> Operator:
-    """It need not be named where it is the only one."""
+    """Returns the operator with this slug. The slug may be left out if there is only one operator."""
     operators = Operator.objects.order_by("slug")
     found = list(operators.filter(slug__iexact=slug.strip()) if slug else operators)
     if len(found) != 1:
@@ -22,7 +22,7 @@ def operator_named(slug: str | None) -> Operator:
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[IO[bytes]]:
-    """The file appears whole or not at all. A device or a pipe is written to, never replaced."""
+    """Writes a file atomically. A device or a pipe is written to directly, and never replaced."""
     draft = path if path.exists() and not path.is_file() else path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
         with draft.open("wb") as file:

@@ -12,10 +12,11 @@ from core.errors import Invalid, Refusal
 from core.events.journal import record
 from core.events.models import Event
 from core.formats import Json, timestamp, timestamp_or_none
+from core.locking import lock
 from core.tokens import digest, new_token
 from operators.models import Operator, OperatorKey
 
-USE_NOTED_EVERY = timedelta(minutes=1)
+LAST_USE_PRECISION = timedelta(minutes=1)
 MAX_OVERLAP_HOURS = 30 * 24
 
 
@@ -52,14 +53,14 @@ def create_key(
 def issue_key(
     *, operator: Operator, label: str, scopes: Collection[str] = OperatorKey.Scope.values, actor: str, now: datetime
 ) -> str:
-    """A new key that works from any address. Returns the secret alone."""
+    """Creates a key that works from any address, and returns only its secret."""
     return create_key(operator=operator, label=label, scopes=scopes, actor=actor, now=now).secret
 
 
 @transaction.atomic
 def rotate_key(*, key: OperatorKey, overlap_hours: int, actor: str, now: datetime) -> NewKey:
-    """A new key with the same powers. The old one works for the overlap, so that no request fails meanwhile."""
-    if _lock(key).has_ended(now):
+    """Creates a key with the same powers. The old one works for the overlap, so that no request fails meanwhile."""
+    if lock(key).has_ended(now):
         raise Refusal("key_ended", "This key has stopped working. Create a new one.")
     key.ends_at = min(filter(None, (key.ends_at, now + timedelta(hours=overlap_hours))))
     key.save(update_fields=["ends_at"])
@@ -72,8 +73,8 @@ def rotate_key(*, key: OperatorKey, overlap_hours: int, actor: str, now: datetim
 
 @transaction.atomic
 def revoke_key(*, key: OperatorKey, reason: str = "", actor: str, now: datetime) -> None:
-    """At once. Repeating it is harmless."""
-    if not _lock(key).has_ended(now):
+    """Ends the key at once. Repeating the call is harmless."""
+    if not lock(key).has_ended(now):
         key.ends_at = now
         key.save(update_fields=["ends_at"])
         _record(key, "key.revoked", {"reason": reason}, actor, now)
@@ -81,15 +82,15 @@ def revoke_key(*, key: OperatorKey, reason: str = "", actor: str, now: datetime)
 
 @transaction.atomic
 def bind_key(*, key: OperatorKey, addresses: Collection[str], actor: str, now: datetime) -> None:
-    """With no address, it works from anywhere."""
-    old, key.addresses = _lock(key).addresses, parse_networks(addresses)
+    """Restricts the key to these addresses. With none, it works from anywhere."""
+    old, key.addresses = lock(key).addresses, parse_networks(addresses)
     if old != key.addresses:
         key.save(update_fields=["addresses"])
         _record(key, "key.bound", {"old": old, "new": key.addresses}, actor, now)
 
 
 def find_key(*, secret: str, address: str, now: datetime) -> OperatorKey:
-    """`address` is the caller's."""
+    """Authenticates a request by its key and the address that it came from."""
     try:
         key = OperatorKey.objects.select_related("operator").get(digest=digest(secret))
     except OperatorKey.DoesNotExist:
@@ -99,13 +100,13 @@ def find_key(*, secret: str, address: str, now: datetime) -> OperatorKey:
     if key.addresses and not is_within(address, key.addresses):
         detail = f"This key may not be used from {address}. If that is a proxy, list it in CUTCARD_TRUSTED_PROXIES."
         raise Refusal("address_not_allowed", detail, status=403)
-    if not key.used_at or key.used_at + USE_NOTED_EVERY <= now:
+    if not key.used_at or key.used_at + LAST_USE_PRECISION <= now:
         OperatorKey.objects.filter(pk=key.pk, used_at=key.used_at).update(used_at=now)
     return key
 
 
 def require_no_stronger(caller: OperatorKey, *, scopes: Collection[str], addresses: Collection[str]) -> None:
-    """So that no key can gain powers by making or changing another."""
+    """Refuses scopes and addresses that the caller lacks, so that no key gains powers through another."""
     if lacking := sorted(set(scopes) - set(caller.scopes)):
         raise Refusal("scope_missing", f"Your own key lacks {', '.join(lacking)}.", status=403, field="scopes")
     networks = parse_networks(addresses)
@@ -115,7 +116,7 @@ def require_no_stronger(caller: OperatorKey, *, scopes: Collection[str], address
 
 
 def first_issuer(operator: Operator, actor: str) -> str:
-    """Who stands behind a key, however many keys made or rotated one another since. Any other actor is itself."""
+    """Returns who issued the first key in the chain that led to this one. Any other actor is returned as it is."""
     if actor.startswith("key:"):
         issued = Event.objects.filter(subject__in=operator.keys.values("id"), kind="key.issued")
         issuers = {f"key:{key_id}": issuer for key_id, issuer in issued.values_list("subject", "actor")}
@@ -141,11 +142,6 @@ def key_json(key: OperatorKey) -> Json:
         "used_at": timestamp_or_none(key.used_at),
         "ends_at": timestamp_or_none(key.ends_at),
     }
-
-
-def _lock(key: OperatorKey) -> OperatorKey:
-    key.refresh_from_db(from_queryset=OperatorKey.objects.select_for_update(no_key=True))
-    return key
 
 
 def _record(key: OperatorKey, kind: str, body: Json, actor: str, now: datetime) -> None:

@@ -14,7 +14,7 @@ Pattern = URLPattern | URLResolver
 
 
 class Routes:
-    """Each page has two: one whose view is given `operator_slug`, and one that names no operator."""
+    """Gives each page two routes: one whose view is passed `operator_slug`, and one that names no operator."""
 
     def __init__(self, *, before_login: Sequence[Pattern], pages: Sequence[Pattern]) -> None:
         self._before_login, self._pages = before_login, list(pages)
@@ -32,6 +32,6 @@ class Routes:
             set_urlconf(outer)
 
     def _build_urlconf(self, slug: str) -> Any:
-        """The server's routes, behind a back office whose paths have the slug written into them."""
+        """Returns the server's routes, preceded by a back office whose paths contain the slug."""
         office = [*self._before_login, path(f"@{slug}/", include(self._pages))]
         return (path(ROOT, include((office, "admin"))), *get_resolver().url_patterns)

@@ -19,13 +19,14 @@ from config.admin.routes import Routes
 from config.admin.theme import UNFOLD
 from operators.admin.access import may, operator_of, operators_of, staff_of
 from operators.admin.base import ScopedAdmin
+from operators.admin.display import list_url
 from operators.admin.menu import SECTIONS, Entry
 from operators.admin.pages import PAGES
 from operators.admin.paths import with_operator
 from operators.models import Operator
-from operators.staff import entrance
-from operators.staff.logins import note
-from operators.staff.two_factor import GAVE_CODE, has_two_factor
+from operators.staff import views
+from operators.staff.logins import record_staff_event
+from operators.staff.two_factor import SECOND_FACTOR_GIVEN, has_two_factor
 
 if TYPE_CHECKING:
     from django.contrib.admin import AdminSite
@@ -41,8 +42,8 @@ def _route_name(request: HttpRequest) -> str | None:
 
 
 def _second_factor_page(request: HttpRequest) -> HttpResponse | None:
-    """Where this session must go first: to give its code, or to set up a second factor."""
-    if request.session.get(GAVE_CODE) or _route_name(request) == "logout":
+    """Returns a redirect if this session must first give its code, or set up a second factor."""
+    if request.session.get(SECOND_FACTOR_GIVEN) or _route_name(request) == "logout":
         return None
     if has_two_factor(staff_of(request)):
         return redirect_to_login(request.get_full_path())
@@ -51,13 +52,13 @@ def _second_factor_page(request: HttpRequest) -> HttpResponse | None:
 
 
 def _notice(request: HttpRequest, template: str, status: int, title: str, lead: str, **context: Any) -> HttpResponse:
-    """A page with no sidebar, which needs no operator."""
+    """Renders a page with no sidebar, which needs no operator."""
     look = {"site_title": "Cutcard", "styles": UNFOLD["STYLES"], "colors": get_config()["COLORS"]}
     return render(request, f"office/{template}.html", look | {"title": title, "lead": lead} | context, status=status)
 
 
-def _lead_to_operator(request: HttpRequest, view: Callable[..., Any], object_id: str | None) -> HttpResponse:
-    """Answers a path that names no operator. Where it could mean several, the person chooses and nothing is guessed."""
+def _redirect_to_operator(request: HttpRequest, view: Callable[..., Any], object_id: str | None) -> HttpResponse:
+    """Redirects a path that names no operator. If it could mean several, the person is asked to choose."""
     operators, pages = operators_of(request), getattr(view, "__self__", None)
     if object_id and isinstance(pages, ScopedAdmin) and not (operators := pages.owners(object_id, operators)):
         raise Http404
@@ -72,7 +73,7 @@ def _lead_to_operator(request: HttpRequest, view: Callable[..., Any], object_id:
 
 
 def _operator_named(request: HttpRequest, slug: str | None) -> Operator:
-    """A personal page that names none has the first operator's sidebar."""
+    """Returns the person's operator with this slug or, for a personal page that names none, their first."""
     for operator in operators_of(request):
         if slug in (operator.slug, None):
             return operator
@@ -93,7 +94,7 @@ class OfficeSite(AdminSite):
                 return detour
             try:
                 if not operator_slug and _route_name(request) not in _PERSONAL:
-                    return _lead_to_operator(request, view, kwargs.get("object_id"))
+                    return _redirect_to_operator(request, view, kwargs.get("object_id"))
                 operator = vars(request)["operator"] = _operator_named(request, operator_slug)
             except Http404:
                 return _notice(request, "refused", 404, "Not found", "No operator of yours has this page.")
@@ -119,27 +120,27 @@ class OfficeSite(AdminSite):
             path(f"{model._meta.db_table.replace('_', '/', 1)}/", include(pages.urls))
             for model, pages in self._registry.items()
         ]
-        djangos = [each for each in super().get_urls() if isinstance(each, URLPattern) and each.name != "login"]
+        built_in = [each for each in super().get_urls() if isinstance(each, URLPattern) and each.name != "login"]
         before_login = [
             path("login/", self.login, name="login"),
-            path("join/<slug:token>/", entrance.join_page, name="join"),
+            path("join/<slug:token>/", views.join_page, name="join"),
         ]
-        return Routes(before_login=before_login, pages=[*pages, *models, *djangos])
+        return Routes(before_login=before_login, pages=[*pages, *models, *built_in])
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
-        """Libraries register pages of their own, which know nothing of operators and would show second factors."""
+        """Ignores the pages that libraries register, which know nothing of operators and would show second factors."""
         if admin_class and issubclass(admin_class, ScopedAdmin):
             super().register(model_or_iterable, admin_class, **options)
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return entrance.login_page(request)
+        return views.login_page(request)
 
     def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
         with transaction.atomic():
             old = staff_of(request).password
             response = super().password_change(request, extra_context)
             if staff_of(request).password != old:
-                note(staff_of(request), "password.changed", now=timezone.now())
+                record_staff_event(staff_of(request), "password.changed", now=timezone.now())
         return response
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
@@ -159,33 +160,18 @@ class OfficeSite(AdminSite):
         return context
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
-        if "operator" not in vars(request):  # the login page, for somebody who is logged in
+        if "operator" not in vars(request):  # Somebody who is logged in has opened the login page.
             return []
         entries = sorted(self._entries(request), key=lambda each: (each[0].order, each[1]))
         here = max((link for _, _, link in entries if request.path.startswith(link)), key=len, default=None)
         if here == reverse("admin:index") != request.path:
             here = None
-        badges = {link: entry.badge and entry.badge(request) for entry, _, link in entries}
-        links = {section: [link for entry, _, link in entries if entry.section == section] for section in SECTIONS}
-        return [
-            {
-                "title": section,
-                "collapsible": section not in ("", "Floor") and not any(badges[link] for link in links[section]),
-                "items": [
-                    {
-                        "title": title,
-                        "icon": entry.icon,
-                        "link": link,
-                        "active": link == here,
-                        "has_permission": True,
-                        "badge": badges[link],
-                    }
-                    for entry, title, link in entries
-                    if entry.section == section
-                ],
-            }
-            for section in SECTIONS
-        ]
+        sections: dict[str, list[dict[str, Any]]] = {section: [] for section in SECTIONS}
+        for entry, title, link in entries:
+            item = {"title": title, "icon": entry.icon, "link": link, "active": link == here, "has_permission": True}
+            sections[entry.section].append(item | {"badge": entry.badge and entry.badge(request)})
+        stay_open = {"", "Floor"} | {name for name, items in sections.items() if any(each["badge"] for each in items)}
+        return [{"title": name, "collapsible": name not in stay_open, "items": sections[name]} for name in sections]
 
     def _entries(self, request: HttpRequest) -> list[tuple[Entry, str, str]]:
         entries = [
@@ -195,6 +181,5 @@ class OfficeSite(AdminSite):
         ]
         for model, model_admin in self._registry.items():
             if (entry := getattr(model_admin, "menu", None)) and model_admin.has_view_permission(request):
-                link = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
-                entries.append((entry, model_admin.list_title, link))  # type: ignore[attr-defined]
+                entries.append((entry, model_admin.list_title, list_url(model)))  # type: ignore[attr-defined]
         return entries

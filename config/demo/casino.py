@@ -20,12 +20,12 @@ SLUG = "demo"
 FIRST_ROUNDS = 300
 HISTORY = timedelta(days=30)
 
-# Some changes need a second person.
+# The demo has several logins, since some changes need a second person.
 LOGINS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE, Staff.Role.FINANCE)
 
 
 def rounds_due() -> int:
-    """A new demo starts with some history, and one that exists needs no more."""
+    """Returns how many rounds to play: some history for a new demo, and none for one that exists."""
     return 0 if Operator.objects.filter(slug=SLUG).exists() else FIRST_ROUNDS
 
 
@@ -39,9 +39,7 @@ def open_demo(*, now: datetime) -> Operator:
     operator = create_operator(
         name="Demo Casino", slug=SLUG, currencies=["EUR"], time_zone="Europe/Malta", actor=ACTOR, now=opened
     )
-    for preset in PRESETS:
-        table = create_preset_table(operator=operator, preset=preset, actor=ACTOR, now=opened)
-        change_limits(table=table, currency="EUR", min_bet=100, max_bet=50_000, actor=ACTOR, now=opened)
+    add_demo_tables(operator, opened)
     set_thresholds(operator=operator, amounts={"EUR": 3_500}, reason="The demo plays small", actor=ACTOR, now=opened)
     password = make_password(_password())
     for role in LOGINS:
@@ -49,8 +47,14 @@ def open_demo(*, now: datetime) -> Operator:
     return operator
 
 
-def ways_in() -> tuple[Json, list[str]]:
-    """Where to play and how to log in: for programs, and for people."""
+def add_demo_tables(operator: Operator, now: datetime) -> None:
+    for preset in PRESETS:
+        table = create_preset_table(operator=operator, preset=preset, actor=ACTOR, now=now)
+        change_limits(table=table, currency="EUR", min_bet=100, max_bet=50_000, actor=ACTOR, now=now)
+
+
+def access_details() -> tuple[Json, list[str]]:
+    """Returns the demo's addresses and logins, as JSON for programs and as lines for people."""
     url, logins = settings.PUBLIC_URL, [role.value for role in LOGINS]
     lines = [
         f"  Play          {url}/",
@@ -61,5 +65,5 @@ def ways_in() -> tuple[Json, list[str]]:
 
 
 def _password() -> str:
-    """Different in each installation, and known again at each start without being stored."""
+    """Derives a password that differs between installations, and is known at each start without being stored."""
     return salted_hmac("demo password", "", algorithm="sha256").hexdigest()[:16]

@@ -1,4 +1,4 @@
-"""What production does with a demo that it finds in its database."""
+"""Closes a demo that production mode finds in its database."""
 
 from datetime import datetime
 

@@ -14,8 +14,8 @@ from games.wording import action_label
 from operators.models import Operator, Staff
 
 
-def open_demo_disputes(*, operator: Operator, now: datetime) -> None:
-    """Opens them unless the operator has a dispute. A short random history may have nothing to complain of."""
+def open_demo_cases(*, operator: Operator, now: datetime) -> None:
+    """Opens the disputes if there are none yet. The history is random, so a short one may give no grounds."""
     if operator.disputes.exists():
         return
     _losing_streak(operator, now)
@@ -27,13 +27,11 @@ def open_demo_disputes(*, operator: Operator, now: datetime) -> None:
 
 def _losing_streak(operator: Operator, now: datetime) -> None:
     bets = Bet.objects.filter(operator=operator, status=Bet.Status.SETTLED)
-    troubled = RefusedDecision.objects.filter(operator=operator).values("session")
-    calm = bets.exclude(session__in=troubled)
-    sessions = calm.values("session").annotate(count=Count("pk"), result=Sum(F("returned") - F("staked")))
+    undisputed = bets.exclude(session__in=RefusedDecision.objects.filter(operator=operator).values("session"))
+    sessions = undisputed.values("session").annotate(count=Count("pk"), result=Sum(F("returned") - F("staked")))
     officer = operator.staff.filter(role=Staff.Role.COMPLIANCE, is_active=True).first()
-    if not officer or not (
-        worst := sessions.filter(count__gte=4, count__lte=12, result__lt=0).order_by("result").first()
-    ):
+    worst = sessions.filter(count__gte=4, count__lte=12, result__lt=0).order_by("result").first()
+    if not officer or not worst:
         return
     lost = list(bets.filter(session=worst["session"]))
     dispute = open_dispute(

@@ -28,8 +28,8 @@ from wallets.models import Transfer
 from wallets.players import balances_of, save_player
 
 PLAYERS = 40
-SILENCE_RATE = 0.01
-BAD_LINES = 3  # of the last sittings: in each, a player loses the connection once and clicks too late
+TIMEOUT_RATE = 0.01
+DISCONNECTIONS = 3  # In each of this many last visits, a player loses the connection once and clicks too late.
 _ROUND_TIME = timedelta(seconds=90)  # set aside for each round, which seldom needs half of it
 
 
@@ -45,21 +45,21 @@ def play_history(*, operator: Operator, rounds: int, now: datetime, on_progress:
     clock, played = now - HISTORY, 0
     for number, (size, wait) in enumerate(zip(sizes, waits, strict=True)):
         clock = max(clock, now - HISTORY + idle_time * wait + round_time * played)
-        has_bad_line = number >= max(1, len(sizes) - BAD_LINES)
-        sitting = _Sitting(_quiet_table(operator, random, on_a_clock=has_bad_line), clock, round_time / 30, random)
-        if has_bad_line:
-            sitting.connect()
+        disconnects = number >= max(1, len(sizes) - DISCONNECTIONS)
+        visit = _Visit(_quiet_table(operator, random, timed=disconnects), clock, round_time / 30, random)
+        if disconnects:
+            visit.connect()
         for _ in range(size):
-            sitting.play_round()
+            visit.play_round()
             on_progress(1)
-        sitting.leave()
-        clock, played = sitting.clock, played + size
+        visit.leave()
+        clock, played = visit.clock, played + size
     act_on_all_deadlines(clock=lambda: now)
     summarise_everything()
 
 
-def _quiet_table(operator: Operator, random: Random, *, on_a_clock: bool) -> Table:
-    """A private table, or a shared one that no visitor is at just now."""
+def _quiet_table(operator: Operator, random: Random, *, timed: bool) -> Table:
+    """Picks a single-player table, or a multiplayer one that nobody is using now."""
     tables = operator.tables.all()
     shared = tables.filter(kind=Table.Kind.SHARED)
     visited = Session.objects.filter(table__in=shared, closed_at=None).values("table")
@@ -67,26 +67,26 @@ def _quiet_table(operator: Operator, random: Random, *, on_a_clock: bool) -> Tab
     quiet = [table for table in tables.exclude(pk__in=visited).exclude(pk__in=playing) if terms_of(table).limits]
     if not quiet:
         raise Refusal("no_quiet_table", "Every table of the demo is in use.")
-    quiet = [table for table in quiet if table.is_shared and on_a_clock] or quiet
+    quiet = [table for table in quiet if table.is_shared and timed] or quiet
     return random.choices(quiet, [1 if table.is_shared else 3 for table in quiet])[0]
 
 
-class _Sitting:
+class _Visit:
     """A few players who come to one table, play some rounds and leave."""
 
     def __init__(self, table: Table, clock: datetime, pause: timedelta, random: Random) -> None:
         self.table, self.clock, self.pause, self.random = table, clock, pause, random
         self.terms = terms_of(table)
         self.currency = random.choice(list(self.terms.limits))
-        self.limits, rules = self.terms.limits_in(self.currency), self.terms.book.rules
-        company = random.randint(1, min(3, rules.seats)) if table.is_shared else 1
-        self.sessions = [self._arrive(number) for number in random.sample(range(1, PLAYERS + 1), company)]
+        self.limits, rules = self.terms.limits_in(self.currency), self.terms.rules
+        players = random.randint(1, min(3, rules.seats)) if table.is_shared else 1
+        self.sessions = [self._arrive(number) for number in random.sample(range(1, PLAYERS + 1), players)]
         seats = range(1, rules.seats + 1)
-        self.seats = random.choices(seats[:2], k=company) if rules.shared_seats else random.sample(seats, company)
-        self.bad_line: Connection | None = None
+        self.seats = random.choices(seats[:2], k=players) if rules.shared_seats else random.sample(seats, players)
+        self.connection: Connection | None = None
 
     def connect(self) -> None:
-        self.bad_line = connect(session_id=self.sessions[0].id, device="Demo phone", now=self.clock)
+        self.connection = connect(session_id=self.sessions[0].id, device="Demo phone", now=self.clock)
 
     def play_round(self) -> None:
         for session, seat in zip(self.sessions, self.seats, strict=True):
@@ -98,17 +98,17 @@ class _Sitting:
         while next(iter(views.values()))["round"]["ended_at"] is None:
             if len(views) < len(self.sessions):
                 views = dict(zip(self.sessions, look(sessions=self.sessions, now=self.clock), strict=True))
-            views = self._answer_one(views)
+            views = self._decide_once(views)
 
     def leave(self) -> None:
         for session in self.sessions:
             close_session(session, end=Session.End.PLAYER, actor=session.actor, now=self._later())
 
-    def _answer_one(self, views: dict[Session, Json]) -> dict[Session, Json]:
+    def _decide_once(self, views: dict[Session, Json]) -> dict[Session, Json]:
         asked = [(session, bet) for session in views for bet in views[session]["round"]["bets"] if bet.get("actions")]
         round, now = views[self.sessions[0]]["round"], self._later()
         deadline = round["deadline"] and datetime.fromisoformat(round["deadline"])
-        if deadline and (not asked or deadline <= now or self.random.random() < SILENCE_RATE):
+        if deadline and (not asked or deadline <= now or self.random.random() < TIMEOUT_RATE):
             self.clock = max(now, deadline)
             return {self.sessions[0]: look(sessions=self.sessions[:1], now=self.clock)[0]}
         session, bet = asked[0]
@@ -116,9 +116,9 @@ class _Sitting:
         action = choose(bet["actions"], cards, round["dealer"][0], self.random)
         click = partial(decide, session=session, bet_id=UUID(bet["id"]), turn=bet["turn"], action=action)
         matters = action != default_answer(bet["actions"], cards)
-        if deadline and self.bad_line and self.bad_line.session == session and matters:
-            disconnect(connection=self.bad_line, now=now)
-            self.bad_line, self.clock = None, deadline + timedelta(seconds=self.random.uniform(0.5, 3))
+        if deadline and self.connection and self.connection.session == session and matters:
+            disconnect(connection=self.connection, now=now)
+            self.connection, self.clock = None, deadline + timedelta(seconds=self.random.uniform(0.5, 3))
             look(sessions=[session], now=deadline)
             connect(session_id=session.id, device="Demo phone", now=self.clock)
             with suppress(Refusal):

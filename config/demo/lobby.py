@@ -68,7 +68,7 @@ def _lobby_page(request: HttpRequest, operator: Operator, refusal: str = "", sta
 
 
 def _explain(refusal: Refusal, operator: Operator, guest: str) -> str:
-    """Explains a refusal in a player's words, since a refusal's own code and detail are for developers."""
+    """Words a refusal for a player, since its own code and detail are for developers."""
     if refusal.code == "player_excluded":
         exclusion = policy_of(operator, operator.players.get(external_id=guest), timezone.now()).exclusion
         until = f" until {when(exclusion.ends_at, operator)}" if exclusion and exclusion.ends_at else ""

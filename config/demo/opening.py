@@ -1,4 +1,4 @@
-"""All of the demo, in the order in which it is made."""
+"""Creates all the parts of the demo, in order."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Demo(NamedTuple):
 
 
 def prepare_demo(*, rounds: int, on_progress: Callable[[int], None]) -> Demo:
-    """Make what is missing, and play this many more rounds."""
+    """Creates what is missing, and plays this many more rounds."""
     _require_known_mode()
     operator = open_demo(now=timezone.now())
     if rounds:

@@ -7,9 +7,8 @@ from asgiref.typing import ASGI3Application, ASGIReceiveCallable, ASGISendCallab
 from django.conf import settings
 from django.db import transaction
 
+from config.demo.casino import add_demo_tables
 from core.commands import ACTOR
-from games.engine.rules import PRESETS
-from games.tables.changes import change_limits, create_preset_table
 from operators.models import Operator
 from operators.onboarding import create_operator
 from wallets.remote.configuration import configure_wallet
@@ -22,7 +21,7 @@ PATH = "/demo/wallet"
 
 @transaction.atomic
 def open_seamless_demo(*, beside: Operator, now: datetime) -> Operator:
-    """With the same tables and staff as the demo operator."""
+    """Creates the seamless operator if it is missing, with the same tables and staff as the demo operator."""
     if operator := Operator.objects.filter(slug=SLUG).first():
         return operator
     operator = create_operator(
@@ -35,21 +34,19 @@ def open_seamless_demo(*, beside: Operator, now: datetime) -> Operator:
         now=now,
     )
     configure_wallet(operator=operator, url=_address(), actor=ACTOR, now=now)
-    for preset in PRESETS:
-        table = create_preset_table(operator=operator, preset=preset, actor=ACTOR, now=now)
-        change_limits(table=table, currency="EUR", min_bet=100, max_bet=50_000, actor=ACTOR, now=now)
+    add_demo_tables(operator, now)
     operator.staff.set(beside.staff.all())
     return operator
 
 
 def follow_port(*, now: datetime) -> None:
-    """The wallet moves with the server, unless staff have pointed the operator at another."""
+    """Points the wallet at the server's present port, unless staff have chosen another wallet."""
     if (wallet := _wallet()) and wallet.url.endswith(PATH):
         configure_wallet(operator=wallet.operator, url=_address(), actor=ACTOR, now=now)
 
 
 class DemoWallet:
-    """Answers in front of Django's threads, which may all be waiting for this very wallet."""
+    """Serves the sandbox wallet on the event loop, since all of Django's threads may be waiting for it."""
 
     def __init__(self, application: ASGI3Application) -> None:
         self._application = application

@@ -1,4 +1,4 @@
-"""How the demo's players decide: roughly by the book, with the odd mistake."""
+"""How the demo's players decide: roughly by basic strategy, with an occasional mistake."""
 
 from collections.abc import Sequence
 from random import Random

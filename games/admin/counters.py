@@ -1,15 +1,14 @@
-"""A player's evidence of card counting, and lifting their hold."""
+"""Shows the evidence that a player counts cards, and offers to lift their hold."""
 
 from typing import Any
 
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
 from games.maths.counters import Evidence
 from games.odds.holds import evidence_text, is_held, request_lifting
 from games.odds.models import CountingRecord
-from operators.admin.access import COMPLIANCE, MANAGER, staff_of
+from operators.admin.access import COMPLIANCE, MANAGER, by_staff
 from operators.admin.buttons import button, panel
 from operators.admin.display import callout, when
 from operators.approvals.admin import sent_for_approval
@@ -34,8 +33,7 @@ def counting_hold(request: HttpRequest, player: Player) -> str:
     "Lift the counting hold",
     roles=(MANAGER, COMPLIANCE),
     shown=is_held,
-    explain="A second person must approve it. The evidence then starts afresh.",
+    explain="A second person must approve it. The evidence is then reset.",
 )
 def lift_hold(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpResponse:
-    approval = request_lifting(player=player, **data, actor=staff_of(request).actor, now=timezone.now())
-    return sent_for_approval(request, approval)
+    return sent_for_approval(request, request_lifting(player=player, **data, **by_staff(request)))

@@ -1,4 +1,4 @@
-"""An event in words: names for ids, major units for amounts, and old against new."""
+"""Describes an event for the back office, with names for ids, amounts in major units, and old and new values."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ from games.models import Bet, Round, RuleVersion, Session, Table
 from games.play.protection import REGULATOR_IDS
 from games.tables.wording import RULE_LABELS, rule_text
 from operators.admin.access import EVERYONE
-from operators.admin.display import NOTHING, actor_name, code, joined, link, when
+from operators.admin.display import NOTHING, actor_name, code, joined, link, when, yes_no
 from operators.approvals.models import Approval
 from operators.models import Operator
 from wallets.admin.money import money
@@ -36,14 +36,19 @@ _NAMED: dict[str, type[Model]] = {
     "version": RuleVersion,
 }
 _MONEY = re.compile(r"amount|balance.*|m(in|ax)_bet|chips|.*staked|.*returned|entries|difference")
-_LABELS = {"min_bet": "Minimum bet", "max_bet": "Maximum bet"} | RULE_LABELS
+_LABELS = {
+    "min_bet": "Minimum bet",
+    "max_bet": "Maximum bet",
+    "least_rtp": "Minimum RTP",
+    "stop": "Suspension",
+} | RULE_LABELS
 ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z")
 _FREE_TEXT = ("reason", "note", "name", "reference", "client_seed", "label", "player_id", *REGULATOR_IDS)
-# Where the words of the kind itself would not tell a manager what happened.
+# Titles for the kinds whose own names would not tell a manager what happened.
 _TITLES = {
-    "actions.limited": "Choices withheld by a limit",
-    "actions.withheld": "Choices withheld for want of funds",
+    "actions.limited": "Actions withheld by a limit",
+    "actions.withheld": "Actions withheld for lack of funds",
     "adjustment.made": "Balance adjusted",
     "approval.approved": "Request approved",
     "approval.rejected": "Request rejected",
@@ -70,7 +75,7 @@ _TITLES = {
     "money.adjustment": "Adjustment",
     "money.deposit": "Deposit",
     "money.payout": "Payout",
-    "money.refund": "Stake given back",
+    "money.refund": "Stake refunded",
     "money.stake": "Stake",
     "money.withdrawal": "Withdrawal",
     "origins.changed": "Allowed sites changed",
@@ -78,7 +83,7 @@ _TITLES = {
     "pack.requested": "Certification pack requested",
     "play.stopped": "Play suspended",
     "player.erasure_cancelled": "Player's erasure cancelled",
-    "player.erasure_held": "Player's erasure put off",
+    "player.erasure_held": "Player's erasure postponed",
     "profile.changed": "Jurisdiction profile changed",
     "reason.given": "Reason for a change to a player",
     "retirement.ordered": "Shoe's retirement ordered",
@@ -99,7 +104,7 @@ def why(event: Event) -> str | None:
 
 
 class EventWords:
-    """For these events. However many they are, it reads the rows that they name in one query for each model."""
+    """Describes some events. However many they are, it reads the rows that they name in one query for each model."""
 
     def __init__(self, events: Iterable[Event]) -> None:
         self._ids = {UUID(found[0]) for event in events for found in ID.finditer(event.canonical)}
@@ -125,12 +130,12 @@ class EventWords:
         return next(filter(None, (self._named(model, event.subject) for model in (*own, *_SUBJECTS))), None)
 
     def details(self, event: Event) -> list[tuple[str, object]]:
-        """All that `changes` does not give."""
+        """Returns the labelled values of the body, apart from those that `changes` compares."""
         compared = ("old", "new") if _compares(event.body) else ()
         return list(self._pairs({key: value for key, value in event.body.items() if key not in compared}, None))
 
     def changes(self, event: Event) -> list[tuple[str, object, object]]:
-        """A label, the old value and the new."""
+        """Returns rows of a label, the old value and the new one."""
         body: Json = event.body
         currency, old, new = body.get("currency"), body.get("old") or {}, body.get("new") or {}
         return [
@@ -164,7 +169,7 @@ class EventWords:
         if isinstance(value, dict):
             return joined(joined(pair, ": ") for pair in self._pairs(value, currency))
         if isinstance(value, bool):
-            return "Yes" if value else "No"
+            return yes_no(value)
         if isinstance(value, int) and currency and _MONEY.fullmatch(key):
             return money(value, currency)
         if isinstance(value, str) and key not in _FREE_TEXT:

@@ -1,28 +1,28 @@
-"""The audit trail, to read. It is here because an event may name a table or a round."""
+"""The audit log's pages. They are in this app because an event may name a table or a round."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from core.events.models import Event
 from games.admin import event_words
 from operators.admin.access import EVERYONE, operator_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import panel
-from operators.admin.display import code, facts, grid, joined, when
+from operators.admin.display import changes_grid, code, facts, stacked, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 from wallets.admin.players import named_player
 
-KINDS_SEARCHED = 5000
+MAX_EVENTS_SEARCHED = 5000
 MAX_WORDS = 10
 
 
 class AboutFilter(admin.SimpleListFilter):
-    """Play writes thousands of events for each one of administration, so it is left out until it is asked for."""
+    """Hides the events of play until they are asked for, since they far outnumber those of administration."""
 
     title, parameter_name = "type", "about"
 
@@ -46,12 +46,15 @@ class EventAdmin(ScopedAdmin[Event]):
     list_display = ("happened", "what", "who", "concerning", "why")
     list_filter = (AboutFilter, ("time", DaysFilter))
     lookups = ("subject",)
-    fields = ("happened", "who", "concerning", "place", "its_hash")
+    fields = ("happened", "who", "concerning", "place", "event_hash")
     search_fields = ("subject__exact",)
     search_help_text = "Player id, round id, or a type such as “limits”"
 
+    happened = column("Time", "time", when)
+    event_hash = column("Hash", "hash", code)
+
     def get_ordering(self, request: HttpRequest) -> list[Any]:
-        """By whichever index holds the rows that were asked for."""
+        """Orders by whichever index holds the requested rows."""
         term = request.GET.get("q", "").strip()
         one_stream = (
             not event_words.ID.fullmatch(term.lower()) or named_player(request, term)
@@ -60,24 +63,21 @@ class EventAdmin(ScopedAdmin[Event]):
         )
         return ["-number"] if one_stream else ["-time"]
 
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        term = search_term.replace("\0", "").strip().lower()
-        if player := named_player(request, search_term):
-            return queryset.filter(stream=player.stream.name), False
-        if term and not event_words.ID.fullmatch(term):
-            queryset = queryset.filter(stream=operator_of(request).stream.name)
-            if not request.GET.get("time_from"):
-                newest = queryset.order_by("-number").values_list("number", flat=True).first() or 0
-                queryset = queryset.filter(number__gt=newest - KINDS_SEARCHED)
-                if newest > KINDS_SEARCHED:
-                    messages.info(request, f"The newest {KINDS_SEARCHED:,} were searched. Choose days for older ones.")
-            for word in term.split()[:MAX_WORDS]:
-                queryset = queryset.filter(kind__contains=word)
-            return queryset, False
-        return super().get_search_results(request, queryset, term)
+    def search(self, request: HttpRequest, rows: QuerySet[Event], term: str) -> QuerySet[Event]:
+        if player := named_player(request, term):
+            return rows.filter(stream=player.stream.name)
+        if not (term := term.lower()) or event_words.ID.fullmatch(term):
+            return super().search(request, rows, term)
+        rows = rows.filter(stream=operator_of(request).stream.name)
+        if not request.GET.get("time_from"):
+            newest = rows.order_by("-number").values_list("number", flat=True).first() or 0
+            rows = rows.filter(number__gt=newest - MAX_EVENTS_SEARCHED)
+            if newest > MAX_EVENTS_SEARCHED:
+                messages.info(request, f"The newest {MAX_EVENTS_SEARCHED:,} were searched. Choose days for older ones.")
+        return rows.filter(*(Q(kind__contains=word) for word in term.split()[:MAX_WORDS]))
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
-        """The names on a page are looked up together."""
+        """Looks up the names for a whole page together."""
         listed = super().get_changelist_instance(request)
         words = event_words.EventWords(listed.result_list)
         for event in listed.result_list:
@@ -86,10 +86,6 @@ class EventAdmin(ScopedAdmin[Event]):
 
     def title_of(self, event: Event) -> str:
         return self.what(event)
-
-    @admin.display(description="Time")
-    def happened(self, event: Event) -> str:
-        return when(event.time)
 
     def what(self, event: Event) -> str:
         return event_words.what(event)
@@ -107,10 +103,6 @@ class EventAdmin(ScopedAdmin[Event]):
     def place(self, event: Event) -> str:
         return code(event)
 
-    @admin.display(description="Hash")
-    def its_hash(self, event: Event) -> str:
-        return code(event.hash)
-
 
 def _words_for(event: Event) -> event_words.EventWords:
     return getattr(event, "words", None) or event_words.EventWords([event])
@@ -120,4 +112,4 @@ def _words_for(event: Event) -> event_words.EventWords:
 def content(request: HttpRequest, event: Event) -> str:
     words = _words_for(event)
     details = words.details(event)
-    return joined([facts(details) if details else "", grid(("", "Old", "New"), words.changes(event))], "")
+    return stacked(facts(details) if details else "", changes_grid(words.changes(event)))

@@ -14,7 +14,7 @@ from games.tables.changes import Limits
 from games.tables.proposals import RAISE, LimitChange, describe, limits_of, requested_limits
 from games.tables.terms import terms_of
 from operators.admin.access import operator_of
-from operators.admin.display import callout, facts, grid, joined
+from operators.admin.display import callout, changes_grid, facts, stacked
 from operators.approvals.admin import resubmitted
 from wallets.admin.money import CurrencyForm, MoneyField, typed
 from wallets.admin.players import named_player
@@ -27,16 +27,8 @@ def verdict(*, raises_exposure: bool) -> str:
     return callout("This needs no approval. Seated players are told, and bets already placed stand.", "good")
 
 
-def preview_of(change: LimitChange) -> str:
-    now = timezone.now()
-    change.check(now)
-    changes, overridden = grid(("", "Old", "New"), change.old_against_new(now)), change.overridden(now)
-    warning = overridden and callout(overridden, "warning")
-    return joined([changes, warning, verdict(raises_exposure=change.raises_maximum(now))], "")
-
-
 class LimitsForm(CurrencyForm):
-    """For the table that is its row or, on the list, for those that are ticked."""
+    """Sets limits at the table that is the form's row or, from a list or a player, at the ticked tables."""
 
     submit_label = "Review"
 
@@ -45,7 +37,7 @@ class LimitsForm(CurrencyForm):
     )
     min_bet = MoneyField(label="Minimum bet")
     max_bet = MoneyField(label="Maximum bet")
-    chips = forms.CharField(required=False, help_text="Such as 1; 5; 25; 100. Leave it empty for a usual set.")
+    chips = forms.CharField(required=False, help_text="Such as 1; 5; 25; 100. Leave it empty for the default set.")
     starts_at = forms.DateTimeField(label="From", required=False, help_text="Empty means now.")
     ends_at = forms.DateTimeField(label="Until", required=False, help_text="Then the default limits come back.")
     player = forms.CharField(
@@ -67,7 +59,7 @@ class LimitsForm(CurrencyForm):
                 self.data = dict(self.data.items()) | self._as_typed(requested_limits(earlier))
 
     def _as_typed(self, limits: Limits) -> dict[str, str]:
-        chips = "; ".join(typed(chip, self.chosen) for chip in limits.without_usual_chips(self.chosen).chips)
+        chips = "; ".join(typed(chip, self.chosen) for chip in limits.without_default_chips(self.chosen).chips)
         return {
             "min_bet": typed(limits.min_bet, self.chosen),
             "max_bet": typed(limits.max_bet, self.chosen),
@@ -88,7 +80,7 @@ class LimitsForm(CurrencyForm):
         )
 
     def clean_chips(self) -> tuple[int, ...]:
-        """A comma with a space after it parts two chips; one between digits belongs to an amount."""
+        """Splits the chips. A comma before a space separates two; one between digits belongs to an amount."""
         text = re.sub(rf"{self.chosen}\s*", "", self.cleaned_data["chips"].rstrip(","), flags=re.IGNORECASE)
         parts = re.split(r";|,\s" if re.search(r";|,\s", text) else r"(?<=\d)\s+", text)
         return tuple(MoneyField(currency=self.chosen).clean(part) for part in parts if part.strip())
@@ -117,4 +109,10 @@ class LimitsForm(CurrencyForm):
         return advice_on_limits(change=self.cleaned_data["change"], now=timezone.now())
 
     def preview(self) -> str:
-        return preview_of(self.cleaned_data["change"])
+        change, now = self.cleaned_data["change"], timezone.now()
+        change.check(now)
+        return stacked(
+            changes_grid(change.preview(now)),
+            callout(change.overridden(now), "warning"),
+            verdict(raises_exposure=change.raises_maximum(now)),
+        )

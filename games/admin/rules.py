@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
 from games.admin.limits import authors, in_use
 from games.admin.rules_form import RulesForm
@@ -13,8 +12,8 @@ from games.models import RuleVersion, Table
 from games.tables.rule_proposals import propose_rules
 from games.tables.terms import rule_book, terms_of
 from games.tables.wording import RULE_LABELS, rule_changes, rule_text
-from operators.admin.access import EVERYONE, MANAGER, may, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.access import EVERYONE, MANAGER, by_staff, may
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button, panel
 from operators.admin.display import facts, grid, link, url_of, when
 from operators.approvals.admin import sent_for_approval
@@ -27,11 +26,10 @@ class RuleVersionAdmin(ScopedAdmin[RuleVersion]):
     list_display = ("time", "table", "number", "rtp", "who", "reason")
     ordering = ("-created_at",)
 
+    time = column("Time", "created_at", when)
+
     def title_of(self, version: RuleVersion) -> str:
         return f"{version.table}: {version}"
-
-    def time(self, version: RuleVersion) -> str:
-        return when(version.created_at)
 
     @admin.display(description="RTP of the initial bet")
     def rtp(self, version: RuleVersion) -> str:
@@ -53,7 +51,7 @@ def rules_of_version(request: HttpRequest, version: RuleVersion) -> str:
 
 @panel(Table, "Rules", order=20)
 def rules_in_force(request: HttpRequest, table: Table) -> str:
-    return _in_words(terms_of(table).book.rules)
+    return _in_words(terms_of(table).rules)
 
 
 @panel(Table, "Rule history", order=70)
@@ -62,25 +60,15 @@ def history(request: HttpRequest, table: Table) -> str:
     for version in table.rule_versions.order_by("number"):
         new = rule_book(version.id).rules
         changed = "; ".join(f"{label}: {a} → {b}" for label, a, b in rule_changes(old, new)) if old else "First rules"
-        can_return = may(request, (MANAGER,)) and in_use(table) and new != terms_of(table).book.rules
-        back = link(f"{url_of(table, 'change-rules')}?version={version.number}", "Restore") if can_return else ""
-        name = link(version, f"Version {version.number}")
-        rows.append(
-            (
-                name,
-                when(version.created_at),
-                changed,
-                authors(version.created_by, version.created_at),
-                version.reason,
-                back,
-            )
-        )
+        may_restore = may(request, (MANAGER,)) and in_use(table) and new != terms_of(table).rules
+        restore = link(f"{url_of(table, 'change-rules')}?version={version.number}", "Restore") if may_restore else ""
+        name, who = link(version, f"Version {version.number}"), authors(version.created_by, version.created_at)
+        rows.append((name, when(version.created_at), changed, who, version.reason, restore))
         old = new
     return grid(("Rules", "Time", "Changed", "Who", "Why", ""), reversed(rows))
 
 
 @button(Table, "Change rules", roles=(MANAGER,), form=RulesForm, shown=in_use, template="games/rules_form.html")
 def change_rules(request: HttpRequest, table: Table, data: dict[str, Any]) -> HttpResponse:
-    actor = staff_of(request).actor
-    approval = propose_rules(table=table, rules=data["rules"], reason=data["reason"], actor=actor, now=timezone.now())
+    approval = propose_rules(table=table, rules=data["rules"], reason=data["reason"], **by_staff(request))
     return sent_for_approval(request, approval)

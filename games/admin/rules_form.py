@@ -10,10 +10,10 @@ from games.engine.cards import VALUES
 from games.engine.rules import BASIC_SPLITS, PRESETS
 from games.engine.schema import RANGES, UP_CARDS, InvalidRules, parse_rules
 from games.odds.fragments import advice_on_rules
-from games.tables.rule_proposals import RULES, old_against_new, requested_json
+from games.tables.rule_proposals import RULES, preview_rules, requested_json
 from games.tables.terms import terms_of
 from games.tables.wording import PRESET_NAMES, RULE_CHOICES, RULE_GROUPS, RULE_LABELS, face, pair_name
-from operators.admin.display import callout, grid, joined
+from operators.admin.display import callout, changes_grid, stacked
 from operators.admin.forms import ReasonForm
 from operators.approvals.admin import resubmitted
 
@@ -30,8 +30,8 @@ def _field(key: str) -> forms.Field:
     if key in RULE_CHOICES:
         return forms.ChoiceField(label=label, choices=RULE_CHOICES[key])
     if key in RANGES:
-        least, most = RANGES[key]
-        return forms.IntegerField(label=label, min_value=least, max_value=most, required=key != "penetration_percent")
+        low, high = RANGES[key]
+        return forms.IntegerField(label=label, min_value=low, max_value=high, required=key != "penetration_percent")
     return forms.BooleanField(label=label, required=False)
 
 
@@ -46,7 +46,7 @@ def form_values(rules: Json) -> dict[str, Any]:
 
 
 class RulesForm(ReasonForm):
-    """It starts from the table's rules, or from `?preset=` or an earlier `?version=`."""
+    """The form starts from the table's rules, or from `?preset=` or an earlier `?version=`."""
 
     submit_label = "Review"
     presets = PRESET_NAMES
@@ -59,7 +59,7 @@ class RulesForm(ReasonForm):
 
     def prepare(self) -> None:
         self.fields |= {key: _field(key) for key in RULE_LABELS}
-        start = PRESETS.get(self.request.GET.get("preset", "")) or terms_of(self.row).book.rules
+        start = PRESETS.get(self.request.GET.get("preset", "")) or terms_of(self.row).rules
         for version in self.row.rule_versions.all():
             if str(version.number) == self.request.GET.get("version"):
                 start = parse_rules(version.rules)
@@ -68,7 +68,7 @@ class RulesForm(ReasonForm):
             self.data = dict(self.data.items()) | form_values(requested_json(earlier))
 
     def groups(self) -> list[tuple[str, list[forms.BoundField], list[forms.BoundField]]]:
-        """Each group's title, its choices and its tick boxes. The template lays out the last group, the chart."""
+        """Lists each group's title, choices and checkboxes. The template lays out the last group, the chart."""
         found = []
         for title, keys in list(RULE_GROUPS.items())[:-1]:
             ticks = [key for key in keys if isinstance(self.fields[key], forms.BooleanField)]
@@ -102,11 +102,6 @@ class RulesForm(ReasonForm):
         return advice_on_rules(table=self.row, rules=self.cleaned_data["rules"], now=timezone.now())
 
     def preview(self) -> str:
-        rules = self.cleaned_data["rules"]
-        return joined(
-            [
-                grid(("", "Old", "New"), old_against_new(self.row, rules)),
-                callout("A second person must approve it. It then starts with the next round, on a new shoe."),
-            ],
-            "",
-        )
+        changes = changes_grid(preview_rules(self.row, self.cleaned_data["rules"]))
+        notice = "A second person must approve it. It then starts with the next round, on a new shoe."
+        return stacked(changes, callout(notice))

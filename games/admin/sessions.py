@@ -1,32 +1,32 @@
-"""Who is at the tables, and each player's past sessions."""
+"""The pages for open sessions, and for each player's past ones."""
 
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils import timezone
 
 from games.models import Bet, Session
 from games.play.sessions import close_session
-from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, by_staff
+from operators.admin.base import column
 from operators.admin.buttons import button, panel
 from operators.admin.display import badge, code, facts, grid, link, list_url, when
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
-from wallets.admin.players import RECENT, named_player
+from wallets.admin.players import RECENT, ByPlayerAdmin
 from wallets.models import Player
 
 
-def _state(session: Session) -> str:
+def _status(session: Session) -> str:
     return badge(session.get_end_display()) if session.closed_at else badge("Open", "good")
 
 
 @admin.register(Session)
-class SessionAdmin(ScopedAdmin[Session]):
+class SessionAdmin(ByPlayerAdmin[Session]):
     roles = EVERYONE
     menu = Entry("Floor", "chair", order=20)
-    list_display = ("opened", "player", "table", "currency", "state")
+    list_display = ("opened", "player", "table", "currency", "status")
     list_filter = ("table",)
     list_select_related = ("player", "table")
     lookups = ("player",)
@@ -35,32 +35,22 @@ class SessionAdmin(ScopedAdmin[Session]):
     search_fields = ("id__exact", "reference__exact")
     search_help_text = "Open now. For past ones, a player id or reference"
 
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        """Unless a player is named, only open sessions: an index of all of them by time would slow every bet."""
-        if player := named_player(request, search_term):
-            return queryset.filter(player=player), False
-        if not search_term.strip() and "player" not in request.GET:
-            return queryset.filter(closed_at=None), False
-        return super().get_search_results(request, queryset, search_term)
+    opened = column("Opened", "opened_at", when)
+    closed = column("Closed", "closed_at", when)
+    session_id = column("Session id", "id", code)
+
+    def search(self, request: HttpRequest, rows: QuerySet[Session], term: str) -> QuerySet[Session]:
+        """Lists only open sessions by default, since an index of all sessions by time would slow every bet."""
+        return super().search(request, rows, term) if term or "player" in request.GET else rows.filter(closed_at=None)
 
     def title_of(self, session: Session) -> str:
         return f"{session.player} at {session.table}"
 
-    def opened(self, session: Session) -> str:
-        return when(session.opened_at)
-
-    def closed(self, session: Session) -> str:
-        return when(session.closed_at)
-
-    @admin.display(description="Status")
-    def state(self, session: Session) -> str:
-        return _state(session)
+    def status(self, session: Session) -> str:
+        return _status(session)
 
     def played(self, session: Session) -> str:
         return link(list_url(Bet, session=session.id), "See the bets")
-
-    def session_id(self, session: Session) -> str:
-        return code(session.id)
 
 
 @panel(Session, "Connections")
@@ -75,7 +65,7 @@ def connections(request: HttpRequest, session: Session) -> str:
 @panel(Player, "Sessions", order=45)
 def recent_sessions(request: HttpRequest, player: Player) -> str:
     rows = [
-        (link(each, when(each.opened_at)), each.table, when(each.closed_at), _state(each))
+        (link(each, when(each.opened_at)), each.table, when(each.closed_at), _status(each))
         for each in player.sessions.select_related("table").order_by("-opened_at")[: RECENT // 2]
     ]
     more = list_url(Session, player=player.pk)
@@ -104,5 +94,5 @@ def launch_details(request: HttpRequest, session: Session) -> str:
     danger=True,
 )
 def close(request: HttpRequest, session: Session, data: dict[str, Any]) -> str:
-    close_session(session, end=Session.End.OPERATOR, actor=staff_of(request).actor, now=timezone.now())
+    close_session(session, end=Session.End.OPERATOR, **by_staff(request))
     return "The session is closed."

@@ -21,40 +21,52 @@ from games.tables.conflicts import pending_requests
 from games.tables.seat_proposals import propose_seats, raises_exposure, seat_changes
 from games.tables.terms import terms_of
 from games.tables.wording import PRESET_NAMES
-from operators.admin.access import EVERYONE, MANAGER, operator_of, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.access import EVERYONE, MANAGER, by_staff, operator_of
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button, panel
-from operators.admin.display import actor_name, badge, code, grid, joined, link, list_url, url_of, when
+from operators.admin.display import (
+    actor_name,
+    badge,
+    changes_grid,
+    code,
+    grid,
+    joined,
+    link,
+    list_url,
+    stacked,
+    url_of,
+    when,
+)
 from operators.admin.forms import OfficeForm, ReasonForm
 from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval, status_badge
 
-_CLOCKS = ("betting_seconds", "decision_seconds", "sit_out_rounds")
+_TIMERS = ("betting_seconds", "decision_seconds", "sit_out_rounds")
 
 
 @admin.register(Table)
 class TableAdmin(ScopedAdmin[Table]):
     roles = EVERYONE
     menu = Entry("Floor", "table_restaurant", order=10)
-    list_display = ("name", "state", "dealing", "limits_now", "rtp", "players")
+    list_display = ("name", "status", "type", "limits_now", "rtp", "players")
     ordering = (F("retired_at").desc(nulls_first=True), "name")
     search_fields = ("name", "slug")
     search_help_text = "Name"
 
-    def get_fields(self, request: HttpRequest, obj: Table | None = None) -> tuple[str, ...]:
-        clocks = _CLOCKS if obj and obj.is_shared else ()
-        return ("state", "dealing", "players", "rtp", "declared", "seats_per_player", *clocks, "api_name", "records")
+    api_name = column("Name in the API", "slug", code)
 
-    @admin.display(description="Status")
-    def state(self, table: Table) -> str:
+    def get_fields(self, request: HttpRequest, obj: Table | None = None) -> tuple[str, ...]:
+        timers = _TIMERS if obj and obj.is_shared else ()
+        return ("status", "type", "players", "rtp", "declared", "seats_per_player", *timers, "api_name", "records")
+
+    def status(self, table: Table) -> str:
         if table.retired_at:
             return badge("Retired")
         if is_stopped(table):
             return badge("Suspended", "bad")
         return badge("Open", "good") if terms_of(table).limits else badge("No limits yet", "warning")
 
-    @admin.display(description="Type")
-    def dealing(self, table: Table) -> str:
+    def type(self, table: Table) -> str:
         return "Multiplayer" if table.is_shared else "Single-player"
 
     def limits_now(self, table: Table) -> str | None:
@@ -64,14 +76,14 @@ class TableAdmin(ScopedAdmin[Table]):
 
     @admin.display(description="RTP of the initial bet")
     def rtp(self, table: Table) -> str:
-        return f"{terms_of(table).book.figures.rtp:.3f}%"
+        return f"{terms_of(table).figures.rtp:.3f}%"
 
     @admin.display(description="Declared RTP")
     def declared(self, table: Table) -> str | None:
         if table.declared_rtp is None:
             return None
         stated = table.declared_rtp.normalize()
-        gap = declared_gap(declared=stated, figures=terms_of(table).book.figures)
+        gap = declared_gap(declared=stated, figures=terms_of(table).figures)
         flag = badge(f"The rules give {gap:+.3f} points", "warning") if gap else ""
         return format_html("{}% {}", f"{stated:f}", flag)
 
@@ -79,10 +91,6 @@ class TableAdmin(ScopedAdmin[Table]):
     def players(self, table: Table) -> str:
         count = Session.objects.filter(table=table, closed_at=None).values("player").distinct().count()
         return link(list_url(Session, table__id__exact=table.id), count) if count else "0"
-
-    @admin.display(description="Name in the API")
-    def api_name(self, table: Table) -> str:
-        return code(table.slug)
 
     def records(self, table: Table) -> str:
         rounds, events = list_url(Round, table__id__exact=table.id), list_url(Event, subject=table.id)
@@ -125,9 +133,7 @@ class NewTableForm(OfficeForm):
 )
 def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
     stated = {name: value for name, value in data.items() if value}
-    table = create_preset_table(
-        operator=operator_of(request), **stated, actor=staff_of(request).actor, now=timezone.now()
-    )
+    table = create_preset_table(operator=operator_of(request), **stated, **by_staff(request))
     return redirect(url_of(table, "change-limits"))
 
 
@@ -145,7 +151,7 @@ class SettingsForm(OfficeForm):
 
     def prepare(self) -> None:
         self.initial = {key: getattr(self.row, key) for key in SETTINGS}
-        for key in () if self.row.is_shared else _CLOCKS:
+        for key in () if self.row.is_shared else _TIMERS:
             del self.fields[key]
 
     def clean_declared_rtp(self) -> Any:
@@ -153,9 +159,9 @@ class SettingsForm(OfficeForm):
         return number.clean(self.cleaned_data["declared_rtp"].rstrip("% ").replace(",", "."))
 
 
-@button(Table, "Settings", roles=(MANAGER,), form=SettingsForm, explain="A clock that is running keeps its deadline.")
+@button(Table, "Settings", roles=(MANAGER,), form=SettingsForm, explain="A running timer keeps its deadline.")
 def settings(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
-    change_settings(table=table, settings=data, actor=staff_of(request).actor, now=timezone.now())
+    change_settings(table=table, settings=data, **by_staff(request))
     return "The settings are saved."
 
 
@@ -168,13 +174,13 @@ class SeatsForm(ReasonForm):
 
     def preview(self) -> str:
         seats = self.cleaned_data["seats"]
-        changes = grid(("", "Old", "New"), seat_changes(self.row, seats))
-        return joined([changes, verdict(raises_exposure=raises_exposure(self.row, seats))], "")
+        changes = changes_grid(seat_changes(self.row, seats))
+        return stacked(changes, verdict(raises_exposure=raises_exposure(self.row, seats)))
 
 
 @button(Table, "Change seats per player", roles=(MANAGER,), form=SeatsForm, shown=in_use)
 def change_seats(request: HttpRequest, table: Table, data: dict[str, Any]) -> HttpResponse | str:
-    if approval := propose_seats(table=table, **data, actor=staff_of(request).actor, now=timezone.now()):
+    if approval := propose_seats(table=table, **data, **by_staff(request)):
         return sent_for_approval(request, approval)
     return "The seats per player are saved."
 
@@ -188,7 +194,7 @@ def change_seats(request: HttpRequest, table: Table, data: dict[str, Any]) -> Ht
     danger=True,
 )
 def retire(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
-    set_retired(table=table, retired=True, **data, actor=staff_of(request).actor, now=timezone.now())
+    set_retired(table=table, retired=True, **data, **by_staff(request))
     return f"{table} is retired. Open rounds finish."
 
 
@@ -200,5 +206,5 @@ def retire(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
     explain="It returns to the lobby with the rules and limits that were approved for it.",
 )
 def reopen(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
-    set_retired(table=table, retired=False, **data, actor=staff_of(request).actor, now=timezone.now())
+    set_retired(table=table, retired=False, **data, **by_staff(request))
     return f"{table} is back in the lobby."

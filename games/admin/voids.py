@@ -5,12 +5,11 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
 from core.money import format_money
 from games.models import Bet, Round
 from games.play.interventions import retire_shoe, void_round
-from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, SUPPORT, staff_of
+from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, SUPPORT, by_staff
 from operators.admin.buttons import button
 from operators.admin.display import url_of, when
 from operators.admin.forms import ReasonForm
@@ -76,8 +75,7 @@ def void(request: HttpRequest, round: Round, data: dict[str, Any]) -> HttpRespon
         payload={"round": str(round.id)},
         reason=data["reason"],
         link=url_of(round),
-        actor=staff_of(request).actor,
-        now=timezone.now(),
+        **by_staff(request),
     )
     return sent_for_approval(request, approval)
 
@@ -90,7 +88,7 @@ def void(request: HttpRequest, round: Round, data: dict[str, Any]) -> HttpRespon
     explain="Its seed becomes public, so that its rounds can be proved. A round in play ends from it first.",
 )
 def retire(request: HttpRequest, round: Round, data: dict[str, Any]) -> str:
-    retire_shoe(shoe=round.shoes[-1], reason=data["reason"], actor=staff_of(request).actor, now=timezone.now())
+    retire_shoe(shoe=round.shoes[-1], **data, **by_staff(request))
     return "The shoe is retired, or will be when the round in play ends."
 
 
@@ -131,7 +129,6 @@ def correct(request: HttpRequest, bet: Bet, data: dict[str, Any]) -> HttpRespons
         payload={"bet": str(bet.id), "kind": kind.value, "amount": data["amount"]},
         reason=data["reason"],
         link=url_of(bet),
-        actor=staff_of(request).actor,
-        now=timezone.now(),
+        **by_staff(request),
     )
     return sent_for_approval(request, approval)

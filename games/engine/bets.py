@@ -1,4 +1,4 @@
-"""What a bet holds while a round is played, and what it can be asked."""
+"""The state of a bet during a round, and the actions and outcomes that it can have."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ _NUMBER = attrgetter("number")
 
 
 def share(amount: int, percent: int) -> int:
-    """A percentage of a bet, exactly."""
+    """Returns a percentage of a bet, which must be a whole amount."""
     whole, fraction = divmod(amount * percent, 100)
     if fraction:
         raise ValueError(f"{percent}% of {amount} is not whole: the bet is off the rule set's step")
@@ -45,12 +45,12 @@ def share(amount: int, percent: int) -> int:
 
 
 def cost_of(action: str, amount: int) -> int:
-    """The stake that an action adds to a bet of this amount."""
+    """Returns the stake that an action adds to a bet of this amount."""
     return share(amount, _STAKE_PERCENT[action]) if action in _STAKE_PERCENT else 0
 
 
 def stakes_of(amount: int, answers: Iterable[str]) -> dict[int, int]:
-    """What a bet with these answers has put at risk, by stake number."""
+    """Returns what a bet with these decisions has put at risk, by stake number."""
     added = {number: cost_of(action, amount) for number, action in enumerate(answers, 1) if action in _STAKE_PERCENT}
     return {0: amount} | added
 
@@ -84,7 +84,7 @@ class Bet:
 
     @property
     def stakes(self) -> list[Stake]:
-        """In the order in which they were made."""
+        """The bet's stakes, in the order in which they were made."""
         stakes = [self.insurance] if self.insurance else []
         for hand in self.hands:
             stakes += hand.stakes

@@ -1,4 +1,4 @@
-"""What a bet may do. The round asks these functions once, and offers and accepts exactly what they say."""
+"""The legal actions of a bet. The round offers and accepts exactly what these functions return."""
 
 from collections.abc import Collection, Sequence
 
@@ -15,7 +15,7 @@ def is_natural(bet: Bet) -> bool:
 
 
 def offers(rules: Rules, bet: Bet, up: Card) -> list[Action]:
-    """The choices before the peek, sorted; none if the bet has no offer."""
+    """Returns the actions before the peek (insurance, even money, early surrender), sorted. There may be none."""
     offered = []
     if value_of(up) == "A":
         if rules.even_money and is_natural(bet):
@@ -28,7 +28,7 @@ def offers(rules: Rules, bet: Bet, up: Card) -> list[Action]:
 
 
 def plays(rules: Rules, bet: Bet, hand: Hand, up: Card, *, hands_at_seat: int) -> list[Action]:
-    """The choices on a hand that has two cards or more, sorted; none if it has ended or stands by itself."""
+    """Returns the actions on a hand of two cards or more, sorted. There are none if it has ended or must stand."""
     if hand.done or points(hand.cards) >= 21:
         return []
     if len(hand.cards) > 2:
@@ -53,7 +53,7 @@ def plays(rules: Rules, bet: Bet, hand: Hand, up: Card, *, hands_at_seat: int) -
 
 
 def default_answer(actions: Collection[str], cards: Sequence[Card]) -> Action:
-    """What the server answers for a silent player. It never stakes money, and draws only where a card cannot hurt."""
+    """Returns the action to auto-play on a timeout. It never adds a stake, and hits only where it cannot bust."""
     if Action.DECLINE in actions:
         return Action.DECLINE
     if Action.FOLD in actions:

@@ -28,7 +28,7 @@ class InvalidBets(ValueError):
 
 
 class IllegalAction(Exception):
-    """A well-formed answer that the round does not allow now."""
+    """The round does not allow this action now."""
 
 
 class OutOfCards(Exception):
@@ -41,7 +41,7 @@ class Round:
     def __init__(
         self, rules: Rules, bets: Iterable[tuple[str, int, int]], cards: Iterator[Card], version: int = ENGINE_VERSION
     ) -> None:
-        """`bets` are (id, seat, amount)."""
+        """Each of `bets` is a tuple of its id, seat and amount."""
         require_version("engine", version, ENGINE_VERSIONS)
         self.rules, self.version = rules, version
         self.bets = _place(rules, bets)
@@ -69,7 +69,7 @@ class Round:
         return legality.default_answer(self.waiting[bet_id], self.bets[bet_id].hand_at(self.active_hand).cards)
 
     def follow(self, answers: Mapping[str, Sequence[str]]) -> None:
-        """Give each bet its own answers, in their order, until every one of them is used."""
+        """Plays each bet's recorded decisions, in their order, until all are used."""
         while due := [key for key in self.waiting if len(self.bets[key].answers) < len(answers.get(key, ()))]:
             for key in due:
                 self.answer(key, Action(answers[key][len(self.bets[key].answers)]))
@@ -99,7 +99,7 @@ class Round:
         self.status = "settled"
 
     def _deal(self) -> list[list[Bet]]:
-        """Twice round the table, a card to each seat and then to the dealer. Returns the bets, seat by seat."""
+        """Deals a card to each seat and then to the dealer, twice. Returns the bets, seat by seat."""
         by_seat: dict[int, list[Bet]] = {}
         for bet in self.bets.values():
             bet.hands.append(Hand([], [Stake(0)]))
@@ -115,7 +115,7 @@ class Round:
         return seats
 
     def _deal_to(self, hands: Sequence[Hand]) -> None:
-        """One card, shared by these hands."""
+        """Deals one card, which these hands share."""
         card = self._draw()
         for hand in hands:
             hand.cards.append(card)
@@ -175,7 +175,7 @@ class Round:
             self._add_hands(split_off, at_seat)
 
     def _add_hands(self, split_off: dict[Bet, Hand], at_seat: list[Bet]) -> None:
-        """The new hands take the next place, and the seat's later hands move up.
+        """Gives the new hands the next place, and moves the seat's later hands up.
 
         Version 1 moved only those of the bets that split, so a bet that folded went on with another hand's cards.
         """

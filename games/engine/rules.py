@@ -1,4 +1,4 @@
-"""A rule set, and the three that ship."""
+"""A rule set, and the three presets."""
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -23,7 +23,7 @@ class ForcedSplit:
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """Build one from outside input with `schema.parse_rules`, which checks it.
+    """A table's rules. Build one from outside input with `schema.parse_rules`, which checks it.
 
     Stored rule sets never change, so a new key needs a default with which the game is played as it was without it.
     """
@@ -52,7 +52,7 @@ class Rules:
 
     @cached_property
     def step(self) -> int:
-        """The least bet for which every stake and payout is a whole number of minor units."""
+        """The smallest bet for which every stake and payout is a whole number of minor units."""
         percents = [ODDS_PERCENT[self.blackjack_pays]]
         if self.insurance_pays != "none" or self.surrender != "none":
             percents.append(50)
@@ -65,7 +65,7 @@ class Rules:
         return self.reshuffle != "every_round"
 
     def peeks_under(self, up: str) -> bool:
-        """Whether the dealer looks for a blackjack under an up card of this value."""
+        """Whether the dealer peeks for a blackjack under an up card of this value."""
         return (up == "A" and self.peek != "never") or (up == "T" and self.peek == "ace_and_ten")
 
     def ends_shoe(self, *, dealt: int, size: int) -> bool:
@@ -75,12 +75,12 @@ class Rules:
         return dealt * 100 >= size * (self.penetration_percent or 100)
 
     def as_json(self) -> dict[str, Any]:
-        """Every key, in the form that `schema.parse_rules` reads."""
+        """Returns every key, in the form that `schema.parse_rules` reads."""
         data = {field.name: getattr(self, field.name) for field in fields(self)}
         return data | {"forced_split": self.forced_split and self.forced_split.as_json()}
 
 
-_USUAL = Rules(
+_BASE = Rules(
     decks=6,
     reshuffle="every_round",
     penetration_percent=None,
@@ -119,10 +119,10 @@ BASIC_SPLITS = ForcedSplit(
 
 PRESETS: dict[str, Rules] = {
     "european": replace(
-        _USUAL, decks=8, peek="ace", hit_split_aces=True, even_money=True, insurance_blocks_double_split=True, seats=1
+        _BASE, decks=8, peek="ace", hit_split_aces=True, even_money=True, insurance_blocks_double_split=True, seats=1
     ),
     "live-shared": replace(
-        _USUAL,
+        _BASE,
         reshuffle="cut_card",
         penetration_percent=50,
         split_deal="at_once",
@@ -130,5 +130,5 @@ PRESETS: dict[str, Rules] = {
         forced_split=BASIC_SPLITS,
         shared_seats=True,
     ),
-    "acite": replace(_USUAL, reshuffle="when_empty", split_on="rank", surrender="late", insurance_pays="1:1"),
+    "acite": replace(_BASE, reshuffle="when_empty", split_on="rank", surrender="late", insurance_pays="1:1"),
 }

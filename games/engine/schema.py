@@ -83,9 +83,9 @@ def _read(key: str, value: object) -> Any:
     return value
 
 
-def _whole(value: object, least: int, most: int) -> int:
-    if type(value) is not int or not least <= value <= most:
-        raise ValueError(f"{value!r} is not a whole number from {least} to {most}")
+def _whole(value: object, minimum: int, maximum: int) -> int:
+    if type(value) is not int or not minimum <= value <= maximum:
+        raise ValueError(f"{value!r} is not a whole number from {minimum} to {maximum}")
     return value
 
 

@@ -12,7 +12,7 @@ TIMEOUT = "timeout"
 
 
 def play_script(script: Mapping[str, object]) -> dict[str, Any]:
-    """The result of one line of a `deal` file. Raises ValueError, with the cause, if it cannot be played."""
+    """Plays one round of a `deal` file. Raises ValueError, with the cause, if it cannot be played."""
     if missing := [key for key in ("rules", "cards", "bets") if key not in script]:
         raise ValueError(f"{', '.join(missing)}: missing")
     rules = parse_rules(script["rules"])

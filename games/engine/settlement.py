@@ -1,4 +1,4 @@
-"""What each stake returns."""
+"""Settlement: works out each hand's outcome and what each stake returns."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ def has_blackjack(dealer: Sequence[Card]) -> bool:
 
 
 def settle(rules: Rules, bet: Bet, dealer: Sequence[Card]) -> None:
-    """Give each hand its outcome and each stake its return."""
+    """Gives each of the bet's hands its outcome, and each stake its return."""
     blackjack = has_blackjack(dealer)
     for hand in bet.hands:
         hand.outcome = hand.outcome or _showdown(bet, hand, dealer, blackjack)

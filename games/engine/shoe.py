@@ -21,7 +21,7 @@ def shoe_of(seeds: Seeds, *, decks: int, left_out: Sequence[Card]) -> Iterator[C
 
 
 class Draw(Iterator[Card]):
-    """Deals for a round. `next_seeds` is called only if the first shoe runs out.
+    """Draws a round's cards. `next_seeds` is called only if the first shoe runs out.
 
     The second shoe holds every card that is not on the table, which is enough to end any round that the rules allow.
     """

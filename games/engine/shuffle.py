@@ -22,7 +22,7 @@ def commit(server_seed: bytes) -> str:
 
 
 def join_client_seeds(texts: Iterable[str]) -> str:
-    """The client seed of a shoe, from what was sent with a round's bets, in their order."""
+    """Returns a shoe's client seed, made from the seeds sent with a round's bets, in their order."""
     return "\n".join(text for text in texts if text)
 
 
@@ -38,7 +38,7 @@ def random_words(server_seed: bytes, client_seed: str) -> Iterator[int]:
 def shuffled(
     *, decks: int, server_seed: bytes, client_seed: str, left_out: Iterable[Card] = (), version: int = SHUFFLE_VERSION
 ) -> Iterator[Card]:
-    """The shoe in dealing order. Each card costs one step, so a round pays only for what it draws."""
+    """Yields the shoe in dealing order. Each card costs one step, so a round pays only for what it draws."""
     require_version("shuffle", version, SHUFFLE_VERSIONS)
     cards = list(DECK) * decks
     for card in left_out:

@@ -38,7 +38,7 @@ class Snapshot(TypedDict):
 
 
 def before_the_deal(seats: Iterable[int] = ()) -> Snapshot:
-    """The snapshot of a round that has taken a bet on each of these seats."""
+    """Returns the snapshot of a round that has taken a bet on each of these seats."""
     snapshot = Snapshot(cards=[], dealer=[], active_hand=None, groups=[])
     for seat in seats:
         count_bet(snapshot, seat, +1)
@@ -46,7 +46,7 @@ def before_the_deal(seats: Iterable[int] = ()) -> Snapshot:
 
 
 def count_bet(snapshot: Snapshot, seat: int, change: int) -> None:
-    """Note a bet placed (+1) or taken back (-1) before the deal."""
+    """Counts a bet that is placed (+1) or taken back (-1) before the deal."""
     counts = {group["seat"]: group["bets"] for group in snapshot["groups"]}
     counts[seat] = counts.get(seat, 0) + change
     snapshot["groups"] = [
@@ -57,7 +57,7 @@ def count_bet(snapshot: Snapshot, seat: int, change: int) -> None:
 
 
 def take_snapshot(round: Round) -> Snapshot:
-    """Of a round at the start of a step, or settled. `count_answer` keeps it true inside the step."""
+    """Takes a snapshot at the start of a step or after settlement. `count_answer` updates it within a step."""
     settled = round.status == "settled"
     groups: dict[tuple[int, tuple[str, ...]], Group] = {}
     for bet in round.bets.values():
@@ -77,7 +77,7 @@ def take_snapshot(round: Round) -> Snapshot:
 
 
 def group_of(snapshot: Snapshot, seat: int, answers: Sequence[str]) -> Group:
-    """A bet's group. Bets that answer alike are asked together, so no group's answers begin with another's."""
+    """Finds a bet's group. Bets that decide alike are asked together, so no group's answers begin with another's."""
     for group in snapshot["groups"]:
         if group["seat"] == seat and group["answers"] == list(answers[: len(group["answers"])]):
             return group
@@ -85,7 +85,7 @@ def group_of(snapshot: Snapshot, seat: int, answers: Sequence[str]) -> Group:
 
 
 def open_actions(snapshot: Snapshot, seat: int, answers: Sequence[str]) -> list[str]:
-    """What a bet may answer now: nothing if the step does not ask it, or it has answered."""
+    """Returns what a bet may do now, which is nothing if the step does not ask it or it has decided."""
     group = group_of(snapshot, seat, answers)
     return group["actions"] if len(answers) == len(group["answers"]) else []
 
@@ -119,6 +119,6 @@ def _hand(hand: Hand, settled: bool) -> HandShown:
 
 
 def newly_shown(before: Snapshot, after: Snapshot) -> list[tuple[int, Card]]:
-    """The cards turned up between two snapshots, each with its place in the order of dealing."""
+    """Returns the cards turned up between two snapshots, each with its place in the order of dealing."""
     pairs = zip_longest(before["cards"], after["cards"])
     return [(index, card) for index, (known, card) in enumerate(pairs) if card and not known]

@@ -1,4 +1,4 @@
-"""Weighing a player's bets against what the shoe was worth when they were placed. `docs/rtp.md` gives the method.
+"""Detects card counting by comparing a player's bets with the count. `docs/rtp.md` gives the method.
 
 It looks at bets and cards, and never at results, which take many times longer to tell skill from luck.
 """
@@ -19,7 +19,7 @@ HALF_LIFE_ROUNDS = 2000  # so that a long, innocent past does not hide a counter
 
 
 class ShoeState(NamedTuple):
-    """Before a round."""
+    """The state of a shoe before a round."""
 
     cards_left: int
     running_count: int
@@ -38,7 +38,7 @@ class ShoeState(NamedTuple):
 class Evidence:
     """Sums over the shoes in which one player has bet. Bets are in units of their table's minimum."""
 
-    rounds: int = 0  # in which they bet
+    rounds: int = 0  # the rounds in which they bet
     staked: float = 0
     staked_by_count: float = 0  # each bet times the true count
     expected: float = 0  # each bet times the player's edge, in percent
@@ -51,7 +51,7 @@ class Evidence:
 
     @property
     def edge(self) -> float:
-        """In percent of the bets."""
+        """The player's expected edge, in percent of their bets."""
         return self.expected / self.staked
 
     @property
@@ -76,7 +76,7 @@ class Evidence:
 
 
 def weigh_shoe(states: Sequence[ShoeState], bets: Sequence[float], *, decks: int, rtp: float) -> Evidence:
-    """`bets` has one player's stake in each of the shoe's rounds, and 0 for a round that they sat out."""
+    """Returns one shoe's evidence. `bets` has the player's stake in each round, and 0 for one that they sat out."""
     size, staked = decks * len(DECK), sum(bets)
     tag_variance = sum(tag**2 for tag in HI_LO.values()) / len(HI_LO)
     by_count = timing = variance = earlier = 0.0

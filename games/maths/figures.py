@@ -8,7 +8,7 @@ from games.engine.bets import Action
 ESTIMATED = ("std_dev", "seat_covariance")
 
 ASSUMPTIONS = (
-    "One seat, a freshly shuffled shoe and best play, with split hands played as unsplit ones are. "
+    "One seat, a freshly shuffled shoe and optimal strategy, with split hands played as unsplit ones are. "
     "Insurance and even money are declined."
 )
 
@@ -40,7 +40,7 @@ class Figures:
 
 @dataclass(frozen=True, kw_only=True)
 class Chart:
-    """Best play on the first two cards. A row maps a hand to a key of `CHART_LEGEND` for each of `up_cards`."""
+    """The optimal move on the first two cards. A row maps a hand to a `CHART_LEGEND` key for each of `up_cards`."""
 
     up_cards: list[str]
     hard: dict[str, list[str]]
@@ -59,7 +59,7 @@ class RuleCost:
 
 @dataclass(frozen=True, kw_only=True)
 class Grade:
-    """Losses are in initial bets. One is below 0 only for even money where a blackjack pays less than 3:2."""
+    """A decision's expected loss, in initial bets. Only even money at less than 3:2 can have one below 0."""
 
     best: Action
     loss: float

@@ -17,7 +17,7 @@ MIN_ROUNDS = 100
 
 
 class SettledBet(NamedTuple):
-    """In minor units, insurance left out."""
+    """A settled bet in minor units, without its insurance."""
 
     seat: int
     amount: int  # the initial bet
@@ -57,7 +57,10 @@ class Sums:
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
-    """In percent of the initial bet: actual_rtp = theoretical_rtp - mistakes + luck."""
+    """The monitor's result, in percent of the initial bet: actual_rtp = theoretical_rtp - mistakes + luck.
+
+    Pages show `mistakes` as player error, `luck` as variance and `band` as the tolerance.
+    """
 
     status: Literal["too_few_rounds", "within", "below", "above"]
     actual_rtp: float
@@ -70,13 +73,13 @@ class Verdict:
 
 
 def band(*, std_dev: float, rounds: float) -> float:
-    """How many points actual RTP may stray from theory, for results with this deviation in each of so many rounds."""
+    """Returns the tolerance: how many points actual RTP may differ from theoretical RTP over this many rounds."""
     deviations = round(NormalDist().inv_cdf(1 - FALSE_ALARM_RATE / 2), 2)  # as regulators print it: 1.96
     return 100 * deviations * std_dev / sqrt(rounds)
 
 
 def judge_together(*, parts: Sequence[tuple[Sums, Figures]]) -> Verdict:
-    """Play in one currency, by rule version, with something bet. Rounds are independent, so variances add.
+    """Judges play in one currency, given by rule version. Something must have been bet.
 
     Only luck alerts, since players' mistakes say nothing about the game.
     """
@@ -101,7 +104,7 @@ def judge_together(*, parts: Sequence[tuple[Sums, Figures]]) -> Verdict:
 
 
 def _variance(sums: Sums, figures: Figures) -> float:
-    """Of the summed result. Bets on one seat share their cards, so they count as one. Seats share only the dealer."""
+    """Returns the variance of the summed result. Bets on one seat count as one, and seats share only the dealer."""
     shared = figures.seat_covariance
     return shared * sums.round_squares + (figures.std_dev**2 - shared) * sums.seat_squares
 

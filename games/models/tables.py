@@ -20,8 +20,10 @@ class Table(models.Model):
     name = models.CharField(max_length=100)
     kind = models.CharField(max_length=8, choices=Kind)
     seats_per_player = models.PositiveSmallIntegerField(default=7, help_text="How many seats one player may take.")
-    betting_seconds = models.PositiveSmallIntegerField(default=10, help_text="The betting window of a shared table.")
-    decision_seconds = models.PositiveSmallIntegerField(default=15, help_text="The clock on each shared decision.")
+    betting_seconds = models.PositiveSmallIntegerField(default=10, help_text="The betting time at a multiplayer table.")
+    decision_seconds = models.PositiveSmallIntegerField(
+        default=15, help_text="The decision time at a multiplayer table."
+    )
     sit_out_rounds = models.PositiveSmallIntegerField(
         default=3, help_text="A player loses a seat after this many rounds without a bet on it."
     )
@@ -33,9 +35,11 @@ class Table(models.Model):
         blank=True,
         help_text="What the rule book claims, in percent. Players are shown the computed figure.",
     )
-    revision = models.UUIDField(default=uuid4, editable=False, help_text="New with each version of rules or limits.")
+    revision = models.UUIDField(
+        default=uuid4, editable=False, help_text="Changes whenever the table's configuration does."
+    )
     created_at = models.DateTimeField()
-    retired_at = models.DateTimeField(null=True, help_text="Since when it is out of the lobby and takes no bet.")
+    retired_at = models.DateTimeField(null=True, help_text="When the table left the lobby and stopped taking bets.")
 
     class Meta:
         constraints = (
@@ -57,7 +61,7 @@ class Table(models.Model):
 
 
 class Version(models.Model):
-    """Never changed or deleted: the database refuses."""
+    """A numbered version of a table's rules or limits. The database refuses to change or delete one."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     number = models.PositiveIntegerField()
@@ -71,7 +75,7 @@ class Version(models.Model):
 
 class RuleVersion(Version):
     table = models.ForeignKey(Table, models.PROTECT, related_name="rule_versions", db_index=False)
-    rules = models.JSONField(help_text="Every key, so that it does not depend on a preset.")
+    rules = models.JSONField(help_text="Holds every key, so that it does not depend on a preset.")
     figures = models.JSONField(help_text="The exact analysis of these rules, made with the version.")
 
     class Meta:

@@ -1,1 +1,1 @@
-"""The odds of real tables: each rule version's figures, what a card counter makes of it, and their pages."""
+"""The odds of real tables: each rule version's figures, a card counter's edge, and their pages."""

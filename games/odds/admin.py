@@ -8,16 +8,17 @@ from django.utils.html import format_html
 from games.maths.figures import ASSUMPTIONS, RuleCost
 from games.models import RuleVersion, Table
 from games.odds import wording
-from games.odds.figures import chart_for, declared_gap, floor_fault
+from games.odds.figures import chart_for, declared_gap, min_rtp_problem
 from games.odds.fragments import advice_again, advice_on_limits, advice_on_rules
 from games.odds.studies import study_of
+from games.tables.conflicts import table_of
 from games.tables.proposals import RAISE, LimitChange
 from games.tables.rule_proposals import RULES, requested_rules
 from games.tables.terms import rule_book, terms_of
 from games.tables.wording import face
 from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR
 from operators.admin.buttons import panel
-from operators.admin.display import callout, grid, joined, link
+from operators.admin.display import callout, grid, link, stacked
 from operators.admin.pages import page
 from operators.approvals.models import Approval
 from operators.approvals.staleness import staleness
@@ -33,13 +34,12 @@ def _in_force(version: RuleVersion) -> bool:
     return terms_of(version.table).book.id == version.id
 
 
-def _below_floor(table: Table) -> str:
-    fault = floor_fault(operator=table.operator, figures=terms_of(table).book.figures)
-    return callout(fault, "bad") if fault else ""
+def _below_minimum(table: Table) -> str:
+    return callout(min_rtp_problem(operator=table.operator, figures=terms_of(table).figures), "bad")
 
 
 def _not_as_declared(table: Table) -> str:
-    gap = declared_gap(declared=table.declared_rtp, figures=terms_of(table).book.figures)
+    gap = declared_gap(declared=table.declared_rtp, figures=terms_of(table).figures)
     if not (gap and table.declared_rtp):
         return ""
     difference = f"{abs(gap):.3f} points {'more' if gap > 0 else 'less'}"
@@ -52,14 +52,14 @@ def odds(request: HttpRequest, table: Table) -> str:
     book = terms_of(table).book
     more = link(RuleVersion(pk=book.id), "All figures, optimal strategy, and what each rule costs")
     advice = advice_on_rules(table=table, rules=book.rules, now=timezone.now())
-    return joined([_below_floor(table), advice, _note(more)], "")
+    return stacked(_below_minimum(table), advice, _note(more))
 
 
 @panel(RuleVersion, "Return to player", order=10)
 def returns(request: HttpRequest, version: RuleVersion) -> str:
-    flags = [_below_floor(version.table), _not_as_declared(version.table)] if _in_force(version) else []
+    flags = [_below_minimum(version.table), _not_as_declared(version.table)] if _in_force(version) else []
     rows = grid(wording.FIGURE_HEADINGS, wording.figure_rows(rule_book(version.id).figures))
-    return joined([*flags, rows, _note(f"{ASSUMPTIONS} {wording.WHY_ESTIMATED}")], "")
+    return stacked(*flags, rows, _note(f"{ASSUMPTIONS} {wording.WHY_ESTIMATED}"))
 
 
 @panel(RuleVersion, "Advantage play", roles=READERS, order=20)
@@ -70,7 +70,7 @@ def advantage_play(request: HttpRequest, version: RuleVersion) -> str:
 
 
 @panel(RuleVersion, "Optimal strategy", order=30)
-def best_play(request: HttpRequest, version: RuleVersion) -> str:
+def strategy(request: HttpRequest, version: RuleVersion) -> str:
     chart = chart_for(rule_book(version.id).rules)
     context = {"parts": wording.chart_parts(chart), "legend": wording.chart_legend(chart)}
     return render_to_string("odds/chart.html", context | {"up_cards": [face(up) for up in chart.up_cards]})
@@ -83,18 +83,18 @@ def costs(request: HttpRequest, version: RuleVersion) -> str:
     if stored is None:
         return callout("A worker is working this out. Load the page again in a moment.")
     rows = grid(wording.COST_HEADINGS, wording.cost_rows(rules, [RuleCost(**cost) for cost in stored]))
-    return joined([rows, _note(wording.HOW_COSTED)], "")
+    return stacked(rows, _note(wording.HOW_COSTED))
 
 
 @panel(Approval, "Advantage play after this change", roles=READERS)
 def advantage_if_approved(request: HttpRequest, approval: Approval) -> str:
-    """The simulation may have ended only after the request was made."""
-    payload, now = approval.payload, timezone.now()
+    """Works the advice out when it is read, since the simulation may end after the request is made."""
+    now = timezone.now()
     if approval.kind not in (RULES.name, RAISE.name) or not approval.is_pending or staleness(approval, now):
         return ""
     if approval.kind == RULES.name:
-        return advice_on_rules(table=Table.objects.get(pk=payload["table"]), rules=requested_rules(approval), now=now)
-    return advice_on_limits(change=LimitChange.from_json(payload), now=now)
+        return advice_on_rules(table=table_of(approval), rules=requested_rules(approval), now=now)
+    return advice_on_limits(change=LimitChange.from_json(approval.payload), now=now)
 
 
 @page("odds/advantage/", name="odds-advantage", roles=READERS)

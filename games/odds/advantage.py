@@ -14,26 +14,26 @@ from games.odds.studies import study_of
 from games.tables.terms import Terms
 
 
-class Span(NamedTuple):
+class BetRange(NamedTuple):
     currency: str
     min_bet: int
     max_bet: int
 
 
 @dataclass(frozen=True)
-class Counter:
-    """What a card counter makes of one span of limits."""
+class CounterAdvantage:
+    """A card counter's edge at one range of bets."""
 
-    span: Span
+    bet_range: BetRange
     result: CounterEdge
 
     @property
     def limits(self) -> str:
-        return f"{self._money(self.span.min_bet)} to {self._money(self.span.max_bet)}"
+        return f"{self._money(self.bet_range.min_bet)} to {self._money(self.bet_range.max_bet)}"
 
     @property
     def win_per_100_rounds(self) -> str:
-        return self._money(round(self.result.win_per_100_rounds * self.span.min_bet))
+        return self._money(round(self.result.win_per_100_rounds * self.bet_range.min_bet))
 
     @property
     def warning(self) -> str:
@@ -45,44 +45,51 @@ class Counter:
         return f"{words} Counting breaks even at a maximum bet of {even:.1f} times the minimum." if even else words
 
     def _money(self, amount: int) -> str:
-        return format_money(amount, self.span.currency)
+        return format_money(amount, self.bet_range.currency)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Advantage:
-    best_rtp: float  # of a player who counts nothing, with even money where it gains
+    optimal_rtp: float  # of a player who counts nothing, with even money where it gains
     countable: bool
     pending: bool  # the simulation is still to come
     rounds: int = 0  # simulated
-    counters: tuple[Counter, ...] = ()
+    counters: tuple[CounterAdvantage, ...] = ()
 
     @property
     def warnings(self) -> list[str]:
         beaten = [counter.warning for counter in self.counters if counter.result.beats_table]
-        if self.best_rtp <= 100:
+        if self.optimal_rtp <= 100:
             return beaten
-        return [f"Best play beats these rules without counting: it returns {self.best_rtp:.3f}%.", *beaten]
+        return [f"Optimal strategy beats these rules without counting: it returns {self.optimal_rtp:.3f}%.", *beaten]
 
 
-def spans_of(terms: Terms) -> list[Span]:
-    """The standing limits, and in each currency the widest for a period or a player, if it is wider still."""
-    standing = [Span(each.currency, each.min_bet, each.max_bet) for each in terms.limits.values()]
-    versions = (special.version for special in terms.all_specials)
-    every = [Span(each.currency, each.min_bet, each.max_bet) for each in versions] + standing
-    widest = {span.currency: span for span in sorted(every, key=lambda span: span.max_bet / span.min_bet)}
-    return sorted({*standing, *widest.values()})
+def bet_ranges_of(terms: Terms) -> list[BetRange]:
+    """Returns the default limits' ranges and, in each currency, any override's range that is the widest."""
+    defaults = [BetRange(each.currency, each.min_bet, each.max_bet) for each in terms.limits.values()]
+    versions = (override.version for override in terms.all_overrides)
+    every = [BetRange(each.currency, each.min_bet, each.max_bet) for each in versions] + defaults
+    widest = {
+        bet_range.currency: bet_range
+        for bet_range in sorted(every, key=lambda bet_range: bet_range.max_bet / bet_range.min_bet)
+    }
+    return sorted({*defaults, *widest.values()})
 
 
-def advantage_of(*, rules: Rules, figures: Figures, spans: Iterable[Span], due_at: datetime) -> Advantage:
-    """Quick. If there is no simulation yet, it asks the workers to start on one by `due_at`."""
-    best_rtp = figures.rtp + figures.even_money_gain
+def advantage_of(*, rules: Rules, figures: Figures, bet_ranges: Iterable[BetRange], due_at: datetime) -> Advantage:
+    """Never simulates. If no simulation is stored yet, it asks the workers to start one by `due_at`."""
+    optimal_rtp = figures.rtp + figures.even_money_gain
     if not rules.can_be_counted:
-        return Advantage(best_rtp=best_rtp, countable=False, pending=False)
+        return Advantage(optimal_rtp=optimal_rtp, countable=False, pending=False)
     by_count = parse_totals(study_of(rules=rules, due_at=due_at).by_count or {})
     if not by_count:
-        return Advantage(best_rtp=best_rtp, countable=True, pending=True)
+        return Advantage(optimal_rtp=optimal_rtp, countable=True, pending=True)
     counters = tuple(
-        Counter(span, counter_edge(by_count, seats=rules.seats, min_bet=span.min_bet, max_bet=span.max_bet))
-        for span in spans
+        CounterAdvantage(
+            bet_range, counter_edge(by_count, seats=rules.seats, min_bet=bet_range.min_bet, max_bet=bet_range.max_bet)
+        )
+        for bet_range in bet_ranges
     )
-    return Advantage(best_rtp=best_rtp, countable=True, pending=False, rounds=rounds_in(by_count), counters=counters)
+    return Advantage(
+        optimal_rtp=optimal_rtp, countable=True, pending=False, rounds=rounds_in(by_count), counters=counters
+    )

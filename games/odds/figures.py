@@ -12,14 +12,14 @@ from core.formats import Json
 from games.engine.rules import Rules
 from games.maths.figures import ASSUMPTIONS, Chart, Figures, RuleCost
 from operators.models import Operator
-from wallets.protection.profiles import require_least_rtp
+from wallets.protection.profiles import require_min_rtp
 
 DECLARED_TOLERANCE = 0.005  # a rule book gives two decimals
 
 
 @lru_cache(maxsize=1024)
 def figures_for(rules: Rules) -> Figures:
-    """Takes up to a fifth of a second the first time, so ask before taking a lock."""
+    """Analyses the rules. That takes up to a fifth of a second the first time, so call it before taking a lock."""
     from games.maths.exact.analysis import analyse  # noqa: PLC0415
 
     return analyse(rules)
@@ -37,24 +37,24 @@ def chart_for(rules: Rules) -> Chart:
     return strategy_chart(rules)
 
 
-def vetted_figures(*, operator: Operator, rules: Rules) -> Json:
-    """For a new rule version. Refuses rules that return less than the operator's jurisdiction allows."""
+def checked_figures(*, operator: Operator, rules: Rules) -> Json:
+    """Returns a new rule version's figures. Refuses rules that return less than the jurisdiction allows."""
     figures = figures_for(rules)
-    require_least_rtp(operator=operator, rtp=figures.rtp)
+    require_min_rtp(operator=operator, rtp=figures.rtp)
     return asdict(figures)
 
 
-def floor_fault(*, operator: Operator, figures: Figures) -> str | None:
-    """Why a version with these figures would be refused today."""
+def min_rtp_problem(*, operator: Operator, figures: Figures) -> str | None:
+    """Says why these figures are below the jurisdiction's minimum RTP, if they are."""
     try:
-        require_least_rtp(operator=operator, rtp=figures.rtp)
+        require_min_rtp(operator=operator, rtp=figures.rtp)
     except Refusal as refusal:
         return refusal.detail
     return None
 
 
 def declared_gap(*, declared: Decimal | None, figures: Figures) -> float | None:
-    """The points by which the computed RTP is above the declared one, if rounding does not explain them."""
+    """Returns the points by which the computed RTP is above the declared one, unless rounding explains them."""
     gap = 0 if declared is None else figures.rtp - float(declared)
     return gap if abs(gap) > DECLARED_TOLERANCE else None
 

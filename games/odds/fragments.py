@@ -10,42 +10,42 @@ from django.utils.safestring import SafeString
 from games.engine.rules import Rules
 from games.engine.schema import parse_rules
 from games.models import Table
-from games.odds.advantage import Span, advantage_of, spans_of
+from games.odds.advantage import BetRange, advantage_of, bet_ranges_of
 from games.odds.figures import figures_for
 from games.tables.proposals import LimitChange
 from games.tables.terms import terms_of
-from operators.admin.display import joined
+from operators.admin.display import stacked
 
 _SALT = "odds.advantage"
 
 
 def advice_on_rules(*, table: Table, rules: Rules, now: datetime) -> SafeString:
-    """Whether a player could beat the table under these rules, at the limits that it has."""
-    return _advantage(rules, spans_of(terms_of(table)), "", now)
+    """Says whether a player could beat the table under these rules, at the limits that it has."""
+    return _advantage(rules, bet_ranges_of(terms_of(table)), "", now)
 
 
 def advice_on_limits(*, change: LimitChange, now: datetime) -> SafeString:
-    """The same for new limits, under the rules that each table has."""
-    spans = [Span(change.currency, change.limits.min_bet, change.limits.max_bet)]
+    """Says whether a player could beat each table at the new limits, under the rules that it has."""
+    bet_ranges = [BetRange(change.currency, change.limits.min_bet, change.limits.max_bet)]
     parts = [
-        _advantage(terms_of(table).book.rules, spans, table.name if change.tables[1:] else "", now)
+        _advantage(terms_of(table).rules, bet_ranges, table.name if change.tables[1:] else "", now)
         for table in change.tables
     ]
-    return joined(parts, "")
+    return stacked(*parts)
 
 
 def advice_again(*, question: str, now: datetime) -> SafeString:
-    """What a page asks for while it waits for the simulation."""
+    """Renders the advice again for a page that polls until the simulation ends."""
     try:
-        rules, spans, where = Signer(salt=_SALT).unsign_object(question)
+        rules, bet_ranges, where = Signer(salt=_SALT).unsign_object(question)
     except BadSignature:
         return SafeString("Load the page again to see a card counter's edge.")
-    return _advantage(parse_rules(rules), [Span(*span) for span in spans], where, now)
+    return _advantage(parse_rules(rules), [BetRange(*bet_range) for bet_range in bet_ranges], where, now)
 
 
-def _advantage(rules: Rules, spans: list[Span], where: str, now: datetime) -> SafeString:
-    found = advantage_of(rules=rules, figures=figures_for(rules), spans=spans, due_at=now)
-    question = Signer(salt=_SALT).sign_object([rules.as_json(), spans, where], compress=True)
+def _advantage(rules: Rules, bet_ranges: list[BetRange], where: str, now: datetime) -> SafeString:
+    found = advantage_of(rules=rules, figures=figures_for(rules), bet_ranges=bet_ranges, due_at=now)
+    question = Signer(salt=_SALT).sign_object([rules.as_json(), bet_ranges, where], compress=True)
     again = f"{reverse('admin:odds-advantage')}?question={question}"
     context = {"found": found, "seats": rules.seats, "where": where, "again": again}
     return render_to_string("odds/advantage.html", context)

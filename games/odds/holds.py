@@ -1,5 +1,4 @@
-"""Holding a card counter to the minimum bet. Play learns of a hold as it does of the player's other limits: by the
-revision on the player's row (see `wallets.protection.revisions`)."""
+"""Holding a card counter to the minimum bet. Play caches a hold by revision (see `wallets.protection.revisions`)."""
 
 from dataclasses import asdict
 from datetime import datetime
@@ -20,7 +19,7 @@ from wallets.protection.revisions import revise_player
 
 
 def is_held(player: Player) -> bool:
-    """As of the moment when `player` was read."""
+    """Whether the player was held to the minimum bet when this `player` object was read."""
     return bool(player.protection and _is_held(player.id, player.protection))
 
 
@@ -39,7 +38,7 @@ def evidence_text(evidence: Evidence) -> str:
 
 
 def hold(counting: CountingRecord, *, now: datetime) -> None:
-    """For a record that is locked."""
+    """Holds the player to the minimum bet, and raises an alert. The record must be locked."""
     player, evidence = counting.player, Evidence(**counting.evidence)
     revise_player(player)
     counting.held_at = now
@@ -65,7 +64,7 @@ def request_lifting(*, player: Player, reason: str, actor: str, now: datetime) -
         title=f"Lift the card counting hold on {player}",
         changes=[
             Change("Maximum bet where cards can be counted", "The table's minimum", "The table's maximum"),
-            Change("Evidence, which starts afresh", "", evidence_text(evidence)),
+            Change("Evidence, which is reset", "", evidence_text(evidence)),
         ],
         payload={"player": str(player.id)},
         reason=reason,

@@ -5,8 +5,8 @@ from hashlib import sha256
 
 from core.events.journal import SERVER
 from games.models import RuleVersion, Table
-from games.odds.advantage import advantage_of, spans_of
-from games.odds.figures import floor_fault
+from games.odds.advantage import advantage_of, bet_ranges_of
+from games.odds.figures import min_rtp_problem
 from games.tables.terms import Terms, terms_of
 from operators.admin.display import url_of
 from operators.alerts.raising import raise_alert, resolve_alert
@@ -16,7 +16,7 @@ UNHURRIED = timedelta(minutes=5)
 
 _REMEDY = (
     "A player who is found counting is held to the minimum bet, which takes some hundreds of rounds. To leave them "
-    "nothing to win before that, narrow the limits, cut the shoe earlier, or shuffle for every round. "
+    "nothing to win before that, narrow the limits, lower the penetration, or shuffle for every round. "
     "Closing this alert accepts the risk until the rules or limits next change."
 )
 
@@ -27,7 +27,7 @@ def review_tables(*, now: datetime) -> None:
             _resolve_all(table, now)
             continue
         terms = terms_of(table)
-        _review_floor(table, terms, now)
+        _review_min_rtp(table, terms, now)
         _review_advantage(table, terms, now)
 
 
@@ -36,10 +36,10 @@ def _resolve_all(table: Table, now: datetime) -> None:
         resolve_alert(operator=table.operator, key=alert.key, now=now)
 
 
-def _review_floor(table: Table, terms: Terms, now: datetime) -> None:
-    """No version is saved below the floor, but the floor can be raised above one that is in force."""
+def _review_min_rtp(table: Table, terms: Terms, now: datetime) -> None:
+    """No version is saved below the minimum RTP, but the minimum can be raised above the version in force."""
     operator, key = table.operator, f"rtp-floor:{table.id}"
-    if fault := floor_fault(operator=operator, figures=terms.book.figures):
+    if fault := min_rtp_problem(operator=operator, figures=terms.figures):
         title = f"{table.name} returns less than its jurisdiction asks"
         detail = f"{fault} The table takes no bet until its rules or the profile change."
         raise_alert(operator=operator, key=key, title=title, detail=detail, link=_link(terms), critical=True, now=now)
@@ -48,9 +48,11 @@ def _review_floor(table: Table, terms: Terms, now: datetime) -> None:
 
 
 def _review_advantage(table: Table, terms: Terms, now: datetime) -> None:
-    """The key names the rules and the warning, so an alert that staff have closed stays closed until those change."""
+    """The alert's key names the rules and the warning, so a closed alert stays closed until those change."""
     book = terms.book
-    found = advantage_of(rules=book.rules, figures=book.figures, spans=spans_of(terms), due_at=now + UNHURRIED)
+    found = advantage_of(
+        rules=book.rules, figures=book.figures, bet_ranges=bet_ranges_of(terms), due_at=now + UNHURRIED
+    )
     if found.pending:
         return
     operator, prefix = table.operator, f"advantage:{table.id}:"

@@ -32,7 +32,7 @@ def figure_rows(figures: Figures) -> list[tuple[str, str, str]]:
 
 
 def cost_rows(rules: Rules, costs: Iterable[RuleCost]) -> list[tuple[str, str, str, str]]:
-    """The change that is best for the house comes first."""
+    """Returns a row for each change of a rule, with the one that is best for the house first."""
     now = rules.as_json()
     return [
         (
@@ -46,7 +46,7 @@ def cost_rows(rules: Rules, costs: Iterable[RuleCost]) -> list[tuple[str, str, s
 
 
 def chart_parts(chart: Chart) -> list[tuple[str, list[tuple[str, list[str]]]]]:
-    """(title, [(hand, a cell for each up card)])"""
+    """Returns each part's title and rows. A row is a hand, and a cell for each up card."""
     parts = {"Hard totals": chart.hard, "Soft totals": chart.soft, "Pairs": chart.pairs}
     return [(title, [(face(hand), cells) for hand, cells in rows.items()]) for title, rows in parts.items()]
 

@@ -6,16 +6,16 @@ from operators.models import Operator
 from wallets.models import Player
 
 
-class Stop(models.Model):
+class Suspension(models.Model):
     """A suspension of a table, of a player or, with neither, of all the operator's play."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    operator = models.ForeignKey(Operator, models.PROTECT, related_name="stops")
-    table = models.ForeignKey(Table, models.PROTECT, null=True, related_name="stops")
-    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="stops")
+    operator = models.ForeignKey(Operator, models.PROTECT, related_name="suspensions")
+    table = models.ForeignKey(Table, models.PROTECT, null=True, related_name="suspensions")
+    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="suspensions")
     reason = models.CharField(max_length=500)
-    stopped_by = models.CharField(max_length=64)
-    stopped_at = models.DateTimeField("stopped")
+    suspended_by = models.CharField(max_length=64, db_column="stopped_by")
+    suspended_at = models.DateTimeField("suspended", db_column="stopped_at")
     resumed_by = models.CharField(max_length=64, blank=True)
     resumed_at = models.DateTimeField("resumed", null=True)
 
@@ -26,10 +26,6 @@ class Stop(models.Model):
         )
 
     def __str__(self) -> str:
-        return (
-            f"Play at {self.table}"
-            if self.table
-            else f"Play for {self.player}"
-            if self.player
-            else f"All play at {self.operator}"
-        )
+        if self.table:
+            return f"Play at {self.table}"
+        return f"Play for {self.player}" if self.player else f"All play at {self.operator}"

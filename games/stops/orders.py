@@ -1,4 +1,4 @@
-"""Ordering a stop, ending one, and knowing of them at no cost to play (see `wallets.protection.revisions`)."""
+"""Suspending and resuming play. Play caches suspensions by revision (see `wallets.protection.revisions`)."""
 
 from datetime import datetime
 from functools import lru_cache
@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from core.errors import Invalid, Refusal
 from core.events.journal import SERVER, record
 from games.models import Table
-from games.stops.models import Stop
+from games.stops.models import Suspension
 from operators.models import Operator
 from wallets.models import Player
 from wallets.protection.profiles import profile_of
@@ -18,7 +18,7 @@ from wallets.protection.revisions import revise_operator, revise_player
 
 
 @transaction.atomic
-def stop_play(
+def suspend_play(
     *,
     operator: Operator,
     table: Table | None = None,
@@ -26,79 +26,81 @@ def stop_play(
     reason: str,
     actor: str,
     now: datetime,
-) -> Stop:
-    """With neither a table nor a player, all of the operator's play stops."""
-    stop = Stop(operator=operator, table=table, player=player, reason=reason, stopped_by=actor, stopped_at=now)
-    _revise(stop, reason)
+) -> Suspension:
+    """Suspends a table, a player or, with neither, all of the operator's play."""
+    suspension = Suspension(
+        operator=operator, table=table, player=player, reason=reason, suspended_by=actor, suspended_at=now
+    )
+    _revise(suspension, reason)
     if stops_in_force(operator).filter(table=table, player=player).exists():
-        raise Refusal("already_stopped", f"{stop} is suspended already.")
-    stop.save(force_insert=True)
-    _record(stop, "play.stopped", reason, actor, now)
-    return stop
+        raise Refusal("already_stopped", f"{suspension} is suspended already.")
+    suspension.save(force_insert=True)
+    _record(suspension, "play.stopped", reason, actor, now)
+    return suspension
 
 
 @transaction.atomic
-def resume_play(*, stop: Stop, reason: str, actor: str, now: datetime) -> None:
-    """Ending a stop that has ended is harmless."""
-    _revise(stop, reason)
-    if Stop.objects.filter(pk=stop.pk, resumed_at=None).update(resumed_at=now, resumed_by=actor):
-        _record(stop, "play.resumed", reason, actor, now)
-    stop.refresh_from_db()
+def resume_play(*, suspension: Suspension, reason: str, actor: str, now: datetime) -> None:
+    """Ends the suspension. Repeating the call is harmless."""
+    _revise(suspension, reason)
+    if Suspension.objects.filter(pk=suspension.pk, resumed_at=None).update(resumed_at=now, resumed_by=actor):
+        _record(suspension, "play.resumed", reason, actor, now)
+    suspension.refresh_from_db()
 
 
-def stop_for_failed_integrity(*, reason: str, now: datetime) -> list[Stop]:
-    """Stop each operator whose profile asks for it, and that is not stopped already. Only staff resume."""
-    stops = []
+def stop_for_failed_integrity(*, reason: str, now: datetime) -> list[Suspension]:
+    """Suspends all play at each operator whose profile asks for it, unless it is suspended. Only staff resume it."""
+    made = []
     for operator in Operator.objects.order_by("id"):
         if profile_of(operator).stops_on_failed_integrity:
             try:
-                stops.append(stop_play(operator=operator, reason=reason[:500], actor=SERVER, now=now))
+                made.append(suspend_play(operator=operator, reason=reason[:500], actor=SERVER, now=now))
             except Refusal as refusal:
                 if refusal.code != "already_stopped":
                     raise
-    return stops
+    return made
 
 
-def stops_in_force(operator: Operator) -> QuerySet[Stop]:
-    return operator.stops.filter(resumed_at=None)
+def stops_in_force(operator: Operator) -> QuerySet[Suspension]:
+    return operator.suspensions.filter(resumed_at=None)
 
 
 def is_stopped(table: Table, player: Player | None = None) -> bool:
-    """As of the moments when `table`, its operator and `player` were read. A retired table takes no bet either."""
+    """Whether the table is retired or play is suspended, as of when these rows and the operator's were read."""
     operator = table.operator
     if table.retired_at:
         return True
-    if operator.revision and _stopped_tables(operator.id, operator.revision) & {None, table.id}:
+    if operator.revision and _suspended_tables(operator.id, operator.revision) & {None, table.id}:
         return True
-    return bool(player and player.protection and _is_player_stopped(player.id, player.protection))
+    return bool(player and player.protection and _is_player_suspended(player.id, player.protection))
 
 
 @lru_cache(maxsize=4096)
-def _stopped_tables(operator_id: UUID, revision: UUID) -> frozenset[UUID | None]:
-    """None stands for all of them."""
-    stops = Stop.objects.filter(operator_id=operator_id, player=None, resumed_at=None)
-    return frozenset(stops.values_list("table_id", flat=True))
+def _suspended_tables(operator_id: UUID, revision: UUID) -> frozenset[UUID | None]:
+    """Returns the ids of the suspended tables, with None for a suspension of all play."""
+    active = Suspension.objects.filter(operator_id=operator_id, player=None, resumed_at=None)
+    return frozenset(active.values_list("table_id", flat=True))
 
 
 @lru_cache(maxsize=16_384)
-def _is_player_stopped(player_id: UUID, revision: UUID) -> bool:
-    return Stop.objects.filter(player_id=player_id, resumed_at=None).exists()
+def _is_player_suspended(player_id: UUID, revision: UUID) -> bool:
+    return Suspension.objects.filter(player_id=player_id, resumed_at=None).exists()
 
 
-def _revise(stop: Stop, reason: str) -> None:
+def _revise(suspension: Suspension, reason: str) -> None:
     if not reason.strip():
         raise Invalid({"reason": "Say why."})
-    if stop.player:
-        revise_player(stop.player)
-    revise_operator(stop.operator)  # for a player's stop too: it is what tells the push streams
+    if suspension.player:
+        revise_player(suspension.player)
+    revise_operator(suspension.operator)  # Push streams watch this revision, so a player's case needs it too.
 
 
-def _record(stop: Stop, kind: str, reason: str, actor: str, now: datetime) -> None:
+def _record(suspension: Suspension, kind: str, reason: str, actor: str, now: datetime) -> None:
     body = {
-        "stop": str(stop.id),
-        "table": str(stop.table_id) if stop.table_id else None,
-        "player": str(stop.player_id) if stop.player_id else None,
+        "stop": str(suspension.id),
+        "table": str(suspension.table_id) if suspension.table_id else None,
+        "player": str(suspension.player_id) if suspension.player_id else None,
         "reason": reason,
     }
-    subject = stop.table_id or stop.player_id or stop.operator_id
-    record(stop.operator.stream, kind, body, actor=actor, now=now, subject=subject)
+    subject = suspension.table_id or suspension.player_id or suspension.operator_id
+    record(suspension.operator.stream, kind, body, actor=actor, now=now, subject=subject)

@@ -1,1 +1,1 @@
-"""Tables as the manager sets them: versioned rules and limits, and the lobby."""
+"""A table's configuration: its versioned rules and limits, the requests that change them, and the lobby."""

@@ -1,4 +1,4 @@
-"""The operator's routes for table limits. They ask as a manager does, and need the same second person."""
+"""The operator's routes for table limits. A change needs the same approval as one that a manager makes."""
 
 from uuid import UUID
 
@@ -17,13 +17,14 @@ from core.errors import Refusal
 from core.formats import Json, timestamp, timestamp_or_none
 from core.money import MAX_BET
 from games.api import outputs
-from games.models import LimitVersion
+from games.models import LimitVersion, Table
 from games.tables.changes import Limits
 from games.tables.chips import MAX_CHIPS
-from games.tables.exposure import worst_case
+from games.tables.exposure import max_exposure
 from games.tables.lobby import find_table
-from games.tables.models import SpecialLimit
+from games.tables.models import LimitOverride
 from games.tables.proposals import CANCELLATION, RAISE, LimitChange, propose_cancellation, propose_limits
+from games.tables.specials import live_overrides
 from games.tables.terms import limits_json, terms_of
 from operators.api.views import OperatorView
 from operators.approvals.models import Approval
@@ -41,18 +42,18 @@ class Reasoned(Input):
 
 
 class NewLimits(Reasoned):
-    tables = s.ListField(child=Text(max_length=50), min_length=1, max_length=100, help_text="Their slugs.")
+    tables = s.ListField(child=Text(max_length=50), min_length=1, max_length=100, help_text="The tables' slugs.")
     currency = CurrencyCode()
     min_bet = Whole(min_value=1, max_value=MAX_BET)
     max_bet = Whole(min_value=1, max_value=MAX_BET)
     chips = s.ListField(child=Whole(min_value=1, max_value=MAX_BET), max_length=MAX_CHIPS, required=False)
-    player_id = Text(max_length=128, required=False, help_text="For this player alone.")
-    starts_at = Moment(required=False, help_text="By default now.")
-    ends_at = Moment(required=False, help_text="For a period, after which the default limits come back.")
+    player_id = Text(max_length=128, required=False, help_text="Makes these the limits of this player only.")
+    starts_at = Moment(required=False, help_text="The default is now.")
+    ends_at = Moment(required=False, help_text="Makes these scheduled limits. The default limits return at this time.")
 
 
-class SpecialQuery(PageQuery):
-    player_id = Text(max_length=128, required=False, help_text="Only this player's own.")
+class OverrideQuery(PageQuery):
+    player_id = Text(max_length=128, required=False, help_text="Lists only this player's limits.")
 
 
 class ExposedLimits(outputs.Limits):
@@ -68,13 +69,13 @@ class SpecialLimits(ExposedLimits):
 
 
 class TableLimits(Output):
-    standing = ExposedLimits(many=True, help_text="In each currency.")
+    standing = ExposedLimits(many=True, help_text="The default limits in each currency.")
 
 
 class LimitRequest(Output):
-    id = s.UUIDField(allow_null=True, help_text="Null where it was made at once.")
+    id = s.UUIDField(allow_null=True, help_text="Null if the change needed no approval.")
     status = s.ChoiceField(["made", *Approval.Status.values], help_text="`made` and `approved` are in effect.")
-    note = s.CharField(help_text="Why it was rejected or went stale.")
+    note = s.CharField(help_text="Why the request was rejected, was superseded or expired.")
 
 
 def _request_json(approval: Approval | None) -> Json:
@@ -83,45 +84,43 @@ def _request_json(approval: Approval | None) -> Json:
     return {"id": str(approval.id), "status": approval.status, "note": approval.note}
 
 
-def _exposed(version: LimitVersion) -> Json:
-    table = version.table
-    worst = worst_case(rules=terms_of(table).book.rules, max_bet=version.max_bet, seats=table.seats_per_player)
-    return limits_json(version) | {"currency": version.currency, "worst_case_payout": worst.paid}
+def _exposed(table: Table, version: LimitVersion) -> Json:
+    exposure = max_exposure(rules=terms_of(table).rules, max_bet=version.max_bet, seats=table.seats_per_player)
+    return limits_json(version) | {"currency": version.currency, "worst_case_payout": exposure.paid}
 
 
-def _special_json(special: SpecialLimit) -> Json:
-    return _exposed(special.version) | {
-        "id": str(special.id),
-        "player_id": special.player.external_id if special.player else None,
-        "starts_at": timestamp(special.starts_at),
-        "ends_at": timestamp_or_none(special.ends_at),
+def _override_json(override: LimitOverride) -> Json:
+    return _exposed(override.table, override.version) | {
+        "id": str(override.id),
+        "player_id": override.player.external_id if override.player else None,
+        "starts_at": timestamp(override.starts_at),
+        "ends_at": timestamp_or_none(override.ends_at),
     }
 
 
 class TableLimitsView(OperatorView):
     @extend_schema(operation_id="getTableLimits", responses=TableLimits)
     def get(self, request: Request, slug: str) -> Response:
-        """A table's default limits."""
+        """Get a table's default limits."""
         table = find_table(operator=self.operator, slug=slug, or_retired=True)
-        standing = table.limit_versions.filter(pk__in=[each.pk for each in terms_of(table).limits.values()])
-        return Response({"standing": [_exposed(each) for each in standing.order_by("currency")]})
+        return Response({"standing": [_exposed(table, each) for each in terms_of(table).limits.values()]})
 
 
 class SpecialLimitsView(OperatorView):
-    @extend_schema(operation_id="listSpecialLimits", parameters=[SpecialQuery], responses=page_of(SpecialLimits))
+    @extend_schema(operation_id="listSpecialLimits", parameters=[OverrideQuery], responses=page_of(SpecialLimits))
     def get(self, request: Request, slug: str) -> Response:
-        """A table's scheduled and player limits, in force or planned, in the order in which they were made."""
-        query = SpecialQuery.read(request.query_params)
+        """List a table's scheduled and player limits, in force or planned, in the order in which they were made."""
+        query = OverrideQuery.read(request.query_params)
         table = find_table(operator=self.operator, slug=slug, or_retired=True)
-        special = table.special_limits.filter(closed_at=None).exclude(ends_at__lte=self.now)
+        overrides = live_overrides(self.now).filter(table=table)
         if player_id := query.get("player_id"):
-            special = special.filter(player=find_player(operator=self.operator, external_id=player_id))
+            overrides = overrides.filter(player=find_player(operator=self.operator, external_id=player_id))
         if after := read_cursor(query.get("cursor"), UUID):
-            special = special.filter(pk__gt=after)
+            overrides = overrides.filter(pk__gt=after)
         limit = query["limit"]
-        found = list(special.select_related("player", "version__table").order_by("pk")[: limit + 1])
+        found = list(overrides.select_related("player", "table", "version").order_by("pk")[: limit + 1])
         position = str(found[:limit][-1].pk) if found else None
-        results = [_special_json(each) for each in found[:limit]]
+        results = [_override_json(each) for each in found[:limit]]
         return Response(page(request, results, position=position, more=len(found) > limit))
 
 
@@ -130,7 +129,7 @@ class LimitChangesView(OperatorView):
 
     @extend_schema(operation_id="changeLimits", request=NewLimits, responses=LimitRequest, parameters=[IDEMPOTENCY_KEY])
     def post(self, request: Request) -> HttpResponse:
-        """Change limits at once or, where a maximum bet would rise, ask staff to approve it."""
+        """Change limits at once or, where a maximum bet would rise, request approval from staff."""
 
         @transaction.atomic
         def work(remember: Remember) -> None:
@@ -154,7 +153,7 @@ class LimitChangesView(OperatorView):
 class LimitChangeView(OperatorView):
     @extend_schema(operation_id="getLimitChange", responses=LimitRequest)
     def get(self, request: Request, id: UUID) -> Response:
-        """What became of a change that waited for approval."""
+        """Get the status of a change that needed approval."""
         if not (approval := self.operator.approvals.filter(pk=id, kind__in=[RAISE.name, CANCELLATION.name]).first()):
             raise Refusal("limit_change_not_found", "You have no such change of limits.", status=404, field="id")
         return Response(_request_json(approval))
@@ -167,7 +166,7 @@ class CancellationView(OperatorView):
     def post(self, request: Request, id: UUID) -> Response:
         """Cancel scheduled or player limits. Where a maximum bet would rise, staff must approve it."""
         reason = Reasoned.read(request.data)["reason"]
-        if not (special := SpecialLimit.objects.filter(pk=id, table__operator=self.operator).first()):
-            raise Refusal("limits_not_found", "You have no such special limits.", status=404, field="id")
-        approval = propose_cancellation(special=special, reason=reason, actor=self.key.actor, now=self.now)
+        if not (override := LimitOverride.objects.filter(pk=id, table__operator=self.operator).first()):
+            raise Refusal("limits_not_found", "You have no such scheduled or player limits.", status=404, field="id")
+        approval = propose_cancellation(override=override, reason=reason, actor=self.key.actor, now=self.now)
         return Response(_request_json(approval))

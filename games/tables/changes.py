@@ -1,4 +1,7 @@
-"""Opening, changing and retiring a table. Each change is an event with who, old and new."""
+"""Creating, changing and retiring a table. Each change is an event with its actor and the old and new values.
+
+Each change locks the table's row. Play never takes that lock, so a change and a bet never wait for each other.
+"""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -11,11 +14,12 @@ from django.db import transaction
 from core.errors import Invalid, Refusal
 from core.events.journal import record
 from core.formats import Json
+from core.locking import lock as lock
 from core.money import MAX_BET, format_money
 from games.engine.rules import PRESETS, Rules
 from games.models import LimitVersion, RuleVersion, Table
-from games.odds.figures import vetted_figures
-from games.tables.chips import MAX_CHIPS, usual_chips
+from games.odds.figures import checked_figures
+from games.tables.chips import MAX_CHIPS, default_chips
 from games.tables.terms import limits_json, terms_of
 from games.tables.wording import PRESET_NAMES
 from operators.models import Operator
@@ -35,9 +39,9 @@ class Limits(NamedTuple):
     chips: tuple[int, ...] = ()
 
     def chips_in(self, currency: str) -> list[int]:
-        return sorted(set(self.chips)) or usual_chips(currency=currency, min_bet=self.min_bet, max_bet=self.max_bet)
+        return sorted(set(self.chips)) or default_chips(currency=currency, min_bet=self.min_bet, max_bet=self.max_bet)
 
-    def without_usual_chips(self, currency: str) -> "Limits":
+    def without_default_chips(self, currency: str) -> "Limits":
         """Leaves out chips that nobody chose, so that they follow a change of the amounts."""
         bare = self._replace(chips=())
         return bare if bare.chips_in(currency) == self.chips_in(currency) else self
@@ -46,14 +50,14 @@ class Limits(NamedTuple):
 def create_table(
     *, operator: Operator, slug: str, kind: str, rules: Rules, actor: str, now: datetime, **settings: object
 ) -> Table:
-    """`settings` are those in SETTINGS. The table takes no bet until it has limits in some currency."""
-    figures = vetted_figures(operator=operator, rules=rules)
+    """Creates a table with `settings` from SETTINGS. It takes no bet until it has limits in some currency."""
+    figures = checked_figures(operator=operator, rules=rules)
     with transaction.atomic():
         defaults = {"kind": kind, "created_at": now} | settings
         table, is_new = Table.objects.get_or_create(operator=operator, slug=slug, defaults=defaults)
         if not is_new:
             raise Refusal("table_exists", f"{operator.name} already has a table {slug!r}.", field="slug")
-        _require_own_name(table)
+        _require_unique_name(table)
         version = table.rule_versions.create(
             number=1, rules=rules.as_json(), figures=figures, created_by=actor, created_at=now
         )
@@ -63,14 +67,14 @@ def create_table(
 
 
 def create_preset_table(*, operator: Operator, preset: str, actor: str, now: datetime, **changes: object) -> Table:
-    """A table as its rule book describes it, with the preset's name as its slug, but for `changes`."""
+    """Creates a table with a preset's rules, name and settings. `changes` replaces any of the settings."""
     settings: Json = {"slug": preset, "name": PRESET_NAMES[preset]} | _PRESET_TABLES[preset] | changes
     return create_table(operator=operator, rules=PRESETS[preset], actor=actor, now=now, **settings)
 
 
 def change_rules(*, table: Table, rules: Rules, reason: str = "", actor: str, now: datetime) -> RuleVersion:
-    """In force from the next round, which starts a new shoe."""
-    figures = vetted_figures(operator=table.operator, rules=rules)
+    """Adds a rule version, which applies from the next round. That round starts a new shoe."""
+    figures = checked_figures(operator=table.operator, rules=rules)
     with transaction.atomic():
         terms = terms_of(lock(table))
         check_rules(table, rules)
@@ -82,7 +86,7 @@ def change_rules(*, table: Table, rules: Rules, reason: str = "", actor: str, no
             created_by=actor,
             created_at=now,
         )
-        body = {"version": str(version.id), "reason": reason, "old": terms.book.rules.as_json(), "new": version.rules}
+        body = {"version": str(version.id), "reason": reason, "old": terms.rules.as_json(), "new": version.rules}
         revise(table, "rules.changed", body, actor, now)
     return version
 
@@ -99,7 +103,7 @@ def change_limits(
     actor: str,
     now: datetime,
 ) -> LimitVersion:
-    """In force from the next bet; bets already placed stand. Without `chips`, a usual set is chosen."""
+    """Sets the default limits from the next bet on; bets already placed stand. `chips` has a default."""
     old = terms_of(lock(table)).limits.get(currency)
     version = add_limit_version(table, currency, Limits(min_bet, max_bet, tuple(chips)), reason, actor, now)
     body: Json = {"version": str(version.id), "currency": currency, "reason": reason}
@@ -110,9 +114,9 @@ def change_limits(
 def add_limit_version(
     table: Table, currency: str, limits: Limits, reason: str, actor: str, now: datetime
 ) -> LimitVersion:
-    """For a table that is locked."""
+    """Validates and stores a limit version. The table must be locked."""
     table.operator.require_currency(currency)
-    if faults := limit_faults(currency, *limits, terms_of(table).book.rules.step):
+    if faults := limit_faults(currency, *limits, terms_of(table).rules.step):
         raise Invalid(faults)
     return table.limit_versions.create(
         currency=currency,
@@ -128,7 +132,7 @@ def add_limit_version(
 
 def check_rules(table: Table, rules: Rules) -> None:
     terms = terms_of(table)
-    for limits in (*terms.limits.values(), *(special.version for special in terms.all_specials)):
+    for limits in (*terms.limits.values(), *(override.version for override in terms.all_overrides)):
         if faults := limit_faults(limits.currency, limits.min_bet, limits.max_bet, limits.chips, rules.step):
             raise Invalid({"rules": f"Change the limits of {limits.amounts} first. {next(iter(faults.values()))}"})
 
@@ -137,14 +141,14 @@ def check_rules(table: Table, rules: Rules) -> None:
 def change_settings(
     *, table: Table, settings: Mapping[str, object], reason: str = "", actor: str, now: datetime
 ) -> None:
-    """A clock that is running keeps its deadline."""
+    """Changes those of SETTINGS that are given. A timer that is running keeps its deadline."""
     old = _settings_json(lock(table))
     for key in SETTINGS:
         setattr(table, key, settings.get(key, getattr(table, key)))
     new = _settings_json(table)
     if changed := [key for key in SETTINGS if old[key] != new[key]]:
         if "name" in changed:
-            _require_own_name(table)
+            _require_unique_name(table)
         table.save(update_fields=changed)
         body: Json = {"old": {key: old[key] for key in changed}, "new": {key: new[key] for key in changed}}
         revise(table, "table.changed", body | ({"reason": reason} if reason else {}), actor, now)
@@ -165,7 +169,7 @@ def require_in_use(table: Table) -> None:
 
 
 def limit_faults(currency: str, min_bet: int, max_bet: int, chips: Sequence[int], step: int) -> dict[str, str]:
-    """What is wrong with these limits, by field, in words for a manager."""
+    """Returns what is wrong with these limits, by field, in words for a manager."""
     faults = {}
     for field, amount in [("min_bet", min_bet), ("max_bet", max_bet), *(("chips", chip) for chip in chips)]:
         shown = format_money(amount, currency)
@@ -180,8 +184,8 @@ def limit_faults(currency: str, min_bet: int, max_bet: int, chips: Sequence[int]
     return faults
 
 
-def _require_own_name(table: Table) -> None:
-    """The operator's lock stands in for a constraint, which tables that already share a name would break."""
+def _require_unique_name(table: Table) -> None:
+    """Checks under the operator's lock. A constraint would fail on older tables that already share a name."""
     Operator.objects.select_for_update(no_key=True).get(pk=table.operator_id)
     for other in Table.objects.filter(operator=table.operator_id).exclude(pk=table.pk):
         if _name_key(other.name) == _name_key(table.name):
@@ -198,13 +202,8 @@ def _settings_json(table: Table) -> Json:
     return {key: getattr(table, key) for key in SETTINGS} | {"declared_rtp": declared}
 
 
-def lock(table: Table) -> Table:
-    """Play never takes this lock, so a change and a bet never wait for each other."""
-    table.refresh_from_db(from_queryset=Table.objects.select_for_update(no_key=True))
-    return table
-
-
 def revise(table: Table, kind: str, body: Json, actor: str, now: datetime) -> None:
+    """Records the change, and gives the table a new revision so that every process reloads its configuration."""
     table.revision = uuid4()
     table.save(update_fields=["revision"])
     record(table.operator.stream, kind, body, actor=actor, now=now, subject=table.id)

@@ -10,8 +10,8 @@ MAX_CHIPS = 8
 _DENOMINATIONS = (100, 500, *(value * 1000**power for power in range(1, 6) for value in (1, 5, 10, 25, 100, 500)))
 
 
-def usual_chips(*, currency: str, min_bet: int, max_bet: int) -> list[int]:
-    """From the largest denomination that makes up the minimum bet exactly, up to the maximum bet."""
+def default_chips(*, currency: str, min_bet: int, max_bet: int) -> list[int]:
+    """Returns the denominations from the largest that divides the minimum bet up to the maximum bet."""
     # Every step divides both 100 and the minimum bet, so a multiple of this suits any rules that the minimum suits.
     unit = gcd(min_bet, 100)
     in_minor_units = (each * 10 ** DECIMALS[currency] // 1000 for each in _DENOMINATIONS)

@@ -13,6 +13,10 @@ from operators.models import Staff
 APPROVERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE)
 
 
+def table_of(approval: Approval) -> Table:
+    return Table.objects.get(pk=approval.payload["table"])
+
+
 def pending_requests(table: Table) -> list[Approval]:
     pending = pending_at(table.operator).order_by("requested_at")
     return [each for each in pending if str(table.id) in each.payload.get("tables", [each.payload.get("table")])]
@@ -21,7 +25,7 @@ def pending_requests(table: Table) -> list[Approval]:
 def latest_change(
     approval: Approval, table: Table, kind: str, what: str, touches: Callable[[Json], object] = bool
 ) -> str:
-    """Names the latest event of this kind since the request whose body `touches` the request, or gives ""."""
+    """Describes the latest event of this kind since the request whose body `touches` it, or returns ""."""
     for event in events_since(approval, subject=table.id, kind=kind).reverse():
         if touches(event.body):
             return f"The {what} of {table} were changed {by_and_when(approval, event.actor, event.time)}."
@@ -29,7 +33,7 @@ def latest_change(
 
 
 def refusal_of(check: Callable[[], object]) -> str:
-    """Why the change would be refused if it were requested today, or ""."""
+    """Says why the change would be refused if it were requested now, or returns ""."""
     try:
         check()
     except Refusal as refusal:

@@ -16,8 +16,8 @@ from wallets.models import Player
 MAX_PLAYERS_NAMED = 10
 
 
-class Stretch(NamedTuple):
-    """A time in which the limits of a player, or of everybody else, do not change."""
+class Interval(NamedTuple):
+    """A period in which the limits of one player, or of everybody else, do not change."""
 
     player: Player | None
     start: datetime
@@ -28,7 +28,7 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Forecast:
-    """Of a change that leaves the table with the terms `after`, and is meant for this player, or all, in this time."""
+    """The effect of a change for one player, or for all, from `start` to `end`. `after` is its result."""
 
     table: Table
     after: Terms
@@ -38,53 +38,54 @@ class Forecast:
     end: datetime | None
     now: datetime
 
-    def stretches(self) -> list[Stretch]:
-        """A change for everybody does not reach players while they have limits of their own, so those are named."""
+    def intervals(self) -> list[Interval]:
+        """Lists the periods. A change for everybody skips players who have their own limits, so those are named."""
         found = list(self._of(self.player))
-        named = Player.objects.filter(pk__in=self._players_apart()[:MAX_PLAYERS_NAMED]).order_by("external_id")
+        named = Player.objects.filter(pk__in=self._players_with_overrides()[:MAX_PLAYERS_NAMED]).order_by("external_id")
         for player in named:
             found += [each for each in self._of(player) if each.new != self._at(self.after, None, each.start)]
         return found
 
     def rows(self) -> Iterator[Change]:
-        for each in self.stretches():
+        for each in self.intervals():
             old = each.old.amounts if each.old else "None"
             yield Change(f"For {self.whom_and_when(each)}", old, f"{each.new.amounts} ({self.type_of(each.new)})")
-        if unnamed := len(self._players_apart()[MAX_PLAYERS_NAMED:]):
+        if unnamed := len(self._players_with_overrides()[MAX_PLAYERS_NAMED:]):
             yield Change("Further players who keep their player limits", "", f"{unnamed:,}")
 
-    def whom_and_when(self, stretch: Stretch) -> str:
-        whom = (
-            f"the player {stretch.player}" if stretch.player else "all others" if self._players_apart() else "everybody"
-        )
-        return f"{whom}, {period_text(stretch.start if stretch.start > self.now else None, stretch.end, self.table)}"
+    def whom_and_when(self, interval: Interval) -> str:
+        others = "all others" if self._players_with_overrides() else "everybody"
+        whom = f"the player {interval.player}" if interval.player else others
+        return f"{whom}, {period_text(interval.start if interval.start > self.now else None, interval.end, self.table)}"
 
     def type_of(self, version: LimitVersion) -> str:
-        for special in self.after.all_specials:
-            if special.version == version:
-                return special.type_name
+        for override in self.after.all_overrides:
+            if override.version == version:
+                return override.type_name
         return "default limits"
 
-    def _players_apart(self) -> list[UUID]:
+    def _players_with_overrides(self) -> list[UUID]:
         if self.player:
             return []
         return [
             player_id
-            for (currency, player_id), specials in self.after.specials.items()
-            if player_id and currency == self.currency and any(each.overlaps(self.start, self.end) for each in specials)
+            for (currency, player_id), overrides in self.after.overrides.items()
+            if player_id
+            and currency == self.currency
+            and any(each.overlaps(self.start, self.end) for each in overrides)
         ]
 
-    def _of(self, player: Player | None) -> Iterator[Stretch]:
+    def _of(self, player: Player | None) -> Iterator[Interval]:
         before, keys = terms_of(self.table), [(self.currency, None), (self.currency, player.id if player else None)]
-        specials = [each for terms in (before, self.after) for key in keys for each in terms.specials.get(key, ())]
-        edges = {edge for each in specials for edge in (each.starts_at, each.ends_at) if edge and edge > self.start}
+        overrides = [each for terms in (before, self.after) for key in keys for each in terms.overrides.get(key, ())]
+        edges = {edge for each in overrides for edge in (each.starts_at, each.ends_at) if edge and edge > self.start}
         moments = [self.start, *sorted(edge for edge in edges if not self.end or edge < self.end)]
         runs = groupby(moments, lambda moment: (self._at(before, player, moment), self._at(self.after, player, moment)))
         starts = [(next(run), old, new) for (old, new), run in runs]
         ends = [*(start for start, _, _ in starts[1:]), self.end]
         for (start, old, new), end in zip(starts, ends, strict=True):
             if new:
-                yield Stretch(player, start, end, old, new)
+                yield Interval(player, start, end, old, new)
 
     def _at(self, terms: Terms, player: Player | None, moment: datetime) -> LimitVersion | None:
         if self.currency not in terms.limits:

@@ -14,7 +14,7 @@ from operators.models import Operator
 
 
 def find_table(*, operator: Operator, slug: str, or_retired: bool = False) -> Table:
-    """A retired table is found only for its history, with `or_retired`."""
+    """Returns the operator's table with this slug. A retired one is refused unless `or_retired` is set."""
     try:
         table = operator.tables.get(slug__iexact=slug.strip())
     except Table.DoesNotExist:
@@ -36,7 +36,7 @@ def lobby(operator: Operator, *, now: datetime) -> list[Json]:
 
 def _entry(table: Table, seated: list[tuple[UUID, int | None]], now: datetime) -> Json:
     terms = terms_of(table)
-    rules = terms.book.rules
+    rules = terms.rules
     taken = set() if rules.shared_seats else {seat for _, seat in seated}
     return table_json(table, terms.book) | {
         "limits": {currency: limits_json(terms.limits_in(currency, now=now)) for currency in terms.limits},

@@ -7,13 +7,13 @@ from games.models import LimitVersion, Table
 from wallets.models import Player
 
 
-class SpecialLimit(models.Model):
-    """Makes a limit version hold only for a period, or only for one player. The table's default limits stay."""
+class LimitOverride(models.Model):
+    """Scheduled or player limits: a limit version that overrides the default for a period or for one player."""
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
-    version = models.OneToOneField(LimitVersion, models.PROTECT, related_name="special")
-    table = models.ForeignKey(Table, models.PROTECT, related_name="special_limits")
-    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="special_limits")
+    version = models.OneToOneField(LimitVersion, models.PROTECT, related_name="override")
+    table = models.ForeignKey(Table, models.PROTECT, related_name="limit_overrides")
+    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="limit_overrides")
     starts_at = models.DateTimeField()
     ends_at = models.DateTimeField(null=True)
     due_at = models.DateTimeField(null=True, db_index=True, help_text="When its start or end is next announced.")
@@ -41,7 +41,7 @@ class SpecialLimit(models.Model):
         return self.starts_at <= moment and (self.ends_at is None or moment < self.ends_at)
 
     def is_live(self, now: datetime) -> bool:
-        """Whether it is in force or still to come."""
+        """Whether the override is in force or still to come."""
         return not self.closed_at and self.overlaps(now, None)
 
     def overlaps(self, starts_at: datetime, ends_at: datetime | None) -> bool:

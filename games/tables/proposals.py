@@ -1,4 +1,4 @@
-"""Changes of limits as staff and the operator's API request them. Whatever raises a maximum bet needs four eyes."""
+"""Changes of limits that staff or the operator's API request. Raising a maximum bet needs a second person."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,14 +9,15 @@ from django.db import transaction
 
 from core.errors import Invalid
 from core.formats import Json, timestamp_or_none
+from core.locking import lock
 from core.money import format_money
 from games.models import LimitVersion, Table
-from games.tables.changes import Limits, change_limits, limit_faults, lock, require_in_use
+from games.tables.changes import Limits, change_limits, limit_faults, require_in_use
 from games.tables.conflicts import APPROVERS, latest_change, refusal_of
 from games.tables.exposure import exposure_of
 from games.tables.forecast import Forecast
-from games.tables.models import SpecialLimit
-from games.tables.specials import cancel_special, check_special, set_special, special_text
+from games.tables.models import LimitOverride
+from games.tables.specials import cancel_override, check_override, override_text, set_special
 from games.tables.terms import terms_of
 from operators.admin.display import list_url, url_of
 from operators.approvals.deciding import Change, request_approval
@@ -28,7 +29,7 @@ from wallets.models import Player
 
 @dataclass(frozen=True, kw_only=True)
 class LimitChange:
-    """The same limits at each of these tables of one operator. With no player and no time, the default ones."""
+    """New limits for some tables of one operator. With no player and no period, they are the default limits."""
 
     tables: Sequence[Table]
     currency: str
@@ -38,8 +39,11 @@ class LimitChange:
     ends_at: datetime | None = None
 
     @property
-    def is_special(self) -> bool:
+    def is_override(self) -> bool:
         return bool(self.player or self.starts_at or self.ends_at)
+
+    def start(self, now: datetime) -> datetime:
+        return max(self.starts_at or now, now)
 
     def check(self, now: datetime) -> None:
         for field, moment in (("starts_at", self.starts_at), ("ends_at", self.ends_at)):
@@ -48,26 +52,23 @@ class LimitChange:
         for table in self.tables:
             require_in_use(table)
             table.operator.require_currency(self.currency)
-            if faults := limit_faults(self.currency, *self.limits, terms_of(table).book.rules.step):
+            if faults := limit_faults(self.currency, *self.limits, terms_of(table).rules.step):
                 raise Invalid(
                     {field: f"{fault} ({table})" if self.tables[1:] else fault for field, fault in faults.items()}
                 )
-            if self.is_special:
-                start = max(self.starts_at or now, now)
-                check_special(
-                    table=table, currency=self.currency, player=self.player, starts_at=start, ends_at=self.ends_at
-                )
+            if self.is_override:
+                check_override(table, self.currency, self.player, self.start(now), self.ends_at)
 
     def replaced(self, table: Table, now: datetime) -> LimitVersion | None:
-        """Of the limits that it would take the place of, those with the lowest maximum bet."""
-        versions = _beneath(table, self.currency, bool(self.player), max(self.starts_at or now, now), self.ends_at)
+        """Returns the version with the lowest maximum bet among those that the change would replace."""
+        versions = _underlying(table, self.currency, bool(self.player), self.start(now), self.ends_at)
         return min(versions, key=lambda version: version.max_bet, default=None)
 
     def raises_maximum(self, now: datetime) -> bool:
         replaced = (self.replaced(table, now) for table in self.tables)
         return any(not old or self.limits.max_bet > old.max_bet for old in replaced)
 
-    def old_against_new(self, now: datetime) -> Iterator[Change]:
+    def preview(self, now: datetime) -> Iterator[Change]:
         for table in self.tables:
             old = self.replaced(table, now)
             before = describe(table, self.currency, limits_of(old)) if old else {}
@@ -77,25 +78,25 @@ class LimitChange:
                 yield row._replace(label=f"{table}: {row.label}") if self.tables[1:] else row
 
     def overridden(self, now: datetime) -> str:
-        """Says where other limits will come before these, or gives ""."""
+        """Says where other limits will take precedence over these, or returns ""."""
         found = []
         for table in self.tables:
             version, forecast = self._forecast(table, now)
             found += [
                 f"the {forecast.type_of(each.new)} of {each.new.amounts} at {table} for {forecast.whom_and_when(each)}"
-                for each in forecast.stretches()
+                for each in forecast.intervals()
                 if each.new != version
             ]
         return f"Other limits come first: {found[0]}{', and more' if found[1:] else ''}." if found else ""
 
     def _forecast(self, table: Table, now: datetime) -> tuple[LimitVersion, Forecast]:
-        """With the version that the change would make, which is not saved."""
-        terms, start = terms_of(table), max(self.starts_at or now, now)
+        """Returns the unsaved version that the change would make, and its forecast."""
+        terms, start = terms_of(table), self.start(now)
         version = LimitVersion(currency=self.currency, min_bet=self.limits.min_bet, max_bet=self.limits.max_bet)
-        if self.is_special:
-            special = SpecialLimit(version=version, player=self.player, starts_at=start, ends_at=self.ends_at)
-            key = (self.currency, special.player_id)
-            after = replace(terms, specials=terms.specials | {key: [*terms.specials.get(key, ()), special]})
+        if self.is_override:
+            override = LimitOverride(version=version, player=self.player, starts_at=start, ends_at=self.ends_at)
+            key = (self.currency, override.player_id)
+            after = replace(terms, overrides=terms.overrides | {key: [*terms.overrides.get(key, ()), override]})
         else:
             after = replace(terms, limits=terms.limits | {self.currency: version})
         return version, Forecast(
@@ -131,11 +132,11 @@ def requested_limits(approval: Approval) -> Limits:
     table, currency, limits = change.tables[0], change.currency, change.limits
     changes = events_since(approval, subject=table.id, kind="limits.changed")
     old = next((each.body["old"] for each in changes if each.body["currency"] == currency), None)
-    if change.is_special or not old:
+    if change.is_override or not old:
         return limits
-    requested = limits.without_usual_chips(currency)
-    before = Limits(old["min_bet"], old["max_bet"], tuple(old["chips"])).without_usual_chips(currency)
-    current = limits_of(terms_of(table).limits[currency]).without_usual_chips(currency)
+    requested = limits.without_default_chips(currency)
+    before = Limits(old["min_bet"], old["max_bet"], tuple(old["chips"])).without_default_chips(currency)
+    current = limits_of(terms_of(table).limits[currency]).without_default_chips(currency)
     merged: list[Any] = [now if own == was else own for own, was, now in zip(requested, before, current, strict=True)]
     return Limits(*merged)
 
@@ -154,20 +155,20 @@ def describe(table: Table, currency: str, limits: Limits) -> dict[str, str]:
 
 @transaction.atomic
 def propose_limits(*, change: LimitChange, reason: str, actor: str, now: datetime) -> Approval | None:
-    """Make the change at every table or, if it raises a maximum bet at any, request it. None means that it is made."""
+    """Makes the change at every table and returns None or, if it raises any maximum bet, returns a request."""
     _lock_all(change.tables)
     change.check(now)
     if not change.raises_maximum(now):
-        _make(change, reason, actor, now)
+        _apply_change(change, reason, actor, now)
         return None
     first, *others = change.tables
     where = f"{len(change.tables)} tables" if others else first.name
-    whom = f" for {change.player}" if change.player else " for a period" if change.is_special else ""
+    whom = f" for {change.player}" if change.player else " for a period" if change.is_override else ""
     return request_approval(
         kind=RAISE,
         operator=first.operator,
         title=f"Allow bets of {format_money(change.limits.max_bet, change.currency)} at {where}{whom}",
-        changes=change.old_against_new(now),
+        changes=change.preview(now),
         payload=change.as_json(),
         reason=reason,
         link=list_url(Table) if others else url_of(first),
@@ -177,61 +178,60 @@ def propose_limits(*, change: LimitChange, reason: str, actor: str, now: datetim
     )
 
 
-def cancellation_changes(special: SpecialLimit, now: datetime) -> Iterator[Change]:
-    """For limits that have not ended."""
-    table, currency, terms = special.table, special.version.currency, terms_of(special.table)
-    key = (currency, special.player_id)
-    others = [each for each in terms.specials.get(key, ()) if each != special]
+def cancellation_changes(override: LimitOverride, now: datetime) -> Iterator[Change]:
+    """Lists what cancelling would change. The override must not have ended."""
+    table, currency, terms = override.table, override.version.currency, terms_of(override.table)
+    key = (currency, override.player_id)
+    others = [each for each in terms.overrides.get(key, ()) if each != override]
     forecast = Forecast(
         table=table,
-        after=replace(terms, specials=terms.specials | {key: others}),
+        after=replace(terms, overrides=terms.overrides | {key: others}),
         currency=currency,
-        player=special.player,
-        start=max(special.starts_at, now),
-        end=special.ends_at,
+        player=override.player,
+        start=max(override.starts_at, now),
+        end=override.ends_at,
         now=now,
     )
     yield from forecast.rows()
-    old = exposure_of(table, currency, special.version.max_bet)
-    for label, new in exposure_of(table, currency, _returning_maximum(special, now)).items():
+    old = exposure_of(table, currency, override.version.max_bet)
+    for label, new in exposure_of(table, currency, _underlying_maximum(override, now)).items():
         yield Change(label, old[label], new)
 
 
 @transaction.atomic
-def propose_cancellation(*, special: SpecialLimit, reason: str, actor: str, now: datetime) -> Approval | None:
-    """Cancelling limits that are tighter than those which come back raises a maximum bet, so that is requested."""
-    table, version = lock(special.table), special.version
-    special.refresh_from_db(fields=["closed_at"])
-    if not special.is_live(now) or _returning_maximum(special, now) <= version.max_bet:
-        cancel_special(special=special, reason=reason, actor=actor, now=now)
+def propose_cancellation(*, override: LimitOverride, reason: str, actor: str, now: datetime) -> Approval | None:
+    """Cancels the override and returns None or, if a higher maximum bet would come back, returns a request."""
+    table, version = lock(override.table), override.version
+    override.refresh_from_db(fields=["closed_at"])
+    if not override.is_live(now) or _underlying_maximum(override, now) <= version.max_bet:
+        cancel_override(override=override, reason=reason, actor=actor, now=now)
         return None
     return request_approval(
         kind=CANCELLATION,
         operator=table.operator,
-        title=f"Cancel the {special_text(special)}",
-        changes=cancellation_changes(special, now),
-        payload={"special": str(special.id), "tables": [str(table.id)]},
+        title=f"Cancel the {override_text(override)}",
+        changes=cancellation_changes(override, now),
+        payload={"special": str(override.id), "tables": [str(table.id)]},
         reason=reason,
         link=url_of(table),
-        expires_at=special.ends_at,
+        expires_at=override.ends_at,
         actor=actor,
         now=now,
     )
 
 
-def _returning_maximum(special: SpecialLimit, now: datetime) -> int:
-    start, currency = max(special.starts_at, now), special.version.currency
-    return max(
-        each.max_bet for each in _beneath(special.table, currency, bool(special.player_id), start, special.ends_at)
-    )
+def _underlying_maximum(override: LimitOverride, now: datetime) -> int:
+    start, currency = max(override.starts_at, now), override.version.currency
+    versions = _underlying(override.table, currency, bool(override.player_id), start, override.ends_at)
+    return max(each.max_bet for each in versions)
 
 
-def _beneath(
+def _underlying(
     table: Table, currency: str, for_player: bool, start: datetime, end: datetime | None
 ) -> list[LimitVersion]:
-    """What would hold in this time without some limits: the default ones, and beneath a player's, any period's."""
+    """Returns what an override in this period hides: the default limits and, for a player's, any scheduled ones."""
     terms = terms_of(table)
-    periods = terms.specials.get((currency, None), []) if for_player else []
+    periods = terms.overrides.get((currency, None), []) if for_player else []
     default = [terms.limits[currency]] if currency in terms.limits else []
     return default + [period.version for period in periods if period.overlaps(start, end)]
 
@@ -241,14 +241,14 @@ def _lock_all(tables: Sequence[Table]) -> None:
         lock(table)
 
 
-def _make(change: LimitChange, reason: str, actor: str, now: datetime) -> None:
-    signed: Json = {"currency": change.currency, "reason": reason, "actor": actor, "now": now}
+def _apply_change(change: LimitChange, reason: str, actor: str, now: datetime) -> None:
+    shared: Json = {"currency": change.currency, "reason": reason, "actor": actor, "now": now}
     for table in change.tables:
-        if change.is_special:
+        if change.is_override:
             scope: Json = {"player": change.player, "starts_at": change.starts_at, "ends_at": change.ends_at}
-            set_special(table=table, limits=change.limits, **scope, **signed)
+            set_special(table=table, limits=change.limits, **scope, **shared)
         else:
-            change_limits(table=table, **change.limits._asdict(), **signed)
+            change_limits(table=table, **change.limits._asdict(), **shared)
 
 
 def _conflict(approval: Approval, now: datetime) -> str:
@@ -258,47 +258,46 @@ def _conflict(approval: Approval, now: datetime) -> str:
     what = f"default {change.currency} limits"
     for table in change.tables:
         newer = latest_change(approval, table, "limits.changed", what, lambda body: body["currency"] == change.currency)
-        if newer and not change.is_special:
+        if newer and not change.is_override:
             return f"{newer} They are now {terms_of(table).limits[change.currency].amounts}."
-        if faults := limit_faults(change.currency, *change.limits, terms_of(table).book.rules.step):
+        if faults := limit_faults(change.currency, *change.limits, terms_of(table).rules.step):
             return f"{latest_change(approval, table, 'rules.changed', 'rules')} {next(iter(faults.values()))}"
     return refusal_of(lambda: change.check(now))
 
 
 def _review(approval: Approval, now: datetime) -> Iterator[Change]:
-    return LimitChange.from_json(approval.payload).old_against_new(now)
+    return LimitChange.from_json(approval.payload).preview(now)
 
 
-def _raise(approval: Approval, now: datetime) -> str:
+def _apply(approval: Approval, now: datetime) -> str:
     change = LimitChange.from_json(approval.payload)
     overridden = change.overridden(now)
-    _make(change, approval.reason, approval.requested_by, now)
+    _apply_change(change, approval.reason, approval.requested_by, now)
     return overridden and f"The limits are saved. {overridden}"
 
 
-def _special(approval: Approval) -> SpecialLimit:
-    return SpecialLimit.objects.get(pk=approval.payload["special"])
+def _override(approval: Approval) -> LimitOverride:
+    return LimitOverride.objects.get(pk=approval.payload["special"])
 
 
 def _was_cancelled(approval: Approval, now: datetime) -> str:
-    lock(_special(approval).table)
-    special = _special(approval)
-    if not special.cancelled_by:
+    lock(_override(approval).table)
+    if not (override := _override(approval)).cancelled_by:
         return ""
-    return f"These limits were cancelled {by_and_when(approval, special.cancelled_by, special.closed_at)}."
+    return f"These limits were cancelled {by_and_when(approval, override.cancelled_by, override.closed_at)}."
 
 
 def _cancel(approval: Approval, now: datetime) -> None:
-    cancel_special(special=_special(approval), reason=approval.reason, actor=approval.requested_by, now=now)
+    cancel_override(override=_override(approval), reason=approval.reason, actor=approval.requested_by, now=now)
 
 
-RAISE = register(Kind(name="limits", approvers=APPROVERS, apply=_raise, conflict=_conflict, review=_review))
+RAISE = register(Kind(name="limits", approvers=APPROVERS, apply=_apply, conflict=_conflict, review=_review))
 CANCELLATION = register(
     Kind(
         name="limits_cancellation",
         approvers=APPROVERS,
         apply=_cancel,
         conflict=_was_cancelled,
-        review=lambda approval, now: cancellation_changes(_special(approval), now),
+        review=lambda approval, now: cancellation_changes(_override(approval), now),
     )
 )

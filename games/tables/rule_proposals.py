@@ -6,12 +6,13 @@ from django.db import transaction
 
 from core.errors import Refusal
 from core.formats import Json
+from core.locking import lock
 from games.engine.rules import Rules
 from games.engine.schema import InvalidRules, parse_rules
 from games.models import Table
-from games.odds.figures import figures_for, vetted_figures
-from games.tables.changes import change_rules, check_rules, lock, require_in_use
-from games.tables.conflicts import APPROVERS, latest_change, refusal_of
+from games.odds.figures import checked_figures, figures_for
+from games.tables.changes import change_rules, check_rules, require_in_use
+from games.tables.conflicts import APPROVERS, latest_change, refusal_of, table_of
 from games.tables.exposure import exposure_changes
 from games.tables.terms import terms_of
 from games.tables.wording import rule_changes
@@ -22,14 +23,14 @@ from operators.approvals.models import Approval
 from operators.approvals.staleness import events_since
 
 
-def old_against_new(table: Table, rules: Rules) -> list[Change]:
-    """Refuses rules that the table could not take."""
+def preview_rules(table: Table, rules: Rules) -> list[Change]:
+    """Lists what the rules would change, with the RTP and exposure. Refuses rules that the table cannot take."""
     require_in_use(table)
-    old = terms_of(table).book.rules
+    old = terms_of(table).rules
     if rules == old:
         raise Refusal("rules_unchanged", "These are the rules that the table has now.")
     check_rules(table, rules)
-    vetted_figures(operator=table.operator, rules=rules)
+    checked_figures(operator=table.operator, rules=rules)
     changes = [Change(*each) for each in rule_changes(old, rules)]
     for label, name in (("RTP of the initial bet", "rtp"), ("RTP of total bets", "rtp_total_wagered")):
         before, after = getattr(figures_for(old), name), getattr(figures_for(rules), name)
@@ -38,13 +39,13 @@ def old_against_new(table: Table, rules: Rules) -> list[Change]:
 
 
 def propose_rules(*, table: Table, rules: Rules, reason: str, actor: str, now: datetime) -> Approval:
-    figures_for(rules)  # slow, so before the lock
+    figures_for(rules)  # This is slow, so it is cached before the lock is taken.
     with transaction.atomic():
         return request_approval(
             kind=RULES,
             operator=table.operator,
             title=f"Change the rules of {table}",
-            changes=old_against_new(lock(table), rules),
+            changes=preview_rules(lock(table), rules),
             payload={"table": str(table.id), "rules": rules.as_json()},
             reason=reason,
             link=url_of(table),
@@ -55,15 +56,11 @@ def propose_rules(*, table: Table, rules: Rules, reason: str, actor: str, now: d
 
 def requested_json(approval: Approval) -> Json:
     """Returns the rules in force with the request's own changes on top. They may not be playable together."""
-    return terms_of(_table(approval)).book.rules.as_json() | _own_changes(approval)
+    return terms_of(table_of(approval)).rules.as_json() | _own_changes(approval)
 
 
 def requested_rules(approval: Approval) -> Rules:
     return parse_rules(requested_json(approval))
-
-
-def _table(approval: Approval) -> Table:
-    return Table.objects.get(pk=approval.payload["table"])
 
 
 def _own_changes(approval: Approval) -> Json:
@@ -77,11 +74,11 @@ def _differing(old: Json, new: Json) -> Json:
 
 
 def _review(approval: Approval, now: datetime) -> list[Change]:
-    return old_against_new(_table(approval), requested_rules(approval))
+    return preview_rules(table_of(approval), requested_rules(approval))
 
 
 def _conflict(approval: Approval, now: datetime) -> str:
-    table, own = lock(_table(approval)), _own_changes(approval).keys()
+    table, own = lock(table_of(approval)), _own_changes(approval).keys()
     if newer := latest_change(
         approval, table, "rules.changed", "rules", lambda body: own & _differing(body["old"], body["new"]).keys()
     ):
@@ -94,7 +91,7 @@ def _conflict(approval: Approval, now: datetime) -> str:
 
 def _apply(approval: Approval, now: datetime) -> None:
     rules = requested_rules(approval)
-    change_rules(table=_table(approval), rules=rules, reason=approval.reason, actor=approval.requested_by, now=now)
+    change_rules(table=table_of(approval), rules=rules, reason=approval.reason, actor=approval.requested_by, now=now)
 
 
 RULES = register(Kind(name="rules", approvers=APPROVERS, apply=_apply, conflict=_conflict, review=_review))

@@ -5,9 +5,10 @@ from datetime import datetime
 from django.db import transaction
 
 from core.errors import Refusal
+from core.locking import lock
 from games.models import Table
-from games.tables.changes import change_settings, lock, require_in_use
-from games.tables.conflicts import APPROVERS, latest_change, refusal_of
+from games.tables.changes import change_settings, require_in_use
+from games.tables.conflicts import APPROVERS, latest_change, refusal_of, table_of
 from games.tables.exposure import exposure_changes
 from games.tables.terms import terms_of
 from operators.admin.display import url_of
@@ -17,22 +18,22 @@ from operators.approvals.models import Approval
 
 
 def seat_changes(table: Table, seats: int) -> list[Change]:
-    """Refuses a change that the table could not take."""
+    """Lists what the new number would change. Refuses a number that the table cannot take."""
     require_in_use(table)
     if seats == table.seats_per_player:
         raise Refusal("seats_unchanged", "This is the number that the table has now.", field="seats")
-    exposure = exposure_changes(table, rules=terms_of(table).book.rules, seats_per_player=seats)
+    exposure = exposure_changes(table, rules=terms_of(table).rules, seats_per_player=seats)
     return [Change("Seats per player", str(table.seats_per_player), str(seats)), *exposure]
 
 
 def raises_exposure(table: Table, seats: int) -> bool:
     terms = terms_of(table)
-    return bool(terms.limits) and min(seats, terms.book.rules.seats) > table.seats_per_player
+    return bool(terms.limits) and min(seats, terms.rules.seats) > table.seats_per_player
 
 
 @transaction.atomic
 def propose_seats(*, table: Table, seats: int, reason: str, actor: str, now: datetime) -> Approval | None:
-    """None means that the change is made."""
+    """Makes the change and returns None or, if it raises the exposure, returns a request."""
     changes = seat_changes(lock(table), seats)
     if not raises_exposure(table, seats):
         change_settings(table=table, settings={"seats_per_player": seats}, reason=reason, actor=actor, now=now)
@@ -50,16 +51,12 @@ def propose_seats(*, table: Table, seats: int, reason: str, actor: str, now: dat
     )
 
 
-def _table(approval: Approval) -> Table:
-    return Table.objects.get(pk=approval.payload["table"])
-
-
 def _review(approval: Approval, now: datetime) -> list[Change]:
-    return seat_changes(_table(approval), approval.payload["seats"])
+    return seat_changes(table_of(approval), approval.payload["seats"])
 
 
 def _conflict(approval: Approval, now: datetime) -> str:
-    table = lock(_table(approval))
+    table = lock(table_of(approval))
     changed = latest_change(
         approval, table, "table.changed", "seats per player", lambda body: "seats_per_player" in body["new"]
     )
@@ -69,7 +66,7 @@ def _conflict(approval: Approval, now: datetime) -> str:
 def _apply(approval: Approval, now: datetime) -> None:
     settings = {"seats_per_player": approval.payload["seats"]}
     change_settings(
-        table=_table(approval), settings=settings, reason=approval.reason, actor=approval.requested_by, now=now
+        table=table_of(approval), settings=settings, reason=approval.reason, actor=approval.requested_by, now=now
     )
 
 

@@ -1,4 +1,4 @@
-"""The rules and limits in force. Versions never change, so each process may keep what it has read."""
+"""A table's rules and limits in force. Versions never change, so each process caches what it has read."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ from games.engine.schema import parse_rules
 from games.maths.figures import Figures
 from games.models import LimitVersion, RuleVersion, Table
 from games.odds.figures import rtp_json
-from games.tables.models import SpecialLimit
+from games.tables.models import LimitOverride
 
 
 @dataclass(frozen=True)
 class RuleBook:
-    """A rule version, ready for the engine."""
+    """A rule version, parsed for the engine."""
 
     id: UUID
     number: int
@@ -28,34 +28,42 @@ class RuleBook:
 
     @cached_property
     def as_json(self) -> Json:
-        """It is shared, so do not change it."""
+        """The version as the API shows it. The result is cached, so do not change it."""
         return {"rule_version": self.number, "rules": self.rules.as_json(), "rtp": rtp_json(self.figures)}
 
 
 @dataclass(frozen=True)
 class Terms:
     book: RuleBook
-    limits: dict[str, LimitVersion]  # the standing ones
-    specials: dict[tuple[str, UUID | None], list[SpecialLimit]]  # by currency and player; none that is closed
+    limits: dict[str, LimitVersion]  # the default limits, by currency
+    overrides: dict[tuple[str, UUID | None], list[LimitOverride]]  # those not closed, by currency and player
 
     def limits_in(self, currency: str, *, player_id: UUID | None = None, now: datetime | None = None) -> LimitVersion:
-        """The standing limits or, at a given time, the player's own or a period's where there are such."""
+        """Returns the default limits or, given a time, any player or scheduled limits that apply then."""
         for key in ((currency, player_id), (currency, None)):
-            for special in self.specials.get(key, ()):
-                if now and special.holds_at(now):
-                    return special.version
+            for override in self.overrides.get(key, ()):
+                if now and override.holds_at(now):
+                    return override.version
         if currency not in self.limits:
             detail = f"This table has no limits in {currency}; it takes {', '.join(self.limits) or 'no currency yet'}."
             raise Refusal("currency_not_offered", detail, status=422, field="currency")
         return self.limits[currency]
 
     @property
-    def all_specials(self) -> list[SpecialLimit]:
-        return sorted((each for group in self.specials.values() for each in group), key=lambda each: each.starts_at)
+    def rules(self) -> Rules:
+        return self.book.rules
+
+    @property
+    def figures(self) -> Figures:
+        return self.book.figures
+
+    @property
+    def all_overrides(self) -> list[LimitOverride]:
+        return sorted((each for group in self.overrides.values() for each in group), key=lambda each: each.starts_at)
 
 
 def terms_of(table: Table) -> Terms:
-    """No older than this `table`, as it was read."""
+    """Returns the configuration, which is at least as new as this `table` object."""
     return _terms_by_revision(table.id)(table.revision)
 
 
@@ -67,17 +75,19 @@ def rule_book(version_id: UUID) -> RuleBook:
 
 @lru_cache(maxsize=4096)
 def _terms_by_revision(table_id: UUID) -> Callable[[UUID], Terms]:
-    """Few are kept for a table: each player's own limits make a revision, and each revision holds all of those."""
+    """Caches few revisions of a table, since each player override makes a revision that holds all of them."""
     return lru_cache(maxsize=4)(partial(_read_terms, table_id))
 
 
 def _read_terms(table_id: UUID, revision: UUID) -> Terms:
     latest_rules = RuleVersion.objects.filter(table_id=table_id).latest("number")
-    versions = LimitVersion.objects.filter(table_id=table_id, special=None).order_by("currency", "number")
-    specials: dict[tuple[str, UUID | None], list[SpecialLimit]] = {}
-    for each in SpecialLimit.objects.filter(table_id=table_id, closed_at=None).select_related("version").order_by("pk"):
-        specials.setdefault((each.version.currency, each.player_id), []).append(each)
-    return Terms(rule_book(latest_rules.id), {version.currency: version for version in versions}, specials)
+    versions = LimitVersion.objects.filter(table_id=table_id, override=None).order_by("currency", "number")
+    overrides: dict[tuple[str, UUID | None], list[LimitOverride]] = {}
+    for each in (
+        LimitOverride.objects.filter(table_id=table_id, closed_at=None).select_related("version").order_by("pk")
+    ):
+        overrides.setdefault((each.version.currency, each.player_id), []).append(each)
+    return Terms(rule_book(latest_rules.id), {version.currency: version for version in versions}, overrides)
 
 
 def limits_json(limits: LimitVersion) -> Json:
@@ -85,7 +95,7 @@ def limits_json(limits: LimitVersion) -> Json:
 
 
 def table_json(table: Table, book: RuleBook) -> Json:
-    """What the lobby and the table view both say of a table."""
+    """Returns the fields that the lobby and the table view share."""
     return {
         "slug": table.slug,
         "name": table.name,

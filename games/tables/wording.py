@@ -1,4 +1,4 @@
-"""A rule set in a manager's words."""
+"""The back office's labels for rules and their values."""
 
 from typing import Any
 
@@ -27,11 +27,11 @@ RULE_GROUPS = {
     "Doubling and splitting": {
         "double_on": "Double on",
         "split_on": "A pair is",
-        "max_hands": "Hands at a seat, at most",
+        "max_hands": "Maximum hands at a seat",
         "split_deal": "Split hands get their second card",
         "double_after_split": "Double after a split",
         "resplit_aces": "Aces may be split again",
-        "hit_split_aces": "Split aces may draw",
+        "hit_split_aces": "Split aces may be hit",
     },
     "Seats": {"seats": "Seats at the table", "shared_seats": "Many players may share a seat"},
     "Forced splits": {"forced_split": "Forced splits"},
@@ -60,7 +60,7 @@ def pair_name(value: str) -> str:
 
 
 def rule_text(key: str, value: Any) -> str:
-    """One key's value, as `Rules.as_json` gives it."""
+    """Describes one rule's value, which is in the form that `Rules.as_json` gives."""
     if value is None:
         return "None"
     if key == "forced_split":

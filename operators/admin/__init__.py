@@ -1,1 +1,1 @@
-"""What every app's back-office pages are built from."""
+"""The building blocks of every app's back-office pages."""

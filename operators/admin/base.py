@@ -1,9 +1,9 @@
-"""The base of every model's pages: one operator's rows, for the roles named, and never edited in place."""
+"""The base of every model's pages, which show one operator's rows to the roles named and edit nothing in place."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from django.contrib import messages
+from django.contrib import admin, messages
 from django.contrib.admin import ShowFacets
 from django.contrib.admin.utils import display_for_field, get_fields_from_path, label_for_field, lookup_field
 from django.contrib.admin.utils import unquote as unquote_pk
@@ -15,10 +15,9 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.text import capfirst
 
-from core.errors import Refusal
 from operators.admin.access import Roles, may, operator_of, require
 from operators.admin.buttons import BUTTONS, PANELS, Button
-from operators.admin.display import NOTHING, facts, link, list_url, url_of
+from operators.admin.display import NOTHING, facts, link, list_url, url_of, yes_no
 from operators.admin.lists import ScopedRelatedFilter, UncountedPaginator, matching
 from operators.admin.menu import Entry
 from operators.admin.pages import show
@@ -32,6 +31,11 @@ else:
 Row = TypeVar("Row", bound=Model)
 
 _COMPARISONS = ("exact", "isnull", "in", "gte", "gt", "lte", "lt")
+
+
+def column(label: str, field: str, display: Callable[[Any], object]) -> Callable[[Any, Model], object]:
+    """Declares a column that shows one field through a function, as in `column("Time", "created_at", when)`."""
+    return admin.display(description=label)(lambda pages, row: display(getattr(row, field)))
 
 
 class ScopedAdmin(ModelAdmin[Row]):
@@ -58,7 +62,7 @@ class ScopedAdmin(ModelAdmin[Row]):
     def title_of(self, row: Row) -> str:
         return str(row)
 
-    # Who sees what
+    # Permissions
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Row]:
         return super().get_queryset(request).filter(**{self.operator_path: operator_of(request).id})
@@ -79,14 +83,14 @@ class ScopedAdmin(ModelAdmin[Row]):
         return False
 
     def find(self, request: HttpRequest, object_id: str) -> Row:
-        """The row, or 404."""
+        """Returns the operator's row with this id, or raises Http404."""
         require(request, self.roles)
         if row := self.get_queryset(request).filter(pk=self._pk(object_id)).first():
             return row
         raise Http404
 
     def owners(self, object_id: str, among: Sequence[Operator]) -> list[Operator]:
-        """Those of these operators that have the row. Only a staff member can belong to several."""
+        """Returns those of the operators that have the row. Only a staff member can belong to several."""
         rows = self.model._default_manager.filter(pk=self._pk(object_id))
         return [operator for operator in among if rows.filter(**{self.operator_path: operator.id}).exists()]
 
@@ -105,7 +109,7 @@ class ScopedAdmin(ModelAdmin[Row]):
         return [(each, ScopedRelatedFilter) if is_relation(each) else each for each in self.list_filter]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        """Django allows any column here, which would let a URL guess a hidden one letter by letter."""
+        """Allows only the declared filters. Django's default would let a URL guess a hidden column letter by letter."""
         allowed = set(self.lookups)
         for each in self.list_filter:
             name = each[0] if isinstance(each, tuple | list) else getattr(each, "parameter_name", each)
@@ -115,9 +119,11 @@ class ScopedAdmin(ModelAdmin[Row]):
         return is_plain or (name in allowed and last in _COMPARISONS)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if term := search_term.replace("\0", "").strip():
-            queryset = queryset.filter(matching(self.model, self.get_search_fields(request), term))
-        return queryset, False
+        return self.search(request, queryset, search_term.replace("\0", "").strip()), False
+
+    def search(self, request: HttpRequest, rows: QuerySet[Row], term: str) -> QuerySet[Row]:
+        """Narrows the list by the text in the search box, which may be empty."""
+        return rows.filter(matching(self.model, self.get_search_fields(request), term)) if term else rows
 
     def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
         return UncountedPaginator(queryset, per_page, page=request.GET.get("p") or request.GET.get("page", ""))
@@ -128,7 +134,7 @@ class ScopedAdmin(ModelAdmin[Row]):
         return super().changelist_view(request, context | (extra_context or {}))
 
     def _narrowed(self, request: HttpRequest) -> str:
-        """A link's lookups have no filter that would show them."""
+        """Says which `lookups` narrow the list, since no filter shows them."""
         names = [name for name in self.lookups if any(name in (key, key.rpartition("__")[0]) for key in request.GET)]
         words = dict.fromkeys(name.split("__")[-1].removesuffix("_id").replace("_", " ") for name in names)
         return f"This list is narrowed by {', '.join(words)}." if words else ""
@@ -175,8 +181,8 @@ class ScopedAdmin(ModelAdmin[Row]):
         if button not in self._buttons(request, row):
             messages.warning(request, f"“{button.label}” is no longer possible here.")
             return redirect(back)
-        form = button.form(request.POST if request.method == "POST" else None, request=request, row=row)
-        try:
+        form = button.form.for_request(request, row)
+        with form.showing_refusals():
             if form.is_valid() and form.is_confirmed():
                 result = button.act(request, row, form.cleaned_data)
                 if not isinstance(result, str):
@@ -184,8 +190,6 @@ class ScopedAdmin(ModelAdmin[Row]):
                 messages.success(request, result)
                 is_gone = row and not self.get_queryset(request).filter(pk=row.pk).exists()
                 return redirect(list_url(self.model) if is_gone else back)
-        except Refusal as refusal:
-            form.refuse(refusal)
         return show(request, button.template, title=button.label, trail=trail, form=form, button=button, back=back)
 
     def offers(self, request: HttpRequest, button: Button, row: Row | None) -> bool:
@@ -204,6 +208,6 @@ class ScopedAdmin(ModelAdmin[Row]):
         elif field and not field.is_relation and not isinstance(value, bool):
             value = display_for_field(value, field, NOTHING)
         if isinstance(value, bool):
-            value = "Yes" if value else "No"
+            value = yes_no(value)
         label = str(label_for_field(name, self.model, self))
         return capfirst(label), NOTHING if value in (None, "") else value

@@ -1,4 +1,4 @@
-"""No row is edited in place. Each change is a button, whose form calls one function.
+"""Buttons and panels. No row is edited in place: each change is a button, whose form calls one function.
 
 Any app may add a button or a panel to the page of a model that it can import.
 """
@@ -22,19 +22,19 @@ AnAct = TypeVar("AnAct", bound=Act)
 ADraw = TypeVar("ADraw", bound=Draw)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Button:
-    slug: str
+    slug: str  # the last part of its URL
     label: str
     roles: Roles
     act: Act
-    form: type[OfficeForm]
-    shown: Callable[[Any], bool] | None
-    explain: str
-    danger: bool
-    on_list: bool
-    reads_only: bool
-    template: str
+    form: type[OfficeForm] = ReasonForm
+    shown: Callable[[Any], bool] | None = None  # which rows have it; by default all
+    explain: str = ""
+    danger: bool = False
+    on_list: bool = False  # it is on the list's page, and its row is None
+    reads_only: bool = False
+    template: str = "office/form.html"
 
 
 @dataclass(frozen=True)
@@ -49,38 +49,21 @@ BUTTONS: dict[type[Model], dict[str, Button]] = defaultdict(dict)
 PANELS: dict[type[Model], list[Panel]] = defaultdict(list)
 
 
-def button(
-    model: type[Model],
-    label: str,
-    *,
-    roles: Roles,
-    form: type[OfficeForm] = ReasonForm,
-    shown: Callable[[Any], bool] | None = None,
-    explain: str = "",
-    danger: bool = False,
-    on_list: bool = False,
-    reads_only: bool = False,
-    template: str = "office/form.html",
-) -> Callable[[AnAct], AnAct]:
-    """A button on each row's page for which `shown(row)` holds, or else `on_list`, where the row is None.
-
-    A Refusal that the function raises is shown on the form. The function's name is the last part of the URL.
-    """
-    if REGULATOR in roles and not reads_only:
+def button(model: type[Model], label: str, *, roles: Roles, **options: Any) -> Callable[[AnAct], AnAct]:
+    """Registers a function as a `Button` with these options. A Refusal that it raises is shown on the form."""
+    if REGULATOR in roles and not options.get("reads_only"):
         raise ValueError(f"{label}: a regulator changes nothing")
 
     def register(act: AnAct) -> AnAct:
         slug = act.__name__.replace("_", "-")
-        BUTTONS[model][slug] = Button(
-            slug, label, roles, act, form, shown, explain, danger, on_list, reads_only, template
-        )
+        BUTTONS[model][slug] = Button(slug=slug, label=label, roles=roles, act=act, **options)
         return act
 
     return register
 
 
 def panel(model: type[Model], title: str, *, roles: Roles = EVERYONE, order: int = 50) -> Callable[[ADraw], ADraw]:
-    """A box on each row's page. The function takes (request, row) and gives safe HTML, or "" for no box."""
+    """Registers a box on each row's page. The function takes (request, row) and returns safe HTML, or "" for no box."""
 
     def register(draw: ADraw) -> ADraw:
         PANELS[model].append(Panel(title, roles, order, draw))

@@ -1,4 +1,4 @@
-"""Values as people read them. Whatever is not marked safe is escaped."""
+"""Formats values for the back office. Whatever is not marked safe is escaped."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -26,7 +26,7 @@ _ACTORS = {
     "server": "Server",
     "player": "Player",
     "session": "Player",
-    "timeout": "Server (the clock ran out)",
+    "timeout": "Auto-played on timeout",
     "reaper": "Server (the session closed)",
     "staff": "Staff",
     "command": "Command line",
@@ -45,12 +45,16 @@ def actor_name(actor: str) -> str:
 
 
 def when(moment: datetime | None, operator: Operator | None = None) -> str:
-    """A page is in its operator's time zone already. Elsewhere, as in an email, give the operator."""
+    """Formats a time in the page's time zone. Outside a page, as in an email, pass the operator for its zone."""
     if moment is None:
         return NOTHING
     if operator:
         return date_format(moment.astimezone(ZoneInfo(operator.time_zone)), "j M Y, H:i T")
     return date_format(timezone.localtime(moment), "DATETIME_FORMAT")
+
+
+def yes_no(value: bool) -> str:
+    return "Yes" if value else "No"
 
 
 def url_of(row: Model, button: str = "") -> str:
@@ -59,7 +63,7 @@ def url_of(row: Model, button: str = "") -> str:
 
 
 def public_url_of(row: Model) -> str:
-    """For an email. The row itself says whose it is, whichever operator's page sends the email."""
+    """Returns an absolute URL for an email. It names no operator, since the site finds that from the row."""
     return settings.PUBLIC_URL + without_operator(url_of(row))
 
 
@@ -78,31 +82,41 @@ def badge(text: object, tone: Tone = "plain") -> SafeString:
 
 
 def callout(text: object, tone: Tone = "info") -> SafeString:
-    return format_html('<p class="office-callout office-{}">{}</p>', tone, text)
+    """Renders a coloured notice, or nothing if there is no text."""
+    return format_html('<p class="office-callout office-{}">{}</p>', tone, text) if text else SafeString("")
 
 
 def with_aside(value: object, aside: object) -> SafeString:
-    """The value, with a line of small print under it."""
+    """Shows the value with a line of small print under it."""
     return format_html('{} <small class="office-aside">{}</small>', value, aside)
 
 
 def code(text: object) -> SafeString:
-    """An id or a hash, for copying."""
+    """Shows an id or a hash in a fixed-width font."""
     return format_html('<span class="office-code">{}</span>', text)
 
 
 def grid(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "", more: str = "") -> SafeString:
-    """A table. With no rows it is the words in `empty`. `more` is the URL of the whole list."""
+    """Renders a table, or the text in `empty` if there are no rows. `more` is the URL of the whole list."""
     rows = list(rows)
     if not rows and not empty:
         return SafeString("")
     return render_to_string("office/grid.html", {"headings": headings, "rows": rows, "empty": empty, "more": more})
 
 
+def changes_grid(changes: Iterable[Sequence[object]]) -> SafeString:
+    """Renders rows of a label, an old value and a new one."""
+    return grid(("", "Old", "New"), changes)
+
+
 def facts(pairs: Iterable[tuple[str, object]]) -> SafeString:
-    """Labelled values."""
+    """Renders pairs of a label and a value."""
     return render_to_string("office/facts.html", {"pairs": list(pairs)})
 
 
 def joined(parts: Iterable[object], between: str = ", ") -> SafeString:
     return format_html_join(between, "{}", ((part,) for part in parts))
+
+
+def stacked(*blocks: object) -> SafeString:
+    return joined(blocks, "")

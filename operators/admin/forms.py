@@ -1,7 +1,8 @@
-"""Forms in the theme's style, whose choices never reach past the operator."""
+"""The back office's forms. They use the theme's widgets, and offer only the operator's own rows as choices."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Self
 
 from django import forms
 from django.contrib import admin
@@ -27,8 +28,8 @@ _THEMED: dict[type[forms.Widget], Any] = {
 _PICKERS: dict[type[forms.Widget], str] = {forms.DateInput: "date", forms.DateTimeInput: "datetime-local"}
 
 
-def dress(field: forms.Field) -> None:
-    """Swap one of Django's own widgets for the theme's."""
+def apply_theme(field: forms.Field) -> None:
+    """Replaces one of Django's own widgets with the theme's."""
     plain = field.widget
     if themed := _THEMED.get(type(plain)):
         field.widget = themed(attrs=plain.attrs | ({"rows": 3} if isinstance(plain, forms.Textarea) else {}))
@@ -43,7 +44,7 @@ def dress(field: forms.Field) -> None:
 class OfficeForm(forms.Form):
     """`row` is what the form acts on, or None. Override `prepare` to fit the fields to it."""
 
-    submit_label = ""  # where it is not the button's own
+    submit_label = ""  # by default the button's label
     shown = shown_digest = ""
 
     def __init__(self, data: Mapping[str, Any] | None = None, *, request: HttpRequest, row: Any = None, **options: Any):
@@ -54,31 +55,42 @@ class OfficeForm(forms.Form):
             if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
                 visible = admin.site.get_model_admin(field.queryset.model).get_queryset(request)
                 field.queryset = field.queryset.filter(pk__in=visible.values("pk"))
-            dress(field)
+            apply_theme(field)
+
+    @classmethod
+    def for_request(cls, request: HttpRequest, row: Any = None) -> Self:
+        return cls(request.POST if request.method == "POST" else None, request=request, row=row)
 
     def prepare(self) -> None:
         pass
 
     def introduction(self) -> str:
-        """Safe HTML that stands above the fields."""
+        """Returns safe HTML to show above the fields."""
         return ""
 
     def preview(self) -> str:
-        """Safe HTML of what the valid form would do. If there is any, the person reads it and then confirms."""
+        """Returns safe HTML of what the valid form would do. If there is any, the person must confirm it."""
         return ""
 
     def advice(self) -> str:
-        """Safe HTML that stands under the preview. It may change while it is read, and is not confirmed."""
+        """Returns safe HTML to show under the preview. It may change meanwhile, so it is not confirmed."""
         return ""
 
     def is_confirmed(self) -> bool:
-        """Whether the person has seen this very preview. Raises the Refusal that making it meets."""
+        """Whether the person has confirmed this exact preview. Building the preview may raise a Refusal."""
         self.shown = self.preview()
         self.shown_digest = digest(self.shown)
         return not self.shown or self.data.get("confirm") == self.shown_digest
 
+    @contextmanager
+    def showing_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self.refuse(refusal)
+
     def refuse(self, refusal: Refusal) -> None:
-        """Show each fault beside its field."""
+        """Shows each of a refusal's errors beside its field."""
         faults: Mapping[str, str] = refusal.fields or {"": refusal.detail}
         for name, fault in faults.items():
             self.add_error(name if name in self.fields else None, fault)
@@ -86,7 +98,7 @@ class OfficeForm(forms.Form):
 
 class ReasonForm(OfficeForm):
     reason = forms.CharField(
-        max_length=MAX_REASON_LENGTH, help_text="Kept in the audit trail for good, so name no player in it."
+        max_length=MAX_REASON_LENGTH, help_text="It stays in the audit log for good, so name no player in it."
     )
 
     def __init__(self, *args: Any, **options: Any) -> None:

@@ -18,7 +18,7 @@ MAX_PAGES = 200
 
 
 class UncountedPaginator(Paginator[Any]):
-    """Looks only far enough to know whether there is a page after this one."""
+    """Counts only far enough to know whether there is a page after this one."""
 
     template_name = "office/paging.html"
 
@@ -44,7 +44,7 @@ class ScopedRelatedFilter(admin.RelatedFieldListFilter):
 
 
 class DaysFilter(admin.DateFieldListFilter):
-    """From one day to another, both whole, in the operator's time zone. Use it as `("field", DaysFilter)`."""
+    """Filters by a range of whole days in the operator's time zone. Use it as `("field", DaysFilter)`."""
 
     template = "office/days.html"
 
@@ -70,7 +70,7 @@ class DaysFilter(admin.DateFieldListFilter):
 
 
 def matching(model: type[Model], search_fields: Iterable[str], term: str) -> Q:
-    """Django would cast an `__exact` column to text, and so miss its index."""
+    """Builds a search condition. Django's own would cast an `__exact` column to text, and so miss its index."""
     found = Q(pk__in=[])
     for name in search_fields:
         if not name.endswith("__exact"):

@@ -1,4 +1,4 @@
-"""The sidebar."""
+"""The sections and entries of the back office's sidebar."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ SECTIONS: tuple[Section, ...] = get_args(Section)
 
 @dataclass(frozen=True)
 class Entry:
-    """`icon` names a Material Symbol. `badge` counts what waits there; it runs on every page, so keep it cheap."""
+    """`icon` names a Material Symbol. `badge` counts pending items; it runs on every page, so keep it cheap."""
 
     section: Section
     icon: str

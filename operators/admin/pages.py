@@ -35,7 +35,7 @@ PAGES: list[Page] = []
 
 
 def page(route: str, *, name: str, roles: Roles, title: str = "", menu: Entry | None = None) -> Callable[[View], View]:
-    """Serve a view at /admin/@operator/`route`, as `admin:name`. It shows only the rows of `operator_of(request)`."""
+    """Serves a view at /admin/@operator/`route`, as `admin:name`. It must show only `operator_of(request)`'s rows."""
 
     def register(view: View) -> View:
         PAGES.append(Page(route, name, title, roles, menu, view))
@@ -45,12 +45,12 @@ def page(route: str, *, name: str, roles: Roles, title: str = "", menu: Entry | 
 
 
 def show(request: HttpRequest, template: str, *, title: str, **context: Any) -> TemplateResponse:
-    """The template extends `office/page.html`. `trail`, a list of (title, URL), goes before the title."""
+    """Renders a template that extends `office/page.html`. `trail`, a list of (title, URL), gives the breadcrumbs."""
     return TemplateResponse(request, template, admin.site.each_context(request) | {"title": title} | context)
 
 
 def show_secret(request: HttpRequest, row: Model, *, title: str, secret: str) -> TemplateResponse:
-    """In this answer alone: a message would put it in a cookie."""
+    """Shows a new secret in this response only, since a flash message would put it in a cookie."""
     return show(
         request, "operators/secret.html", title=title, trail=[(row, url_of(row))], secret=secret, back=url_of(row)
     )

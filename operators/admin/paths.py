@@ -1,7 +1,7 @@
 """The path of a page names its operator, as in /admin/@lido/games/table/.
 
 While a page is served, `reverse` gives paths of its operator. Elsewhere it gives paths that name none, and the site
-leads those to the operator that is meant.
+redirects those to the operator that is meant.
 """
 
 import re
@@ -17,5 +17,5 @@ def with_operator(path: str, operator: Operator) -> str:
 
 
 def without_operator(path: str) -> str:
-    """The path as it is stored and emailed."""
+    """Returns the path in the form that is stored and emailed."""
     return _START.sub(f"/{ROOT}", path)

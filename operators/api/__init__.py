@@ -1,1 +1,1 @@
-"""The base of the routes that an operator key opens, and those that manage keys and origins."""
+"""The base of the routes that need an operator key, and the routes that manage keys and origins."""

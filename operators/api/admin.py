@@ -1,4 +1,4 @@
-"""Who may call the API: keys, and the origins of the operator's sites."""
+"""The back-office pages for API keys, and for the origins of the operator's sites."""
 
 import re
 from typing import Any
@@ -10,8 +10,8 @@ from django.http.response import HttpResponseBase
 from django.utils import timezone
 
 from operators import keys
-from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, operator_of, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, by_staff, operator_of
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button, panel
 from operators.admin.display import badge, code, grid, when
 from operators.admin.forms import OfficeForm
@@ -24,7 +24,7 @@ READERS = (MANAGER, COMPLIANCE, REGULATOR)
 
 
 class ListField(forms.Field):
-    """One on each line, or with commas or spaces between them."""
+    """A list of words, typed one on each line or with commas or spaces between them."""
 
     widget = forms.Textarea
 
@@ -52,7 +52,7 @@ class KeyForm(AddressesForm):
 
 class RotationForm(OfficeForm):
     overlap_hours = forms.IntegerField(
-        label="Hours for which the old one goes on working", min_value=0, max_value=keys.MAX_OVERLAP_HOURS, initial=24
+        label="Hours for which the old one still works", min_value=0, max_value=keys.MAX_OVERLAP_HOURS, initial=24
     )
 
 
@@ -63,48 +63,37 @@ class OriginsForm(OfficeForm):
         self.fields["origins"].initial = self.row.origins
 
 
-def _works(key: OperatorKey) -> bool:
+def _is_active(key: OperatorKey) -> bool:
     return not key.has_ended(timezone.now())
-
-
-def _by(request: HttpRequest) -> dict[str, Any]:
-    return {"actor": staff_of(request).actor, "now": timezone.now()}
 
 
 @admin.register(OperatorKey)
 class KeyAdmin(ScopedAdmin[OperatorKey]):
     roles = READERS
     menu = Entry("Setup", "key", title="API keys", order=40)
-    list_display = ("label", "starts_with", "state", "its_scopes", "usable_from", "last_used")
+    list_display = ("label", "starts_with", "status", "scope_list", "usable_from", "last_used")
     fields = (*list_display, "created")
     ordering = ("-created_at",)
+
+    scope_list = column("Scopes", "scopes", ", ".join)
+    last_used = column("Last used", "used_at", when)
+    created = column("Created", "created_at", when)
 
     def starts_with(self, key: OperatorKey) -> str:
         return code(f"{key.hint}…")
 
-    @admin.display(description="Status")
-    def state(self, key: OperatorKey) -> str:
-        if not _works(key):
+    def status(self, key: OperatorKey) -> str:
+        if not _is_active(key):
             return badge(f"Ended {when(key.ends_at)}")
-        return badge(f"Works until {when(key.ends_at)}", "warning") if key.ends_at else badge("Works", "good")
-
-    @admin.display(description="Scopes")
-    def its_scopes(self, key: OperatorKey) -> str:
-        return ", ".join(key.scopes)
+        return badge(f"Active until {when(key.ends_at)}", "warning") if key.ends_at else badge("Active", "good")
 
     def usable_from(self, key: OperatorKey) -> str:
         return ", ".join(key.addresses) or "Anywhere"
 
-    def last_used(self, key: OperatorKey) -> str:
-        return when(key.used_at)
-
-    def created(self, key: OperatorKey) -> str:
-        return when(key.created_at)
-
 
 @button(OperatorKey, "Create a key", roles=(MANAGER,), form=KeyForm, on_list=True)
 def create(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpResponseBase:
-    new = keys.create_key(operator=operator_of(request), **data, **_by(request))
+    new = keys.create_key(operator=operator_of(request), **data, **by_staff(request))
     return show_secret(request, new.key, title="The new key", secret=new.secret)
 
 
@@ -113,17 +102,17 @@ def create(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpRespons
     "Rotate",
     roles=(MANAGER,),
     form=RotationForm,
-    shown=_works,
+    shown=_is_active,
     explain="Makes a new key with the same scopes and addresses, and sets this one to end.",
 )
 def rotate(request: HttpRequest, key: OperatorKey, data: dict[str, Any]) -> HttpResponseBase:
-    new = keys.rotate_key(key=key, **data, **_by(request))
+    new = keys.rotate_key(key=key, **data, **by_staff(request))
     return show_secret(request, new.key, title="The new key", secret=new.secret)
 
 
-@button(OperatorKey, "Change the addresses", roles=(MANAGER,), form=AddressesForm, shown=_works)
+@button(OperatorKey, "Change the addresses", roles=(MANAGER,), form=AddressesForm, shown=_is_active)
 def bind(request: HttpRequest, key: OperatorKey, data: dict[str, Any]) -> str:
-    keys.bind_key(key=key, **data, **_by(request))
+    keys.bind_key(key=key, **data, **by_staff(request))
     return "The addresses are saved."
 
 
@@ -131,12 +120,12 @@ def bind(request: HttpRequest, key: OperatorKey, data: dict[str, Any]) -> str:
     OperatorKey,
     "Revoke",
     roles=(MANAGER, COMPLIANCE),
-    shown=_works,
+    shown=_is_active,
     explain="The key stops working at once and for good, and its pending requests expire. Its sessions go on.",
     danger=True,
 )
 def revoke(request: HttpRequest, key: OperatorKey, data: dict[str, Any]) -> str:
-    keys.revoke_key(key=key, **data, **_by(request))
+    keys.revoke_key(key=key, **data, **by_staff(request))
     return "The key is revoked."
 
 
@@ -154,5 +143,5 @@ def listed_origins(request: HttpRequest, operator: Operator) -> str:
     explain="These may show the page in a frame, and call the player's API from a browser.",
 )
 def change_origins(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
-    set_origins(operator=operator, **data, **_by(request))
+    set_origins(operator=operator, **data, **by_staff(request))
     return "The sites are saved."

@@ -27,7 +27,7 @@ class KeyRequest(Input):
 
 class Rotation(Input):
     overlap_hours = Whole(
-        min_value=0, max_value=keys.MAX_OVERLAP_HOURS, default=24, help_text="How long the old one goes on working."
+        min_value=0, max_value=keys.MAX_OVERLAP_HOURS, default=24, help_text="How long the old one still works."
     )
 
 
@@ -42,11 +42,11 @@ class Origins(Input):
 class Key(Output):
     id = s.UUIDField()
     label = s.CharField()  # type: ignore[assignment]
-    hint = s.CharField(help_text="Its first characters.")
+    hint = s.CharField(help_text="The key's first characters.")
     scopes = s.ListField(child=s.ChoiceField(OperatorKey.Scope.values))
     addresses = s.ListField(child=s.CharField())
     created_at = s.DateTimeField()
-    used_at = s.DateTimeField(allow_null=True, help_text="Its latest use, to the minute.")
+    used_at = s.DateTimeField(allow_null=True, help_text="When the key was last used, to the minute.")
     ends_at = s.DateTimeField(allow_null=True)
 
 
@@ -69,7 +69,7 @@ class _OneKeyView(SetupView):
 class KeysView(SetupView):
     @extend_schema(operation_id="listKeys", parameters=[PageQuery], responses=page_of(Key))
     def get(self, request: Request) -> Response:
-        """The keys that work now, oldest first."""
+        """List the keys that work now, oldest first."""
         query = PageQuery.read(request.query_params)
         after, limit = read_cursor(query.get("cursor"), UUID) or UUID(int=0), query["limit"]
         found = list(self.operator.keys.exclude(ends_at__lte=self.now).filter(id__gt=after).order_by("id")[: limit + 1])
@@ -88,7 +88,7 @@ class KeysView(SetupView):
 class KeyView(_OneKeyView):
     @extend_schema(operation_id="revokeKey", responses={204: None})
     def delete(self, request: Request, id: UUID) -> Response:
-        """Stop a key at once. It is safe to repeat."""
+        """Revoke a key at once. The request is safe to repeat."""
         keys.revoke_key(key=self.find(id), actor=self.key.actor, now=self.now)
         return Response(status=204)
 
@@ -96,7 +96,7 @@ class KeyView(_OneKeyView):
 class KeyRotationView(_OneKeyView):
     @extend_schema(operation_id="rotateKey", request=Rotation, responses=NewKey)
     def post(self, request: Request, id: UUID) -> Response:
-        """Make a key with the same powers, and set the old one to end."""
+        """Make a key with the same scopes and addresses, and set the old one to expire."""
         new = keys.rotate_key(key=self.find(id), actor=self.key.actor, now=self.now, **Rotation.read(request.data))
         return Response(keys.key_json(new.key) | {"secret": new.secret})
 
@@ -114,11 +114,11 @@ class KeyAddressesView(_OneKeyView):
 class OriginsView(SetupView):
     @extend_schema(operation_id="getOrigins", responses=Origins)
     def get(self, request: Request) -> Response:
-        """The sites that may frame the page, or call the player's routes from a browser."""
+        """List the sites that may frame the page, or call the player's routes from a browser."""
         return Response({"origins": self.operator.origins})
 
     @extend_schema(operation_id="setOrigins", request=Origins, responses=Origins)
     def put(self, request: Request) -> Response:
-        """Replace the list. It holds from the next request."""
+        """Replace the list of sites. It applies from the next request."""
         set_origins(operator=self.operator, actor=self.key.actor, now=self.now, **Origins.read(request.data))
         return self.get(request)

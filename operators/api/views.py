@@ -1,4 +1,4 @@
-"""The base of the routes that an operator key opens."""
+"""The base of the routes that need an operator key."""
 
 from typing import ClassVar
 

@@ -1,1 +1,1 @@
-"""Four eyes: changes that one person asks for and another allows. Higher apps register the kinds."""
+"""Four-eyes approval: changes that one person requests and another approves. Higher apps register the kinds."""

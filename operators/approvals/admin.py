@@ -1,3 +1,5 @@
+"""The Approvals pages, and what the buttons that request a change share."""
+
 from contextlib import suppress
 from typing import Any
 
@@ -12,13 +14,20 @@ from django.utils.html import format_html
 
 from core.errors import Refusal
 from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, may, operator_of, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import Button, button, panel
-from operators.admin.display import Tone, actor_name, badge, callout, grid, joined, link, url_of
+from operators.admin.display import Tone, actor_name, badge, callout, changes_grid, link, stacked, url_of
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
 from operators.admin.paths import with_operator, without_operator
-from operators.approvals.deciding import approve, changes_now, turn_down, waiting_for, why_not, why_not_decide
+from operators.approvals.deciding import (
+    approve,
+    changes_now,
+    reject_or_withdraw,
+    waiting_for,
+    why_cannot_approve,
+    why_cannot_decide,
+)
 from operators.approvals.kinds import Kind
 from operators.approvals.models import Approval
 from operators.approvals.staleness import json_hash, requester_warning, staleness
@@ -29,7 +38,7 @@ _NOT_KEPT = ("csrfmiddlewaretoken", "confirm", "resubmits")
 
 
 def sent_for_approval(request: HttpRequest, approval: Approval) -> HttpResponse:
-    """What a button answers with, once it has asked. The form's fields are kept, so that it can be submitted again."""
+    """Returns the response of a button that made a request, and keeps the form's fields for “Submit again”."""
     fields = {name: values for name, values in request.POST.lists() if name not in _NOT_KEPT}
     approval.form = {"path": without_operator(request.path), "fields": fields}
     approval.save(update_fields=["form"])
@@ -48,51 +57,53 @@ def resubmitted(form: OfficeForm, kind: Kind) -> Approval | None:
 
 
 def status_badge(approval: Approval) -> str:
-    """A request that has gone stale shows it before the worker has ended it."""
+    """Shows a stale request as expired or superseded even before the worker has ended it."""
     if approval.is_pending and (stale := staleness(approval, timezone.now())):
         return badge("Expired" if stale.is_expired else "Superseded")
     return badge(approval.status_name, _TONES.get(approval.status, "plain"))
 
 
-def _waiting(request: HttpRequest) -> int:
+def _count_pending(request: HttpRequest) -> int:
     return len(waiting_for(operator=operator_of(request), staff=staff_of(request), now=timezone.now()))
 
 
 @admin.register(Approval)
 class ApprovalAdmin(ScopedAdmin[Approval]):
     roles = EVERYONE
-    menu = Entry("", "approval", order=20, badge=_waiting)
-    list_display = ("title", "state", "requester", "requested_at", "decider")
+    menu = Entry("", "approval", order=20, badge=_count_pending)
+    list_display = ("title", "status_now", "requester", "requested_at", "decider")
     list_filter = ("status",)
     ordering = ("-requested_at",)
     search_fields = ("title", "reason")
     search_help_text = "Words of the request or its reason"
 
+    requester = column("Requested by", "requested_by", actor_name)
+    decider = column("Decided by", "decided_by", actor_name)
+
     def get_fields(self, request: HttpRequest, obj: Approval | None = None) -> tuple[str, ...]:
         endings = {"pending": ("expires_at",), "stale": ("decided_at",)}
         ending = endings.get(obj.status if obj else "", ("decider", "decided_at", "note"))
-        return ("state", "requester", "requested_at", "reason", *ending, *(["concerns"] if obj and obj.link else []))
+        return (
+            "status_now",
+            "requester",
+            "requested_at",
+            "reason",
+            *ending,
+            *(["concerns"] if obj and obj.link else []),
+        )
 
     def offers(self, request: HttpRequest, button: Button, row: Approval | None) -> bool:
         if not row or not super().offers(request, button, row):
             return False
         staff = staff_of(request)
         is_own = row.requested_by == staff.actor
-        may_reject = not is_own and not why_not_decide(row, staff)
-        offered = {"accept": not why_not(row, staff), "reject": may_reject, "withdraw": is_own}
+        may_reject = not is_own and not why_cannot_decide(row, staff)
+        offered = {"accept": not why_cannot_approve(row, staff), "reject": may_reject, "withdraw": is_own}
         return offered.get(button.slug, True)
 
     @admin.display(description="Status")
-    def state(self, approval: Approval) -> str:
+    def status_now(self, approval: Approval) -> str:
         return status_badge(approval)
-
-    @admin.display(description="Requested by")
-    def requester(self, approval: Approval) -> str:
-        return actor_name(approval.requested_by)
-
-    @admin.display(description="Decided by")
-    def decider(self, approval: Approval) -> str | None:
-        return actor_name(approval.decided_by) or None
 
     def concerns(self, approval: Approval) -> str:
         return link(with_operator(approval.link, approval.operator), "Open the page")
@@ -106,12 +117,12 @@ def _stale_because(approval: Approval) -> str:
 
 
 def _changes(approval: Approval, *, is_stale: bool) -> list[list[str]]:
-    """Those of a request that can still be approved are worked out afresh."""
+    """Returns the stored changes or, for a request that can still be approved, those that it would make now."""
     return changes_now(approval, timezone.now()) if approval.is_pending and not is_stale else approval.changes
 
 
-def _again(request: HttpRequest, approval: Approval) -> str:
-    """Sends the requester's fields to the form that they came from, which checks them as it would new ones."""
+def _submit_again(request: HttpRequest, approval: Approval) -> str:
+    """Renders a button that sends the stored fields to their own form, which checks them as it would new ones."""
     if not (approval.form and may(request, [approval.requester_role])):
         return ""
     action = with_operator(approval.form["path"], approval.operator)
@@ -122,31 +133,28 @@ def _again(request: HttpRequest, approval: Approval) -> str:
 @panel(Approval, "Changes")
 def comparison(request: HttpRequest, approval: Approval) -> str:
     stale = _stale_because(approval)
-    obstacle = stale or (approval.is_pending and why_not(approval, staff_of(request)))
-    warning = approval.is_pending and not stale and requester_warning(approval)
-    parts = [
-        callout(obstacle, "warning") if obstacle else "",
-        callout(warning, "warning") if warning else "",
-        _again(request, approval) if stale or approval.status == Approval.Status.WITHDRAWN else "",
-        grid(("", "Old", "New"), _changes(approval, is_stale=bool(stale))),
-    ]
-    return joined(parts, "")
+    is_open = approval.is_pending and not stale
+    return stacked(
+        callout(why_cannot_approve(approval, staff_of(request)) if is_open else stale, "warning"),
+        callout(is_open and requester_warning(approval), "warning"),
+        _submit_again(request, approval) if stale or approval.status == Approval.Status.WITHDRAWN else "",
+        changes_grid(_changes(approval, is_stale=bool(stale))),
+    )
 
 
 class DecisionForm(OfficeForm):
-    note = forms.CharField(max_length=500, required=False, help_text="For the requester, and the audit trail.")
+    note = forms.CharField(max_length=500, required=False, help_text="It is emailed to the requester, and logged.")
 
     def introduction(self) -> str:
-        """It holds the hash of what is shown, so that nothing else can be approved."""
+        """Shows the changes with their hash in a hidden field, so that nothing else can be approved."""
         stale = _stale_because(self.row)
         changes = _changes(self.row, is_stale=bool(stale))
         seen = format_html('<input type="hidden" name="seen" value="{}">', json_hash(changes))
-        warning = stale or requester_warning(self.row)
-        return joined([warning and callout(warning, "warning"), grid(("", "Old", "New"), changes), seen], "")
+        return stacked(callout(stale or requester_warning(self.row), "warning"), changes_grid(changes), seen)
 
 
 class RejectionForm(OfficeForm):
-    note = forms.CharField(label="Reason", max_length=500, help_text="For the requester, and the audit trail.")
+    note = forms.CharField(label="Reason", max_length=500, help_text="It is emailed to the requester, and logged.")
 
 
 @button(Approval, "Approve", roles=_DECIDERS, form=DecisionForm, shown=lambda approval: approval.is_pending)
@@ -164,7 +172,7 @@ def accept(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> Ht
 
 @button(Approval, "Reject", roles=_DECIDERS, form=RejectionForm, shown=lambda each: each.is_pending, danger=True)
 def reject(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> str:
-    turn_down(approval=approval, staff=staff_of(request), note=data["note"], now=timezone.now())
+    reject_or_withdraw(approval=approval, staff=staff_of(request), note=data["note"], now=timezone.now())
     return "Rejected. Nothing has changed."
 
 
@@ -177,5 +185,5 @@ def reject(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> st
     explain="Nothing changes, and it can be submitted again.",
 )
 def withdraw(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> str:
-    turn_down(approval=approval, staff=staff_of(request), note="", now=timezone.now())
+    reject_or_withdraw(approval=approval, staff=staff_of(request), note="", now=timezone.now())
     return "Withdrawn. Nothing has changed."

@@ -1,4 +1,4 @@
-"""Asking for a change, and deciding on it. An approval's row is locked before anything that its change locks."""
+"""Requesting a change, and deciding on it. An approval's row is locked before anything that its change locks."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -24,7 +24,7 @@ LIFETIME = timedelta(days=7)
 
 
 class Change(NamedTuple):
-    """One line of old against new, in plain text."""
+    """One row of a request's changes, in plain text."""
 
     label: str
     old: str
@@ -46,7 +46,7 @@ def request_approval(
     actor: str,
     now: datetime,
 ) -> Approval:
-    """Nothing changes yet. Everybody else who could approve it is emailed.
+    """Stores a request, and emails everybody who could approve it. Nothing changes yet.
 
     Where the same change is pending already, a `repeatable` request returns that one, and any other is refused.
     """
@@ -65,28 +65,29 @@ def request_approval(
         requested_at=now,
         expires_at=min(expires_at or now + LIFETIME, now + LIFETIME),
     )
-    # The requester may hold a lock that the twin's approver waits for, so it must not wait for the twin in turn.
-    twin = pending_at(operator).select_for_update(skip_locked=True).filter(fingerprint=approval.fingerprint).first()
+    # The requester may hold a lock that a duplicate's approver waits for, so waiting for the duplicate could deadlock.
+    duplicates = pending_at(operator).filter(fingerprint=approval.fingerprint)
+    duplicate = duplicates.select_for_update(skip_locked=True).first()
     approval.basis = json_hash(kind.basis(payload)) if kind.basis else ""
-    if twin and (stale := staleness(twin, now)):
-        _end_stale(twin, stale, now)
+    if duplicate and (stale := staleness(duplicate, now)):
+        _end_stale(duplicate, stale, now)
     try:
         with transaction.atomic():
             approval.save(force_insert=True)
     except IntegrityError:
-        if repeatable and (twin := pending_at(operator).filter(fingerprint=approval.fingerprint).first()):
-            return twin
-        raise Refusal("already_requested", "The same change is already waiting for a second person.") from None
+        if repeatable and (duplicate := duplicates.first()):
+            return duplicate
+        raise Refusal("already_requested", "The same change is already pending approval.") from None
     _record(approval, "requested", {"reason": approval.reason}, actor, now)
     _mail_approvers(approval, now)
     return approval
 
 
 def approve(*, approval: Approval, staff: Staff, note: str = "", seen: str = "", now: datetime) -> str | None:
-    """`seen` is the hash of the changes that this person read. Returns what the kind has to tell them, if anything."""
+    """Makes the change, and returns any message for the approver. `seen` is the hash of the changes they read."""
     with transaction.atomic():
         _lock_pending(approval)
-        if obstacle := why_not(approval, staff):
+        if obstacle := why_cannot_approve(approval, staff):
             raise Refusal("not_your_approval", obstacle, status=403)
         if not (stale := staleness(approval, now)):
             approval.changes = changes_now(approval, now)
@@ -100,22 +101,22 @@ def approve(*, approval: Approval, staff: Staff, note: str = "", seen: str = "",
 
 
 def changes_now(approval: Approval, now: datetime) -> list[list[str]]:
-    """What a pending request that is not stale would change."""
+    """Returns what a pending request that is not stale would change now."""
     return [list(change) for change in KINDS[approval.kind].review(approval, now)]
 
 
 @transaction.atomic
-def turn_down(*, approval: Approval, staff: Staff, note: str, now: datetime) -> None:
-    """The requester withdraws it, or somebody who may decide it rejects it."""
+def reject_or_withdraw(*, approval: Approval, staff: Staff, note: str, now: datetime) -> None:
+    """Withdraws the request if this person made it, and otherwise rejects it."""
     _lock_pending(approval)
     is_own = approval.requested_by == staff.actor
-    if not is_own and (obstacle := why_not_decide(approval, staff)):
+    if not is_own and (obstacle := why_cannot_decide(approval, staff)):
         raise Refusal("not_your_approval", obstacle, status=403)
     _end(approval, Approval.Status.WITHDRAWN if is_own else Approval.Status.REJECTED, note, staff.actor, now)
 
 
-def lapse_approvals(*, now: datetime) -> None:
-    """Take what can no longer be approved out of everybody's queue."""
+def expire_approvals(*, now: datetime) -> None:
+    """Ends every pending request that has expired or been superseded."""
     for pk in Approval.objects.filter(status=Approval.Status.PENDING).values_list("pk", flat=True):
         with transaction.atomic():
             approval = Approval.objects.select_for_update().get(pk=pk)
@@ -123,17 +124,17 @@ def lapse_approvals(*, now: datetime) -> None:
                 _end_stale(approval, stale, now)
 
 
-def why_not(approval: Approval, staff: Staff) -> str:
-    """Why this person may not approve it, or "" if they may."""
+def why_cannot_approve(approval: Approval, staff: Staff) -> str:
+    """Says why this person may not approve the request, or returns "" if they may."""
     if approval.requested_by == staff.actor:
         return "You requested this, so somebody else must approve it."
     if first_issuer(approval.operator, approval.requested_by) == staff.actor:
         return "You issued the API key that requested this, so somebody else must approve it."
-    return why_not_decide(approval, staff)
+    return why_cannot_decide(approval, staff)
 
 
-def why_not_decide(approval: Approval, staff: Staff) -> str:
-    """Why this person may neither approve nor reject it, or ""."""
+def why_cannot_decide(approval: Approval, staff: Staff) -> str:
+    """Says why this person may neither approve nor reject the request, or returns ""."""
     kind = KINDS[approval.kind]
     if kind.about(approval.payload) == staff.actor:
         return "This is about your own access, so somebody else must decide it."
@@ -143,7 +144,8 @@ def why_not_decide(approval: Approval, staff: Staff) -> str:
 
 
 def waiting_for(*, operator: Operator, staff: Staff, now: datetime) -> list[Approval]:
-    return [each for each in pending_at(operator).filter(expires_at__gt=now) if not why_not(each, staff)]
+    """Returns the pending requests that this person could approve."""
+    return [each for each in pending_at(operator).filter(expires_at__gt=now) if not why_cannot_approve(each, staff)]
 
 
 def has_pending_access_request(staff: Staff) -> bool:
@@ -196,6 +198,6 @@ def _mail_approvers(approval: Approval, now: datetime) -> None:
         f"Approve or reject it by {when(approval.expires_at, approval.operator)}:",
         public_url_of(approval),
     ]
-    approvers = [staff.email for staff in approval.operator.staff.all() if not why_not(approval, staff)]
+    approvers = [staff.email for staff in approval.operator.staff.all() if not why_cannot_approve(approval, staff)]
     subject = f"[{approval.operator.name}] Please approve: {approval.title}"
     queue_mail(to=approvers, subject=subject, body="\n".join(lines) + "\n", now=now)

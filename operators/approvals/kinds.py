@@ -15,7 +15,7 @@ class Kind:
 
     Two functions can supersede a request. Both run in a transaction just before `apply`, so they may lock what they
     read. `conflict(approval, now)` names what has happened since that rules the change out, or gives "".
-    `basis(payload)` gives, as JSON, whatever the requester took for granted, and it must stay the same.
+    `basis(payload)` gives, as JSON, the state that the request depends on, which must not have changed.
 
     `review(approval, now)` gives the changes as they would be today, for a request that outlives other changes.
     `about(payload)` gives the actor whose own access is at stake, and who therefore cannot decide the request.
@@ -34,6 +34,6 @@ KINDS: dict[str, Kind] = {}
 
 
 def register(kind: Kind) -> Kind:
-    """From a module that every process imports, as it does each app's admin."""
+    """Call this from a module that every process imports, such as an app's `admin`."""
     KINDS[kind.name] = kind
     return kind

@@ -5,6 +5,8 @@ from operators.models import Operator
 
 
 class Approval(models.Model):
+    """A request for a change that a second person must approve."""
+
     class Status(models.TextChoices):
         PENDING = "pending"
         APPROVED = "approved"
@@ -16,14 +18,14 @@ class Approval(models.Model):
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="approvals", db_index=False)
     kind = models.CharField(max_length=32)
     title = models.CharField("request", max_length=300)
-    changes = models.JSONField(help_text="What the second person reads: rows of a label, the old and the new.")
+    changes = models.JSONField(help_text="What the approver reads: rows of a label, an old value and a new one.")
     payload = models.JSONField(help_text="What the kind needs to make the change.")
     fingerprint = models.CharField(max_length=64, help_text="A hash of the kind and the payload.")
-    basis = models.CharField(max_length=64, help_text="A hash of the state of things when it was asked for.")
+    basis = models.CharField(max_length=64, help_text="A hash of the state that the request depends on.")
     link = models.CharField(max_length=500, blank=True, help_text="The path of the page that it concerns.")
     reason = models.CharField(max_length=500)
     requested_by = models.CharField(max_length=64)
-    requester_role = models.CharField(max_length=16, blank=True, help_text="That of a staff member, at the time.")
+    requester_role = models.CharField(max_length=16, blank=True, help_text="The role that the requester had then.")
     form = models.JSONField(null=True, help_text="The path and fields of the form that made it, to submit it again.")
     requested_at = models.DateTimeField("requested")
     expires_at = models.DateTimeField("expires", help_text="Brought forward if the requester loses their access.")

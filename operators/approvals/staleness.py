@@ -1,4 +1,4 @@
-"""Why a pending request can no longer be approved: it has expired, or another change has superseded it."""
+"""Finds why a pending request is stale: it has expired, or another change has superseded it."""
 
 import json
 from datetime import datetime
@@ -60,7 +60,7 @@ def requester_warning(approval: Approval) -> str:
 
 
 def by_and_when(approval: Approval, actor: str, moment: datetime | None) -> str:
-    """The end of a sentence that names what superseded the request."""
+    """Returns the end of a sentence that names what superseded the request."""
     return f"by {actor_name(actor)} on {when(moment, approval.operator)}"
 
 

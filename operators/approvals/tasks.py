@@ -1,9 +1,9 @@
 from celery import shared_task
 from django.utils import timezone
 
-from operators.approvals.deciding import lapse_approvals
+from operators.approvals.deciding import expire_approvals
 
 
 @shared_task
 def lapse() -> None:
-    lapse_approvals(now=timezone.now())
+    expire_approvals(now=timezone.now())

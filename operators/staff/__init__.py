@@ -1,1 +1,1 @@
-"""The people of the back office: invitations, roles and logins."""
+"""Back-office staff: their invitations, roles and logins."""

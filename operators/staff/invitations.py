@@ -1,4 +1,4 @@
-"""Inviting a person. The same link gives a member of staff who has lost their password or phone a new start."""
+"""Invitations. The same kind of link resets the login of a staff member who has lost their password or phone."""
 
 from datetime import datetime, timedelta
 
@@ -12,12 +12,13 @@ from django.urls import reverse
 from core.commands import ACTOR
 from core.errors import Invalid, Refusal
 from core.events.journal import record
+from core.locking import lock
 from core.tokens import digest, new_token
 from operators.admin.display import when
 from operators.alerts.mail import queue_mail
 from operators.approvals.deciding import has_pending_access_request
 from operators.models import Operator, Staff
-from operators.staff.logins import end_login, note, unlock
+from operators.staff.logins import record_staff_event, revoke_login, unlock
 from operators.staff.models import Invitation, SecondFactor
 
 LIFETIME = timedelta(days=3)
@@ -52,7 +53,7 @@ def invite(*, operator: Operator, email: str, role: str, actor: str, now: dateti
     )
     record(operator.stream, "staff.invited", {"role": str(role)}, actor=actor, now=now, subject=invitation.id)
     if account and not keeps_login(invitation):
-        end_login(account, actor=actor, now=now)
+        revoke_login(account, actor=actor, now=now)
     url = settings.PUBLIC_URL + reverse("admin:join", args=[token])
     body = (
         f"You are invited to the back office of {operator.name}, in the role “{Staff.Role(role).label}”.\n\n"
@@ -77,7 +78,7 @@ def find_invitation(*, token: str, now: datetime) -> Invitation | None:
 
 
 def keeps_login(invitation: Invitation) -> Staff | None:
-    """The account that only gains an operator. One operator's staff cannot reset a login that serves another."""
+    """Returns the account if accepting only adds an operator to it. No operator may reset another's login."""
     account = account_of(invitation.email)
     if not account or (invitation.created_by == ACTOR and account.operators.contains(invitation.operator)):
         return None
@@ -98,7 +99,7 @@ def accept_invitation(*, invitation: Invitation, name: str = "", password: str =
         staff = account or Staff(username=invitation.email, date_joined=now)
         if account and account.role != invitation.role:
             body = {"old": {"role": account.role}, "new": {"role": invitation.role}}
-            note(account, "role.changed", body, actor=invitation.created_by, now=now)
+            record_staff_event(account, "role.changed", body, actor=invitation.created_by, now=now)
         staff.email, staff.role, staff.is_staff, staff.is_active = invitation.email, invitation.role, True, True
         staff.first_name, staff.last_name = name, ""
         staff.set_password(password)
@@ -106,11 +107,11 @@ def accept_invitation(*, invitation: Invitation, name: str = "", password: str =
         SecondFactor.objects.filter(staff=staff).delete()
         unlock(staff)
     staff.operators.add(invitation.operator)
-    note(staff, "staff.joined", {"role": staff.role, "invited_by": invitation.created_by}, now=now)
+    record_staff_event(staff, "staff.joined", {"role": staff.role, "invited_by": invitation.created_by}, now=now)
     return staff
 
 
 def _locked_account(email: str) -> Staff | None:
-    """An account is locked before its invitations, here and in a change of role."""
+    """Locks the account, which must be done before its invitations are locked, as a change of role does."""
     account = account_of(email)
-    return Staff.objects.select_for_update(no_key=True).get(pk=account.pk) if account else None
+    return account and lock(account)

@@ -1,4 +1,4 @@
-"""Lock-out (django-axes), and the events of a person's login."""
+"""Unlocking and revoking a login, and recording events about a staff member."""
 
 from datetime import datetime
 
@@ -12,8 +12,8 @@ from operators.staff.models import SecondFactor
 
 
 @transaction.atomic
-def note(staff: Staff, kind: str, body: Json | None = None, *, actor: str = "", now: datetime) -> None:
-    """An event about a person, for each operator that they work for. By default it is their own act."""
+def record_staff_event(staff: Staff, kind: str, body: Json | None = None, *, actor: str = "", now: datetime) -> None:
+    """Records an event for each operator that the person works for. The actor is by default the person."""
     journal = Journal(now)
     for operator in Operator.objects.all() if staff.is_superuser else staff.operators.all():
         journal.add(operator.stream, kind, {"staff": staff.actor} | (body or {}), actor=actor or staff.actor)
@@ -24,9 +24,9 @@ def unlock(staff: Staff) -> None:
     reset(username=staff.username)
 
 
-def end_login(staff: Staff, *, actor: str, now: datetime) -> None:
+def revoke_login(staff: Staff, *, actor: str, now: datetime) -> None:
     """Ends the password and the second factor. Django ends every session whose password has changed."""
     staff.set_unusable_password()
     staff.save(update_fields=["password"])
     SecondFactor.objects.filter(staff=staff).delete()
-    note(staff, "login.reset", actor=actor, now=now)
+    record_staff_event(staff, "login.reset", actor=actor, now=now)

@@ -1,4 +1,4 @@
-"""Changing who works for an operator. Access that is given needs a second person; access that is taken does not."""
+"""Changing who works for an operator. Granting or changing access needs a second person; removing it does not."""
 
 from datetime import datetime
 
@@ -7,15 +7,16 @@ from django.db import transaction
 from core.errors import Refusal
 from core.events.journal import record
 from core.formats import Json
+from core.locking import lock
 from operators.admin.display import actor_name, url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from operators.models import Operator, Staff
 from operators.staff.invitations import account_of, end_invitations, invite, parse_email
-from operators.staff.logins import note, unlock
+from operators.staff.logins import record_staff_event, unlock
 
-KEEPERS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE)
+STAFF_ADMINS = (Staff.Role.MANAGER, Staff.Role.COMPLIANCE)
 
 _SHARED = "This login serves more than this operator, so only the server's `invite` command can change it."
 
@@ -40,7 +41,7 @@ def propose_invitation(
 
 
 def propose_reset(*, operator: Operator, staff: Staff, reason: str, actor: str, now: datetime) -> Approval:
-    _require_own(staff, operator)
+    _require_unshared(staff, operator)
     return request_approval(
         kind=RESET,
         operator=operator,
@@ -58,7 +59,7 @@ def propose_reset(*, operator: Operator, staff: Staff, reason: str, actor: str, 
 
 
 def propose_role(*, operator: Operator, staff: Staff, role: str, reason: str, actor: str, now: datetime) -> Approval:
-    _require_own(staff, operator)
+    _require_unshared(staff, operator)
     if role == staff.role:
         raise Refusal("role_unchanged", "This is their role now.", field="role")
     return request_approval(
@@ -76,7 +77,7 @@ def propose_role(*, operator: Operator, staff: Staff, role: str, reason: str, ac
 
 @transaction.atomic
 def remove_staff(*, operator: Operator, staff: Staff, reason: str, actor: str, now: datetime) -> None:
-    """It holds from their next request. The account stays, so that its name stays on what it did."""
+    """Ends the person's access from their next request. The account stays, so that history keeps its name."""
     if staff.actor == actor:
         raise Refusal("own_access", "Ask a colleague to remove you, so that somebody is left.")
     body = {"staff": staff.actor, "reason": reason, "old": {"role": staff.role}, "new": {"role": None}}
@@ -88,7 +89,7 @@ def remove_staff(*, operator: Operator, staff: Staff, reason: str, actor: str, n
 @transaction.atomic
 def unlock_staff(*, staff: Staff, actor: str, now: datetime) -> None:
     unlock(staff)
-    note(staff, "login.unlocked", actor=actor, now=now)
+    record_staff_event(staff, "login.unlocked", actor=actor, now=now)
 
 
 def _is_member(email: str, operator: Operator) -> bool:
@@ -100,9 +101,13 @@ def _is_shared(staff: Staff, operator: Operator) -> bool:
     return staff.is_superuser or staff.operators.exclude(pk=operator.pk).exists()
 
 
-def _require_own(staff: Staff, operator: Operator) -> None:
+def _require_unshared(staff: Staff, operator: Operator) -> None:
     if _is_shared(staff, operator):
         raise Refusal("shared_staff", _SHARED)
+
+
+def _staff(approval: Approval) -> Staff:
+    return Staff.objects.get(pk=approval.payload["staff"])
 
 
 def _invite(approval: Approval, now: datetime) -> None:
@@ -110,7 +115,7 @@ def _invite(approval: Approval, now: datetime) -> None:
 
 
 def _reset(approval: Approval, now: datetime) -> None:
-    staff = Staff.objects.get(pk=approval.payload["staff"])
+    staff = _staff(approval)
     invite(operator=approval.operator, email=staff.email, role=staff.role, actor=approval.requested_by, now=now)
 
 
@@ -119,8 +124,8 @@ def _has_joined(approval: Approval, now: datetime) -> str:
     return f"{email} works for {operator} already." if _is_member(email, operator) else ""
 
 
-def _is_no_longer_own(approval: Approval, now: datetime) -> str:
-    staff, operator = Staff.objects.select_for_update(no_key=True).get(pk=approval.payload["staff"]), approval.operator
+def _has_left_or_is_shared(approval: Approval, now: datetime) -> str:
+    staff, operator = lock(_staff(approval)), approval.operator
     if not staff.operators.contains(operator):
         return f"{actor_name(staff.actor)} no longer works for {operator}."
     return _SHARED if _is_shared(staff, operator) else ""
@@ -130,12 +135,12 @@ def _person(payload: Json) -> str:
     return Staff(pk=payload["staff"]).actor
 
 
-def _standing_of_invited(payload: Json) -> object:
+def _access_of_invited(payload: Json) -> object:
     account = account_of(payload["email"])
-    return _standing({"staff": account.pk}) if account else None
+    return _access({"staff": account.pk}) if account else None
 
 
-def _standing(payload: Json) -> object:
+def _access(payload: Json) -> object:
     staff = Staff.objects.select_for_update(no_key=True).get(pk=payload["staff"])
     return [staff.role, *staff.operators.order_by("pk").values_list("pk", flat=True)]
 
@@ -145,30 +150,32 @@ def _role_changes(staff: Staff, role: str) -> list[Change]:
 
 
 def _review_role(approval: Approval, now: datetime) -> list[Change]:
-    return _role_changes(Staff.objects.get(pk=approval.payload["staff"]), approval.payload["role"])
+    return _role_changes(_staff(approval), approval.payload["role"])
 
 
 def _change_role(approval: Approval, now: datetime) -> None:
-    staff = Staff.objects.get(pk=approval.payload["staff"])
+    staff = _staff(approval)
     body = {"reason": approval.reason, "old": {"role": staff.role}, "new": {"role": approval.payload["role"]}}
     staff.role = approval.payload["role"]
     staff.save(update_fields=["role"])
     links = approval.operator.invitations.filter(email=staff.email.lower(), ends_at__gt=now)
     links.update(role=staff.role)  # or a reset link would bring the old role back
-    note(staff, "role.changed", body, actor=approval.requested_by, now=now)
+    record_staff_event(staff, "role.changed", body, actor=approval.requested_by, now=now)
 
 
 INVITATION = register(
-    Kind(name="invitation", approvers=KEEPERS, apply=_invite, conflict=_has_joined, basis=_standing_of_invited)
+    Kind(name="invitation", approvers=STAFF_ADMINS, apply=_invite, conflict=_has_joined, basis=_access_of_invited)
 )
-RESET = register(Kind(name="reset", approvers=KEEPERS, apply=_reset, conflict=_is_no_longer_own, about=_person))
+RESET = register(
+    Kind(name="reset", approvers=STAFF_ADMINS, apply=_reset, conflict=_has_left_or_is_shared, about=_person)
+)
 ROLE = register(
     Kind(
         name="role",
-        approvers=KEEPERS,
+        approvers=STAFF_ADMINS,
         apply=_change_role,
-        conflict=_is_no_longer_own,
-        basis=_standing,
+        conflict=_has_left_or_is_shared,
+        basis=_access,
         review=_review_role,
         about=_person,
     )

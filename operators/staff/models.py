@@ -28,8 +28,8 @@ class SecondFactor(models.Model):
 
     staff = models.OneToOneField(Staff, models.CASCADE, primary_key=True, related_name="+")
     encrypted_key = models.TextField()
-    encrypted_recovery_codes = models.TextField(help_text="Those not used yet.")
-    last_step = models.BigIntegerField(help_text="The half minute of the app's last code, so that none works twice.")
+    encrypted_recovery_codes = models.TextField(help_text="The codes that are still unused.")
+    last_step = models.BigIntegerField(help_text="The TOTP time step of the last code, so that none works twice.")
 
     class Meta:
         db_table = "staff_secondfactor"

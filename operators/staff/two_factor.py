@@ -1,4 +1,4 @@
-"""Two-factor login by TOTP (RFC 6238). The codes are django-otp's; its models would store each key in the clear."""
+"""Two-factor login by TOTP (RFC 6238). It uses django-otp's algorithm but not its models, which do not encrypt keys."""
 
 import secrets
 from base64 import b32decode, b32encode
@@ -12,10 +12,10 @@ from django_otp.oath import TOTP
 from core import vault
 from core.errors import Invalid, Refusal
 from operators.models import Staff
-from operators.staff.logins import note
+from operators.staff.logins import record_staff_event
 from operators.staff.models import SecondFactor
 
-GAVE_CODE = "gave_code"  # set in a browser's session once it has
+SECOND_FACTOR_GIVEN = "gave_code"  # the session key that says whether this browser has given a second factor
 RECOVERY_CODES = 8
 
 _PLAIN_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
@@ -26,30 +26,30 @@ def has_two_factor(staff: Staff) -> bool:
 
 
 def new_key() -> str:
-    """In base 32, as an app takes it."""
+    """Returns a key in base 32, as an authenticator app takes it."""
     return b32encode(secrets.token_bytes(20)).decode()
 
 
-def url_for_app(staff: Staff, key: str) -> str:
+def otpauth_url(staff: Staff, key: str) -> str:
     return f"otpauth://totp/Cutcard:{quote(staff.username, safe='')}?secret={key}&issuer=Cutcard"
 
 
 @transaction.atomic
 def set_two_factor(*, staff: Staff, key: str, code: str, now: datetime) -> list[str]:
-    """`code` shows that the app has the key. Returns the recovery codes."""
+    """Turns two-factor login on, and returns the recovery codes. `code` proves that the app has the key."""
     if (step := _step_of(_plain(code), key, after=0, now=now)) is None:
         raise Invalid({"code": "This is not the code that the app shows now. Check the phone's clock."})
     codes = [get_random_string(10, _PLAIN_LETTERS) for _ in range(RECOVERY_CODES)]
     stored = {"encrypted_key": vault.encrypt(key), "encrypted_recovery_codes": vault.encrypt(" ".join(codes))}
     if not SecondFactor.objects.get_or_create(staff=staff, defaults={**stored, "last_step": step})[1]:
         raise Refusal("two_factor_set", "Two-factor login has been set up meanwhile.")
-    note(staff, "two_factor.set", now=now)
+    record_staff_event(staff, "two_factor.set", now=now)
     return codes
 
 
 @transaction.atomic
-def spend_code(*, staff: Staff, code: str, now: datetime) -> bool:
-    """Whether it is the app's code or a recovery code. Each works once."""
+def use_code(*, staff: Staff, code: str, now: datetime) -> bool:
+    """Uses up an app's code or a recovery code, and returns whether it was valid."""
     if not (factor := SecondFactor.objects.select_for_update().filter(staff=staff).first()):
         return False
     code, unused = _plain(code), vault.decrypt(factor.encrypted_recovery_codes).split()
@@ -65,7 +65,7 @@ def spend_code(*, staff: Staff, code: str, now: datetime) -> bool:
 
 
 def _step_of(code: str, key: str, *, after: int, now: datetime) -> int | None:
-    """The half minute whose code this is: the present one, or one beside it."""
+    """Returns the TOTP time step of this code if it is the present step or a neighbour, and later than `after`."""
     totp = TOTP(b32decode(key))
     totp.time = now.timestamp()
     is_right = len(code) == 6 and code.isdecimal() and totp.verify(int(code), tolerance=1, min_t=after + 1)

@@ -40,10 +40,10 @@ WORDS = {"player": NAME, "currency": "USD", "amount": "2"}  # for fields that wi
 # Written out, so that a slip in a declaration cannot agree with itself.
 MAY_PRESS = {
     "table add": "manager",
-    "table stop": "manager compliance",
-    "table stop-all": "manager compliance",
-    "operator stop": "manager compliance",
-    "player stop": "manager compliance support",
+    "table suspend": "manager compliance",
+    "table suspend-all": "manager compliance",
+    "operator suspend": "manager compliance",
+    "player suspend": "manager compliance support",
     "table settings": "manager",
     "table change-seats": "manager",
     "table retire": "manager",
@@ -51,7 +51,7 @@ MAY_PRESS = {
     "table change-limits": "manager compliance",
     "table change-many": "manager compliance",
     "limitversion cancel": "manager compliance",
-    "player own-table-limits": "manager compliance",
+    "player player-table-limits": "manager compliance",
     "player adjust": "manager finance support",
     "round void": "manager compliance support",
     "round retire": "manager compliance",
@@ -87,7 +87,7 @@ def zed(db):
     asker.press(f"{list_url(Webhook)}do/add/", url="https://zed.example/Zed")
     asker.press(row, "limit-player", source="operator", kind="loss", period="day", amount="50", **why)
     asker.confirm(row, "exclude-player", source="operator", **why)
-    asker.press(casino.table("acite"), "stop", **why)
+    asker.press(casino.table("acite"), "suspend", **why)
     complaint = {"player_id": NAME, "complaint": NAME, "rounds": [str(each.pk) for each in Round.objects.all()]}
     assert casino.call("POST", "/v1/operator/disputes", complaint, key="zed").ok
     raise_alert(operator=casino.operator, key="zed", title=NAME, detail=NAME, now=timezone.now())
@@ -367,7 +367,7 @@ def test_every_form_and_download_acts_on_its_own_operator_whatever_another_tab_h
     tabs.read("Downloads", tabs.desk.get("/admin/@zed-casino/reports/downloads/"))  # which now lists files
     tabs.walk()
     assert [url for url in tabs.links if not url.startswith("/admin/@zed-casino/")] == []
-    assert {"stop-all", "invite", "change-many", "adjust", "create"} <= {slug for _, slug in tabs.acted}
+    assert {"suspend-all", "invite", "change-many", "adjust", "create"} <= {slug for _, slug in tabs.acted}
     assert {"downloads", "download", "games_round_button", "audit_dispute_button"} <= {
         name for name, _ in tabs.downloaded
     }

@@ -12,7 +12,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
-from config.demo.casino import ways_in
+from config.demo.casino import access_details
 from config.demo.opening import prepare_demo
 from core.events.models import Event
 from operators.alerts.models import Alert
@@ -67,7 +67,7 @@ def test_production_ends_every_way_in_that_the_demo_left_beside_a_real_operator(
     namesake = Casino("Demo Casino", slug="demo-casino")
     keys = [OperatorClient(issue_key(operator=each, label="Demo", **by_test())) for each in demos]
     invite(operator=demos.operator, email="thief@example.com", role="manager", **by_test())
-    login = {"username": "manager", "password": ways_in()[0]["password"]}
+    login = {"username": "manager", "password": access_details()[0]["password"]}
     assert client.post("/admin/login/", login).status_code == 302 and Login.objects.exists()
 
     with in_production(site):

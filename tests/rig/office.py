@@ -25,31 +25,31 @@ class Desk(Client):
         self.force_login(self.staff)
 
     def generic(self, method, path, *arguments, **options):
-        """As a browser does, it goes on from a path that names no operator to the one that does."""
+        """Follows the redirect from a path that names no operator to the one that does, as a browser would."""
         response = super().generic(method, path, *arguments, **options)
         return super().generic(method, response.url, *arguments, **options) if response.status_code == 307 else response
 
     def read(self, where):
-        """The words of a page, given its URL or its row."""
+        """Returns the text of a page, given its URL or its row."""
         response = self.get(where if isinstance(where, str) else url_of(where), follow=True)
         assert response.status_code == 200, response
         return words_of(response)
 
     def press(self, where, button="", **fields):
-        """Send the form of a row's button, or the one at a URL. Gives the words of the page that follows."""
+        """Sends the form of a row's button, or the one at a URL, and returns the text of the page that follows."""
         response = self.post(where if isinstance(where, str) else url_of(where, button), fields, follow=True)
         assert response.status_code == 200, response
         return words_of(response)
 
     def confirm(self, where, button="", **fields):
-        """As `press`, for a form that first shows what will change."""
+        """Does what `press` does, for a form that first shows what will change."""
         preview = self.post(where if isinstance(where, str) else url_of(where, button), fields)
         found = re.search(r'name="confirm" value="(\w+)"', preview.content.decode())
         assert found, words_of(preview)
         return self.press(where, button, **fields, confirm=found[1])
 
     def open_in(self, browser, url, **options):
-        """A Chromium page with this login."""
+        """Opens a Chromium page with this login."""
         context = browser.new_context(base_url=url, **options)
         context.add_cookies([{"name": "sessionid", "value": self.cookies["sessionid"].value, "url": url}])
         return context.new_page()

@@ -6,11 +6,11 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
 from core.formats import Json
 from core.money import format_money
-from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, staff_of
+from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, by_staff
+from operators.admin.base import column
 from operators.admin.buttons import button
 from operators.admin.display import actor_name, url_of, when
 from operators.admin.lists import DaysFilter
@@ -40,26 +40,23 @@ class AdjustmentAdmin(ByPlayerAdmin[Adjustment]):
     search_fields = ("player__external_id__exact", "round_id__exact", "reason")
     search_help_text = "Player id, round id or words of the reason"
 
+    time = column("Time", "created_at", when)
+    requested_by = column("Requested by", "actor", actor_name)
+
     def title_of(self, adjustment: Adjustment) -> str:
         return f"Adjustment for {adjustment.player}"
-
-    def time(self, adjustment: Adjustment) -> str:
-        return when(adjustment.created_at)
 
     @admin.display(description="Amount")
     def change(self, adjustment: Adjustment) -> str:
         return money(adjustment.amount, adjustment.currency)
-
-    def requested_by(self, adjustment: Adjustment) -> str:
-        return actor_name(adjustment.actor)
 
     def approved_by(self, adjustment: Adjustment) -> str:
         return actor_name(second_person(requested_by=adjustment.actor, made_at=adjustment.created_at))
 
 
 def _adjust(approval: Approval, now: datetime) -> None:
-    asked: Json = approval.payload | {"player": Player.objects.get(pk=approval.payload["player"])}
-    adjust_balance(**asked, reason=approval.reason, id=approval.id, actor=approval.requested_by, now=now)
+    requested: Json = approval.payload | {"player": Player.objects.get(pk=approval.payload["player"])}
+    adjust_balance(**requested, reason=approval.reason, id=approval.id, actor=approval.requested_by, now=now)
 
 
 ADJUSTMENT = register(Kind(name="adjustment", approvers=(MANAGER, COMPLIANCE, FINANCE), apply=_adjust))
@@ -96,7 +93,6 @@ def adjust(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpRe
         payload={"player": str(player.id), "currency": currency, "amount": amount},
         reason=data["reason"],
         link=url_of(player),
-        actor=staff_of(request).actor,
-        now=timezone.now(),
+        **by_staff(request),
     )
     return sent_for_approval(request, approval)

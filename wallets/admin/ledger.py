@@ -1,13 +1,12 @@
-"""The ledger, to read."""
-
-from typing import Any
+"""The ledger's read-only pages."""
 
 from django.contrib import admin
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
 from operators.admin.access import EVERYONE
-from operators.admin.base import ScopedAdmin
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import panel
 from operators.admin.display import code, grid, link, when
 from operators.admin.lists import DaysFilter
@@ -31,13 +30,16 @@ class TransferAdmin(ScopedAdmin[Transfer]):
     search_fields = ("id__exact", "round_id__exact", "reference__exact")
     search_help_text = "Player id, reference, transfer id or round id"
 
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if player := named_player(request, search_term):
-            # A player's id may also be somebody's reference, and then both are meant.
-            referred = list(super().get_search_results(request, queryset, search_term)[0].values_list("pk")[:100])
-            own = queryset.filter(player=player)
-            return (own | queryset.filter(pk__in=[pk for (pk,) in referred]) if referred else own), False
-        return super().get_search_results(request, queryset, search_term)
+    time = column("Time", "created_at", when)
+    transfer_id = column("Transfer id", "id", code)
+
+    def search(self, request: HttpRequest, rows: QuerySet[Transfer], term: str) -> QuerySet[Transfer]:
+        """A player's id may also be another transfer's reference, and then both are found."""
+        found = super().search(request, rows, term)
+        if not (player := named_player(request, term)):
+            return found
+        referring = list(found.values_list("pk", flat=True)[:100])
+        return rows.filter(Q(player=player) | Q(pk__in=referring))
 
     def title_of(self, transfer: Transfer) -> str:
         return f"{self.type(transfer)} for {transfer.player}"
@@ -45,9 +47,6 @@ class TransferAdmin(ScopedAdmin[Transfer]):
     def type(self, transfer: Transfer) -> str:
         labels = adjustment_labels([transfer.id]) if transfer.kind == Transfer.Kind.ADJUSTMENT else {}
         return labels.get(transfer.id) or transfer.get_kind_display()
-
-    def time(self, transfer: Transfer) -> str:
-        return when(transfer.created_at)
 
     @admin.display(description="Amount")
     def change(self, transfer: Transfer) -> str:
@@ -65,9 +64,6 @@ class TransferAdmin(ScopedAdmin[Transfer]):
     @admin.display(description="Event")
     def recorded(self, transfer: Transfer) -> str:
         return link(transfer.event, "Open the event")
-
-    def transfer_id(self, transfer: Transfer) -> str:
-        return code(transfer.id)
 
 
 @panel(Transfer, "Entries")

@@ -4,9 +4,8 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
-from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, staff_of
+from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, by_staff
 from operators.admin.buttons import button
 from operators.admin.forms import ReasonForm
 from operators.approvals.admin import sent_for_approval
@@ -29,6 +28,6 @@ class MarkForm(ReasonForm):
     explain="Once the player has had money or stakes, a second person must approve it. Past reports do not change.",
 )
 def mark(request: HttpRequest, player: Player, data: dict[str, Any]) -> str | HttpResponse:
-    if approval := mark_player(player=player, **data, actor=staff_of(request).actor, now=timezone.now()):
+    if approval := mark_player(player=player, **data, **by_staff(request)):
         return sent_for_approval(request, approval)
     return f"The player is a {'test' if player.is_test else 'real'} account."

@@ -1,13 +1,11 @@
 """The player's page. Higher apps add their sessions, rounds, limits and disputes to it."""
 
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import Exists, QuerySet
 from django.http import HttpRequest
 
 from operators.admin.access import EVERYONE, operator_of
-from operators.admin.base import Row, ScopedAdmin
+from operators.admin.base import Row, ScopedAdmin, column
 from operators.admin.buttons import panel
 from operators.admin.display import Tone, badge, grid, joined, link, list_url, when
 from operators.admin.menu import Entry
@@ -27,17 +25,16 @@ def mark_players(label: str, tone: Tone, condition: Exists) -> None:
 
 
 def named_player(request: HttpRequest, term: str) -> Player | None:
-    """The player whose id was typed into a search box."""
+    """Returns the player whose id was typed into a search box."""
     return players_with_id(operator_of(request), term.replace("\0", "").strip()).first()
 
 
 class ByPlayerAdmin(ScopedAdmin[Row]):
-    """A search for a player's id gives that player's rows, by an index."""
+    """Pages whose search finds a player's rows by an index when it is given the player's id."""
 
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if player := named_player(request, search_term):
-            return queryset.filter(player=player.pk), False
-        return super().get_search_results(request, queryset, search_term)
+    def search(self, request: HttpRequest, rows: QuerySet[Row], term: str) -> QuerySet[Row]:
+        player = named_player(request, term)
+        return rows.filter(player=player.pk) if player else super().search(request, rows, term)
 
 
 @admin.register(Player)
@@ -51,10 +48,10 @@ class PlayerAdmin(ScopedAdmin[Player]):
     search_fields = ("name",)  # shows the search box
     search_help_text = "A player id, an email, or part of a name"
 
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if not (term := search_term.replace("\0", "").strip()):
-            return queryset, False
-        return queryset.filter(pk__in=search_players(operator_of(request), term)), False
+    created = column("Created", "created_at", when)
+
+    def search(self, request: HttpRequest, rows: QuerySet[Player], term: str) -> QuerySet[Player]:
+        return rows.filter(pk__in=search_players(operator_of(request), term)) if term else rows
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
         players = super().get_queryset(request).exclude(wallet=Player.Wallet.FUN).prefetch_related("balances")
@@ -73,15 +70,12 @@ class PlayerAdmin(ScopedAdmin[Player]):
         marks = (badge(label, tone) for name, (label, tone, _) in _MARKS.items() if getattr(player, name))
         return joined([badge("Test", "info") if player.is_test else "Real", *marks], " ")
 
-    def created(self, player: Player) -> str:
-        return when(player.created_at)
 
-
-@panel(Player, "The wallet's balance, as last heard", order=55)
-def last_heard(request: HttpRequest, player: Player) -> str:
-    heard = player.known_balances.exclude(asked_at=None).order_by("currency")
-    rows = [(when(each.asked_at), money(each.amount, each.currency)) for each in heard]
-    return grid(("Asked", "Balance, with Cutcard's transfers since"), rows)
+@panel(Player, "Last known wallet balance", order=55)
+def known_balances(request: HttpRequest, player: Player) -> str:
+    known = player.known_balances.exclude(asked_at=None).order_by("currency")
+    rows = [(when(each.asked_at), money(each.amount, each.currency)) for each in known]
+    return grid(("Reported", "Balance, with Cutcard's transfers since"), rows)
 
 
 @panel(Player, "Statement", order=60)

@@ -1,5 +1,5 @@
 """Limits, exclusions, reality checks and jurisdiction profiles.
 
-A `Policy` is what binds a player, a `Usage` is what they have done, and a `Standing` is the two together: what they may
-still do. `games.play.protection` asks it about every stake.
+A `Policy` holds the rules that apply to a player, and a `Usage` what they have staked and played. Together they give
+the player's `Standing`, which says what they may still do. `games.play.protection` checks every stake against it.
 """

@@ -11,6 +11,7 @@ from django.db import transaction
 
 from core.errors import Refusal
 from core.events.journal import record
+from core.locking import lock
 from operators.reasons import parse_reason
 from wallets.models import Player
 from wallets.protection.models import WaitingErasure
@@ -27,7 +28,7 @@ _STEPS: list[Step] = []
 
 
 def erasure_hold(name: str) -> Callable[[Hold], Hold]:
-    """The function says in a sentence why erasure must wait, or returns "". What starts a hold must lock the player."""
+    """Registers a function that says why erasure must wait, or returns "". Starting a hold must lock the player."""
 
     def register(hold: Hold) -> Hold:
         _HOLDS[name] = hold
@@ -37,13 +38,13 @@ def erasure_hold(name: str) -> Callable[[Hold], Hold]:
 
 
 def before_erasure(prepare: Preparation) -> Preparation:
-    """It takes the player, the actor and the time, and runs with no lock held."""
+    """Registers a function to run first, with no lock held. It takes the player, the actor and the time."""
     _PREPARATIONS.append(prepare)
     return prepare
 
 
 def erasure_step(step: Step) -> Step:
-    """It blanks an app's details of the player, under the player's lock."""
+    """Registers a function that blanks an app's data about the player, under the player's lock."""
     _STEPS.append(step)
     return step
 
@@ -58,9 +59,9 @@ def pending_erasure(player: Player) -> WaitingErasure | None:
 
 
 def erase_player(*, player: Player, actor: str, now: datetime) -> list[str]:
-    """Erase now, or else return what it waits for: the worker then finishes it. Repeating it is harmless.
+    """Erases the player now, or returns the holds that delay it until a worker finishes it. Repeats are harmless.
 
-    Twins are one person, so all are erased.
+    Accounts whose ids differ only in case are one person, so all of them are erased.
     """
     return sorted({hold for each in player.with_twins() for hold in _erase(each, actor, now)})
 
@@ -70,7 +71,7 @@ def _erase(player: Player, actor: str, now: datetime, *, only_if_pending: bool =
         for prepare in _PREPARATIONS:
             prepare(player, actor, now)
     with transaction.atomic():
-        _lock(player)
+        lock(player)
         if only_if_pending and not pending_erasure(player):  # it was cancelled, or another worker finished it
             return []
         if holds := list(holds_on(player, now)):
@@ -90,7 +91,7 @@ def _erase(player: Player, actor: str, now: datetime, *, only_if_pending: bool =
 
 @transaction.atomic
 def cancel_erasure(*, player: Player, reason: str, actor: str, now: datetime) -> None:
-    _lock(player)
+    lock(player)
     if not (pending := pending_erasure(player)):
         raise Refusal("erasure_not_pending", "This player's erasure has already been finished or cancelled.")
     pending.delete()
@@ -101,7 +102,3 @@ def finish_waiting_erasures(*, now: datetime) -> None:
     for waiting in WaitingErasure.objects.select_related("player"):
         if not holds_on(waiting.player, now):
             _erase(waiting.player, waiting.asked_by, now, only_if_pending=True)
-
-
-def _lock(player: Player) -> None:
-    player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))

@@ -1,4 +1,4 @@
-"""Excluding a player. It starts at once, can only be lengthened, and a player's own is never lifted."""
+"""Excluding a player. An exclusion starts at once and can be lengthened. A self-exclusion is never lifted."""
 
 from datetime import datetime, timedelta
 
@@ -7,11 +7,11 @@ from django.db import transaction
 from core.errors import Invalid, Refusal
 from core.events.models import Event
 from core.formats import Json, timestamp_or_none
+from operators.admin.access import COMPLIANCE, MANAGER
 from operators.admin.display import url_of, when
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
-from operators.models import Staff
 from wallets.models import Player
 from wallets.protection.limits import COOLING_OFF
 from wallets.protection.models import Exclusion, Source
@@ -27,7 +27,7 @@ LIFETIME = timedelta(days=150 * 365)
 def exclude(
     *, player: Player, source: str, until: datetime | None, reason: str = "", actor: str, now: datetime
 ) -> None:
-    """With no `until`, it has no end. If this source excludes the player for longer, the request is only recorded."""
+    """Excludes the player until then, or with no end. If this source's exclusion is longer, only records it."""
     if until and until <= now:
         raise Invalid({"until": "Must be in the future."})
     if until and until - now > LIFETIME:  # 9999-12-31 stands for no end, and some time zones cannot show it
@@ -47,14 +47,14 @@ def exclude(
 
 
 def covering(player: Player, source: str, until: datetime | None) -> Exclusion | None:
-    """This source's exclusion, if it lasts until then already."""
+    """Returns this source's exclusion if it already lasts until then."""
     held = player.exclusions.filter(source=source).first()
     return held if held and (held.ends_at is None or (until and until <= held.ends_at)) else None
 
 
 @transaction.atomic
 def lift_exclusion(*, player: Player, reason: str = "", actor: str, now: datetime) -> Approval | None:
-    """End the operator's exclusion a day from now. Repeating it is harmless.
+    """Ends the operator's exclusion a day from now. Repeating it is harmless.
 
     One with no stated source may be the player's own, so for that it returns the request that staff must approve.
     """
@@ -64,16 +64,13 @@ def lift_exclusion(*, player: Player, reason: str = "", actor: str, now: datetim
         raise Refusal("self_exclusion_stands", "The player excluded themselves, which nobody can shorten.")
     if not (unstated := held.get(Exclusion.UNSTATED)) or not unstated.holds_at(now + COOLING_OFF):
         return None
+    ends = when(unstated.ends_at, player.operator) if unstated.ends_at else "Never"
     return request_approval(
         kind=LIFTING,
         operator=player.operator,
         title=f"End the exclusion of {player} early",
         changes=[
-            Change(
-                "Ends",
-                when(unstated.ends_at, player.operator) if unstated.ends_at else "Never",
-                "24 hours after approval",
-            ),
+            Change("Ends", ends, "24 hours after approval"),
             Change("Source", "", "Not stated. Do not approve if the player asked for this exclusion."),
         ],
         payload={"exclusion": str(unstated.id)},
@@ -91,20 +88,13 @@ def _lift_unstated(approval: Approval, now: datetime) -> None:
 
 
 def _history_length(payload: Json) -> int:
-    """Any exclusion that is sent after the request makes it stale."""
+    """Counts the exclusion's events, so that any exclusion sent after the request supersedes it."""
     twins = Exclusion.objects.get(pk=payload["exclusion"]).player.with_twins()
     list(Player.objects.filter(pk__in=[each.pk for each in twins]).order_by("pk").select_for_update(no_key=True))
     return Event.objects.filter(subject=payload["exclusion"]).count()
 
 
-LIFTING = register(
-    Kind(
-        name="exclusion",
-        approvers=(Staff.Role.COMPLIANCE, Staff.Role.MANAGER),
-        apply=_lift_unstated,
-        basis=_history_length,
-    )
-)
+LIFTING = register(Kind(name="exclusion", approvers=(COMPLIANCE, MANAGER), apply=_lift_unstated, basis=_history_length))
 
 
 def _end_in_a_day(player: Player, source: str, reason: str, actor: str, now: datetime) -> None:
@@ -116,7 +106,7 @@ def _end_in_a_day(player: Player, source: str, reason: str, actor: str, now: dat
 
 
 def _lock_with_twins(player: Player) -> list[Player]:
-    """Twins are one person, so they share their exclusions."""
+    """Locks the accounts whose ids differ only in case. They are one person, and share their exclusions."""
     for each in (players := player.with_twins()):
         revise_player(each)
     return players

@@ -1,4 +1,4 @@
-"""Setting limits: tighter at once, looser after a day."""
+"""Setting player limits. A decrease applies at once, and an increase after a cooling-off period."""
 
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -15,7 +15,7 @@ from wallets.protection.models import Limit
 from wallets.protection.policy import policy_of, require_real
 from wallets.protection.reached import review
 from wallets.protection.revisions import revise_operator, revise_player
-from wallets.protection.standing import MONEY_KINDS, Gauge, gauges_of, limit_json
+from wallets.protection.standing import MONEY_KINDS, LimitUsage, limit_json, limit_usages_of
 
 COOLING_OFF = timedelta(hours=24)
 MIN_SECONDS, MAX_SECONDS = 60, 31 * 24 * 3600
@@ -35,7 +35,7 @@ def set_limit(
     actor: str,
     now: datetime,
 ) -> Limit:
-    """With no player it binds each of the operator's. An amount of None removes it. Repeating a call is harmless."""
+    """Sets a limit for one player or, with None, for all. An amount of None removes it. Repeats are harmless."""
     _check(operator, kind, period, currency, amount)
     if player:
         require_real(player)
@@ -50,10 +50,8 @@ def set_limit(
         return limit
     limit.changed_at = now
     limit.save()
-    changes = {
-        when: {key: each.pop(key) for key in ("amount", "pending")} for when, each in (("old", old), ("new", new))
-    }
-    body = new | changes | {"reason": reason}
+    old_amounts, new_amounts = ({key: each.pop(key) for key in ("amount", "pending")} for each in (old, new))
+    body = new | {"old": old_amounts, "new": new_amounts, "reason": reason}
     record((player or operator).stream, "limit.set", body, actor=actor, now=now, subject=limit.id)
     if player:
         review(player, now=now)
@@ -67,16 +65,18 @@ def acknowledge_reality_check(*, player: Player, session_id: UUID, actor: str, n
         review(player, now=now)  # or a client that repeats this would lengthen what each request must read
 
 
-def gauges_now(player: Player, now: datetime) -> list[Gauge]:
-    """Every limit that binds the player, with its use so far."""
+def current_limit_usages(player: Player, now: datetime) -> list[LimitUsage]:
+    """Returns every limit that applies to the player, with its use so far."""
     policy = policy_of(player.operator, player, now)
-    return gauges_of(policy, Meters(player.operator, Journal(now)).usage(player), now) if policy.needs_usage else []
+    return (
+        limit_usages_of(policy, Meters(player.operator, Journal(now)).usage(player), now) if policy.needs_usage else []
+    )
 
 
 def protection_json(player: Player, now: datetime) -> Json:
     exclusion = policy_of(player.operator, player, now).exclusion
     return {
-        "limits": [gauge.as_json(now) for gauge in gauges_now(player, now)],
+        "limits": [limit_usage.as_json(now) for limit_usage in current_limit_usages(player, now)],
         "exclusion": exclusion and {"source": exclusion.public_source, "until": timestamp_or_none(exclusion.ends_at)},
     }
 

@@ -26,14 +26,14 @@ class Profile(models.Model):
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="+", db_index=False)
     jurisdiction = models.CharField(max_length=16, choices=Operator.Jurisdiction)
-    least_rtp = models.DecimalField("least RTP, percent", max_digits=5, decimal_places=2, null=True, blank=True)
-    session_cap = models.BigIntegerField("most brought to a session", null=True, blank=True)
-    session_cap_currency = models.CharField("currency of that cap", max_length=3, default="EUR")
+    least_rtp = models.DecimalField("minimum RTP, percent", max_digits=5, decimal_places=2, null=True, blank=True)
+    session_cap = models.BigIntegerField("maximum buy-in", null=True, blank=True)
+    session_cap_currency = models.CharField("currency of the maximum buy-in", max_length=3, default="EUR")
     round_seconds = models.PositiveSmallIntegerField("seconds between the starts of rounds", default=0)
     reality_check_minutes = models.PositiveSmallIntegerField("minutes between reality checks", null=True, blank=True)
     one_table_at_a_time = models.BooleanField("a player plays at one table at a time", default=False)
     needs_regulator_ids = models.BooleanField("sessions need the regulator's ids", default=False)
-    stops_on_failed_integrity = models.BooleanField("play stops on a failed integrity check", default=False)
+    stops_on_failed_integrity = models.BooleanField("a failed integrity check suspends play", default=False)
     shows_net_position = models.BooleanField("the net position is on screen", default=False)
     shows_elapsed_time = models.BooleanField("the elapsed time is on screen", default=False)
     allows_autoplay = models.BooleanField("autoplay is allowed", default=True)
@@ -51,7 +51,7 @@ class Limit(models.Model):
     """One source's limit of one kind, on a player or on all of an operator's. Its history is in the events."""
 
     class Kind(models.TextChoices):
-        STAKE = "stake"
+        STAKE = "stake", "Wagering"
         LOSS = "loss"
         TIME = "time"
         REALITY_CHECK = "reality_check"
@@ -60,11 +60,13 @@ class Limit(models.Model):
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="+")
     player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="limits", db_index=False)
     source = models.CharField("set by", max_length=12, choices=Source)
-    kind = models.CharField(max_length=16, choices=Kind)
+    kind = models.CharField("type", max_length=16, choices=Kind)
     period = models.CharField(max_length=5, choices=Period, blank=True)
     currency = models.CharField(max_length=3, blank=True)
-    amount = models.BigIntegerField(null=True, help_text="Minor units or seconds. Null is no limit.")
-    looser_amount = models.BigIntegerField(null=True, help_text="What takes its place at `loosens_at`.")
+    amount = models.BigIntegerField(null=True, help_text="In minor units or seconds. Null means no limit.")
+    looser_amount = models.BigIntegerField(
+        null=True, help_text="The pending increase, which applies from `loosens_at`."
+    )
     loosens_at = models.DateTimeField(null=True)
     changed_at = models.DateTimeField("changed")
 
@@ -80,7 +82,8 @@ class Limit(models.Model):
         )
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} limit for a {self.period}" if self.period else self.get_kind_display()
+        kind, period = self.get_kind_display(), "Daily" if self.period == Period.DAY else f"{self.period.title()}ly"
+        return f"{period} {kind.lower()} limit" if self.period else kind
 
     def amount_at(self, now: datetime) -> int | None:
         return self.looser_amount if self.loosens_at and self.loosens_at <= now else self.amount
@@ -110,7 +113,7 @@ class Exclusion(models.Model):
 
     @property
     def public_source(self) -> str:
-        """As the API and events name it."""
+        """The source as the API and events name it."""
         return Source.OPERATOR if self.source == self.UNSTATED else self.source
 
     def holds_at(self, now: datetime) -> bool:
@@ -124,7 +127,7 @@ class Meter(models.Model):
     player = models.ForeignKey(Player, models.PROTECT, related_name="+", db_index=False)
     position = models.BigIntegerField(help_text="The number of the last event that `usage` counts.")
     usage = models.TextField()
-    least_bets = models.JSONField(default=dict, help_text="By currency, at the table where the player last bet.")
+    least_bets = models.JSONField(default=dict, help_text="The minimum bet of the player's last table, by currency.")
     review_at = models.DateTimeField(null=True, help_text="When a limit may have been reached.")
 
     class Meta:
@@ -138,7 +141,7 @@ class Meter(models.Model):
 
 
 class WaitingErasure(models.Model):
-    """An erasure that was asked for, and is held up."""
+    """An erasure that was requested, and is pending because of a hold."""
 
     player = models.OneToOneField(Player, models.PROTECT, primary_key=True, related_name="+")
     asked_by = models.CharField(max_length=64)

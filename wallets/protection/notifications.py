@@ -1,11 +1,11 @@
-"""What an operator's webhooks are told of limits and exclusions."""
+"""The webhook notifications about limits and exclusions."""
 
 from core.events.models import Event
 from core.formats import Json
 from operators.webhooks.kinds import notification
 from wallets.models import Player
 
-_PRIVATE = ("reason",)  # written by staff, for the audit trail
+_PRIVATE = ("reason",)  # written by staff, for the audit log
 
 
 @notification("limit.reached")

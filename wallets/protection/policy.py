@@ -1,4 +1,4 @@
-"""What binds one player: the profile, every source's limits, and exclusions."""
+"""The rules that apply to one player: the jurisdiction's profile, every source's limits, and exclusions."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,7 +14,7 @@ from wallets.protection.profiles import profile_of
 
 @dataclass(frozen=True)
 class Policy:
-    """Only what is in force at the moment for which it was made."""
+    """The rules that were in force at the moment for which the policy was made."""
 
     profile: Profile
     limits: list[Limit]
@@ -29,12 +29,12 @@ class Policy:
 
     @property
     def exclusion(self) -> Exclusion | None:
-        """The one that lasts longest."""
+        """The exclusion that lasts longest."""
         return max(self.exclusions, key=lambda each: (each.ends_at is None, each.ends_at or 0), default=None)
 
 
 def policy_of(operator: Operator, player: Player, now: datetime) -> Policy:
-    """As of the moments when these rows were read. Fun money keeps the profile's pace and display, and no limit."""
+    """Returns the policy as of when these rows were read. Fun money has the profile's pace and display only."""
     profile = profile_of(operator)
     if player.wallet == Player.Wallet.FUN:
         return Policy(profile, [], [], None)
@@ -48,7 +48,7 @@ def policy_of(operator: Operator, player: Player, now: datetime) -> Policy:
 
 
 def require_real(player: Player) -> None:
-    """So that nobody believes themselves protected by what they set in a session that is not theirs."""
+    """Refuses a fun-money player, so that nobody relies on a limit that their real account does not have."""
     if player.wallet == Player.Wallet.FUN:
         raise Refusal("fun_session", "This is fun money. Set limits and exclusions in your account at the casino.")
 

@@ -38,12 +38,12 @@ SETTINGS = [field.name for field in Profile._meta.fields if field.name not in ("
 
 
 def profile_of(operator: Operator) -> Profile:
-    """As of the moment when this `operator` was read. It is shared, so do not change it."""
-    return _kept_profile(operator.id, operator.jurisdiction, operator.revision)
+    """Returns the profile as of when this `operator` was read. The result is cached, so do not change it."""
+    return _cached_profile(operator.id, operator.jurisdiction, operator.revision)
 
 
-def require_least_rtp(*, operator: Operator, rtp: float | Decimal) -> None:
-    """`rtp` is in percent of the initial bet."""
+def require_min_rtp(*, operator: Operator, rtp: float | Decimal) -> None:
+    """Refuses an RTP, in percent of the initial bet, that is below the profile's minimum."""
     profile = profile_of(operator)
     if profile.least_rtp is not None and rtp < profile.least_rtp:
         detail = f"These rules return {rtp:.3f}%, and the profile for {profile} asks for {profile.least_rtp}% at least."
@@ -72,7 +72,7 @@ def change_profile(
 
 
 @lru_cache(maxsize=4096)
-def _kept_profile(operator_id: UUID, jurisdiction: str, revision: UUID | None) -> Profile:
+def _cached_profile(operator_id: UUID, jurisdiction: str, revision: UUID | None) -> Profile:
     return _read_profile(operator_id, jurisdiction) if revision else _default_profile(operator_id, jurisdiction)
 
 

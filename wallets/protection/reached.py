@@ -7,52 +7,57 @@ from datetime import datetime, timedelta
 from django.db import transaction
 
 from core.events.journal import SERVER, Journal
+from core.locking import lock
 from wallets.models import Player
 from wallets.protection.meters import Meters
 from wallets.protection.models import Limit, Meter
 from wallets.protection.policy import policy_of
-from wallets.protection.standing import Gauge, gauges_of
+from wallets.protection.standing import LimitUsage, limit_usages_of
 from wallets.protection.usage import limit_key
 
 logger = logging.getLogger(__name__)
 
-MAX_AT_ONCE = 200
-WHILE_A_ROUND_IS_OPEN = timedelta(seconds=5)
+MAX_BATCH = 200
+OPEN_ROUND_DELAY = timedelta(seconds=5)
 
 
 def review_due_meters(*, clock: Callable[[], datetime]) -> None:
     due = Meter.objects.filter(review_at__lte=clock()).order_by("review_at").select_related("player")
-    for meter in due[:MAX_AT_ONCE]:
+    for meter in due[:MAX_BATCH]:
         try:
             review(meter.player, now=clock())
-        except Exception:  # one player's must not hold up the others'
+        except Exception:  # One player's failure must not hold up the other reviews.
             logger.exception("Could not review the %s", meter)
 
 
 @transaction.atomic
 def review(player: Player, *, now: datetime) -> None:
-    """Bring the player's meter up to date. A limit is reached when it leaves no time, or less than the least bet."""
-    player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
+    """Updates the player's meter. A limit is reached when it leaves no time, or less than the minimum bet."""
+    lock(player)
     journal, policy = Journal(now), policy_of(player.operator, player, now)
     if not policy.needs_usage:
         Meter.objects.filter(pk=player.stream.name).delete()
         return
     meters = Meters(player.operator, journal)
     usage, least_bets = meters.usage(player), meters.meter(player).least_bets
-    gauges = gauges_of(policy, usage, now)
-    review_at = time_runs_out_at(gauges, now) if usage.running_until > usage.at else None
-    for gauge in gauges:
-        if not gauge.limit.period or gauge.remaining >= least_bets.get(gauge.limit.currency, 1):
+    limit_usages = limit_usages_of(policy, usage, now)
+    review_at = time_runs_out_at(limit_usages, now) if usage.running_until > usage.at else None
+    for limit_usage in limit_usages:
+        if not limit_usage.limit.period or limit_usage.remaining >= least_bets.get(limit_usage.limit.currency, 1):
             continue
-        body = gauge.as_json(now)
-        if gauge.limit.kind == Limit.Kind.LOSS and usage.open_stakes:  # they may yet be won
-            review_at = now + WHILE_A_ROUND_IS_OPEN
-        elif limit_key(body) not in usage.tallies[gauge.limit.period].reached:
-            journal.add(player.stream, "limit.reached", body, actor=SERVER, subject=gauge.limit.id)
+        body = limit_usage.as_json(now)
+        if limit_usage.limit.kind == Limit.Kind.LOSS and usage.open_stakes:  # they may yet be won
+            review_at = now + OPEN_ROUND_DELAY
+        elif limit_key(body) not in usage.tallies[limit_usage.limit.period].reached:
+            journal.add(player.stream, "limit.reached", body, actor=SERVER, subject=limit_usage.limit.id)
     meters.save(player, review_at=review_at)
     journal.write()
 
 
-def time_runs_out_at(gauges: list[Gauge], now: datetime) -> datetime | None:
-    left = [gauge.remaining for gauge in gauges if gauge.limit.kind == Limit.Kind.TIME and gauge.remaining]
+def time_runs_out_at(limit_usages: list[LimitUsage], now: datetime) -> datetime | None:
+    left = [
+        limit_usage.remaining
+        for limit_usage in limit_usages
+        if limit_usage.limit.kind == Limit.Kind.TIME and limit_usage.remaining
+    ]
     return now + timedelta(seconds=min(left)) if left else None

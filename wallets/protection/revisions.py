@@ -1,6 +1,6 @@
-"""How play learns of a change at no cost: the operator's and the player's rows, which it reads anyway, carry revisions.
+"""Cache invalidation for play. The operator's and the player's rows, which play reads anyway, carry revisions.
 
-Whatever was read under one revision may be kept for as long as the row has it. No revision means nothing to read.
+Whatever was read under a revision may be cached while the row has it. With no revision, there is nothing to read.
 """
 
 from uuid import uuid4
@@ -10,12 +10,12 @@ from wallets.models import Player
 
 
 def revise_operator(operator: Operator) -> None:
-    """Call it first in the transaction, since it is also the lock. Play never waits for that."""
+    """Call this first in the transaction, since it also locks the operator. Play never waits for that lock."""
     operator.revision = uuid4()
     operator.save(update_fields=["revision"])
 
 
 def revise_player(player: Player) -> None:
-    """Call it first in the transaction. It takes the player's lock, so a stake comes wholly before or after."""
+    """Call this first in the transaction. It locks the player, so a stake comes wholly before or after."""
     player.protection = uuid4()
     player.save(update_fields=["protection"])

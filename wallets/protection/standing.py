@@ -32,8 +32,8 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Gauge:
-    """A limit in force, and how much of it is used. Winnings make a loss limit's `used` negative."""
+class LimitUsage:
+    """A limit in force, and how much of it is used. Winnings can make a loss limit's `used` negative."""
 
     limit: Limit
     amount: int
@@ -78,13 +78,13 @@ def limit_json(limit: Limit, now: datetime) -> Json:
     }
 
 
-def gauges_of(policy: Policy, usage: Usage, now: datetime) -> list[Gauge]:
-    """In every currency, with the profile's reality check and without its session cap."""
-    gauges = [_gauge(limit, usage, now) for limit in policy.limits]
+def limit_usages_of(policy: Policy, usage: Usage, now: datetime) -> list[LimitUsage]:
+    """Returns the use of each limit in every currency. It includes the reality check, but not the buy-in cap."""
+    limit_usages = [_limit_usage(limit, usage, now) for limit in policy.limits]
     if minutes := policy.profile.reality_check_minutes:
         limit = Limit(source=Source.JURISDICTION, kind=Limit.Kind.REALITY_CHECK, amount=minutes * 60)
-        gauges.append(Gauge(limit, minutes * 60))
-    return gauges
+        limit_usages.append(LimitUsage(limit, minutes * 60))
+    return limit_usages
 
 
 def exclusion_block(policy: Policy) -> Block | None:
@@ -94,45 +94,47 @@ def exclusion_block(policy: Policy) -> Block | None:
     return Block("player_excluded", f"The player is excluded from play {how_long}.", exclusion.ends_at, 403)
 
 
-def _gauge(limit: Limit, usage: Usage, now: datetime) -> Gauge:
+def _limit_usage(limit: Limit, usage: Usage, now: datetime) -> LimitUsage:
     amount = limit.amount_at(now) or 0
     if limit.kind == Limit.Kind.REALITY_CHECK:
-        return Gauge(limit, amount)
+        return LimitUsage(limit, amount)
     tally = usage.tallies[limit.period]
     used = tally.played // SECOND if limit.kind == Limit.Kind.TIME else tally.staked.get(limit.currency, 0)
     if limit.kind == Limit.Kind.LOSS:  # an open stake counts as lost, so no result can pass the limit
         used -= tally.returned.get(limit.currency, 0)
-    return Gauge(limit, amount, used, moment_of(tally.end))
+    return LimitUsage(limit, amount, used, moment_of(tally.end))
 
 
 class Standing:
-    """In one session. `usage` is None where the policy needs none."""
+    """What a player may still do in one session. `usage` is None where the policy needs none."""
 
     def __init__(self, policy: Policy, usage: Usage | None, *, session_id: UUID, currency: str, now: datetime) -> None:
         self.policy, self.usage, self.currency, self.now = policy, usage, currency, now
-        self.gauges: list[Gauge] = []
+        self.gauges: list[LimitUsage] = []
         if usage:
-            self.gauges = [each for each in gauges_of(policy, usage, now) if each.limit.currency in ("", currency)]
+            self.gauges = [
+                each for each in limit_usages_of(policy, usage, now) if each.limit.currency in ("", currency)
+            ]
             if (cap := policy.session_cap) is not None:
                 # The cap has no rate of exchange, so it leaves nothing in any other currency.
                 cap = cap if currency == policy.profile.session_cap_currency else 0
                 limit = Limit(source=Source.JURISDICTION, kind=SESSION_CAP, currency=currency, amount=cap)
-                self.gauges.append(Gauge(limit, cap, -usage.sessions.get(str(session_id), OpenSession()).net))
+                self.gauges.append(LimitUsage(limit, cap, -usage.sessions.get(str(session_id), OpenSession()).net))
 
     @property
     def most_stake(self) -> int | None:
         if self.policy.exclusions or self._against_currency():
             return 0
-        return min((gauge.remaining for gauge in self._of_kind(*MONEY_KINDS)), default=None)
+        return min((each.remaining for each in self._of_kind(*MONEY_KINDS)), default=None)
 
     def against_stake(self, amount: int) -> Block | None:
-        """What forbids any stake of this size, in a round that is being played too."""
-        passed = [gauge for gauge in self._of_kind(*MONEY_KINDS) if amount > gauge.remaining]
+        """Returns what forbids a stake of this size, even in a round that is being played."""
+        passed = [each for each in self._of_kind(*MONEY_KINDS) if amount > each.remaining]
         return exclusion_block(self.policy) or self._against_currency() or self._longest(passed) if amount else None
 
     def against_bet(self, amount: int) -> Block | None:
-        """Time and reality checks stop only new bets: they never spoil a hand in play."""
-        used_up = [gauge for gauge in self._of_kind(Limit.Kind.TIME) if not gauge.remaining]
+        """Returns what forbids a new bet. Time limits and reality checks never spoil a hand in play."""
+        used_up = [each for each in self._of_kind(Limit.Kind.TIME) if not each.remaining]
         if block := self.against_stake(amount) or self._longest(used_up):
             return block
         if (check := self._reality_check()) and check[1] <= self.now:
@@ -140,7 +142,7 @@ class Standing:
         return None
 
     def against_round(self, round_id: UUID) -> Block | None:
-        """What forbids starting this round, for a player who may otherwise bet."""
+        """Returns what forbids starting this round, for a player who may otherwise bet."""
         if not self.usage:
             return None
         if self.usage.last_round != str(round_id) and (start := self._next_round_at()):
@@ -166,7 +168,7 @@ class Standing:
                 "autoplay": profile.allows_autoplay,
                 "celebrate_small_returns": profile.celebrates_small_returns,
             },
-            "limits": [gauge.as_json(self.now) for gauge in self.gauges],
+            "limits": [each.as_json(self.now) for each in self.gauges],
         }
 
     def _against_currency(self) -> Block | None:
@@ -177,16 +179,16 @@ class Standing:
         detail = f"The player has a limit in {', '.join(sorted(limited))}. Set one in {self.currency} to stake in it."
         return Block("currency_limit_needed", detail)
 
-    def _of_kind(self, *kinds: str) -> list[Gauge]:
-        return [gauge for gauge in self.gauges if gauge.limit.kind in kinds]
+    def _of_kind(self, *kinds: str) -> list[LimitUsage]:
+        return [each for each in self.gauges if each.limit.kind in kinds]
 
-    def _longest(self, gauges: list[Gauge]) -> Block | None:
-        blocks = [gauge.block(self.now) for gauge in sorted(gauges, key=lambda gauge: gauge.remaining)]
+    def _longest(self, limit_usages: list[LimitUsage]) -> Block | None:
+        blocks = [each.block(self.now) for each in sorted(limit_usages, key=lambda each: each.remaining)]
         return max(blocks, key=lambda block: block.until or self.now, default=None)
 
     def _reality_check(self) -> tuple[int, datetime] | None:
-        """Its interval in seconds, and when it is due."""
-        seconds = min((gauge.amount for gauge in self._of_kind(Limit.Kind.REALITY_CHECK)), default=None)
+        """Returns the reality check's interval in seconds, and when the next is due."""
+        seconds = min((each.amount for each in self._of_kind(Limit.Kind.REALITY_CHECK)), default=None)
         if not seconds or not self.usage:
             return None
         return seconds, moment_of(self.usage.play.checked_at) + timedelta(seconds=seconds)

@@ -13,7 +13,7 @@ from core.formats import Json
 
 # Times are whole microseconds since 1970, which JSON keeps exactly.
 SECOND = 1_000_000
-BREAK = 15 * 60 * SECOND  # with no session open, which ends continuous play
+BREAK = 15 * 60 * SECOND  # this long with no session open ends continuous play
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 COUNTED_KINDS = (
@@ -29,7 +29,7 @@ COUNTED_KINDS = (
 
 
 class Happening(NamedTuple):
-    """As much of an event as the fold needs."""
+    """The parts of an event that `Usage` counts."""
 
     kind: str
     time: datetime
@@ -47,7 +47,7 @@ def moment_of(microseconds: int) -> datetime:
 
 
 def bounds(period: str, at: int, time_zone: str) -> tuple[int, int]:
-    """The calendar day, week (from Monday) or month that holds this time."""
+    """Returns the start and end of the calendar day, week (from Monday) or month that holds this time."""
     zone = ZoneInfo(time_zone)
     first = moment_of(at).astimezone(zone).date()
     if period == "day":
@@ -67,7 +67,7 @@ def limit_key(limit: Json) -> str:
 
 @dataclass
 class Tally:
-    """One period. A return counts in the period of its stake, so a round across midnight gives the new day nothing."""
+    """A period's totals. A return counts in the period of its stake, so it adds nothing to a day that began since."""
 
     start: int = 0
     end: int = 0
@@ -79,13 +79,13 @@ class Tally:
 
 @dataclass
 class OpenSession:
-    lapses_at: int = 0
+    expires_at: int = 0
     net: int = 0
 
 
 @dataclass
 class ContinuousPlay:
-    """Across sessions and tables, until the player takes a BREAK."""
+    """Play across sessions and tables, which lasts until the player takes a BREAK."""
 
     started_at: int = 0
     checked_at: int = 0  # its start, or its last reality check
@@ -121,11 +121,11 @@ class Usage:
 
     @property
     def running_until(self) -> int:
-        """Time counts while any session is open, and once however many are. A late reaper does not add to it."""
-        return max((each.lapses_at for each in self.sessions.values()), default=0)
+        """When the last open session expires. Playing time counts until then, once, however late it is closed."""
+        return max((each.expires_at for each in self.sessions.values()), default=0)
 
     def advance(self, to: datetime) -> None:
-        """Never backwards: a request that arrived before midnight, and waited, counts in the day that has begun."""
+        """Moves the clock, never backwards. A request that waited across midnight counts in the new day."""
         at = max(self.at, micros(to))
         for period, tally in self.tallies.items():
             if at >= tally.end:
@@ -179,7 +179,7 @@ class Usage:
         if self.at >= self.play.seen_at + BREAK:
             self.play = ContinuousPlay(self.at, self.at, self.at)
         alive = self.sessions.setdefault(session, OpenSession())
-        alive.lapses_at = self.at + self.idle_seconds * SECOND
+        alive.expires_at = self.at + self.idle_seconds * SECOND
         return alive
 
 

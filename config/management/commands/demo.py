@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 from django.utils import timezone
 
 from audit.log.sealing import seal
-from config.demo.casino import FIRST_ROUNDS, rounds_due, ways_in
+from config.demo.casino import FIRST_ROUNDS, access_details, rounds_due
 from config.demo.opening import prepare_demo
 from core.commands import ACTOR, BadInput, CutcardCommand
 from operators.keys import issue_key
@@ -35,7 +35,7 @@ class Command(CutcardCommand):
             issue_key(operator=each, label="Demo", actor=ACTOR, now=timezone.now()) for each in (operator, seamless)
         )
         seal(now=timezone.now())
-        result, lines = ways_in()
+        result, lines = access_details()
         self.report(
             {"operator": operator.slug, "operator_key": key, "seamless_operator_key": seamless_key, "rounds": rounds}
             | result,

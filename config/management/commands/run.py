@@ -10,7 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 import config
-from config.demo.casino import rounds_due, ways_in
+from config.demo.casino import access_details, rounds_due
 from config.demo.opening import prepare_demo
 from config.demo.seamless import follow_port
 from config.processes import supervise
@@ -39,7 +39,7 @@ class Command(CutcardCommand):
             raise CommandError(f"The {dead} process stopped, so the others were stopped too.")
 
     def _announce(self) -> None:
-        result, lines = ({}, []) if settings.PRODUCTION else ways_in()
+        result, lines = ({}, []) if settings.PRODUCTION else access_details()
         self.report({"url": settings.PUBLIC_URL} | result, f"Cutcard is running at {settings.PUBLIC_URL}", *lines)
         self.stdout.flush()
 

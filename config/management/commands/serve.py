@@ -13,7 +13,7 @@ from core.commands import CutcardCommand
 
 class Command(CutcardCommand):
     help = "Serve HTTP on CUTCARD_HOST and PORT. Production runs this beside a Celery worker and beat."
-    needs_database = False  # it answers 503 until the database does
+    needs_database = False  # It responds with 503 until the database is ready.
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--processes", type=int, default=1, choices=range(1, 257), metavar="N")

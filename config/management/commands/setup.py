@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from config.setup import set_up
 from config.setup_options import parse_limits, with_answers, with_trial_defaults, words
-from core.commands import BadInput, CutcardCommand, migrations_pending, read_text
+from core.commands import CutcardCommand, read_text, require_migrated
 from core.formats import Json
 from core.money import format_money
 from games.engine.rules import PRESETS
@@ -65,8 +65,7 @@ class Command(CutcardCommand):
         }
         if not connection.introspection.table_names():
             call_command("migrate", verbosity=0)
-        if migrations_pending():
-            raise BadInput("The database is not ready: run the `migrate` command first.")
+        require_migrated()
         chosen = with_answers(stated) if settings.PRODUCTION else with_trial_defaults(stated)
         operator, key, invitations, wallet_keys = set_up(**chosen, now=timezone.now())
         bets = (

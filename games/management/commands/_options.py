@@ -31,17 +31,17 @@ def add_shoe_options(parser: CommandParser) -> None:
     )
 
 
-def whole(least: int, most: int | None = None) -> Callable[[str], int]:
-    """Reads 1000000, 1_000_000 and 1e6. Commas and points mean different things in different countries."""
+def whole(minimum: int, maximum: int | None = None) -> Callable[[str], int]:
+    """Returns a parser for 1000000, 1_000_000 and 1e6. It refuses commas and points, which differ by country."""
 
     def read(text: str) -> int:
         if not (parts := re.fullmatch(r"([0-9]{1,100})(?:e([0-9]{1,2}))?", text.strip().lower().replace("_", ""))):
-            raise ArgumentTypeError(f"{text!r} is not a whole number from {least}; write it as 1000000 or 1e6")
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {minimum}; write it as 1000000 or 1e6")
         number: int = int(parts[1]) * 10 ** int(parts[2] or 0)
-        if number < least:
-            raise ArgumentTypeError(f"{text} is less than {least}")
-        if most is not None and number > most:
-            raise ArgumentTypeError(f"{text} is more than {most}")
+        if number < minimum:
+            raise ArgumentTypeError(f"{text} is less than {minimum}")
+        if maximum is not None and number > maximum:
+            raise ArgumentTypeError(f"{text} is more than {maximum}")
         return number
 
     return read
@@ -55,7 +55,7 @@ def read_rules(source: str) -> Rules:
     text = read_text(source)
     if not text.strip():
         raise BadInput(f"{source}: the file is empty")
-    # By what it holds, since editors add .txt to names. No TOML file of rules starts with a brace.
+    # The content decides the format, since editors add .txt to names. TOML never starts with a brace.
     form = "JSON" if text.lstrip().startswith("{") or source.lower().endswith(".json") else "TOML"
     try:
         stated = json.loads(text, object_pairs_hook=object_without_repeats) if form == "JSON" else tomllib.loads(text)

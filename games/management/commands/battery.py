@@ -11,7 +11,7 @@ from games.maths.randomness.samples import SHUFFLES
 
 
 class Command(CutcardCommand):
-    help = "Test the order of many shuffled shoes, at 99% confidence over the whole battery. It needs no database."
+    help = "Run the RNG tests on many shuffled shoes, at 99% confidence over all of them. It needs no database."
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -30,8 +30,8 @@ class Command(CutcardCommand):
 
 
 def _table(battery: Battery, shuffle: str) -> Table:
-    table = Table("Check", title=f"The {shuffle} shuffle: {battery.shoes:,} {battery.decks}-deck shoes")
-    for heading in ("Statistic", "Freedom", "p", ""):
+    table = Table("Test", title=f"The {shuffle} shuffle: {battery.shoes:,} {battery.decks}-deck shoes")
+    for heading in ("Statistic", "Degrees of\nfreedom", "p", ""):
         table.add_column(heading, justify="right", no_wrap=True)
     for check in battery.checks:
         freedom = check.degrees_of_freedom

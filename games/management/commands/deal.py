@@ -29,11 +29,11 @@ class Command(CutcardCommand):
         if not results:
             raise BadInput(f"{file}: there is no round in it")
         for name, result in results:
-            self.report(result, f"{name}: {result['status']}", *_story(result))
+            self.report(result, f"{name}: {result['status']}", *_describe(result))
 
 
 def _scripts(file: str) -> Iterator[tuple[int, Json]]:
-    """Each round with the line on which it starts. An editor may have spread one over several lines."""
+    """Yields each round with the line on which it starts. An editor may have spread one over several lines."""
     text, decoder = read_text(file), json.JSONDecoder(object_pairs_hook=object_without_repeats)
     line, start, end = 1, 0, 0
     while word := re.compile(r"[^\s\ufeff]").search(text, end):
@@ -48,7 +48,7 @@ def _scripts(file: str) -> Iterator[tuple[int, Json]]:
             yield line, each
 
 
-def _story(result: Json) -> Iterator[str]:
+def _describe(result: Json) -> Iterator[str]:
     if result["status"] == "refused":
         yield f"  at action {result['action_index']}, counting from 0: {result['reason']}"
     for bet_id, actions in result.get("waiting", {}).items():

@@ -40,7 +40,7 @@ class Command(CutcardCommand):
 
 def _figures(figures: Figures) -> Iterator[str]:
     yield f"RTP                 {figures.rtp:8.4f}%  of the initial bet (exact)"
-    yield f"                    {figures.rtp_total_wagered:8.4f}%  of all money staked (exact)"
+    yield f"                    {figures.rtp_total_wagered:8.4f}%  of total bets (exact)"
     yield f"House edge          {figures.house_edge:8.4f}%  of the initial bet (exact)"
     yield f"Mean stake          {figures.mean_stake:8.4f}   initial bets (exact)"
     yield f"Standard deviation  {figures.std_dev:7.3f}    initial bets (estimated for split hands)"
@@ -50,7 +50,7 @@ def _figures(figures: Figures) -> Iterator[str]:
 
 
 def _chart(chart: Chart) -> Iterator[object]:
-    table = Table("Hand", *chart.up_cards, title="Best play, by the dealer's up card")
+    table = Table("Hand", *chart.up_cards, title="Optimal strategy, by the dealer's up card")
     for kind, rows in (("Hard", chart.hard), ("Soft", chart.soft), ("Pair of", chart.pairs)):
         for hand, cells in rows.items():
             table.add_row(f"{kind} {hand}", *cells)

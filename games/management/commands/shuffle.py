@@ -14,8 +14,8 @@ class Command(CutcardCommand):
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
-        least, most = RANGES["decks"]
-        parser.add_argument("--decks", type=int, required=True, choices=range(least, most + 1), metavar="N")
+        low, high = RANGES["decks"]
+        parser.add_argument("--decks", type=int, required=True, choices=range(low, high + 1), metavar="N")
         parser.add_argument("--server-seed", required=True, metavar="HEX", help=f"{SEED_BYTES} bytes")
         parser.add_argument("--client-seed", default="", metavar="TEXT", help="exactly as recorded; empty by default")
         parser.add_argument("--left-out", default="", metavar="CARDS", help="for a shoe that started inside a round")

@@ -15,7 +15,7 @@ from games.maths.exact.dealer import BLACKJACK, ENDINGS, Dealer
 from games.maths.exact.hands import ACE, DEAL_ORDERS, EMPTY, KEYS, NATURAL, OF_SIZE, PAIRS, Floats
 from games.maths.exact.moves import Move, Stage, given, giving_up
 from games.maths.exact.splits import limit_to_initial_bet, same_pair_share
-from games.maths.exact.strategy import Strategy, best_strategy, even_money_gain, solve
+from games.maths.exact.strategy import Strategy, even_money_gain, optimal_strategy, solve
 from games.maths.exact.tally import Tally, follow
 from games.maths.figures import Figures, RuleCost
 
@@ -38,11 +38,11 @@ _ALTERNATIVES: dict[str, tuple[Any, ...]] = {
 
 
 def analyse(rules: Rules) -> Figures:
-    return figures_of(best_strategy(rules))
+    return figures_of(optimal_strategy(rules))
 
 
 def rule_costs(rules: Rules) -> list[RuleCost]:
-    """Change one key at a time. The seats are ignored, so a change may need fewer of them, or unshared ones."""
+    """Changes one key at a time. The seats are ignored, so a change may need fewer of them, or unshared ones."""
     dealers = cache(Dealer)
 
     def rtp(variant: Rules) -> float:
@@ -76,7 +76,7 @@ def figures_of(strategy: Strategy) -> Figures:
 
 
 def _tallies(strategy: Strategy) -> Iterator[Tally]:
-    """Every round, in parts by the player's first move."""
+    """Yields tallies that together cover every round, divided by the player's first move."""
     rules, two_cards = strategy.rules, OF_SIZE[2]
     chances = strategy.chances[two_cards]
     orders = np.zeros((len(Stage), len(KEYS), 1))
@@ -104,7 +104,7 @@ def _tallies(strategy: Strategy) -> Iterator[Tally]:
 
 
 def _fixed(chances: Floats, result: float, against_blackjack: float | Floats) -> Tally:
-    """Of rounds whose result depends only on whether the dealer has a blackjack."""
+    """Tallies rounds whose result depends only on whether the dealer has a blackjack."""
     results = np.full((len(VALUES), ENDINGS), float(result))
     results[:, BLACKJACK] = against_blackjack
     return Tally(chances, chances * results, chances * results**2)

@@ -1,4 +1,4 @@
-"""The strategy chart: best play on the first two cards, by total."""
+"""The strategy chart: the optimal move on the first two cards, by total."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from games.engine.rules import Rules
 from games.engine.schema import UP_CARDS
 from games.maths.exact.hands import DEAL_ORDERS, PAIRS, POINTS, SOFT, TWO_CARDS, Flags
 from games.maths.exact.moves import PLAYS, Move, Stage, peeked
-from games.maths.exact.strategy import Strategy, best_strategy
+from games.maths.exact.strategy import Strategy, optimal_strategy
 from games.maths.figures import Chart
 
 _LETTERS = {Move.STAND: "S", Move.HIT: "H", Move.DOUBLE: "D", Move.SURRENDER: "R", Move.SPLIT: "P", Move.FOLD: "F"}
@@ -15,7 +15,7 @@ _LETTERS = {Move.STAND: "S", Move.HIT: "H", Move.DOUBLE: "D", Move.SURRENDER: "R
 
 def strategy_chart(rules: Rules) -> Chart:
     """Where the hands of one total differ, a cell holds the move that is best for them all together."""
-    strategy = best_strategy(rules)
+    strategy = optimal_strategy(rules)
     rows = np.arange(len(POINTS))
     unpaired = TWO_CARDS & ~np.isin(rows, PAIRS)
 

@@ -31,7 +31,7 @@ def cards_in_shoe(decks: int) -> Ints:
 
 
 class Dealer:
-    """Remembers what it has worked out, so rule sets with the same shoe and soft 17 can share one."""
+    """Caches the dealer's probabilities, so rule sets with the same shoe and soft 17 rule can share one."""
 
     def __init__(self, decks: int, hits_soft_17: bool) -> None:
         self._hands = _dealer_hands(hits_soft_17)
@@ -46,12 +46,12 @@ class Dealer:
         self._chances = np.empty((0, len(VALUES), ENDINGS))
 
     def chances(self, keys: Ints) -> Floats:
-        """That a set of cards comes in one given order, and the dealer shows and ends so: [set, up, ending]."""
+        """Returns the chance of each set of cards in one order, with each up card and ending: [set, up, ending]."""
         self.prepare(keys)
         return self._chances.take(self._rows[np.searchsorted(self._keys, keys)], axis=0)
 
     def prepare(self, keys: Ints) -> None:
-        """Work out many sets at once, which is quicker than a few at a time."""
+        """Works out many sets at once, which is quicker than a few at a time."""
         unknown = keys[self._keys[np.searchsorted(self._keys, keys)] != keys]
         if not len(unknown):
             return
@@ -79,7 +79,7 @@ class Dealer:
         np.multiply(after_held.transpose(1, 2, 0), of_held[:, None, None], out=chances)
 
     def _multiply(self, part: "_Factor | _Product", held: Ints) -> _Singles:
-        """[dealer's hand, set of other cards]"""
+        """Returns the product of a part's factors, indexed by [dealer's hand, set of other cards]."""
         if isinstance(part, _Factor):
             factors: _Singles = self._single_factors[part.column][part.counts].take(held[part.column], axis=1)
             return factors
@@ -129,7 +129,7 @@ def _dealer_hands(hits_soft_17: bool) -> _DealerHands:
 
 
 def _draw_out(up: int, hits_soft_17: bool) -> Counter[tuple[int, int]]:
-    """In how many orders the dealer comes to stand on each (ending, set of cards)."""
+    """Counts the orders in which the dealer comes to stand on each (ending, set of cards)."""
     card_keys = CARD_KEYS.tolist()
     ended: Counter[tuple[int, int]] = Counter()
     drawing, size = {(card_keys[up], up + 1, up == ACE): 1}, 1

@@ -1,7 +1,7 @@
-"""What a decision is expected to cost, against the play that the theoretical RTP assumes.
+"""Grades a decision by its expected cost against optimal strategy, which the theoretical RTP assumes.
 
-A bet's losses add up to what its player is expected to fall short of that RTP, so the rest of a result is luck.
-Only the hand and the up card are considered: a card counter's departures are graded as mistakes.
+A bet's losses add up to its player error, the expected shortfall from that RTP. The rest of a result is variance.
+Only the hand and the up card are considered: a card counter's departures are graded as errors.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -13,7 +13,7 @@ from games.engine.round import Round
 from games.engine.rules import ODDS_PERCENT, Rules
 from games.maths.exact.hands import BUST, NATURAL, PAIRS, row_of
 from games.maths.exact.moves import PLAYS, Move, Stage
-from games.maths.exact.strategy import Strategy, best_strategy, even_money_gain
+from games.maths.exact.strategy import Strategy, even_money_gain, optimal_strategy
 from games.maths.figures import Grade
 
 
@@ -21,7 +21,7 @@ def grade(*, rules: Rules, cards: Sequence[Card], up: Card, offered: Collection[
     """`offered` is what the engine allowed; pass it unfiltered, and a double that funds withheld counts as a loss."""
     if chosen not in offered:
         raise ValueError(f"{chosen} is none of the actions offered: {', '.join(offered)}")
-    strategy = best_strategy(rules)
+    strategy = optimal_strategy(rules)
     hand, up_value = row_of(VALUES.index(value_of(card)) for card in cards), VALUES.index(value_of(up))
     if len(cards) < 2 or hand == BUST or not strategy.shown[hand, up_value]:
         raise ValueError(f"these rules never ask for a decision on {' '.join(cards)} against {up}")
@@ -39,7 +39,7 @@ def grade_round(
     answers: Mapping[str, Sequence[str]],
     version: int = ENGINE_VERSION,
 ) -> dict[str, list[Grade]]:
-    """A grade for each answer of each bet in a finished round. The arguments are those of `Round` and its `follow`."""
+    """Grades each decision of each bet in a finished round. The arguments are those of `Round` and its `follow`."""
     round = Round(rules, bets, iter(cards), version)
     grades: dict[str, list[Grade]] = {bet_id: [] for bet_id in round.bets}
     while round.waiting:

@@ -22,7 +22,7 @@ CARD_KEYS: Ints = 1 << _SHIFTS
 
 
 def unpack(keys: Ints) -> Ints:
-    """How many cards of each value: [set, value]."""
+    """Returns how many cards of each value each set holds: [set, value]."""
     return (keys[:, None] >> _SHIFTS) % (1 << _BITS)
 
 

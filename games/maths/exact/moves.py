@@ -27,28 +27,28 @@ PLAYS = Move.FOLD + 1  # the moves up to here play a hand; DECLINE answers an of
 
 
 class Stage(IntEnum):
-    DEALT = 0  # the hand first dealt, but for the next case
+    DEALT = 0  # the hand first dealt, unless it is a PAIR
     PAIR = 1  # two cards that make a pair by `split_on`, at a seat that has room for another hand
     SPLIT = 2  # a hand that comes from a split
 
 
 def peeked(rules: Rules) -> Flags:
-    """By up card."""
+    """Returns whether the dealer peeks, for each up card."""
     return np.array([rules.peeks_under(up) for up in VALUES])
 
 
 def spares_added_stakes(rules: Rules) -> Flags:
-    """The up cards under which a dealer's blackjack costs the initial bet and no more."""
+    """Returns whether a dealer's blackjack costs only the initial bet, for each up card."""
     return peeked(rules) | (rules.dealer_blackjack_takes == "original_bet")
 
 
 def given(joint: Floats, condition: Floats) -> Floats:
-    """A conditional figure; 0 where the condition cannot come about, as five aces cannot from one deck."""
+    """Divides a joint figure by its condition's chance. It is 0 for an impossible one, such as five aces in a deck."""
     return np.divide(joint, condition, out=np.zeros_like(joint), where=condition > 0)
 
 
 def giving_up(rules: Rules, move: Move) -> tuple[float, Floats]:
-    """The result of a surrender or a fold in play: without a dealer's blackjack, and with one (by up card)."""
+    """Returns the result of a surrender or fold without a dealer's blackjack, and with one (by up card)."""
     if move is Move.SURRENDER:
         return -0.5, np.where(peeked(rules) | (rules.surrender == "late"), -1.0, -0.5)
     result = (rules.forced_split.fold_refund_percent if rules.forced_split else 0) / 100 - 1
@@ -56,7 +56,7 @@ def giving_up(rules: Rules, move: Move) -> tuple[float, Floats]:
 
 
 def move_values(rules: Rules, chances: Floats, shown: Floats, blackjack: Floats) -> Floats:
-    """The expected result in initial bets, before any peek: [move, hand, up]. Splits are left for the caller."""
+    """Returns the expected results in initial bets, before any peek: [move, hand, up]. The caller adds splits."""
     standing = (chances @ RETURNED[POINTS, :, None])[:, :, 0]
 
     # Returns are weighted by the chance of their cards, so drawing one more is a plain sum. A bust returns nothing.
@@ -79,13 +79,13 @@ def move_values(rules: Rules, chances: Floats, shown: Floats, blackjack: Floats)
 
 
 def allowed_moves(rules: Rules) -> Flags:
-    """[stage, move, hand, up]"""
+    """Returns whether the rules allow each move: [stage, move, hand, up]."""
     allowed = np.zeros((len(Stage), PLAYS, len(hands.KEYS), len(VALUES)), np.bool_)
     opening = TWO_CARDS & (POINTS < 21)
-    least = {"any": None, "9-11": 9, "10-11": 10}[rules.double_on]
+    lowest = {"any": None, "9-11": 9, "10-11": 10}[rules.double_on]
     allowed[:, Move.STAND] = True
     allowed[:, Move.HIT, POINTS < 21] = True
-    allowed[:, Move.DOUBLE, opening if least is None else opening & ~SOFT & (least <= POINTS) & (POINTS <= 11)] = True
+    allowed[:, Move.DOUBLE, opening if lowest is None else opening & ~SOFT & (lowest <= POINTS) & (POINTS <= 11)] = True
     allowed[:, Move.SURRENDER, opening] = rules.surrender != "none"
     allowed[Stage.SPLIT, Move.SURRENDER] = False
     allowed[Stage.SPLIT, Move.DOUBLE] &= rules.double_after_split

@@ -39,14 +39,14 @@ class _Course(NamedTuple):
 
 
 def same_pair_share(rules: Rules, pair: int, cards: int) -> float:
-    """The chance that so many cards of one value all pair with the first. Below 1 only for tens split by rank."""
+    """Returns the chance that so many cards of one value all pair. It is below 1 only for tens split by rank."""
     of_value = int(cards_in_shoe(rules.decks)[pair])
     pairing = rules.decks * len(SUITS) if rules.split_on == "rank" else of_value
     return prod((pairing - drawn) / (of_value - drawn) if drawn < pairing else 0 for drawn in range(1, cards))
 
 
 def split_each_pair(rules: Rules, dealer: Dealer, moves: Ints) -> list[Split]:
-    """`moves` are those of a split hand: [hand, up]."""
+    """Analyses the split of each pair. `moves` are those of a split hand: [hand, up]."""
     from_any = _follow_split_hands(rules, moves, hands.DEALT)
     from_pair = _follow_split_hands(rules, moves, PAIRS[:, None]) if rules.max_hands > 2 else from_any
     dealer.prepare(
@@ -63,7 +63,7 @@ def split_each_pair(rules: Rules, dealer: Dealer, moves: Ints) -> list[Split]:
 
 
 def limit_to_initial_bet(rules: Rules, tally: Tally, chances: Floats) -> Tally:
-    """Where a dealer's blackjack costs one bet, make it so. `chances` are those of the rounds in the tally."""
+    """Caps the loss at one bet where a dealer's blackjack costs no more. `chances` are the tally's rounds'."""
     blackjack = np.arange(chances.shape[1]) == BLACKJACK
     spared, unplayed = np.outer(spares_added_stakes(rules), blackjack), np.outer(peeked(rules), blackjack)
     return Tally(
@@ -97,10 +97,10 @@ def _split(rules: Rules, dealer: Dealer, pair: int, from_any: Paths, from_pair: 
         return paths.tally(sum(chances[1:], chances[0]))
 
     dealt = dealer.chances(KEYS[PAIRS[[pair]]])[0] * same_pair_share(rules, pair, 2)
-    most = max_hands(rules, pair)
-    any_terms, pair_terms = _terms(most)
+    limit = max_hands(rules, pair)
+    any_terms, pair_terms = _terms(limit)
     each = total(from_any, any_terms, 1) + total(from_pair, pair_terms, 2)
-    once = each if most == 2 else total(from_any, _terms(2)[0], 1)
+    once = each if limit == 2 else total(from_any, _terms(2)[0], 1)
 
     # The one estimate: the hands of a split are taken as independent, once the dealer's ending is known.
     across_hands = _pairs_of_hands(rules, pair) * given(each.result**2, dealt)
@@ -110,24 +110,24 @@ def _split(rules: Rules, dealer: Dealer, pair: int, from_any: Paths, from_pair: 
     return Split(tally, given(tally.result.sum(axis=1), shown), given(once.result.sum(axis=1), shown))
 
 
-def _courses(most: int, paired: int = 0, unpaired: int = 0) -> Iterator[_Course]:
+def _courses(limit: int, paired: int = 0, unpaired: int = 0) -> Iterator[_Course]:
     waiting = 2 + paired - unpaired
-    if waiting == 0 or 2 + paired == most:
+    if waiting == 0 or 2 + paired == limit:
         yield _Course(paired, unpaired, waiting)
     else:
-        yield from _courses(most, paired + 1, unpaired)
-        yield from _courses(most, paired, unpaired + 1)
+        yield from _courses(limit, paired + 1, unpaired)
+        yield from _courses(limit, paired, unpaired + 1)
 
 
 @cache
-def _terms(most: int) -> tuple[dict[int, int], dict[int, int]]:
+def _terms(limit: int) -> tuple[dict[int, int], dict[int, int]]:
     """How often a single hand counts, by the number of the pair's cards beside it.
 
     First for a hand whose second card is anything, then for one whose second card is of the pair.
     """
     from_any: Counter[int] = Counter()
     from_pair: Counter[int] = Counter()
-    for paired, unpaired, free in _courses(most):
+    for paired, unpaired, free in _courses(limit):
         for more in range(unpaired + 1):
             beside, sign = 1 + paired + more, (-1) ** more
             unpaired_hands = sign * (unpaired - more) * comb(unpaired, more)
@@ -137,7 +137,7 @@ def _terms(most: int) -> tuple[dict[int, int], dict[int, int]]:
 
 
 def _pairs_of_hands(rules: Rules, pair: int) -> float:
-    """E[n(n - 1)] / E[n]², for the number n of hands that a split ends with."""
+    """Returns E[n(n - 1)] / E[n]², for the number n of hands that a split ends with."""
     of_value = int(cards_in_shoe(rules.decks)[pair])
     again = ((rules.decks * len(SUITS) if rules.split_on == "rank" else of_value) - 2) / (rules.decks * len(DECK) - 2)
     ends = [

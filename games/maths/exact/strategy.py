@@ -1,4 +1,4 @@
-"""Best play for a rule set: the move for every hand, by the cards that it holds and the dealer's up card."""
+"""Optimal strategy for a rule set: the move for every hand, by the cards that it holds and the dealer's up card."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -26,8 +26,8 @@ class Strategy:
 
 
 @lru_cache(maxsize=16)
-def best_strategy(rules: Rules) -> Strategy:
-    """Kept for the rule sets last asked about, at about 6 MB each."""
+def optimal_strategy(rules: Rules) -> Strategy:
+    """Solves the rules. The latest results are cached, at about 6 MB each."""
     return solve(rules, Dealer(rules.decks, rules.dealer_hits_soft_17))
 
 
@@ -57,10 +57,10 @@ def solve(rules: Rules, dealer: Dealer) -> Strategy:
 
 
 def even_money_gain(strategy: Strategy) -> float:
-    """What taking it adds to a natural against an ace, in initial bets. Below 0 at 3:2."""
+    """Returns what even money adds to a natural against an ace, in initial bets. It is below 0 at 3:2."""
     return 1 - ODDS_PERCENT[strategy.rules.blackjack_pays] / 100 * (1 - float(strategy.blackjack[NATURAL, ACE]))
 
 
 def _open_values(values: Floats, allowed: Flags) -> Floats:
-    """Of two-card hands, with what is not allowed worth least: [stage, move, hand, up]."""
+    """Returns the values of two-card hands, with -inf for moves that are not allowed: [stage, move, hand, up]."""
     return np.where(allowed[:, :, OF_SIZE[2]], values[:, OF_SIZE[2]], -np.inf)

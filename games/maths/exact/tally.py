@@ -57,7 +57,7 @@ class Paths:
         )
 
     def _by_points(self, orders: Floats, chances: Floats) -> Floats:
-        """[up, points from 16, ending]"""
+        """Sums the chances by the hand's total: [up, points from 16, ending]."""
         points = hands.POINTS[self.rows[: len(orders)]].clip(min=_STANDING_POINTS[0])
         selected = np.ascontiguousarray(orders.T, np.float64)[:, None, :] * (points == _STANDING_POINTS[:, None])
         summed: Floats = selected @ chances[: len(orders)].swapaxes(0, 1)
@@ -65,7 +65,7 @@ class Paths:
 
 
 def follow(starts: Floats, openings: Ints, moves: Ints) -> list[Paths]:
-    """Play from each start: the orders of its two-card hands, [hand, start, up].
+    """Plays from each start. `starts` holds the orders of the two-card hands: [hand, start, up].
 
     `openings` are the moves on those hands, in the same shape, and `moves` the later ones: [hand, up].
     """
@@ -98,7 +98,7 @@ def follow(starts: Floats, openings: Ints, moves: Ints) -> list[Paths]:
 
 
 def _draw(orders: Floats, rows: slice, longer: slice) -> Floats:
-    """The orders that one more card leads to. Busts are dropped."""
+    """Returns the orders that one more card leads to, without those that bust."""
     busts = longer.stop - longer.start
     reached = np.zeros((busts + 1, *orders.shape[1:]), orders.dtype)
     drawing = orders.any(axis=(1, 2))

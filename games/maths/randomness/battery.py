@@ -1,4 +1,4 @@
-"""Tests on the final order of many shoes, at 99% confidence over all of them together."""
+"""RNG tests on the final order of many shoes, at 99% confidence over all of the tests together."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -40,7 +40,7 @@ class Battery:
     decks: int
     shoes: int
     confidence: float
-    least_p_value: float  # that a check must reach: Bonferroni's share of what the confidence leaves
+    least_p_value: float  # the Bonferroni threshold that each test must reach; `battery --json` prints this name
     checks: list[Check]
 
 
@@ -52,7 +52,7 @@ def run_battery(
     shuffle: str = "real",
     advance: Callable[[int], object] | None = None,
 ) -> Battery:
-    """Shuffle `count` shoes with one of `SHUFFLES` and examine them. `advance` hears of shoes as they are done."""
+    """Shuffles `count` shoes with one of `SHUFFLES` and tests them. `advance` is called as shoes are done."""
     drawn = islice(shoes(decks=decks, run_seed=run_seed, shuffle=SHUFFLES[shuffle]), count)
     return examine(_batches((cards for _, cards in drawn), advance), decks=decks)
 
@@ -77,9 +77,9 @@ def examine(batches: Iterable[Counts], *, decks: int) -> Battery:
     checks = list(_position_checks(by_position.reshape(size, len(DECK))))
     checks += [_chi_squared(name, _pearson(table, chances[name]), len(table) - 1) for name, table in tables.items()]
     checks += [_mean_is_zero(name, *sums) for name, sums in moments.items()]
-    least = (1 - CONFIDENCE) / len(checks)
-    ok = all(check.p_value >= least for check in checks)
-    return Battery(ok=ok, decks=decks, shoes=count, confidence=CONFIDENCE, least_p_value=least, checks=checks)
+    threshold = (1 - CONFIDENCE) / len(checks)
+    ok = all(check.p_value >= threshold for check in checks)
+    return Battery(ok=ok, decks=decks, shoes=count, confidence=CONFIDENCE, least_p_value=threshold, checks=checks)
 
 
 def _batches(drawn: Iterator[Sequence[Card]], advance: Callable[[int], object] | None) -> Iterator[Counts]:

@@ -21,12 +21,12 @@ class Shuffle(Protocol):
 
 
 def swapping_with_any_position(*, decks: int, server_seed: bytes, client_seed: str) -> list[Card]:
-    """Broken: n to the power n ways to swap cannot fall evenly on n! orders."""
+    """A broken shuffle: its n to the power n ways to swap cannot fall evenly on n! orders."""
     return _swap(decks, random_words(server_seed, client_seed), lambda word, position, size: word % size)
 
 
 def with_modulo_bias(*, decks: int, server_seed: bytes, client_seed: str) -> list[Card]:
-    """Broken: takes the remainder of one random byte, or of nine bits for a shoe that a byte cannot span."""
+    """A broken shuffle: it takes the remainder of one random byte, or of nine bits for a larger shoe."""
     values = 256 if decks * len(DECK) <= 256 else 512
     words = random_words(server_seed, client_seed)
     return _swap(decks, words, lambda word, position, size: position + word % values % (size - position))
@@ -48,7 +48,7 @@ SHOE_FORMS: dict[str, Callable[[Seeds, list[Card]], str]] = {
 
 
 def seeds(run_seed: int | None) -> Iterator[Seeds]:
-    """Server seeds from the operating system, as at a table; or, for a run that can be repeated, from `run_seed`."""
+    """Yields server seeds from the operating system, as at a table, or from `run_seed` for a repeatable run."""
     for number in count():
         if run_seed is None:
             yield Seeds(secrets.token_bytes(SEED_BYTES), str(number))
@@ -57,19 +57,19 @@ def seeds(run_seed: int | None) -> Iterator[Seeds]:
 
 
 def shoes(*, decks: int, run_seed: int | None, shuffle: Shuffle = shuffled) -> Iterator[tuple[Seeds, list[Card]]]:
-    """Without end."""
+    """Yields shuffled shoes with their seeds, without end."""
     for each in seeds(run_seed):
         yield each, list(shuffle(decks=decks, server_seed=each.server, client_seed=each.client))
 
 
 def shoe_lines(*, decks: int, count: int, run_seed: int | None, form: str) -> Iterator[bytes]:
-    """A line for each shoe, in one of `SHOE_FORMS`."""
+    """Yields a line for each shoe, in one of `SHOE_FORMS`."""
     for used, cards in islice(shoes(decks=decks, run_seed=run_seed), count):
         yield f"{SHOE_FORMS[form](used, cards)}\n".encode()
 
 
 def random_bytes(*, size: int, run_seed: int | None) -> Iterator[bytes]:
-    """The stream that the shuffle reads, with a new seed after each shoe's worth, in pieces of `size` bytes in all."""
+    """Yields `size` bytes of the stream that the shuffle reads, with a new seed after each shoe's worth."""
     piece = struct.Struct(f">{_WORDS_PER_SEED}I")
     for start, each in zip(range(0, size, piece.size), seeds(run_seed), strict=False):
         yield piece.pack(*islice(random_words(each.server, each.client), _WORDS_PER_SEED))[: size - start]

@@ -1,4 +1,4 @@
-"""What a Hi-Lo counter makes of a table's limits.
+"""The edge of a Hi-Lo card counter at a table's limits.
 
 The counter holds one seat, plays every round by the strategy of a fresh shoe, and changes only the bet. A skilled one,
 who also changes plays or sits out, does better: the figure is a floor. Bets do not change the cards, so one simulation
@@ -14,12 +14,12 @@ from games.maths.simulation.totals import Totals
 
 @dataclass(frozen=True, kw_only=True)
 class CounterEdge:
-    spread: float  # the greatest bet over the least
-    raises_at: int | None  # the true count from which the bet is the greatest; None if no count pays
+    spread: float  # the maximum bet over the minimum
+    raises_at: int | None  # the true count from which the bet is the maximum; None if no count pays
     raised_percent: float  # of rounds
     edge: float  # percent of the initial bets; above 0 the counter wins
     std_error: float  # of `edge`
-    win_per_100_rounds: float  # in least bets
+    win_per_100_rounds: float  # in minimum bets
     break_even_spread: float | None  # any wider spread gives the counter the edge; None if none does
 
     @property
@@ -28,9 +28,9 @@ class CounterEdge:
 
 
 def counter_edge(by_count: Mapping[int, Totals], *, seats: int, min_bet: int, max_bet: int) -> CounterEdge:
-    """The counter bets the least, but the most from the true count that wins the most."""
+    """Works out the edge of a counter who bets the minimum, and the maximum from the best true count upwards."""
     if not 0 < min_bet <= max_bet:
-        raise ValueError(f"limits of {min_bet} to {max_bet} must be above 0, with the least first")
+        raise ValueError(f"limits of {min_bet} to {max_bet} must be above 0, with the minimum first")
     spread = max_bet / min_bet
     raises_at = _best_count(by_count)
     high = _from_count(by_count, raises_at)
@@ -59,8 +59,8 @@ def shows_gain(by_count: Mapping[int, Totals], *, std_errors: float) -> bool:
 
 
 def _best_count(by_count: Mapping[int, Totals]) -> int:
-    return max(by_count, key=lambda least: _from_count(by_count, least).result)
+    return max(by_count, key=lambda count: _from_count(by_count, count).result)
 
 
-def _from_count(by_count: Mapping[int, Totals], least: int) -> Totals:
-    return sum((totals for count, totals in by_count.items() if count >= least), Totals())
+def _from_count(by_count: Mapping[int, Totals], lowest: int) -> Totals:
+    return sum((totals for count, totals in by_count.items() if count >= lowest), Totals())

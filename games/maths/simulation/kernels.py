@@ -36,7 +36,7 @@ def kernel(function: Function) -> Function:
 
 
 def rare_kernel(function: Function) -> Function:
-    """One that few rounds reach, so it need not be copied into its callers."""
+    """Compiles a kernel that few rounds reach, so it need not be inlined into its callers."""
     return cast(Function, njit(**_PART)(function))
 
 
@@ -110,7 +110,7 @@ def hand_of(table: Record, first: Index, second: Index) -> Index:
 
 @kernel
 def finish_hand(table: Record, seat: int, hand: Index, move: Index) -> None:
-    """Play on from this move. A hand that does not bust waits for the dealer."""
+    """Plays a hand on from this move. One that does not bust waits for the dealer."""
     stake = BET
     if move == Move.DOUBLE:
         table.staked[seat] += BET
@@ -169,7 +169,7 @@ def play_seat(table: Record, seat: int, blackjack: bool) -> None:
 
 @kernel
 def play_dealer(table: Record, hand: Index) -> None:
-    """Draw, and pay the standing hands. A bust has no points, so every one of them beats it."""
+    """Draws the dealer's cards and pays the standing hands. A bust has no points, so every hand beats it."""
     while table.dealer_draws[hand]:
         hand = with_card(table, hand, draw(table))
     for index in range(table.standing):
@@ -199,7 +199,7 @@ def play_round(table: Record) -> None:
 
 @kernel
 def true_count(table: Record, highest: int) -> int:
-    """Hi-Lo's running count for each deck not yet seen, rounded down."""
+    """Returns Hi-Lo's running count for each deck not yet seen, rounded down."""
     count: int = table.running_count * CARDS_IN_DECK // (table.size - table.position) if table.running_count else 0
     return min(max(count, -highest), highest)
 
@@ -225,7 +225,7 @@ def add_round(table: Record, sums: Record) -> None:
 
 @entry_point
 def play_rounds(tables: Any, by_count: Any, rounds: int) -> None:
-    """Play on at the one table in `tables`, adding each round to the sums for the true count before it."""
+    """Plays on at the one table in `tables`, adding each round to the sums for the true count before it."""
     table, highest_count = tables[0], len(by_count) // 2
     for _ in range(rounds):
         if table.position >= table.cut:

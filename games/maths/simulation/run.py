@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from games.engine.rules import Rules
-from games.maths.exact.strategy import best_strategy
+from games.maths.exact.strategy import optimal_strategy
 from games.maths.simulation.table import Table
 from games.maths.simulation.totals import Simulation, Totals, add_up, summarise
 
@@ -38,7 +38,7 @@ def play_chunk(rules: Rules, chunk: Chunk) -> dict[int, Totals]:
 def play(
     *, rules: Rules, rounds: int, seed: int, jobs: int | None = None, advance: Callable[[int], object] | None = None
 ) -> dict[int, Totals]:
-    """The sums by true count, on `jobs` threads or every core. `advance` hears of each chunk's rounds as it ends."""
+    """Returns the sums by true count, using `jobs` threads or every core. `advance` is called after each chunk."""
     by_count: dict[int, Totals] = {}
     for chunk, played in played_chunks(rules=rules, rounds=rounds, seed=seed, jobs=jobs):
         by_count = add_up([by_count, played])
@@ -50,12 +50,12 @@ def play(
 def played_chunks(
     *, rules: Rules, rounds: int, seed: int, jobs: int | None
 ) -> Iterator[tuple[Chunk, dict[int, Totals]]]:
-    """Each chunk with its sums by true count, in order."""
-    for name, value, least in (("rounds", rounds, 1), ("seed", seed, 0), ("jobs", 1 if jobs is None else jobs, 1)):
-        if value < least:
-            raise ValueError(f"{name}: {value} is less than {least}")
+    """Yields each chunk with its sums by true count, in order."""
+    for name, value, lowest in (("rounds", rounds, 1), ("seed", seed, 0), ("jobs", 1 if jobs is None else jobs, 1)):
+        if value < lowest:
+            raise ValueError(f"{name}: {value} is less than {lowest}")
     jobs = jobs or usable_cores()
-    best_strategy(rules)  # once here, or each thread would work it out
+    optimal_strategy(rules)  # once here, or each thread would work it out
     pending = chunks(rounds=rounds, seed=seed)
     with ThreadPoolExecutor(jobs) as pool:
         while queued := list(islice(pending, jobs * _QUEUED_CHUNKS_PER_JOB)):
@@ -63,7 +63,7 @@ def played_chunks(
 
 
 def simulate(*, rules: Rules, rounds: int, seed: int, jobs: int | None = None) -> Simulation:
-    """With the rules' own shoe policy and every seat taken. Change those keys for fresh shoes or fewer seats."""
+    """Simulates the rules' own shoe policy with every seat taken. Change those keys for fresh shoes or fewer seats."""
     return summarise(play(rules=rules, rounds=rounds, seed=seed, jobs=jobs), seats=rules.seats)
 
 

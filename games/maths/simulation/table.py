@@ -11,7 +11,7 @@ from games.engine.schema import RANGES
 from games.maths.counters import HI_LO, ShoeState
 from games.maths.exact.hands import AFTER, BUST, POINTS, SOFT, TEN
 from games.maths.exact.moves import Move, Stage, max_hands, peeked
-from games.maths.exact.strategy import best_strategy
+from games.maths.exact.strategy import optimal_strategy
 from games.maths.simulation.kernels import play_rounds
 from games.maths.simulation.totals import TRUE_COUNTS, Totals
 
@@ -74,7 +74,7 @@ class PlayedRound(NamedTuple):
 
 
 class Table:
-    """Every seat is taken, bets one unit and plays best. It starts on a fresh shoe."""
+    """A table at which every seat bets one unit and plays optimal strategy. It starts on a fresh shoe."""
 
     def __init__(self, rules: Rules, seed: np.random.SeedSequence) -> None:
         self._tables = np.zeros(1, TABLE)
@@ -82,19 +82,19 @@ class Table:
         for name, value in _settings(rules).items():
             self._record[name] = value
         self._record["random"] = seed.generate_state(1, np.uint64)[0]
-        strategy = best_strategy(rules)
+        strategy = optimal_strategy(rules)
         self._record["offers"] = strategy.offers
         self._record["plays"][:, :BUST] = strategy.plays
         self._record["plays"][:, BUST] = Move.STAND
 
     def play(self, rounds: int) -> dict[int, Totals]:
-        """The sums of so many more rounds, by the Hi-Lo true count before the deal."""
+        """Plays more rounds, and returns their sums by the Hi-Lo true count before the deal."""
         by_count = np.zeros(len(TRUE_COUNTS), _SUMS)
         play_rounds(self._tables, by_count, rounds)
         return {count: Totals(*sums) for count, sums in zip(TRUE_COUNTS, by_count.tolist(), strict=True) if any(sums)}
 
     def shoes(self, rounds: int) -> list[list[tuple[ShoeState, int]]]:
-        """So many more rounds, shoe by shoe: how the shoe stood before each, and the first seat's result."""
+        """Plays more rounds, and lists by shoe the state before each round and the first seat's result."""
         table, by_count = self._tables, np.zeros(len(TRUE_COUNTS), _SUMS)
         names = ("size", "position", "cut", "running_count")
         size, position, cut, running_count = (table[name] for name in names)

@@ -1,4 +1,4 @@
-"""Staff and their invitations."""
+"""The back-office pages for staff and their invitations."""
 
 from typing import Any
 
@@ -10,8 +10,8 @@ from django.db.models import QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from operators.admin.access import REGULATOR, operator_of, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.access import REGULATOR, by_staff, operator_of
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button
 from operators.admin.display import actor_name, badge
 from operators.admin.forms import OfficeForm, ReasonForm
@@ -19,7 +19,14 @@ from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval
 from operators.models import Staff
 from operators.staff.invitations import withdraw_invitation
-from operators.staff.members import KEEPERS, propose_invitation, propose_reset, propose_role, remove_staff, unlock_staff
+from operators.staff.members import (
+    STAFF_ADMINS,
+    propose_invitation,
+    propose_reset,
+    propose_role,
+    remove_staff,
+    unlock_staff,
+)
 from operators.staff.models import Invitation
 from operators.staff.two_factor import has_two_factor
 
@@ -31,16 +38,16 @@ def _is_locked(staff: Staff) -> bool:
     return bool(recent.aggregate(all=Sum("failures_since_start", default=0))["all"] >= settings.AXES_FAILURE_LIMIT)
 
 
-def _signed(request: HttpRequest) -> dict[str, Any]:
-    return {"operator": operator_of(request), "actor": staff_of(request).actor, "now": timezone.now()}
+def _context(request: HttpRequest) -> dict[str, Any]:
+    return {"operator": operator_of(request), **by_staff(request)}
 
 
 @admin.register(Staff)
 class StaffAdmin(ScopedAdmin[Staff]):
-    roles = (*KEEPERS, REGULATOR)
+    roles = (*STAFF_ADMINS, REGULATOR)
     operator_path = "operators"
     menu = Entry("Setup", "badge", order=20)
-    list_display = ("name", "email", "role", "two_factor", "state", "last_login")
+    list_display = ("name", "email", "role", "two_factor", "status", "last_login")
     list_filter = ("role",)
     ordering = ("first_name", "username")
     search_fields = ("first_name", "last_name", "username", "email")
@@ -56,8 +63,7 @@ class StaffAdmin(ScopedAdmin[Staff]):
     def two_factor(self, staff: Staff) -> str:
         return badge("On", "good") if has_two_factor(staff) else badge("Not set up", "warning")
 
-    @admin.display(description="Status")
-    def state(self, staff: Staff) -> str:
+    def status(self, staff: Staff) -> str:
         if not staff.has_usable_password():
             return badge("Login reset", "warning")
         return badge("Locked out", "bad") if _is_locked(staff) else badge("Active", "good")
@@ -65,16 +71,15 @@ class StaffAdmin(ScopedAdmin[Staff]):
 
 @admin.register(Invitation)
 class InvitationAdmin(ScopedAdmin[Invitation]):
-    roles = (*KEEPERS, REGULATOR)
+    roles = (*STAFF_ADMINS, REGULATOR)
     menu = Entry("Setup", "mail", order=21)
     list_display = ("email", "role", "invited_by", "created_at", "ends_at")
     ordering = ("-created_at",)
 
+    invited_by = column("Invited by", "created_by", actor_name)
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Invitation]:
         return super().get_queryset(request).filter(ends_at__gt=timezone.now())
-
-    def invited_by(self, invitation: Invitation) -> str:
-        return actor_name(invitation.created_by)
 
 
 class RoleForm(ReasonForm):
@@ -86,52 +91,59 @@ class InviteForm(RoleForm):
     field_order = ("email",)
 
 
-_SECOND = "A second person must approve it."
+_NEEDS_APPROVAL = "A second person must approve it."
 
 
-@button(Staff, "Invite", roles=KEEPERS, form=InviteForm, on_list=True, explain=f"{_SECOND} The link is then emailed.")
+@button(
+    Staff,
+    "Invite",
+    roles=STAFF_ADMINS,
+    form=InviteForm,
+    on_list=True,
+    explain=f"{_NEEDS_APPROVAL} The link is then emailed.",
+)
 def invite(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
-    return sent_for_approval(request, propose_invitation(**data, **_signed(request)))
+    return sent_for_approval(request, propose_invitation(**data, **_context(request)))
 
 
-@button(Staff, "Change the role", roles=KEEPERS, form=RoleForm, explain=_SECOND)
+@button(Staff, "Change the role", roles=STAFF_ADMINS, form=RoleForm, explain=_NEEDS_APPROVAL)
 def change_role(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> HttpResponse:
-    return sent_for_approval(request, propose_role(staff=staff, **data, **_signed(request)))
+    return sent_for_approval(request, propose_role(staff=staff, **data, **_context(request)))
 
 
 @button(
     Staff,
     "Reset the login",
-    roles=KEEPERS,
+    roles=STAFF_ADMINS,
     shown=lambda staff: bool(staff.email),
     explain=(
-        f"For a lost password or phone. {_SECOND} Their password, two-factor login and sessions then end at once, "
-        "their pending requests expire, and they are emailed a link with which to set new ones."
+        f"For a lost or stolen password or phone. {_NEEDS_APPROVAL} Their password, two-factor login, sessions and "
+        "pending requests then end at once, and they are emailed a link with which to set new ones."
     ),
 )
 def reset(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> HttpResponse:
-    return sent_for_approval(request, propose_reset(staff=staff, **data, **_signed(request)))
+    return sent_for_approval(request, propose_reset(staff=staff, **data, **_context(request)))
 
 
-@button(Staff, "Unlock", roles=KEEPERS, form=OfficeForm, shown=_is_locked, explain="They may try to log in again.")
+@button(Staff, "Unlock", roles=STAFF_ADMINS, form=OfficeForm, shown=_is_locked, explain="They may try to log in again.")
 def unlock(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
-    unlock_staff(staff=staff, actor=staff_of(request).actor, now=timezone.now())
+    unlock_staff(staff=staff, **by_staff(request))
     return "The login is unlocked."
 
 
 @button(
     Staff,
     "Remove",
-    roles=KEEPERS,
+    roles=STAFF_ADMINS,
     explain="They lose access to this operator at once, and their pending requests expire, except any about you.",
     danger=True,
 )
 def remove(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
-    remove_staff(staff=staff, **data, **_signed(request))
+    remove_staff(staff=staff, **data, **_context(request))
     return "They no longer have access."
 
 
-@button(Invitation, "Withdraw", roles=KEEPERS, form=OfficeForm, explain="Its link stops working.", danger=True)
+@button(Invitation, "Withdraw", roles=STAFF_ADMINS, form=OfficeForm, explain="Its link stops working.", danger=True)
 def withdraw(request: HttpRequest, invitation: Invitation, data: dict[str, Any]) -> str:
-    withdraw_invitation(invitation=invitation, actor=staff_of(request).actor, now=timezone.now())
+    withdraw_invitation(invitation=invitation, **by_staff(request))
     return "The invitation is withdrawn."

@@ -6,10 +6,9 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
 
-from operators.admin.access import EVERYONE, MANAGER, operator_of, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.access import EVERYONE, MANAGER, by_staff, operator_of
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button
 from operators.admin.display import url_of
 from operators.admin.forms import OfficeForm
@@ -25,16 +24,14 @@ class OperatorAdmin(ScopedAdmin[Operator]):
     menu = Entry("Setup", "storefront", title="Operator", order=10)
     fields = ("name", "jurisdiction", "zone", "offered", "wallet", "created_at")
 
+    offered = column("Currencies", "currencies", ", ".join)
+
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return redirect(url_of(operator_of(request)))
 
     @admin.display(description="Time zone")
     def zone(self, operator: Operator) -> str:
         return f"{operator.time_zone} (fixed, since reports and players' limits count their days in it)"
-
-    @admin.display(description="Currencies")
-    def offered(self, operator: Operator) -> str:
-        return ", ".join(operator.currencies)
 
 
 class NewCurrencyForm(OfficeForm):
@@ -49,5 +46,5 @@ class NewCurrencyForm(OfficeForm):
     explain="It cannot be taken away again. A table takes bets in it once it has limits in it.",
 )
 def add_currency(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
-    offer_currency(operator=operator, currency=data["currency"], actor=staff_of(request).actor, now=timezone.now())
+    offer_currency(operator=operator, **data, **by_staff(request))
     return "The currency is added."

@@ -53,13 +53,13 @@ def test_a_request_is_stale_once_its_old_values_have_changed(asked, casino, anna
     assert anna.view()["table"]["max_bet"] == 10_000
 
 
-def test_a_request_lapses_after_a_week_and_may_then_be_made_again(wait, asked, casino, manager, second):
-    assert "already waiting" in manager.confirm(casino.table(), "change-limits", **RAISE)
+def test_a_request_expires_after_a_week_and_may_then_be_made_again(wait, asked, casino, manager, second):
+    assert "already pending" in manager.confirm(casino.table(), "change-limits", **RAISE)
     wait(7 * 24 * 3600 - 1)
-    deciding.lapse_approvals(now=timezone.now())
+    deciding.expire_approvals(now=timezone.now())
     assert deciding.waiting_for(operator=casino.operator, staff=second.staff, now=timezone.now()) == [asked]
     wait(1)
-    deciding.lapse_approvals(now=timezone.now())
+    deciding.expire_approvals(now=timezone.now())
     assert Approval.objects.get().status == "stale"
     manager.force_login(manager.staff)
     assert "Sent for approval" in manager.confirm(casino.table(), "change-limits", **RAISE)

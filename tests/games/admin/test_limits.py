@@ -6,7 +6,7 @@ from django.utils import timezone
 from core.events.models import Event
 from games.models import LimitVersion, Table
 from games.tables.changes import Limits
-from games.tables.models import SpecialLimit
+from games.tables.models import LimitOverride
 from games.tables.specials import announce_periods, set_special
 from games.tables.terms import terms_of
 from operators.admin.display import list_url, url_of
@@ -128,7 +128,7 @@ def test_a_players_own_limits_bind_that_player_alone_until_they_are_cancelled(ca
     assert anna.bet(80_000).refusal == (422, "bet_above_maximum")
     assert ben.bet(80_000).ok
     assert "€1.00 to €800.00" in manager.read(casino.operator.players.get(external_id="ben"))
-    assert "cancelled" in manager.press(SpecialLimit.objects.get().version, "cancel", reason="Left")
+    assert "cancelled" in manager.press(LimitOverride.objects.get().version, "cancel", reason="Left")
     assert span(ben) == (100, 50_000)
 
 
@@ -136,7 +136,7 @@ def test_a_players_own_table_limits_never_beat_a_protection_limit(casino, manage
     ben = casino.seat("ben", funds=100_000)
     assert set_limit(casino, "ben", "stake", 60_000).ok
     manager.confirm(
-        casino.operator.players.get(), "own-table-limits", **limits(greatest="800"), tables=casino.table().pk
+        casino.operator.players.get(), "player-table-limits", **limits(greatest="800"), tables=casino.table().pk
     )
     approve()
     assert ben.bet(80_000).refusal == (409, "stake_limit_reached")
@@ -158,7 +158,7 @@ def test_no_side_door_raises_a_maximum_without_a_second_person(casino, anna, man
     assert "second person must" in manager.press(
         casino.table(), "change-limits", **limits(greatest="60", player="anna")
     )
-    assert "Sent for approval" in manager.press(SpecialLimit.objects.get().version, "cancel", reason="Over")
+    assert "Sent for approval" in manager.press(LimitOverride.objects.get().version, "cancel", reason="Over")
     assert span(anna) == (100, 5000)
     approve()
     assert span(anna) == (100, 50_000)
@@ -176,7 +176,7 @@ def test_one_change_reaches_all_of_its_tables_or_none(casino, rival, manager):
 def test_going_back_is_a_new_version_that_needs_the_same_approval(casino, anna, manager, approve):
     first = terms_of(casino.table()).limits["EUR"]
     manager.confirm(casino.table(), "change-limits", **limits(greatest="50"))
-    assert "Sent for approval" in manager.press(first, "revert", reason="A slip")
+    assert "Sent for approval" in manager.press(first, "restore", reason="A slip")
     approve()
     assert span(anna) == (100, 50_000)
     assert terms_of(casino.table()).limits["EUR"].number == 3
@@ -237,7 +237,7 @@ def test_a_review_names_ten_players_with_their_own_limits_and_counts_the_rest(ca
 def test_a_cancellation_names_its_limits_and_stays_in_the_history(casino, anna, manager, second):
     days = {"starts_at": "2099-01-03T00:00", "ends_at": "2099-01-05T00:00"}
     manager.confirm(casino.table(), "change-limits", **limits(greatest="20", player="anna", **days))
-    version, dates = SpecialLimit.objects.get().version, "from 3 Jan 2099, 00:00 UTC to 5 Jan 2099, 00:00 UTC"
+    version, dates = LimitOverride.objects.get().version, "from 3 Jan 2099, 00:00 UTC to 5 Jan 2099, 00:00 UTC"
     named = f"the player limits of €1.00 to €20.00 at European Blackjack for anna, {dates}"
     assert named in manager.read(url_of(version, "cancel"))
     request = manager.press(version, "cancel", reason="Set by mistake")

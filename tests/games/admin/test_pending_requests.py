@@ -11,7 +11,7 @@ from games.engine.rules import PRESETS
 from games.models import Table
 from games.tables.terms import terms_of
 from operators.admin.display import list_url, url_of
-from operators.approvals.deciding import lapse_approvals
+from operators.approvals.deciding import expire_approvals
 from operators.approvals.models import Approval
 from operators.keys import issue_key, revoke_key, rotate_key
 from tests.rig.casino import by_test
@@ -97,7 +97,7 @@ def test_a_superseded_request_says_by_what_and_is_submitted_again_without_retypi
     for _ in ("before the worker ends it", "and after"):
         page = manager.read(first)
         assert "Status Superseded" in page and why in page and "They are now €1.00 to €700.00." in page
-        lapse_approvals(now=timezone.now())
+        expire_approvals(now=timezone.now())
     assert "Mara" not in Event.objects.get(kind="approval.stale").canonical
     assert "Submit again" not in staff("regulator").read(first)
 
@@ -114,12 +114,12 @@ def test_rules_that_are_submitted_again_carry_only_what_was_requested(casino, ma
     second.press(ask_rules(decks=4), "accept")
     form = form_to(manager.get(url_of(request)), "/change-rules/")
     second.press(ask_rules(decks=4, max_hands=4, resplit_aces=True, hit_split_aces=False), "accept")
-    approved = terms_of(casino.table()).book.rules
+    approved = terms_of(casino.table()).rules
 
     review = form_to(manager.post(form.action, form.filled()), "/change-rules/")
     assert "Sent for approval" in manager.press(review.action, **review.filled())
     assert MADE in second.press(Approval.objects.latest("id"), "accept")
-    assert terms_of(casino.table()).book.rules == replace(approved, decks=6, even_money=False)
+    assert terms_of(casino.table()).rules == replace(approved, decks=6, even_money=False)
 
 
 def test_rules_that_no_longer_fit_are_submitted_again_to_a_form_that_says_why(manager, second, ask_rules):

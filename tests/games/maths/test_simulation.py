@@ -26,7 +26,7 @@ pytestmark = pytest.mark.drill
 EUROPEAN, LIVE, ACITE = PRESETS["european"], PRESETS["live-shared"], PRESETS["acite"]
 HI_LO = dict.fromkeys("23456", 1) | dict.fromkeys("789", 0) | dict.fromkeys("TJQKA", -1)
 
-# Splits and resplits are rare under best play. Here every pair has them, tens by rank among them.
+# Splits and resplits are rare under optimal strategy. Here every pair has them, tens by rank among them.
 SPLITS_EVERYTHING = parse_rules(
     {
         "preset": "live-shared",

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from games.engine.rules import PRESETS
 from games.engine.schema import parse_rules
-from games.odds.advantage import Span, advantage_of, spans_of
+from games.odds.advantage import BetRange, advantage_of, bet_ranges_of
 from games.odds.figures import figures_for
 from games.odds.fragments import advice_on_limits, advice_on_rules
 from games.odds.models import Study
@@ -75,13 +75,16 @@ def test_one_players_wider_limits_are_judged_too(casino, anna):
     table, player = casino.table("acite"), Player.objects.get()
     scope = {"table": table, "currency": "EUR", "player": player, "starts_at": None, "ends_at": None}
     set_special(limits=Limits(100, 90_000), reason="VIP", **scope, **by_test())
-    assert spans_of(terms_of(casino.table("acite"))) == [Span("EUR", 100, 50_000), Span("EUR", 100, 90_000)]
+    assert bet_ranges_of(terms_of(casino.table("acite"))) == [
+        BetRange("EUR", 100, 50_000),
+        BetRange("EUR", 100, 90_000),
+    ]
 
 
 def test_rules_that_best_play_beats_need_no_simulation(db):
     rules = parse_rules({"preset": "european", "decks": 1, "surrender": "early", "peek": "ace_and_ten"})
-    found = advantage_of(rules=rules, figures=figures_for(rules), spans=[], due_at=timezone.now())
-    assert re.fullmatch(r"Best play beats these rules without counting: it returns 100\.\d+%\.", *found.warnings)
+    found = advantage_of(rules=rules, figures=figures_for(rules), bet_ranges=[], due_at=timezone.now())
+    assert re.fullmatch(r"Optimal strategy beats these rules without counting: it returns 100\.\d+%\.", *found.warnings)
     assert not Study.objects.exists()
 
 

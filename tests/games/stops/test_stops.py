@@ -4,7 +4,7 @@ from django.utils import timezone
 from core.errors import Refusal
 from games.play.sessions import find_session
 from games.push.changes import Viewer, find_updates
-from games.stops.orders import resume_play, stop_for_failed_integrity, stop_play, stops_in_force
+from games.stops.orders import resume_play, stop_for_failed_integrity, stops_in_force, suspend_play
 from tests.rig.casino import Casino, by_test
 from tests.rig.protection import ELEVEN, bodies
 
@@ -15,7 +15,7 @@ def stop(casino, what):
         "table": {"table": casino.table()},
         "player": {"player": casino.operator.players.get(external_id="anna")},
     }
-    return stop_play(operator=casino.operator, **target[what], reason="Under review", **by_test())
+    return suspend_play(operator=casino.operator, **target[what], reason="Under review", **by_test())
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_a_stop_refuses_new_bets_lets_the_open_round_finish_and_can_be_ended(cas
         stop(casino, what)
 
     for _ in range(2):
-        resume_play(stop=order, reason="Cleared", **by_test())
+        resume_play(suspension=order, reason="Cleared", **by_test())
     assert anna.bet().ok
     assert [body["reason"] for body in bodies("play.stopped") + bodies("play.resumed")] == ["Under review", "Cleared"]
 

@@ -4,14 +4,14 @@ from uuid import uuid4
 from django.utils import timezone
 
 from games.engine.rules import PRESETS
-from games.tables.exposure import worst_case
+from games.tables.exposure import max_exposure
 from games.tables.terms import terms_of
 from operators.approvals.models import Approval
 from operators.keys import issue_key
 from tests.rig.clients import OperatorClient
 
 CHANGES, LIMITS = "/v1/operator/limit-changes", "/v1/operator/tables/european/limits"
-SPECIAL = "/v1/operator/tables/european/special-limits"
+special = "/v1/operator/tables/european/special-limits"
 
 
 def change(client, key=None, **more):
@@ -43,14 +43,14 @@ def test_a_raise_waits_for_staff_who_did_not_issue_the_key(casino, rival, staff)
 def test_a_players_limits_are_listed_and_cancelled(casino, rival, anna):
     assert change(casino, player_id="anna", min_bet=1000, max_bet=50_000).ok["status"] == "made"
     assert change(casino, player_id="anna").refusal == (409, "limits_overlap")
-    (special,) = casino.get(SPECIAL).ok["results"]
-    assert (special["player_id"], anna.view()["table"]["min_bet"]) == ("anna", 1000)
-    cancel = ("POST", f"/v1/operator/special-limits/{special['id']}/cancellation", {"reason": "Asked"})
+    (override,) = casino.get(special).ok["results"]
+    assert (override["player_id"], anna.view()["table"]["min_bet"]) == ("anna", 1000)
+    cancel = ("POST", f"/v1/operator/special-limits/{override['id']}/cancellation", {"reason": "Asked"})
     assert rival.call(*cancel).refusal == (404, "limits_not_found")
     assert casino.call(*cancel).ok["status"] == "made"
     assert casino.call(*cancel).refusal == (409, "limits_ended")
     assert anna.view()["table"]["min_bet"] == 100
-    assert casino.get(SPECIAL).ok["results"] == []
+    assert casino.get(special).ok["results"] == []
 
 
 def test_special_limits_come_in_pages_and_can_be_asked_for_by_player(casino):
@@ -58,13 +58,13 @@ def test_special_limits_come_in_pages_and_can_be_asked_for_by_player(casino):
     for name in names:
         casino.seat(name)
         assert change(casino, player_id=name).ok["status"] == "made"
-    first = casino.get(f"{SPECIAL}?limit=2").ok
-    second = casino.get(f"{SPECIAL}?limit=2&cursor={first['cursor']}").ok
+    first = casino.get(f"{special}?limit=2").ok
+    second = casino.get(f"{special}?limit=2&cursor={first['cursor']}").ok
     assert [each["player_id"] for each in first["results"] + second["results"]] == names
     assert first["next"] and not second["next"]
-    assert [each["player_id"] for each in casino.get(f"{SPECIAL}?player_id=bo").ok["results"]] == ["bo"]
-    assert casino.get(f"{SPECIAL}?player_id=nobody").refusal == (404, "player_not_found")
-    assert casino.get(f"{SPECIAL}?cursor=nonsense").body["errors"][0]["field"] == "cursor"
+    assert [each["player_id"] for each in casino.get(f"{special}?player_id=bo").ok["results"]] == ["bo"]
+    assert casino.get(f"{special}?player_id=nobody").refusal == (404, "player_not_found")
+    assert casino.get(f"{special}?cursor=nonsense").body["errors"][0]["field"] == "cursor"
 
 
 def test_a_process_does_not_keep_the_terms_of_every_revision(casino):
@@ -86,8 +86,8 @@ def test_bad_changes_are_refused(casino):
 
 
 def test_the_worst_case_is_every_seat_split_doubled_and_won():
-    assert worst_case(rules=PRESETS["european"], max_bet=100, seats=7) == (800, 400)
-    assert worst_case(rules=PRESETS["acite"], max_bet=100, seats=3) == (2400, 1200)
-    assert worst_case(rules=replace(PRESETS["european"], max_hands=1), max_bet=100, seats=1) == (400, 200)
+    assert max_exposure(rules=PRESETS["european"], max_bet=100, seats=7) == (800, 400)
+    assert max_exposure(rules=PRESETS["acite"], max_bet=100, seats=3) == (2400, 1200)
+    assert max_exposure(rules=replace(PRESETS["european"], max_hands=1), max_bet=100, seats=1) == (400, 200)
     no_doubles = replace(PRESETS["european"], max_hands=3, double_after_split=False)
-    assert worst_case(rules=no_doubles, max_bet=100, seats=1) == (600, 300)
+    assert max_exposure(rules=no_doubles, max_bet=100, seats=1) == (600, 300)

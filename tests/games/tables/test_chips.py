@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from games.tables.changes import limit_faults
-from games.tables.chips import usual_chips
+from games.tables.chips import default_chips
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from games.tables.chips import usual_chips
     ],
 )
 def test_chips_are_real_denominations(currency, min_bet, max_bet, chips):
-    assert usual_chips(currency=currency, min_bet=min_bet, max_bet=max_bet) == chips
+    assert default_chips(currency=currency, min_bet=min_bet, max_bet=max_bet) == chips
 
 
 @given(
@@ -28,6 +28,6 @@ def test_chips_are_real_denominations(currency, min_bet, max_bet, chips):
 )
 def test_chips_suit_the_step_and_make_up_the_minimum_bet(currency, step, steps):
     min_bet, max_bet = sorted(step * each for each in steps)
-    chips = usual_chips(currency=currency, min_bet=min_bet, max_bet=max_bet)
+    chips = default_chips(currency=currency, min_bet=min_bet, max_bet=max_bet)
     assert not limit_faults(currency, min_bet, max_bet, chips, step)
     assert min_bet % chips[0] == 0

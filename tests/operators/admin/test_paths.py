@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from django.utils import timezone
 
-from games.stops.models import Stop
+from games.stops.models import Suspension
 from operators.admin.display import list_url, url_of
 from operators.alerts.mail import send_due_mail
 from operators.alerts.models import Alert
@@ -15,7 +15,7 @@ from tests.rig.casino import Casino
 from tests.rig.forms import Page
 from tests.rig.office import words_of
 
-SUSPEND = "/admin/games/table/do/stop-all/"
+SUSPEND = "/admin/games/table/do/suspend-all/"
 
 
 @pytest.fixture
@@ -28,11 +28,11 @@ def test_suspending_all_play_acts_on_the_operator_whose_form_it_is(casino, rival
     form = next(
         url
         for url in Page(both.get(next(url for url in page.links if url.endswith("/games/table/")))).links
-        if "stop-all" in url
+        if "suspend-all" in url
     )
     both.read(rival.table())
     words = both.press(form, reason="Fire")
-    assert Stop.objects.get().operator == casino.operator
+    assert Suspension.objects.get().operator == casino.operator
     assert "All play at Lido is suspended" in words
 
 
@@ -42,14 +42,14 @@ def test_a_path_that_could_mean_either_operator_asks_and_changes_nothing(both):
     )
     response = both.post(SUSPEND, {"reason": "Fire"})
     assert (response.status_code, "Nothing was changed" in words_of(response)) == (400, True)
-    assert not Stop.objects.exists()
+    assert not Suspension.objects.exists()
 
 
 def test_a_path_of_one_operator_reaches_no_row_of_another(casino, rival, both, staff):
-    assert both.post(f"/admin/@lido/games/table/{rival.table().pk}/do/stop/", {"reason": "Fire"}).status_code == 404
+    assert both.post(f"/admin/@lido/games/table/{rival.table().pk}/do/suspend/", {"reason": "Fire"}).status_code == 404
     for slug in ("rival", "nobody"):
-        assert staff("manager").post(f"/admin/@{slug}/games/table/do/stop-all/", {"reason": "x"}).status_code == 404
-    assert not Stop.objects.exists()
+        assert staff("manager").post(f"/admin/@{slug}/games/table/do/suspend-all/", {"reason": "x"}).status_code == 404
+    assert not Suspension.objects.exists()
 
 
 def test_stored_and_emailed_links_lead_to_their_own_operator_and_its_time_zone(casino, staff, mailoutbox, settings):

@@ -11,7 +11,7 @@ from core.errors import Refusal
 from core.events.models import Event
 from operators.admin.display import list_url, url_of
 from operators.alerts.mail import send_due_mail
-from operators.approvals.deciding import lapse_approvals, turn_down
+from operators.approvals.deciding import expire_approvals, reject_or_withdraw
 from operators.approvals.models import Approval
 from operators.models import Staff
 from operators.staff.models import SecondFactor
@@ -223,7 +223,7 @@ def test_nobody_decides_a_request_about_their_own_access(staff, button, decision
     assert Approval.objects.get().status == "pending"
     assert "This is about your own access" in words
     with pytest.raises(Refusal, match="your own access"):
-        turn_down(approval=Approval.objects.get(), staff=subject.staff, note="No", now=timezone.now())
+        reject_or_withdraw(approval=Approval.objects.get(), staff=subject.staff, note="No", now=timezone.now())
 
 
 def test_an_invitation_cannot_change_a_colleagues_role(staff):
@@ -274,7 +274,7 @@ def test_a_request_stands_when_the_person_concerned_takes_its_requesters_access(
     request, mara, karl, ilze = demotion
     act(mara, karl, ilze)
     assert karl.get(list_url(Staff)).status_code in (302, 403)
-    lapse_approvals(now=timezone.now())
+    expire_approvals(now=timezone.now())
     assert f"Karl, who requested it, {warning}. Mara took part in that" in ilze.read(url_of(request, "accept"))
     ilze.press(request, "accept")
     assert Staff.objects.get(pk=mara.staff.pk).role == "support"

@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
-from games.stops.models import Stop
-from games.stops.orders import stop_play
+from games.stops.models import Suspension
+from games.stops.orders import suspend_play
 from operators.admin.display import list_url, url_of
 from tests.rig.casino import by_test
 from tests.rig.protection import bodies
@@ -16,10 +16,8 @@ LOSS = {"source": "operator", "kind": "loss", "period": "week", "currency": "EUR
 def test_staff_tighten_and_loosen_a_player_s_limit(casino, rival, anna, staff):
     player, support = casino.operator.players.get(), staff("support")
     assert "Either give it" in support.press(player, "limit-player", **LOSS)
-    assert "Loss limit for a week Operator €12.50 €12.50" in support.press(
-        player, "limit-player", **LOSS, amount="12,50"
-    )
-    assert "This loosens the limit" in support.press(player, "limit-player", **LOSS, remove="on")
+    assert "Weekly loss limit Operator €12.50 €12.50" in support.press(player, "limit-player", **LOSS, amount="12,50")
+    assert "This increases or removes the limit" in support.press(player, "limit-player", **LOSS, remove="on")
     assert anna.view()["protection"]["most_stake"] == 1250
     assert "€12.50 No limit from" in support.read(list_url(Limit, q="anna"))
     assert "€12.50" not in staff("manager", rival).read(list_url(Limit))
@@ -47,15 +45,15 @@ def test_an_exclusion_is_confirmed_and_compliance_lifts_it(casino, anna, staff):
 def test_a_least_rtp_above_a_table_s_stops_that_table(casino, anna, staff):
     fields = {"session_cap_currency": "EUR", "round_seconds": 0, "allows_autoplay": "on", "reason": "A new decree"}
     page = staff("compliance").press(casino.operator, "edit-profile", least_rtp="99,9 %", **fields)
-    assert "Least RTP, percent 99.90" in page
+    assert "Minimum RTP, percent 99.90" in page
     assert bodies("profile.changed")[0]["new"] == {"least_rtp": "99.90", "celebrates_small_returns": False}
     assert anna.bet().refusal == (409, "play_stopped")
 
 
 def test_a_stop_is_listed_and_ended(casino, anna, staff):
-    stop = stop_play(operator=casino.operator, table=casino.table(), reason="Under review", **by_test())
+    stop = suspend_play(operator=casino.operator, table=casino.table(), reason="Under review", **by_test())
     manager = staff("manager")
-    assert "In force Under review" in manager.read(list_url(Stop))
+    assert "In force Under review" in manager.read(list_url(Suspension))
     assert "Ended" in manager.press(stop, "resume", reason="Cleared")
     assert anna.bet().ok
 

@@ -6,7 +6,7 @@ from core.errors import Refusal
 from operators.onboarding import create_operator
 from tests.rig.casino import Casino, by_test
 from tests.rig.protection import ELEVEN, LOSES, WINS, bodies, play
-from wallets.protection.profiles import change_profile, require_least_rtp
+from wallets.protection.profiles import change_profile, require_min_rtp
 
 IDS = {"regulator_session_id": "M4E0A1", "regulator_ticket_id": "N4E0B2"}
 
@@ -18,9 +18,9 @@ def edit(casino, **settings):
 @pytest.mark.parametrize(("jurisdiction", "least"), [("generic", 75), ("malta", 85), ("italy", 90)])
 def test_each_profile_has_its_least_rtp(db, jurisdiction, least):
     operator = create_operator(name="Lido", currencies=["EUR"], jurisdiction=jurisdiction, **by_test())
-    require_least_rtp(operator=operator, rtp=least)
+    require_min_rtp(operator=operator, rtp=least)
     with pytest.raises(Refusal, match=f"{least}.00% at least"):
-        require_least_rtp(operator=operator, rtp=least - 0.001)
+        require_min_rtp(operator=operator, rtp=least - 0.001)
 
 
 def test_italy_stores_and_shows_the_regulator_s_ids_and_takes_only_euros(db):

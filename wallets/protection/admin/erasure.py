@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from django.utils import timezone
 
-from operators.admin.access import COMPLIANCE, staff_of
+from operators.admin.access import COMPLIANCE, by_staff
 from operators.admin.buttons import button, panel
 from operators.admin.display import callout, when
 from operators.admin.forms import OfficeForm
@@ -13,7 +13,7 @@ from wallets.models import Player
 from wallets.protection.erasure import cancel_erasure, erase_player, holds_on, pending_erasure
 
 
-def _holds(player: Player) -> str:
+def _hold_reasons(player: Player) -> str:
     return " ".join(holds_on(player, timezone.now()).values())
 
 
@@ -21,7 +21,7 @@ def _holds(player: Player) -> str:
 def notice(request: HttpRequest, player: Player) -> str:
     if pending := pending_erasure(player):
         requested = f"Erasure was requested on {when(pending.asked_at)}, and will finish by itself."
-        return callout(f"{requested} {_holds(player)}", "warning")
+        return callout(f"{requested} {_hold_reasons(player)}", "warning")
     if player.erased_at:
         return callout(f"The player's personal data was erased on {when(player.erased_at)}.", "plain")
     return ""
@@ -29,7 +29,7 @@ def notice(request: HttpRequest, player: Player) -> str:
 
 class ErasureForm(OfficeForm):
     def introduction(self) -> str:
-        holds = _holds(self.row)
+        holds = _hold_reasons(self.row)
         return holds and callout(f"The erasure will wait, and can be cancelled meanwhile. {holds}", "warning")
 
 
@@ -43,7 +43,7 @@ class ErasureForm(OfficeForm):
     danger=True,
 )
 def erase(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
-    holds = erase_player(player=player, actor=staff_of(request).actor, now=timezone.now())
+    holds = erase_player(player=player, **by_staff(request))
     return "The erasure is pending, and will finish by itself." if holds else "The personal data is erased."
 
 
@@ -55,5 +55,5 @@ def erase(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
     explain="The player's personal data is kept until somebody requests its erasure again.",
 )
 def cancel_pending_erasure(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
-    cancel_erasure(player=player, reason=data["reason"], actor=staff_of(request).actor, now=timezone.now())
+    cancel_erasure(player=player, **data, **by_staff(request))
     return "The erasure is cancelled."

@@ -10,9 +10,9 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, staff_of
+from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, by_staff, staff_of
 from operators.admin.buttons import button, panel
-from operators.admin.display import badge, callout, joined, when
+from operators.admin.display import badge, callout, stacked, when
 from operators.admin.forms import ReasonForm
 from operators.admin.menu import Entry
 from operators.approvals.admin import sent_for_approval
@@ -65,21 +65,21 @@ def _can_be_lifted(player: Player) -> bool:
 class ExclusionAdmin(ByPlayerAdmin[Exclusion]):
     roles = EVERYONE
     menu = Entry("Players", "block", order=35)
-    list_display = ("player", "source", "state", "started_at", "ends_at")
+    list_display = ("player", "source", "status", "started_at", "ends_at")
     list_filter = ("source",)
     list_select_related = ("player",)
     ordering = ("-started_at",)
     search_fields = ("player__external_id__exact",)
     search_help_text = "Player id"
 
-    def state(self, exclusion: Exclusion) -> str:
+    def status(self, exclusion: Exclusion) -> str:
         return badge("In force", "bad") if exclusion.holds_at(timezone.now()) else badge("Ended")
 
 
 @panel(Player, "Exclusion", order=5)
 def notices(request: HttpRequest, player: Player) -> str:
-    found = [callout(_described(each), "bad") for each in player.exclusions.all() if each.holds_at(timezone.now())]
-    return joined(found, "")
+    active = (each for each in player.exclusions.all() if each.holds_at(timezone.now()))
+    return stacked(*(callout(_described(each), "bad") for each in active))
 
 
 @button(
@@ -107,6 +107,6 @@ def exclude_player(request: HttpRequest, player: Player, data: dict[str, Any]) -
     "source may be the player's own, so a second person must approve its end.",
 )
 def lift(request: HttpRequest, player: Player, data: dict[str, Any]) -> str | HttpResponse:
-    if approval := lift_exclusion(player=player, **data, actor=staff_of(request).actor, now=timezone.now()):
+    if approval := lift_exclusion(player=player, **data, **by_staff(request)):
         return sent_for_approval(request, approval)
     return "The operator's exclusion ends within 24 hours."

@@ -1,4 +1,4 @@
-"""Limits: the list, a player's own panel, and the forms that set them."""
+"""Player limits in the back office: their list, each player's panel, and the forms that set them."""
 
 from typing import Any
 
@@ -14,11 +14,11 @@ from operators.admin.menu import Entry
 from wallets.admin.money import CurrencyForm, MoneyField, money
 from wallets.admin.players import ByPlayerAdmin
 from wallets.models import Player
-from wallets.protection.limits import MAX_SECONDS, gauges_now, set_limit
+from wallets.protection.limits import MAX_SECONDS, current_limit_usages, set_limit
 from wallets.protection.models import Limit, Period, Source
 from wallets.protection.standing import MONEY_KINDS
 
-EXPLAIN = "A tighter limit binds at once. A looser one, or a removal, waits 24 hours."
+EXPLAIN = "A decrease applies at once. An increase or a removal applies after 24 hours."
 
 
 def _amount(limit: Limit, amount: int | None) -> str:
@@ -38,9 +38,9 @@ def _pending(limit: Limit) -> str | None:
 
 class LimitForm(CurrencyForm):
     source = forms.ChoiceField(label="Set by")
-    kind = forms.ChoiceField(choices=Limit.Kind.choices)
+    kind = forms.ChoiceField(label="Type", choices=Limit.Kind.choices)
     period = forms.ChoiceField(choices=Period.choices, help_text="A reality check ignores it.")
-    amount = MoneyField(required=False, help_text="For a stake or loss limit.")
+    amount = MoneyField(required=False, help_text="For a wagering or loss limit.")
     minutes = forms.IntegerField(
         required=False, min_value=1, max_value=MAX_SECONDS // 60, help_text="For a time limit or a reality check."
     )
@@ -58,7 +58,7 @@ class LimitForm(CurrencyForm):
             return data
         used, unused = ("amount", "minutes") if data["kind"] in MONEY_KINDS else ("minutes", "amount")
         if data[unused]:
-            self.add_error(unused, "This kind of limit does not use it. Leave it empty.")
+            self.add_error(unused, "This type of limit does not use it. Leave it empty.")
         elif data["remove"] == bool(data[used]):
             self.add_error(used, "Either give it, or tick “Remove this limit”.")
         return data
@@ -79,7 +79,7 @@ def _set(request: HttpRequest, player: Player | None, data: dict[str, Any]) -> s
         now=now,
     )
     if limit.is_loosening(now):
-        return f"This loosens the limit, so it takes effect on {when(limit.loosens_at)}."
+        return f"This increases or removes the limit, so it takes effect on {when(limit.loosens_at)}."
     return "There was no such limit." if data["remove"] else "The limit is in force."
 
 
@@ -87,7 +87,7 @@ def _set(request: HttpRequest, player: Player | None, data: dict[str, Any]) -> s
 class LimitAdmin(ByPlayerAdmin[Limit]):
     roles = EVERYONE
     menu = Entry("Players", "speed", title="Player limits", order=30)
-    list_display = ("what", "whom", "source", "in_force", "loosens_to", "changed_at")
+    list_display = ("what", "whom", "source", "in_force", "pending_increase", "changed_at")
     list_filter = ("kind", "source")
     list_select_related = ("player",)
     ordering = ("-changed_at",)
@@ -105,7 +105,7 @@ class LimitAdmin(ByPlayerAdmin[Limit]):
     def in_force(self, limit: Limit) -> str:
         return _amount(limit, limit.amount_at(timezone.now()))
 
-    def loosens_to(self, limit: Limit) -> str | None:
+    def pending_increase(self, limit: Limit) -> str | None:
         return _pending(limit)
 
 
@@ -125,14 +125,14 @@ def limit_player(request: HttpRequest, player: Player, data: dict[str, Any]) -> 
 def player_limits(request: HttpRequest, player: Player) -> str:
     rows = [
         (
-            gauge.limit,
-            gauge.limit.get_source_display(),
-            _amount(gauge.limit, gauge.amount),
-            _amount(gauge.limit, gauge.remaining) if gauge.resets_at else None,
-            when(gauge.resets_at),
-            _pending(gauge.limit),
+            limit_usage.limit,
+            limit_usage.limit.get_source_display(),
+            _amount(limit_usage.limit, limit_usage.amount),
+            _amount(limit_usage.limit, limit_usage.remaining) if limit_usage.resets_at else None,
+            when(limit_usage.resets_at),
+            _pending(limit_usage.limit),
         )
-        for gauge in gauges_now(player, timezone.now())
+        for limit_usage in current_limit_usages(player, timezone.now())
     ]
-    headings = ("Limit", "Set by", "In force", "Left", "Starts afresh", "Loosens to")
-    return grid(headings, rows, empty="No limit binds this player.")
+    headings = ("Limit", "Set by", "In force", "Remaining", "Resets", "Pending increase")
+    return grid(headings, rows, empty="No limit applies to this player.")

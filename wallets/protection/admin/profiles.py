@@ -4,12 +4,11 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest
-from django.utils import timezone
 from django.utils.text import capfirst
 
-from operators.admin.access import COMPLIANCE, staff_of
+from operators.admin.access import COMPLIANCE, by_staff
 from operators.admin.buttons import button, panel
-from operators.admin.display import NOTHING, facts
+from operators.admin.display import NOTHING, facts, yes_no
 from operators.admin.forms import ReasonForm
 from operators.models import Operator
 from wallets.admin.money import MoneyField, money
@@ -31,7 +30,7 @@ class ProfileForm(ReasonForm):
         currencies = list(dict.fromkeys([profile.session_cap_currency, *self.row.currencies]))
         stated = self.data.get("session_cap_currency")
         optional: dict[str, Any] = {"required": False, "help_text": _EMPTY_IS_NONE}
-        special = {
+        typed_fields = {
             "least_rtp": PercentField(min_value=0, max_value=100, decimal_places=2, **optional),
             "session_cap": MoneyField(currency=stated if stated in currencies else currencies[0], **optional),
             "session_cap_currency": forms.ChoiceField(choices=[(code, code) for code in currencies]),
@@ -39,7 +38,7 @@ class ProfileForm(ReasonForm):
             "reality_check_minutes": forms.IntegerField(min_value=1, max_value=24 * 60, **optional),
         }
         for name in SETTINGS:
-            field = self.fields[name] = special.get(name) or forms.BooleanField(required=False)
+            field = self.fields[name] = typed_fields.get(name) or forms.BooleanField(required=False)
             field.label, field.initial = _label(name), getattr(profile, name)
 
 
@@ -58,7 +57,7 @@ def profile(request: HttpRequest, operator: Operator) -> str:
         value = getattr(profile, name)
         if name == "session_cap":
             return money(value, profile.session_cap_currency)
-        return ("Yes" if value else "No") if isinstance(value, bool) else value or NOTHING
+        return yes_no(value) if isinstance(value, bool) else value or NOTHING
 
     return facts((_label(name), shown(name)) for name in SETTINGS if name != "session_cap_currency")
 
@@ -71,6 +70,5 @@ def profile(request: HttpRequest, operator: Operator) -> str:
     explain="The rules of this operator's jurisdiction, in force from the next bet. Check them against your licence.",
 )
 def edit_profile(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
-    actor = staff_of(request).actor
-    change_profile(operator=operator, settings=data, reason=data["reason"], actor=actor, now=timezone.now())
+    change_profile(operator=operator, settings=data, reason=data["reason"], **by_staff(request))
     return "The profile is saved."

@@ -38,13 +38,15 @@ class LimitForAll(_OperatorsLimit):
 
 
 class NewExclusion(Input):
-    until = Moment(allow_null=True, help_text="Null for no end.")
+    until = Moment(allow_null=True, help_text="Null means that the exclusion has no end.")
     source = Word(  # type: ignore[assignment]
         [Source.OPERATOR.value, Source.PLAYER.value],
         required=False,
-        help_text="A `player`'s is never lifted, and an `operator`'s can be. With none, lifting it needs approval.",
+        help_text="Only an `operator` exclusion can be lifted at will. With no source, lifting it needs approval.",
     )
 
 
 class OwnExclusion(Input):
-    days = Whole(min_value=1, max_value=MAX_DAYS, allow_null=True, help_text="Null for good. It cannot be undone.")
+    days = Whole(
+        min_value=1, max_value=MAX_DAYS, allow_null=True, help_text="Null means permanently. It cannot be undone."
+    )

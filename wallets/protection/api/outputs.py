@@ -17,7 +17,7 @@ class Limit(Output):
     source = s.ChoiceField(models.Source.values)  # type: ignore[assignment]
     currency = s.CharField(allow_null=True)
     amount = s.IntegerField(help_text="Minor units, or seconds for `time` and `reality_check`.")
-    pending = PendingLimit(allow_null=True, help_text="A looser amount, which waits 24 hours.")
+    pending = PendingLimit(allow_null=True, help_text="An increase or removal, which applies after 24 hours.")
 
 
 class LimitInUse(Limit):
@@ -36,8 +36,8 @@ class Exclusion(Output):
 
 
 class PlayerProtection(Output):
-    limits = LimitInUse(many=True, help_text="From every source. The strictest binds.")
-    exclusion = Exclusion(allow_null=True, help_text="The one that lasts longest.")
+    limits = LimitInUse(many=True, help_text="The limits from every source. The strictest applies.")
+    exclusion = Exclusion(allow_null=True, help_text="The exclusion that lasts longest.")
 
 
 class Blocked(Output):
@@ -51,24 +51,24 @@ class RealityCheck(Output):
 
 
 class DisplayRules(Output):
-    net_position = s.BooleanField(help_text="Must be on screen.")
-    elapsed_time = s.BooleanField(help_text="Must be on screen.")
-    autoplay = s.BooleanField(help_text="May be offered.")
+    net_position = s.BooleanField(help_text="Whether the net position must be on screen.")
+    elapsed_time = s.BooleanField(help_text="Whether the elapsed time must be on screen.")
+    autoplay = s.BooleanField(help_text="Whether autoplay may be offered.")
     celebrate_small_returns = s.BooleanField(help_text="A return no greater than the stake may be celebrated.")
 
 
 class Protection(Output):
     jurisdiction = s.ChoiceField(Operator.Jurisdiction.values)
     blocked = Blocked(allow_null=True, help_text="Why no bet can be placed now. An open round plays on.")
-    most_stake = s.IntegerField(allow_null=True, help_text="What the limits still allow. Null if none binds.")
-    next_round_at = s.DateTimeField(allow_null=True, help_text="Where the jurisdiction sets a pace.")
+    most_stake = s.IntegerField(allow_null=True, help_text="The largest stake that the limits allow, if any apply.")
+    next_round_at = s.DateTimeField(allow_null=True, help_text="The earliest next bet, if rounds must be spaced.")
     reality_check = RealityCheck(allow_null=True)
     playing_since = s.DateTimeField(allow_null=True, help_text="The start of continuous play, where a rule needs it.")
     net = s.IntegerField(allow_null=True, help_text="Returns less stakes since then, in the session's currency.")
     display = DisplayRules()
-    limits = LimitInUse(many=True, help_text="From every source, in the session's currency. The strictest binds.")
+    limits = LimitInUse(many=True, help_text="Every source's limits in the session's currency. The strictest applies.")
 
 
 class Erasure(Output):
     status = s.ChoiceField(["erased", "waiting"])
-    waiting_for = s.ListField(child=s.CharField(), help_text="Such as `dispute`. It then finishes by itself.")
+    waiting_for = s.ListField(child=s.CharField(), help_text="What delays the erasure, such as `dispute`.")

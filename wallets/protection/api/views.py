@@ -19,12 +19,12 @@ class LimitsForAllView(OperatorView):
 
     @extend_schema(operation_id="getLimitsForAll", responses=outputs.LimitsForAll)
     def get(self, request: Request) -> Response:
-        """The limits that bind each of your players."""
+        """List the limits that apply to each of your players."""
         return Response({"limits": [limit_json(each, self.now) for each in limits_for_all(self.operator, self.now)]})
 
     @extend_schema(operation_id="setLimitForAll", request=inputs.LimitForAll, responses=outputs.LimitsForAll)
     def post(self, request: Request) -> Response:
-        """Set one limit for each of your players: tighter at once, looser after 24 hours. It is safe to repeat."""
+        """Set a limit for all players. A decrease applies at once, an increase after 24 hours. Repeats are safe."""
         limit = inputs.LimitForAll.read(request.data)
         set_limit(operator=self.operator, player=None, actor=self.key.actor, now=self.now, **limit)
         return self.get(request)
@@ -35,12 +35,12 @@ class LimitsView(PlayersView):
 
     @extend_schema(operation_id="getLimits", responses=outputs.PlayerProtection)
     def get(self, request: Request, player_id: str) -> Response:
-        """Every limit that binds the player, with its use so far, and their exclusion."""
+        """List every limit that applies to the player, with its use so far, and their exclusion."""
         return Response(protection_json(self.player(player_id), self.now))
 
     @extend_schema(operation_id="setLimit", request=inputs.PlayerLimit, responses=outputs.PlayerProtection)
     def post(self, request: Request, player_id: str) -> Response:
-        """Set one limit: tighter at once, looser after 24 hours. It is safe to repeat."""
+        """Set a limit. A decrease applies at once, and an increase after 24 hours. It is safe to repeat."""
         limit, player = inputs.PlayerLimit.read(request.data), self.player(player_id)
         set_limit(operator=self.operator, player=player, actor=self.key.actor, now=self.now, **limit)
         return Response(protection_json(player, self.now))
@@ -73,6 +73,6 @@ class ErasureView(PlayersView):
 
     @extend_schema(operation_id="erasePlayer", request=None, responses=outputs.Erasure)
     def post(self, request: Request, player_id: str) -> Response:
-        """Close the player's sessions and erase their details. Their id, limits, exclusions and rounds stay."""
+        """Close the player's sessions and erase their personal data. Their id, limits, exclusions and rounds stay."""
         holds = erase_player(player=self.player(player_id), actor=self.key.actor, now=self.now)
         return Response({"status": "waiting" if holds else "erased", "waiting_for": holds})

@@ -1,4 +1,4 @@
-"""The pages before the back office: logging in, and accepting an invitation."""
+"""The pages that need no login: logging in, and accepting an invitation."""
 
 from datetime import timedelta
 from typing import Any
@@ -21,9 +21,10 @@ from operators.admin.forms import OfficeForm
 from operators.admin.pages import show
 from operators.models import Staff
 from operators.staff.invitations import accept_invitation, account_of, find_invitation, keeps_login
-from operators.staff.logins import note
-from operators.staff.two_factor import GAVE_CODE, has_two_factor, spend_code
+from operators.staff.logins import record_staff_event
+from operators.staff.two_factor import SECOND_FACTOR_GIVEN, has_two_factor, use_code
 
+_TEMPLATE = "staff/public_page.html"
 _WRONG = "The login, password or code is wrong."
 _LOCKED = "This login is locked after {} failed tries. Wait {} minutes, or ask a manager to unlock it."
 
@@ -51,7 +52,7 @@ def _is_locked(request: HttpRequest, username: str) -> bool:
 
 
 def _log_in(request: HttpRequest, username: str, password: str, code: str) -> None:
-    """A wrong code counts towards the lock-out as a wrong password does, and gets the same answer."""
+    """Logs the person in, or refuses. A wrong code is treated as a wrong password is, also for the lock-out."""
     known, now = account_of(username), timezone.now()
     username = known.username if known else username.lower()
     locked = _LOCKED.format(settings.AXES_FAILURE_LIMIT, settings.AXES_COOLOFF_TIME // timedelta(minutes=1))
@@ -60,33 +61,31 @@ def _log_in(request: HttpRequest, username: str, password: str, code: str) -> No
     staff = authenticate(request, username=username, password=password)
     if isinstance(staff, Staff):
         needs_code = has_two_factor(staff)
-        if not needs_code or spend_code(staff=staff, code=code, now=now):
+        if not needs_code or use_code(staff=staff, code=code, now=now):
             if not staff.is_staff or not (staff.is_superuser or staff.operators.exists()):
                 raise Refusal("no_operator", "You no longer work for any operator on this server.")
-            note(staff, "login.succeeded", {"two_factor": needs_code}, now=now)
+            record_staff_event(staff, "login.succeeded", {"two_factor": needs_code}, now=now)
             login(request, staff)
-            request.session[GAVE_CODE] = needs_code
+            request.session[SECOND_FACTOR_GIVEN] = needs_code
             return
         user_login_failed.send(sender=__name__, credentials={"username": username}, request=request)
     is_last_try = _is_locked(request, username)
     if known:
-        note(known, "login.locked" if is_last_try else "login.failed", actor=SERVER, now=now)
+        record_staff_event(known, "login.locked" if is_last_try else "login.failed", actor=SERVER, now=now)
     raise Refusal("locked_out", locked) if is_last_try else Refusal("login_failed", _WRONG)
 
 
 @never_cache
 @sensitive_post_parameters()
 def login_page(request: HttpRequest) -> HttpResponse:
-    form = LoginForm(request.POST if request.method == "POST" else None, request=request)
-    try:
+    form = LoginForm.for_request(request)
+    with form.showing_refusals():
         if form.is_valid():
             _log_in(request, **form.cleaned_data)
             onward = request.GET.get("next", "")
             is_ours = onward.startswith("/") and onward.isprintable() and url_has_allowed_host_and_scheme(onward, None)
             return redirect(onward if is_ours else "admin:index")
-    except Refusal as refusal:
-        form.refuse(refusal)
-    return show(request, "staff/entrance.html", title="Log in", form=form, submit="Log in")
+    return show(request, _TEMPLATE, title="Log in", form=form, submit="Log in")
 
 
 class JoinForm(OfficeForm):
@@ -110,21 +109,16 @@ class JoinForm(OfficeForm):
 @sensitive_post_parameters()
 def join_page(request: HttpRequest, token: str) -> HttpResponse:
     if not (invitation := find_invitation(token=token, now=timezone.now())):
-        lead = "This invitation has been used, withdrawn or has run out. Ask for a new one."
-        response = show(request, "staff/entrance.html", title="Invitation", lead=lead)
+        lead = "This invitation has been used or withdrawn, or has expired. Ask for a new one."
+        response = show(request, _TEMPLATE, title="Invitation", lead=lead)
         response.status_code = 404
         return response
-    form_class = OfficeForm if keeps_login(invitation) else JoinForm
-    form = form_class(request.POST if request.method == "POST" else None, request=request, row=invitation)
-    try:
+    form = (OfficeForm if keeps_login(invitation) else JoinForm).for_request(request, invitation)
+    with form.showing_refusals():
         if form.is_valid():
             staff = accept_invitation(invitation=invitation, **form.cleaned_data, now=timezone.now())
             logout(request)
             messages.success(request, f"You have joined {invitation.operator}. Log in as {staff.username}.")
             return redirect("admin:login")
-    except Refusal as refusal:
-        form.refuse(refusal)
     lead = f"{invitation.email} is invited in the role “{invitation.get_role_display()}”."
-    return show(
-        request, "staff/entrance.html", title=f"Join {invitation.operator}", lead=lead, form=form, submit="Join"
-    )
+    return show(request, _TEMPLATE, title=f"Join {invitation.operator}", lead=lead, form=form, submit="Join")
