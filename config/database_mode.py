@@ -14,7 +14,7 @@ from core.commands import migrations_pending
 
 
 def check_mode(connection: BaseDatabaseWrapper) -> None:
-    """Runs on each new connection, so that it binds every process, and one that starts before its database too."""
+    """Runs on each new connection, so that it covers every process, even one that starts before its database."""
     if connection.vendor != "postgresql":
         return
     try:

@@ -76,9 +76,9 @@ class _Visit:
 
     def __init__(self, table: Table, clock: datetime, pause: timedelta, random: Random) -> None:
         self.table, self.clock, self.pause, self.random = table, clock, pause, random
-        self.terms = terms_of(table)
-        self.currency = random.choice(list(self.terms.limits))
-        self.limits, rules = self.terms.limits_in(self.currency), self.terms.rules
+        self.config = terms_of(table)
+        self.currency = random.choice(list(self.config.limits))
+        self.limits, rules = self.config.limits_in(self.currency), self.config.rules
         players = random.randint(1, min(3, rules.seats)) if table.is_shared else 1
         self.sessions = [self._arrive(number) for number in random.sample(range(1, PLAYERS + 1), players)]
         seats = range(1, rules.seats + 1)

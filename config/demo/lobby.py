@@ -82,8 +82,8 @@ def _explain(refusal: Refusal, operator: Operator, guest: str) -> str:
 def _play(request: HttpRequest, operator: Operator) -> HttpResponse:
     """A browser stays one guest, so its balance and its history follow it from table to table."""
     guest = request.session.setdefault("guest", f"guest-{secrets.token_hex(4)}")
-    asked = request.POST.get("language", "")
-    language = request.session["language"] = asked if asked in LANGUAGES else Session.Language.ENGLISH.value
+    chosen = request.POST.get("language", "")
+    language = request.session["language"] = chosen if chosen in LANGUAGES else Session.Language.ENGLISH.value
     slug = request.POST.get("table", "").replace("\0", "")
     code = seat_guest(operator=operator, guest=guest, slug=slug, language=language, now=timezone.now())
     return HttpResponseRedirect(reverse("launch", args=[code]), status=303)

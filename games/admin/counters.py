@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import Exists, OuterRef
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from games.maths.counters import Evidence
 from games.odds.holds import evidence_text, is_held, request_lifting
@@ -11,7 +11,7 @@ from games.odds.models import CountingRecord
 from operators.admin.access import COMPLIANCE, MANAGER, by_staff
 from operators.admin.buttons import button, panel
 from operators.admin.display import callout, when
-from operators.approvals.admin import sent_for_approval
+from operators.approvals.models import Approval
 from wallets.admin.players import mark_players
 from wallets.models import Player
 
@@ -35,5 +35,5 @@ def counting_hold(request: HttpRequest, player: Player) -> str:
     shown=is_held,
     explain="A second person must approve it. The evidence is then reset.",
 )
-def lift_hold(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpResponse:
-    return sent_for_approval(request, request_lifting(player=player, **data, **by_staff(request)))
+def lift_hold(request: HttpRequest, player: Player, data: dict[str, Any]) -> Approval:
+    return request_lifting(player=player, **data, **by_staff(request))

@@ -50,8 +50,11 @@ class EventAdmin(ScopedAdmin[Event]):
     search_fields = ("subject__exact",)
     search_help_text = "Player id, round id, or a type such as “limits”"
 
-    happened = column("Time", "time", when)
-    event_hash = column("Hash", "hash", code)
+    happened = column("Time", when, "time")
+    what = column("What", event_words.what)
+    why = column("Why", event_words.why)
+    place = column("Place in its chain", code)
+    event_hash = column("Hash", code, "hash")
 
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         """Orders by whichever index holds the requested rows."""
@@ -85,23 +88,13 @@ class EventAdmin(ScopedAdmin[Event]):
         return listed
 
     def title_of(self, event: Event) -> str:
-        return self.what(event)
-
-    def what(self, event: Event) -> str:
         return event_words.what(event)
 
     def who(self, event: Event) -> str:
         return _words_for(event).actor_name(event.actor)
 
-    def why(self, event: Event) -> str | None:
-        return event_words.why(event)
-
     def concerning(self, event: Event) -> str | None:
         return _words_for(event).concerning(event)
-
-    @admin.display(description="Place in its chain")
-    def place(self, event: Event) -> str:
-        return code(event)
 
 
 def _words_for(event: Event) -> event_words.EventWords:

@@ -5,42 +5,21 @@ from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.utils import timezone
 
-from games.admin.limits_form import LimitsForm
+from games.admin.limits_form import CancellationForm, LimitsForm, RestoreForm
 from games.models import LimitVersion, Table
 from games.tables.models import LimitOverride
-from games.tables.proposals import (
-    LimitChange,
-    cancellation_changes,
-    describe,
-    limits_of,
-    propose_cancellation,
-    propose_limits,
-)
+from games.tables.proposals import describe, limits_of, propose_cancellation, propose_limits
 from games.tables.specials import cancellation_reason, live_overrides, override_text, period_text
 from games.tables.terms import terms_of
 from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, by_staff, may
 from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button, panel
-from operators.admin.display import (
-    actor_name,
-    badge,
-    callout,
-    changes_grid,
-    grid,
-    joined,
-    link,
-    list_url,
-    stacked,
-    url_of,
-    when,
-    with_aside,
-)
-from operators.admin.forms import ReasonForm
+from operators.admin.display import actor_name, badge, grid, joined, link, list_url, url_of, when, with_aside
 from operators.admin.menu import Entry
-from operators.approvals.admin import sent_for_approval
+from operators.approvals.models import Approval
 from operators.approvals.staleness import second_person
 from wallets.admin.money import money
 from wallets.admin.players import RECENT
@@ -115,25 +94,17 @@ class LimitVersionAdmin(ScopedAdmin[LimitVersion]):
     fields = (*list_display, "chip_set")
     ordering = ("-created_at",)
 
-    time = column("Time", "created_at", when)
+    time = column("Time", when, "created_at")
+    old = column("Old", _span_before)
+    new = column("New", span)
+    applies = column("Applies", _scope)
+    status = column("Status", _status)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[LimitVersion]:
         return super().get_queryset(request).select_related("table__operator", "override__player")
 
     def title_of(self, version: LimitVersion) -> str:
         return f"{version.table}: {version}"
-
-    def old(self, version: LimitVersion) -> str | None:
-        return _span_before(version)
-
-    def new(self, version: LimitVersion) -> str:
-        return span(version)
-
-    def applies(self, version: LimitVersion) -> str:
-        return _scope(version)
-
-    def status(self, version: LimitVersion) -> str:
-        return _status(version)
 
     def who(self, version: LimitVersion) -> str:
         return authors(version.created_by, version.created_at)
@@ -195,54 +166,25 @@ def history(request: HttpRequest, table: Table) -> str:
 
 
 @button(Table, "Change limits", shown=in_use, **_FORM)
-def change_limits(request: HttpRequest, row: object, data: dict[str, Any]) -> HttpResponse | str:
-    change = data["change"]
-    overridden = change.overridden(timezone.now())
-    if approval := propose_limits(change=change, reason=data["reason"], **by_staff(request)):
-        return sent_for_approval(request, approval)
-    if overridden:
-        messages.warning(request, overridden)
-    return "The limits are saved."
-
-
-@button(Table, "Change limits at several tables", on_list=True, **_FORM)
-def change_many(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse | str:
-    return change_limits(request, None, data)
-
-
-@button(Player, "Player limits at a table", **_FORM)
-def player_table_limits(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpResponse | str:
-    return change_limits(request, player, data)
-
-
-class RestoreForm(ReasonForm):
-    def change(self) -> LimitChange:
-        return LimitChange(tables=[self.row.table], currency=self.row.currency, limits=limits_of(self.row))
-
-    def introduction(self) -> str:
-        return changes_grid(self.change().preview(timezone.now()))
-
-    def clean(self) -> dict[str, Any]:
-        return self.cleaned_data | {"change": self.change()}
-
-
+@button(Table, "Change limits at several tables", slug="change-many", on_list=True, **_FORM)
+@button(Player, "Player limits at a table", slug="player-table-limits", **_FORM)
 @button(
     LimitVersion,
     "Restore",
+    slug="restore",
     roles=LIMIT_ROLES,
     form=RestoreForm,
     shown=_may_restore,
     explain="If that raises the maximum bet, a second person must approve it.",
 )
-def restore(request: HttpRequest, version: LimitVersion, data: dict[str, Any]) -> HttpResponse | str:
-    return change_limits(request, version, data)
-
-
-class CancellationForm(ReasonForm):
-    def introduction(self) -> str:
-        override = self.row.override
-        changes = changes_grid(cancellation_changes(override, timezone.now()))
-        return stacked(callout(f"This cancels the {override_text(override)}."), changes)
+def change_limits(request: HttpRequest, row: object, data: dict[str, Any]) -> Approval | str:
+    change = data["change"]
+    overridden = change.overridden(timezone.now())
+    if approval := propose_limits(change=change, reason=data["reason"], **by_staff(request)):
+        return approval
+    if overridden:
+        messages.warning(request, overridden)
+    return "The limits are saved."
 
 
 @button(
@@ -254,7 +196,6 @@ class CancellationForm(ReasonForm):
     explain="If the limits that come back allow a higher bet, a second person must approve it.",
     danger=True,
 )
-def cancel(request: HttpRequest, version: LimitVersion, data: dict[str, Any]) -> HttpResponse | str:
-    if approval := propose_cancellation(override=version.override, **data, **by_staff(request)):
-        return sent_for_approval(request, approval)
-    return f"The {override_text(version.override)} are cancelled."
+def cancel(request: HttpRequest, version: LimitVersion, data: dict[str, Any]) -> Approval | str:
+    approval = propose_cancellation(override=version.override, **data, **by_staff(request))
+    return approval or f"The {override_text(version.override)} are cancelled."

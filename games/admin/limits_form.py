@@ -1,4 +1,4 @@
-"""The form for table limits."""
+"""The forms that set, restore and cancel table limits."""
 
 import re
 from typing import Any
@@ -11,11 +11,13 @@ from django.utils.html import format_html
 from games.models import Table
 from games.odds.fragments import advice_on_limits
 from games.tables.changes import Limits
-from games.tables.proposals import RAISE, LimitChange, describe, limits_of, requested_limits
+from games.tables.proposals import RAISE, LimitChange, cancellation_changes, describe, limits_of, requested_limits
+from games.tables.specials import override_text
 from games.tables.terms import terms_of
 from operators.admin.access import operator_of
 from operators.admin.display import callout, changes_grid, facts, stacked
-from operators.approvals.admin import resubmitted
+from operators.admin.forms import ReasonForm
+from operators.approvals.resubmission import resubmitted
 from wallets.admin.money import CurrencyForm, MoneyField, typed
 from wallets.admin.players import named_player
 from wallets.models import Player
@@ -43,7 +45,7 @@ class LimitsForm(CurrencyForm):
     player = forms.CharField(
         label="Only for this player",
         required=False,
-        help_text="A player id. The player's own wagering and loss limits still bind.",
+        help_text="A player id. The player's own wagering and loss limits still apply.",
     )
 
     def prepare(self) -> None:
@@ -116,3 +118,20 @@ class LimitsForm(CurrencyForm):
             callout(change.overridden(now), "warning"),
             verdict(raises_exposure=change.raises_maximum(now)),
         )
+
+
+class RestoreForm(ReasonForm):
+    def change(self) -> LimitChange:
+        return LimitChange(tables=[self.row.table], currency=self.row.currency, limits=limits_of(self.row))
+
+    def introduction(self) -> str:
+        return changes_grid(self.change().preview(timezone.now()))
+
+    def clean(self) -> dict[str, Any]:
+        return self.cleaned_data | {"change": self.change()}
+
+
+class CancellationForm(ReasonForm):
+    def introduction(self) -> str:
+        changes = changes_grid(cancellation_changes(self.row.override, timezone.now()))
+        return stacked(callout(f"This cancels the {override_text(self.row.override)}."), changes)

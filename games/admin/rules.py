@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from games.admin.limits import authors, in_use
 from games.admin.rules_form import RulesForm
@@ -16,7 +16,7 @@ from operators.admin.access import EVERYONE, MANAGER, by_staff, may
 from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button, panel
 from operators.admin.display import facts, grid, link, url_of, when
-from operators.approvals.admin import sent_for_approval
+from operators.approvals.models import Approval
 
 
 @admin.register(RuleVersion)
@@ -26,7 +26,7 @@ class RuleVersionAdmin(ScopedAdmin[RuleVersion]):
     list_display = ("time", "table", "number", "rtp", "who", "reason")
     ordering = ("-created_at",)
 
-    time = column("Time", "created_at", when)
+    time = column("Time", when, "created_at")
 
     def title_of(self, version: RuleVersion) -> str:
         return f"{version.table}: {version}"
@@ -69,6 +69,5 @@ def history(request: HttpRequest, table: Table) -> str:
 
 
 @button(Table, "Change rules", roles=(MANAGER,), form=RulesForm, shown=in_use, template="games/rules_form.html")
-def change_rules(request: HttpRequest, table: Table, data: dict[str, Any]) -> HttpResponse:
-    approval = propose_rules(table=table, rules=data["rules"], reason=data["reason"], **by_staff(request))
-    return sent_for_approval(request, approval)
+def change_rules(request: HttpRequest, table: Table, data: dict[str, Any]) -> Approval:
+    return propose_rules(table=table, rules=data["rules"], reason=data["reason"], **by_staff(request))

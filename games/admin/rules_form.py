@@ -15,7 +15,7 @@ from games.tables.terms import terms_of
 from games.tables.wording import PRESET_NAMES, RULE_CHOICES, RULE_GROUPS, RULE_LABELS, face, pair_name
 from operators.admin.display import callout, changes_grid, stacked
 from operators.admin.forms import ReasonForm
-from operators.approvals.admin import resubmitted
+from operators.approvals.resubmission import resubmitted
 
 _CONFLICTS = {
     "shared_seats": "Where seats are shared, splits must be forced by the chart, or a seat must have one hand only.",

@@ -35,9 +35,10 @@ class SessionAdmin(ByPlayerAdmin[Session]):
     search_fields = ("id__exact", "reference__exact")
     search_help_text = "Open now. For past ones, a player id or reference"
 
-    opened = column("Opened", "opened_at", when)
-    closed = column("Closed", "closed_at", when)
-    session_id = column("Session id", "id", code)
+    opened = column("Opened", when, "opened_at")
+    closed = column("Closed", when, "closed_at")
+    status = column("Status", _status)
+    session_id = column("Session id", code, "id")
 
     def search(self, request: HttpRequest, rows: QuerySet[Session], term: str) -> QuerySet[Session]:
         """Lists only open sessions by default, since an index of all sessions by time would slow every bet."""
@@ -45,9 +46,6 @@ class SessionAdmin(ByPlayerAdmin[Session]):
 
     def title_of(self, session: Session) -> str:
         return f"{session.player} at {session.table}"
-
-    def status(self, session: Session) -> str:
-        return _status(session)
 
     def played(self, session: Session) -> str:
         return link(list_url(Bet, session=session.id), "See the bets")

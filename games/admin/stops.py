@@ -34,11 +34,9 @@ class SuspensionAdmin(ScopedAdmin[Suspension]):
     fields = ("status", "table", "player", "reason", "suspended_at", "by", "resumed_at", "ended_by")
     ordering = ("-suspended_at",)
 
-    by = column("Suspended by", "suspended_by", actor_name)
-    ended_by = column("Resumed by", "resumed_by", actor_name)
-
-    def what(self, suspension: Suspension) -> str:
-        return str(suspension)
+    what = column("What", str)
+    by = column("Suspended by", actor_name, "suspended_by")
+    ended_by = column("Resumed by", actor_name, "resumed_by")
 
     def status(self, suspension: Suspension) -> str:
         return badge("Ended") if suspension.resumed_at else badge("In force", "bad")
@@ -93,18 +91,14 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+@button(Table, "Suspend all play", slug="suspend-all", roles=SUSPENSION_ROLES, on_list=True, **_OPTIONS)
+@button(Suspension, "Suspend all play", slug="suspend-all", roles=SUSPENSION_ROLES, on_list=True, **_OPTIONS)
 @button(Operator, "Suspend all play", roles=SUSPENSION_ROLES, shown=_may_suspend, **_OPTIONS)
 @button(Table, "Suspend this table", roles=SUSPENSION_ROLES, shown=_may_suspend, **_OPTIONS)
 @button(Player, "Suspend this player", roles=(*SUSPENSION_ROLES, SUPPORT), shown=_may_suspend, **_OPTIONS)
 def suspend(request: HttpRequest, row: Target, data: dict[str, Any]) -> str:
     made = suspend_play(operator=operator_of(request), **_scope(row), **data, **by_staff(request))
     return f"{made} is suspended. Open rounds finish."
-
-
-@button(Table, "Suspend all play", roles=SUSPENSION_ROLES, on_list=True, **_OPTIONS)
-@button(Suspension, "Suspend all play", roles=SUSPENSION_ROLES, on_list=True, **_OPTIONS)
-def suspend_all(request: HttpRequest, _: None, data: dict[str, Any]) -> str:
-    return suspend(request, None, data)
 
 
 @panel(Operator, "Play is suspended", order=0)

@@ -37,9 +37,10 @@ from operators.admin.display import (
     url_of,
     when,
 )
-from operators.admin.forms import OfficeForm, ReasonForm
+from operators.admin.forms import OfficeForm, PercentField, ReasonForm
 from operators.admin.menu import Entry
-from operators.approvals.admin import sent_for_approval, status_badge
+from operators.approvals.admin import status_badge
+from operators.approvals.models import Approval
 
 _TIMERS = ("betting_seconds", "decision_seconds", "sit_out_rounds")
 
@@ -53,7 +54,7 @@ class TableAdmin(ScopedAdmin[Table]):
     search_fields = ("name", "slug")
     search_help_text = "Name"
 
-    api_name = column("Name in the API", "slug", code)
+    api_name = column("Name in the API", code, "slug")
 
     def get_fields(self, request: HttpRequest, obj: Table | None = None) -> tuple[str, ...]:
         timers = _TIMERS if obj and obj.is_shared else ()
@@ -70,8 +71,8 @@ class TableAdmin(ScopedAdmin[Table]):
         return "Multiplayer" if table.is_shared else "Single-player"
 
     def limits_now(self, table: Table) -> str | None:
-        terms = terms_of(table)
-        spans = (span(terms.limits_in(currency, now=timezone.now())) for currency in terms.limits)
+        config = terms_of(table)
+        spans = (span(config.limits_in(currency, now=timezone.now())) for currency in config.limits)
         return joined(spans, " · ") or None
 
     @admin.display(description="RTP of the initial bet")
@@ -143,9 +144,12 @@ class SettingsForm(OfficeForm):
     betting_seconds = forms.IntegerField(label="Seconds to place bets", min_value=3, max_value=120)
     decision_seconds = forms.IntegerField(label="Seconds for each decision", min_value=3, max_value=120)
     sit_out_rounds = forms.IntegerField(label="Rounds without a bet before a seat is lost", min_value=1, max_value=100)
-    declared_rtp = forms.CharField(
+    declared_rtp = PercentField(
         label="Declared RTP, in percent",
         required=False,
+        min_value=1,
+        max_value=200,
+        decimal_places=3,
         help_text="What the rule book claims. Players are shown the computed figure.",
     )
 
@@ -153,10 +157,6 @@ class SettingsForm(OfficeForm):
         self.initial = {key: getattr(self.row, key) for key in SETTINGS}
         for key in () if self.row.is_shared else _TIMERS:
             del self.fields[key]
-
-    def clean_declared_rtp(self) -> Any:
-        number = forms.DecimalField(required=False, min_value=1, max_value=200, decimal_places=3)
-        return number.clean(self.cleaned_data["declared_rtp"].rstrip("% ").replace(",", "."))
 
 
 @button(Table, "Settings", roles=(MANAGER,), form=SettingsForm, explain="A running timer keeps its deadline.")
@@ -179,10 +179,8 @@ class SeatsForm(ReasonForm):
 
 
 @button(Table, "Change seats per player", roles=(MANAGER,), form=SeatsForm, shown=in_use)
-def change_seats(request: HttpRequest, table: Table, data: dict[str, Any]) -> HttpResponse | str:
-    if approval := propose_seats(table=table, **data, **by_staff(request)):
-        return sent_for_approval(request, approval)
-    return "The seats per player are saved."
+def change_seats(request: HttpRequest, table: Table, data: dict[str, Any]) -> Approval | str:
+    return propose_seats(table=table, **data, **by_staff(request)) or "The seats per player are saved."
 
 
 @button(

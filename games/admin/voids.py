@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from core.money import format_money
 from games.models import Bet, Round
@@ -13,7 +13,6 @@ from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, SUPPORT, by_sta
 from operators.admin.buttons import button
 from operators.admin.display import url_of, when
 from operators.admin.forms import ReasonForm
-from operators.approvals.admin import sent_for_approval
 from operators.approvals.deciding import request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
@@ -66,8 +65,8 @@ CORRECTION = register(
     explain="Every stake goes back, and the shoe is retired. A second person must approve it before the round ends.",
     danger=True,
 )
-def void(request: HttpRequest, round: Round, data: dict[str, Any]) -> HttpResponse:
-    approval = request_approval(
+def void(request: HttpRequest, round: Round, data: dict[str, Any]) -> Approval:
+    return request_approval(
         kind=VOID,
         operator=round.operator,
         title=f"Void the round at {round.table} of {when(round.opened_at)}",
@@ -77,7 +76,6 @@ def void(request: HttpRequest, round: Round, data: dict[str, Any]) -> HttpRespon
         link=url_of(round),
         **by_staff(request),
     )
-    return sent_for_approval(request, approval)
 
 
 @button(
@@ -116,12 +114,12 @@ class CorrectionForm(ReasonForm):
     explain="Once for a bet, with a second person's approval. It never takes money back, and stays out of RTP.",
     danger=True,
 )
-def correct(request: HttpRequest, bet: Bet, data: dict[str, Any]) -> HttpResponse:
+def correct(request: HttpRequest, bet: Bet, data: dict[str, Any]) -> Approval:
     kind = Adjustment.Kind.REFUND if data["amount"] else Adjustment.Kind.VOID
     staked, returned = bet.staked or 0, bet.returned or 0
     amounts = (staked, returned, returned + (data["amount"] or max(0, staked - returned)))
     stakes, old, new = (format_money(amount, bet.currency) for amount in amounts)
-    approval = request_approval(
+    return request_approval(
         kind=CORRECTION,
         operator=bet.operator,
         title=f"{kind.label} the bet of {bet.player} at {bet.table}, {when(bet.placed_at)}",
@@ -131,4 +129,3 @@ def correct(request: HttpRequest, bet: Bet, data: dict[str, Any]) -> HttpRespons
         link=url_of(bet),
         **by_staff(request),
     )
-    return sent_for_approval(request, approval)

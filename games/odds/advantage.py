@@ -11,7 +11,7 @@ from games.maths.figures import Figures
 from games.maths.simulation.counting import CounterEdge, counter_edge
 from games.maths.simulation.totals import parse_totals, rounds_in
 from games.odds.studies import study_of
-from games.tables.terms import Terms
+from games.tables.terms import TableConfig
 
 
 class BetRange(NamedTuple):
@@ -64,10 +64,10 @@ class Advantage:
         return [f"Optimal strategy beats these rules without counting: it returns {self.optimal_rtp:.3f}%.", *beaten]
 
 
-def bet_ranges_of(terms: Terms) -> list[BetRange]:
+def bet_ranges_of(config: TableConfig) -> list[BetRange]:
     """Returns the default limits' ranges and, in each currency, any override's range that is the widest."""
-    defaults = [BetRange(each.currency, each.min_bet, each.max_bet) for each in terms.limits.values()]
-    versions = (override.version for override in terms.all_overrides)
+    defaults = [BetRange(each.currency, each.min_bet, each.max_bet) for each in config.limits.values()]
+    versions = (override.version for override in config.all_overrides)
     every = [BetRange(each.currency, each.min_bet, each.max_bet) for each in versions] + defaults
     widest = {
         bet_range.currency: bet_range

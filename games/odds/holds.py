@@ -50,7 +50,7 @@ def hold(counting: CountingRecord, *, now: datetime) -> None:
         operator=player.operator,
         key=f"counter:{player.id}",
         title=f"{player} is beating the shoe, and is held to the minimum bet",
-        detail=f"{evidence_text(evidence)} The hold binds at every table that can be counted, in every currency.",
+        detail=f"{evidence_text(evidence)} The hold applies at every table that can be counted, in every currency.",
         link=url_of(player),
         now=now,
     )

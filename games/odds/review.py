@@ -7,7 +7,7 @@ from core.events.journal import SERVER
 from games.models import RuleVersion, Table
 from games.odds.advantage import advantage_of, bet_ranges_of
 from games.odds.figures import min_rtp_problem
-from games.tables.terms import Terms, terms_of
+from games.tables.terms import TableConfig, terms_of
 from operators.admin.display import url_of
 from operators.alerts.raising import raise_alert, resolve_alert
 
@@ -26,9 +26,9 @@ def review_tables(*, now: datetime) -> None:
         if table.retired_at:
             _resolve_all(table, now)
             continue
-        terms = terms_of(table)
-        _review_min_rtp(table, terms, now)
-        _review_advantage(table, terms, now)
+        config = terms_of(table)
+        _review_min_rtp(table, config, now)
+        _review_advantage(table, config, now)
 
 
 def _resolve_all(table: Table, now: datetime) -> None:
@@ -36,22 +36,22 @@ def _resolve_all(table: Table, now: datetime) -> None:
         resolve_alert(operator=table.operator, key=alert.key, now=now)
 
 
-def _review_min_rtp(table: Table, terms: Terms, now: datetime) -> None:
+def _review_min_rtp(table: Table, config: TableConfig, now: datetime) -> None:
     """No version is saved below the minimum RTP, but the minimum can be raised above the version in force."""
     operator, key = table.operator, f"rtp-floor:{table.id}"
-    if fault := min_rtp_problem(operator=operator, figures=terms.figures):
+    if fault := min_rtp_problem(operator=operator, figures=config.figures):
         title = f"{table.name} returns less than its jurisdiction asks"
         detail = f"{fault} The table takes no bet until its rules or the profile change."
-        raise_alert(operator=operator, key=key, title=title, detail=detail, link=_link(terms), critical=True, now=now)
+        raise_alert(operator=operator, key=key, title=title, detail=detail, link=_link(config), critical=True, now=now)
     elif operator.alerts.filter(key=key, resolved_at=None).exists():
         resolve_alert(operator=operator, key=key, now=now)
 
 
-def _review_advantage(table: Table, terms: Terms, now: datetime) -> None:
+def _review_advantage(table: Table, config: TableConfig, now: datetime) -> None:
     """The alert's key names the rules and the warning, so a closed alert stays closed until those change."""
-    book = terms.book
+    book = config.book
     found = advantage_of(
-        rules=book.rules, figures=book.figures, bet_ranges=bet_ranges_of(terms), due_at=now + UNHURRIED
+        rules=book.rules, figures=book.figures, bet_ranges=bet_ranges_of(config), due_at=now + UNHURRIED
     )
     if found.pending:
         return
@@ -61,8 +61,8 @@ def _review_advantage(table: Table, terms: Terms, now: datetime) -> None:
         resolve_alert(operator=operator, key=outdated.key, now=now)
     if found.warnings and not operator.alerts.filter(key=key).exclude(resolved_by=SERVER).exists():
         title, detail = f"A skilled player beats {table.name}", " ".join([*found.warnings, _REMEDY])
-        raise_alert(operator=operator, key=key, title=title, detail=detail, link=_link(terms), now=now)
+        raise_alert(operator=operator, key=key, title=title, detail=detail, link=_link(config), now=now)
 
 
-def _link(terms: Terms) -> str:
-    return url_of(RuleVersion(pk=terms.book.id))
+def _link(config: TableConfig) -> str:
+    return url_of(RuleVersion(pk=config.book.id))

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from core.api.idempotency import Remember
 from core.api.inputs import CurrencyCode, Input, Moment, Text, Whole
-from core.api.paging import PageQuery, page, page_of, read_cursor
+from core.api.paging import PageQuery, page_of
 from core.api.schema import IDEMPOTENCY_KEY, Output
 from core.errors import Refusal
 from core.formats import Json, timestamp, timestamp_or_none
@@ -26,14 +26,15 @@ from games.tables.models import LimitOverride
 from games.tables.proposals import CANCELLATION, RAISE, LimitChange, propose_cancellation, propose_limits
 from games.tables.specials import live_overrides
 from games.tables.terms import limits_json, terms_of
-from operators.api.views import OperatorView
+from operators.api.views import OperatorView, page_by_id
 from operators.approvals.models import Approval
 from operators.models import OperatorKey
+from operators.reasons import MAX_REASON_LENGTH
 from wallets.players import find_player
 
 
 class Reasoned(Input):
-    reason = Text(max_length=500)
+    reason = Text(max_length=MAX_REASON_LENGTH)
 
     def validate_reason(self, reason: str) -> str:
         if not reason.strip():
@@ -115,13 +116,7 @@ class SpecialLimitsView(OperatorView):
         overrides = live_overrides(self.now).filter(table=table)
         if player_id := query.get("player_id"):
             overrides = overrides.filter(player=find_player(operator=self.operator, external_id=player_id))
-        if after := read_cursor(query.get("cursor"), UUID):
-            overrides = overrides.filter(pk__gt=after)
-        limit = query["limit"]
-        found = list(overrides.select_related("player", "table", "version").order_by("pk")[: limit + 1])
-        position = str(found[:limit][-1].pk) if found else None
-        results = [_override_json(each) for each in found[:limit]]
-        return Response(page(request, results, position=position, more=len(found) > limit))
+        return page_by_id(request, query, overrides.select_related("player", "table", "version"), _override_json)
 
 
 class LimitChangesView(OperatorView):

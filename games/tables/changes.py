@@ -76,17 +76,17 @@ def change_rules(*, table: Table, rules: Rules, reason: str = "", actor: str, no
     """Adds a rule version, which applies from the next round. That round starts a new shoe."""
     figures = checked_figures(operator=table.operator, rules=rules)
     with transaction.atomic():
-        terms = terms_of(lock(table))
+        config = terms_of(lock(table))
         check_rules(table, rules)
         version = table.rule_versions.create(
-            number=terms.book.number + 1,
+            number=config.book.number + 1,
             rules=rules.as_json(),
             figures=figures,
             reason=reason,
             created_by=actor,
             created_at=now,
         )
-        body = {"version": str(version.id), "reason": reason, "old": terms.rules.as_json(), "new": version.rules}
+        body = {"version": str(version.id), "reason": reason, "old": config.rules.as_json(), "new": version.rules}
         revise(table, "rules.changed", body, actor, now)
     return version
 
@@ -131,8 +131,8 @@ def add_limit_version(
 
 
 def check_rules(table: Table, rules: Rules) -> None:
-    terms = terms_of(table)
-    for limits in (*terms.limits.values(), *(override.version for override in terms.all_overrides)):
+    config = terms_of(table)
+    for limits in (*config.limits.values(), *(override.version for override in config.all_overrides)):
         if faults := limit_faults(limits.currency, limits.min_bet, limits.max_bet, limits.chips, rules.step):
             raise Invalid({"rules": f"Change the limits of {limits.amounts} first. {next(iter(faults.values()))}"})
 

@@ -45,9 +45,9 @@ def exposure_of(
 
 def exposure_changes(table: Table, *, rules: Rules, seats_per_player: int) -> Iterator[Change]:
     """Compares the exposure in each currency, at the default maximum bet and at any higher override's."""
-    terms = terms_of(table)
-    for currency, default in terms.limits.items():
-        overridden = [each.version.max_bet for each in terms.all_overrides if each.version.currency == currency]
+    config = terms_of(table)
+    for currency, default in config.limits.items():
+        overridden = [each.version.max_bet for each in config.all_overrides if each.version.currency == currency]
         for max_bet in sorted({default.max_bet, max([default.max_bet, *overridden])}):
             old = exposure_of(table, currency, max_bet)
             new = exposure_of(table, currency, max_bet, rules=rules, seats_per_player=seats_per_player)

@@ -1,15 +1,16 @@
-"""Which limits will really apply after a change, to whom and when. It asks `Terms.limits_in`, as a bet does."""
+"""Which limits will really apply after a change, to whom and when. It asks `TableConfig.limits_in`, as a bet does."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from uuid import UUID
 
 from games.models import LimitVersion, Table
+from games.tables.models import LimitOverride
 from games.tables.specials import period_text
-from games.tables.terms import Terms, terms_of
+from games.tables.terms import TableConfig, terms_of
 from operators.approvals.deciding import Change
 from wallets.models import Player
 
@@ -26,17 +27,26 @@ class Interval(NamedTuple):
     new: LimitVersion
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Forecast:
     """The effect of a change for one player, or for all, from `start` to `end`. `after` is its result."""
 
     table: Table
-    after: Terms
+    after: TableConfig
     currency: str
     player: Player | None
     start: datetime
     end: datetime | None
     now: datetime
+
+    @classmethod
+    def of_override(cls, override: LimitOverride, now: datetime, *, cancelled: bool = False) -> Self:
+        """Forecasts adding an override, which need not be saved, or cancelling one."""
+        table, currency, config = override.table, override.version.currency, terms_of(override.table)
+        key, start = (currency, override.player_id), max(override.starts_at, now)
+        others = [each for each in config.overrides.get(key, ()) if each != override]
+        after = replace(config, overrides=config.overrides | {key: others if cancelled else [*others, override]})
+        return cls(table, after, currency, override.player, start, override.ends_at, now)
 
     def intervals(self) -> list[Interval]:
         """Lists the periods. A change for everybody skips players who have their own limits, so those are named."""
@@ -77,7 +87,7 @@ class Forecast:
 
     def _of(self, player: Player | None) -> Iterator[Interval]:
         before, keys = terms_of(self.table), [(self.currency, None), (self.currency, player.id if player else None)]
-        overrides = [each for terms in (before, self.after) for key in keys for each in terms.overrides.get(key, ())]
+        overrides = [each for config in (before, self.after) for key in keys for each in config.overrides.get(key, ())]
         edges = {edge for each in overrides for edge in (each.starts_at, each.ends_at) if edge and edge > self.start}
         moments = [self.start, *sorted(edge for edge in edges if not self.end or edge < self.end)]
         runs = groupby(moments, lambda moment: (self._at(before, player, moment), self._at(self.after, player, moment)))
@@ -87,7 +97,7 @@ class Forecast:
             if new:
                 yield Interval(player, start, end, old, new)
 
-    def _at(self, terms: Terms, player: Player | None, moment: datetime) -> LimitVersion | None:
-        if self.currency not in terms.limits:
+    def _at(self, config: TableConfig, player: Player | None, moment: datetime) -> LimitVersion | None:
+        if self.currency not in config.limits:
             return None
-        return terms.limits_in(self.currency, player_id=player.id if player else None, now=moment)
+        return config.limits_in(self.currency, player_id=player.id if player else None, now=moment)

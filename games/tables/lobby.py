@@ -35,11 +35,11 @@ def lobby(operator: Operator, *, now: datetime) -> list[Json]:
 
 
 def _entry(table: Table, seated: list[tuple[UUID, int | None]], now: datetime) -> Json:
-    terms = terms_of(table)
-    rules = terms.rules
+    config = terms_of(table)
+    rules = config.rules
     taken = set() if rules.shared_seats else {seat for _, seat in seated}
-    return table_json(table, terms.book) | {
-        "limits": {currency: limits_json(terms.limits_in(currency, now=now)) for currency in terms.limits},
+    return table_json(table, config.book) | {
+        "limits": {currency: limits_json(config.limits_in(currency, now=now)) for currency in config.limits},
         "stopped": is_stopped(table),
         "free_seats": [seat for seat in range(1, rules.seats + 1) if seat not in taken],
         "seated_players": len({player_id for player_id, _ in seated}) if table.is_shared else None,

@@ -91,17 +91,13 @@ class LimitChange:
 
     def _forecast(self, table: Table, now: datetime) -> tuple[LimitVersion, Forecast]:
         """Returns the unsaved version that the change would make, and its forecast."""
-        terms, start = terms_of(table), self.start(now)
         version = LimitVersion(currency=self.currency, min_bet=self.limits.min_bet, max_bet=self.limits.max_bet)
         if self.is_override:
-            override = LimitOverride(version=version, player=self.player, starts_at=start, ends_at=self.ends_at)
-            key = (self.currency, override.player_id)
-            after = replace(terms, overrides=terms.overrides | {key: [*terms.overrides.get(key, ()), override]})
-        else:
-            after = replace(terms, limits=terms.limits | {self.currency: version})
-        return version, Forecast(
-            table=table, after=after, currency=self.currency, player=self.player, start=start, end=self.ends_at, now=now
-        )
+            period = {"starts_at": self.start(now), "ends_at": self.ends_at}
+            override = LimitOverride(version=version, table=table, player=self.player, **period)
+            return version, Forecast.of_override(override, now)
+        after = replace(terms_of(table), limits=terms_of(table).limits | {self.currency: version})
+        return version, Forecast(table, after, self.currency, player=None, start=now, end=None, now=now)
 
     def as_json(self) -> Json:
         return {
@@ -180,19 +176,8 @@ def propose_limits(*, change: LimitChange, reason: str, actor: str, now: datetim
 
 def cancellation_changes(override: LimitOverride, now: datetime) -> Iterator[Change]:
     """Lists what cancelling would change. The override must not have ended."""
-    table, currency, terms = override.table, override.version.currency, terms_of(override.table)
-    key = (currency, override.player_id)
-    others = [each for each in terms.overrides.get(key, ()) if each != override]
-    forecast = Forecast(
-        table=table,
-        after=replace(terms, overrides=terms.overrides | {key: others}),
-        currency=currency,
-        player=override.player,
-        start=max(override.starts_at, now),
-        end=override.ends_at,
-        now=now,
-    )
-    yield from forecast.rows()
+    table, currency = override.table, override.version.currency
+    yield from Forecast.of_override(override, now, cancelled=True).rows()
     old = exposure_of(table, currency, override.version.max_bet)
     for label, new in exposure_of(table, currency, _underlying_maximum(override, now)).items():
         yield Change(label, old[label], new)
@@ -230,9 +215,9 @@ def _underlying(
     table: Table, currency: str, for_player: bool, start: datetime, end: datetime | None
 ) -> list[LimitVersion]:
     """Returns what an override in this period hides: the default limits and, for a player's, any scheduled ones."""
-    terms = terms_of(table)
-    periods = terms.overrides.get((currency, None), []) if for_player else []
-    default = [terms.limits[currency]] if currency in terms.limits else []
+    config = terms_of(table)
+    periods = config.overrides.get((currency, None), []) if for_player else []
+    default = [config.limits[currency]] if currency in config.limits else []
     return default + [period.version for period in periods if period.overlaps(start, end)]
 
 

@@ -27,8 +27,8 @@ def seat_changes(table: Table, seats: int) -> list[Change]:
 
 
 def raises_exposure(table: Table, seats: int) -> bool:
-    terms = terms_of(table)
-    return bool(terms.limits) and min(seats, terms.rules.seats) > table.seats_per_player
+    config = terms_of(table)
+    return bool(config.limits) and min(seats, config.rules.seats) > table.seats_per_player
 
 
 @transaction.atomic

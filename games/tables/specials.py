@@ -29,15 +29,15 @@ def live_overrides(now: datetime) -> QuerySet[LimitOverride]:
 def check_override(
     table: Table, currency: str, player: Player | None, starts_at: datetime, ends_at: datetime | None
 ) -> None:
-    terms = terms_of(table)
-    if currency not in terms.limits:
+    config = terms_of(table)
+    if currency not in config.limits:
         detail = f"{table} has no default limits in {currency}. Set those first."
         raise Refusal("currency_not_offered", detail, status=422, field="currency")
     if not ends_at and not player:
         raise Invalid({"ends_at": "Scheduled limits need an end."})
     if ends_at and ends_at <= starts_at:
         raise Invalid({"ends_at": "Must be in the future, and after the start."})
-    for other in terms.overrides.get((currency, player.id if player else None), ()):
+    for other in config.overrides.get((currency, player.id if player else None), ()):
         if other.overlaps(starts_at, ends_at):
             in_words = override_text(LimitOverride.objects.get(pk=other.pk))
             detail = f"It overlaps the {in_words}, set by {actor_name(other.version.created_by)}."

@@ -33,7 +33,7 @@ class RuleBook:
 
 
 @dataclass(frozen=True)
-class Terms:
+class TableConfig:
     book: RuleBook
     limits: dict[str, LimitVersion]  # the default limits, by currency
     overrides: dict[tuple[str, UUID | None], list[LimitOverride]]  # those not closed, by currency and player
@@ -62,7 +62,7 @@ class Terms:
         return sorted((each for group in self.overrides.values() for each in group), key=lambda each: each.starts_at)
 
 
-def terms_of(table: Table) -> Terms:
+def terms_of(table: Table) -> TableConfig:
     """Returns the configuration, which is at least as new as this `table` object."""
     return _terms_by_revision(table.id)(table.revision)
 
@@ -74,12 +74,12 @@ def rule_book(version_id: UUID) -> RuleBook:
 
 
 @lru_cache(maxsize=4096)
-def _terms_by_revision(table_id: UUID) -> Callable[[UUID], Terms]:
+def _terms_by_revision(table_id: UUID) -> Callable[[UUID], TableConfig]:
     """Caches few revisions of a table, since each player override makes a revision that holds all of them."""
     return lru_cache(maxsize=4)(partial(_read_terms, table_id))
 
 
-def _read_terms(table_id: UUID, revision: UUID) -> Terms:
+def _read_terms(table_id: UUID, revision: UUID) -> TableConfig:
     latest_rules = RuleVersion.objects.filter(table_id=table_id).latest("number")
     versions = LimitVersion.objects.filter(table_id=table_id, override=None).order_by("currency", "number")
     overrides: dict[tuple[str, UUID | None], list[LimitOverride]] = {}
@@ -87,7 +87,7 @@ def _read_terms(table_id: UUID, revision: UUID) -> Terms:
         LimitOverride.objects.filter(table_id=table_id, closed_at=None).select_related("version").order_by("pk")
     ):
         overrides.setdefault((each.version.currency, each.player_id), []).append(each)
-    return Terms(rule_book(latest_rules.id), {version.currency: version for version in versions}, overrides)
+    return TableConfig(rule_book(latest_rules.id), {version.currency: version for version in versions}, overrides)
 
 
 def limits_json(limits: LimitVersion) -> Json:

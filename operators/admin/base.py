@@ -21,6 +21,8 @@ from operators.admin.display import NOTHING, facts, link, list_url, url_of, yes_
 from operators.admin.lists import ScopedRelatedFilter, UncountedPaginator, matching
 from operators.admin.menu import Entry
 from operators.admin.pages import show
+from operators.approvals.models import Approval
+from operators.approvals.resubmission import sent_for_approval
 from operators.models import Operator
 
 if TYPE_CHECKING:
@@ -33,9 +35,9 @@ Row = TypeVar("Row", bound=Model)
 _COMPARISONS = ("exact", "isnull", "in", "gte", "gt", "lte", "lt")
 
 
-def column(label: str, field: str, display: Callable[[Any], object]) -> Callable[[Any, Model], object]:
-    """Declares a column that shows one field through a function, as in `column("Time", "created_at", when)`."""
-    return admin.display(description=label)(lambda pages, row: display(getattr(row, field)))
+def column(label: str, display: Callable[[Any], object], field: str = "") -> Callable[[Any, Model], object]:
+    """Declares a column that passes the row, or one field of it, to a function: `column("Time", when, "sent_at")`."""
+    return admin.display(description=label)(lambda pages, row: display(getattr(row, field) if field else row))
 
 
 class ScopedAdmin(ModelAdmin[Row]):
@@ -186,7 +188,7 @@ class ScopedAdmin(ModelAdmin[Row]):
             if form.is_valid() and form.is_confirmed():
                 result = button.act(request, row, form.cleaned_data)
                 if not isinstance(result, str):
-                    return result
+                    return sent_for_approval(request, result) if isinstance(result, Approval) else result
                 messages.success(request, result)
                 is_gone = row and not self.get_queryset(request).filter(pk=row.pk).exists()
                 return redirect(list_url(self.model) if is_gone else back)

@@ -14,9 +14,11 @@ from django.http.response import HttpResponseBase
 
 from operators.admin.access import EVERYONE, REGULATOR, Roles
 from operators.admin.forms import OfficeForm, ReasonForm
+from operators.approvals.models import Approval
 
-# (request, row, the form's cleaned data) -> a message for the row's page, or a response of its own
-Act = Callable[[HttpRequest, Any, dict[str, Any]], str | HttpResponseBase]
+# A button's function takes the request, the row and the form's cleaned data. It returns a message for the row's page,
+# the request for approval that it has made, or a response of its own.
+Act = Callable[[HttpRequest, Any, dict[str, Any]], str | Approval | HttpResponseBase]
 Draw = Callable[[HttpRequest, Any], str]
 AnAct = TypeVar("AnAct", bound=Act)
 ADraw = TypeVar("ADraw", bound=Draw)
@@ -24,7 +26,7 @@ ADraw = TypeVar("ADraw", bound=Draw)
 
 @dataclass(frozen=True, kw_only=True)
 class Button:
-    slug: str  # the last part of its URL
+    slug: str  # the last part of its URL; by default the function's name
     label: str
     roles: Roles
     act: Act
@@ -49,14 +51,14 @@ BUTTONS: dict[type[Model], dict[str, Button]] = defaultdict(dict)
 PANELS: dict[type[Model], list[Panel]] = defaultdict(list)
 
 
-def button(model: type[Model], label: str, *, roles: Roles, **options: Any) -> Callable[[AnAct], AnAct]:
+def button(model: type[Model], label: str, *, roles: Roles, slug: str = "", **options: Any) -> Callable[[AnAct], AnAct]:
     """Registers a function as a `Button` with these options. A Refusal that it raises is shown on the form."""
     if REGULATOR in roles and not options.get("reads_only"):
         raise ValueError(f"{label}: a regulator changes nothing")
 
     def register(act: AnAct) -> AnAct:
-        slug = act.__name__.replace("_", "-")
-        BUTTONS[model][slug] = Button(slug=slug, label=label, roles=roles, act=act, **options)
+        name = slug or act.__name__.replace("_", "-")
+        BUTTONS[model][name] = Button(slug=name, label=label, roles=roles, act=act, **options)
         return act
 
     return register

@@ -33,10 +33,14 @@ _ACTORS = {
 }
 
 
+def full_name(staff: Staff) -> str:
+    return staff.get_full_name() or staff.username
+
+
 def actor_name(actor: str) -> str:
     kind, _, pk = actor.partition(":")
     if kind == "staff" and pk and (staff := Staff.objects.filter(pk=pk).first()):
-        return staff.get_full_name() or staff.username
+        return full_name(staff)
     if kind == "key" and (key := OperatorKey.objects.filter(pk=pk).first()):
         return f"API key “{key.label}”"
     if kind in WALLET_TYPES:

@@ -104,3 +104,12 @@ class ReasonForm(OfficeForm):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.fields["reason"] = self.fields.pop("reason")  # last, after the fields of any subclass
+
+
+class PercentField(forms.DecimalField):
+    """A percentage, typed with or without its sign and with a decimal point or comma."""
+
+    widget = forms.TextInput
+
+    def to_python(self, value: Any) -> Any:
+        return super().to_python(str(value or "").replace(",", ".").strip("% "))

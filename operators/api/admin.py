@@ -75,9 +75,9 @@ class KeyAdmin(ScopedAdmin[OperatorKey]):
     fields = (*list_display, "created")
     ordering = ("-created_at",)
 
-    scope_list = column("Scopes", "scopes", ", ".join)
-    last_used = column("Last used", "used_at", when)
-    created = column("Created", "created_at", when)
+    scope_list = column("Scopes", ", ".join, "scopes")
+    last_used = column("Last used", when, "used_at")
+    created = column("Created", when, "created_at")
 
     def starts_with(self, key: OperatorKey) -> str:
         return code(f"{key.hint}…")

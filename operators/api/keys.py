@@ -8,11 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api.inputs import Input, Text, Whole, Word
-from core.api.paging import PageQuery, page, page_of, read_cursor
+from core.api.paging import PageQuery, page_of
 from core.api.schema import Output
 from core.errors import Refusal
 from operators import keys
-from operators.api.views import OperatorView
+from operators.api.views import OperatorView, page_by_id
 from operators.models import OperatorKey
 from operators.origins import set_origins
 
@@ -70,11 +70,8 @@ class KeysView(SetupView):
     @extend_schema(operation_id="listKeys", parameters=[PageQuery], responses=page_of(Key))
     def get(self, request: Request) -> Response:
         """List the keys that work now, oldest first."""
-        query = PageQuery.read(request.query_params)
-        after, limit = read_cursor(query.get("cursor"), UUID) or UUID(int=0), query["limit"]
-        found = list(self.operator.keys.exclude(ends_at__lte=self.now).filter(id__gt=after).order_by("id")[: limit + 1])
-        rows = [keys.key_json(key) for key in found[:limit]]
-        return Response(page(request, rows, position=rows[-1]["id"] if rows else None, more=len(found) > limit))
+        active = self.operator.keys.exclude(ends_at__lte=self.now)
+        return page_by_id(request, PageQuery.read(request.query_params), active, keys.key_json)
 
     @extend_schema(operation_id="createKey", request=KeyRequest, responses=NewKey)
     def post(self, request: Request) -> Response:

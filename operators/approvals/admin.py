@@ -1,25 +1,22 @@
-"""The Approvals pages, and what the buttons that request a change share."""
+"""The Approvals pages."""
 
-from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import format_html
 
 from core.errors import Refusal
-from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, may, operator_of, staff_of
+from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, SUPPORT, operator_of, staff_of
 from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import Button, button, panel
 from operators.admin.display import Tone, actor_name, badge, callout, changes_grid, link, stacked, url_of
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
-from operators.admin.paths import with_operator, without_operator
+from operators.admin.paths import with_operator
 from operators.approvals.deciding import (
     approve,
     changes_now,
@@ -28,32 +25,13 @@ from operators.approvals.deciding import (
     why_cannot_approve,
     why_cannot_decide,
 )
-from operators.approvals.kinds import Kind
 from operators.approvals.models import Approval
+from operators.approvals.resubmission import sent_for_approval as sent_for_approval
+from operators.approvals.resubmission import submit_again_button
 from operators.approvals.staleness import json_hash, requester_warning, staleness
 
 _TONES: dict[str, Tone] = {"pending": "warning", "approved": "good", "rejected": "bad"}
 _DECIDERS = (MANAGER, COMPLIANCE, FINANCE, SUPPORT)  # each kind narrows these
-_NOT_KEPT = ("csrfmiddlewaretoken", "confirm", "resubmits")
-
-
-def sent_for_approval(request: HttpRequest, approval: Approval) -> HttpResponse:
-    """Returns the response of a button that made a request, and keeps the form's fields for “Submit again”."""
-    fields = {name: values for name, values in request.POST.lists() if name not in _NOT_KEPT}
-    approval.form = {"path": without_operator(request.path), "fields": fields}
-    approval.save(update_fields=["form"])
-    messages.success(request, "Sent for approval. Nothing changes until a second person approves it.")
-    return redirect(url_of(approval))
-
-
-def resubmitted(form: OfficeForm, kind: Kind) -> Approval | None:
-    """Returns the request of this kind that “Submit again” has sent to the form, from the page that made it."""
-    made_here = operator_of(form.request).approvals.filter(
-        kind=kind.name, form__path=without_operator(form.request.path)
-    )
-    with suppress(ValidationError):
-        return made_here.filter(pk=form.data.get("resubmits", "")).first()
-    return None
 
 
 def status_badge(approval: Approval) -> str:
@@ -77,8 +55,9 @@ class ApprovalAdmin(ScopedAdmin[Approval]):
     search_fields = ("title", "reason")
     search_help_text = "Words of the request or its reason"
 
-    requester = column("Requested by", "requested_by", actor_name)
-    decider = column("Decided by", "decided_by", actor_name)
+    status_now = column("Status", status_badge)
+    requester = column("Requested by", actor_name, "requested_by")
+    decider = column("Decided by", actor_name, "decided_by")
 
     def get_fields(self, request: HttpRequest, obj: Approval | None = None) -> tuple[str, ...]:
         endings = {"pending": ("expires_at",), "stale": ("decided_at",)}
@@ -101,10 +80,6 @@ class ApprovalAdmin(ScopedAdmin[Approval]):
         offered = {"accept": not why_cannot_approve(row, staff), "reject": may_reject, "withdraw": is_own}
         return offered.get(button.slug, True)
 
-    @admin.display(description="Status")
-    def status_now(self, approval: Approval) -> str:
-        return status_badge(approval)
-
     def concerns(self, approval: Approval) -> str:
         return link(with_operator(approval.link, approval.operator), "Open the page")
 
@@ -121,15 +96,6 @@ def _changes(approval: Approval, *, is_stale: bool) -> list[list[str]]:
     return changes_now(approval, timezone.now()) if approval.is_pending and not is_stale else approval.changes
 
 
-def _submit_again(request: HttpRequest, approval: Approval) -> str:
-    """Renders a button that sends the stored fields to their own form, which checks them as it would new ones."""
-    if not (approval.form and may(request, [approval.requester_role])):
-        return ""
-    action = with_operator(approval.form["path"], approval.operator)
-    fields = approval.form["fields"] | {"resubmits": [approval.id]}
-    return render_to_string("approvals/again.html", {"action": action, "fields": fields}, request)
-
-
 @panel(Approval, "Changes")
 def comparison(request: HttpRequest, approval: Approval) -> str:
     stale = _stale_because(approval)
@@ -137,7 +103,7 @@ def comparison(request: HttpRequest, approval: Approval) -> str:
     return stacked(
         callout(why_cannot_approve(approval, staff_of(request)) if is_open else stale, "warning"),
         callout(is_open and requester_warning(approval), "warning"),
-        _submit_again(request, approval) if stale or approval.status == Approval.Status.WITHDRAWN else "",
+        submit_again_button(request, approval) if stale or approval.status == Approval.Status.WITHDRAWN else "",
         changes_grid(_changes(approval, is_stale=bool(stale))),
     )
 

@@ -8,7 +8,7 @@ from core.errors import Refusal
 from core.events.journal import record
 from core.formats import Json
 from core.locking import lock
-from operators.admin.display import actor_name, url_of
+from operators.admin.display import full_name, url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
@@ -45,7 +45,7 @@ def propose_reset(*, operator: Operator, staff: Staff, reason: str, actor: str, 
     return request_approval(
         kind=RESET,
         operator=operator,
-        title=f"Reset the login of {actor_name(staff.actor)}",
+        title=f"Reset the login of {full_name(staff)}",
         changes=[
             Change("Password, two-factor login and sessions", "Working", "Ended on approval"),
             Change("Link to set new ones", "", f"Emailed to {staff.email}"),
@@ -65,7 +65,7 @@ def propose_role(*, operator: Operator, staff: Staff, role: str, reason: str, ac
     return request_approval(
         kind=ROLE,
         operator=operator,
-        title=f"Change the role of {actor_name(staff.actor)}",
+        title=f"Change the role of {full_name(staff)}",
         changes=_role_changes(staff, role),
         payload={"staff": staff.pk, "role": role},
         reason=reason,
@@ -127,7 +127,7 @@ def _has_joined(approval: Approval, now: datetime) -> str:
 def _has_left_or_is_shared(approval: Approval, now: datetime) -> str:
     staff, operator = lock(_staff(approval)), approval.operator
     if not staff.operators.contains(operator):
-        return f"{actor_name(staff.actor)} no longer works for {operator}."
+        return f"{full_name(staff)} no longer works for {operator}."
     return _SHARED if _is_shared(staff, operator) else ""
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from core.formats import Json
 from core.money import format_money
@@ -15,7 +15,6 @@ from operators.admin.buttons import button
 from operators.admin.display import actor_name, url_of, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
-from operators.approvals.admin import sent_for_approval
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
@@ -40,8 +39,8 @@ class AdjustmentAdmin(ByPlayerAdmin[Adjustment]):
     search_fields = ("player__external_id__exact", "round_id__exact", "reason")
     search_help_text = "Player id, round id or words of the reason"
 
-    time = column("Time", "created_at", when)
-    requested_by = column("Requested by", "actor", actor_name)
+    time = column("Time", when, "created_at")
+    requested_by = column("Requested by", actor_name, "actor")
 
     def title_of(self, adjustment: Adjustment) -> str:
         return f"Adjustment for {adjustment.player}"
@@ -74,7 +73,7 @@ class AdjustmentForm(CurrencyForm):
     form=AdjustmentForm,
     explain="A second person must approve it. It is a new entry in the ledger, and stays out of RTP.",
 )
-def adjust(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpResponse:
+def adjust(request: HttpRequest, player: Player, data: dict[str, Any]) -> Approval:
     currency, adds = data["currency"], data["direction"] == "add"
     amount, shown = data["amount"] if adds else -data["amount"], format_money(data["amount"], currency)
     if player.wallet == Player.Wallet.SEAMLESS:
@@ -85,7 +84,7 @@ def adjust(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpRe
         change = Change(
             "Balance when requested", format_money(balance, currency), format_money(balance + amount, currency)
         )
-    approval = request_approval(
+    return request_approval(
         kind=ADJUSTMENT,
         operator=player.operator,
         title=f"Add {shown} to the balance of {player}" if adds else f"Take {shown} from the balance of {player}",
@@ -95,4 +94,3 @@ def adjust(request: HttpRequest, player: Player, data: dict[str, Any]) -> HttpRe
         link=url_of(player),
         **by_staff(request),
     )
-    return sent_for_approval(request, approval)

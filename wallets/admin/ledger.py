@@ -30,8 +30,8 @@ class TransferAdmin(ScopedAdmin[Transfer]):
     search_fields = ("id__exact", "round_id__exact", "reference__exact")
     search_help_text = "Player id, reference, transfer id or round id"
 
-    time = column("Time", "created_at", when)
-    transfer_id = column("Transfer id", "id", code)
+    time = column("Time", when, "created_at")
+    transfer_id = column("Transfer id", code, "id")
 
     def search(self, request: HttpRequest, rows: QuerySet[Transfer], term: str) -> QuerySet[Transfer]:
         """A player's id may also be another transfer's reference, and then both are found."""

@@ -3,12 +3,12 @@
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, by_staff
 from operators.admin.buttons import button
 from operators.admin.forms import ReasonForm
-from operators.approvals.admin import sent_for_approval
+from operators.approvals.models import Approval
 from wallets.marking import mark_player
 from wallets.models import Player
 
@@ -27,7 +27,6 @@ class MarkForm(ReasonForm):
     form=MarkForm,
     explain="Once the player has had money or stakes, a second person must approve it. Past reports do not change.",
 )
-def mark(request: HttpRequest, player: Player, data: dict[str, Any]) -> str | HttpResponse:
-    if approval := mark_player(player=player, **data, **by_staff(request)):
-        return sent_for_approval(request, approval)
-    return f"The player is a {'test' if player.is_test else 'real'} account."
+def mark(request: HttpRequest, player: Player, data: dict[str, Any]) -> Approval | str:
+    approval = mark_player(player=player, **data, **by_staff(request))
+    return approval or f"The player is a {'test' if player.is_test else 'real'} account."

@@ -48,7 +48,7 @@ class PlayerAdmin(ScopedAdmin[Player]):
     search_fields = ("name",)  # shows the search box
     search_help_text = "A player id, an email, or part of a name"
 
-    created = column("Created", "created_at", when)
+    created = column("Created", when, "created_at")
 
     def search(self, request: HttpRequest, rows: QuerySet[Player], term: str) -> QuerySet[Player]:
         return rows.filter(pk__in=search_players(operator_of(request), term)) if term else rows

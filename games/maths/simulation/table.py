@@ -1,7 +1,7 @@
 """A simulated table: its rules, strategy, shoe and round, laid out as one record for the kernels."""
 
 from dataclasses import fields
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -64,28 +64,19 @@ TABLE = np.dtype(_RULES + _SHOE + _ROUND + _BY_HAND, align=True)
 _SUMS = np.dtype([(field.name, np.int64) for field in fields(Totals)], align=True)
 
 
-class PlayedRound(NamedTuple):
-    """Money is by seat, in percent of the initial bet."""
-
-    ranks: str  # in the order dealt
-    staked: list[int]
-    returned: list[int]
-    ends_shoe: bool
-
-
 class Table:
     """A table at which every seat bets one unit and plays optimal strategy. It starts on a fresh shoe."""
 
     def __init__(self, rules: Rules, seed: np.random.SeedSequence) -> None:
         self._tables = np.zeros(1, TABLE)
-        self._record = self._tables[0]
+        self.record = self._tables[0]
         for name, value in _settings(rules).items():
-            self._record[name] = value
-        self._record["random"] = seed.generate_state(1, np.uint64)[0]
+            self.record[name] = value
+        self.record["random"] = seed.generate_state(1, np.uint64)[0]
         strategy = optimal_strategy(rules)
-        self._record["offers"] = strategy.offers
-        self._record["plays"][:, :BUST] = strategy.plays
-        self._record["plays"][:, BUST] = Move.STAND
+        self.record["offers"] = strategy.offers
+        self.record["plays"][:, :BUST] = strategy.plays
+        self.record["plays"][:, BUST] = Move.STAND
 
     def play(self, rounds: int) -> dict[int, Totals]:
         """Plays more rounds, and returns their sums by the Hi-Lo true count before the deal."""
@@ -109,15 +100,6 @@ class Table:
             play_rounds(table, by_count, 1)
             shoes[-1].append((state, returned.item(0) - staked.item(0)))
         return shoes
-
-    def last_round(self) -> PlayedRound:
-        record = self._record
-        return PlayedRound(
-            ranks="".join(RANKS[card] for card in record["cards"][record["round_start"] : record["position"]]),
-            staked=record["staked"][: record["seats"]].tolist(),
-            returned=record["returned"][: record["seats"]].tolist(),
-            ends_shoe=bool(record["position"] >= record["cut"]),
-        )
 
 
 def _settings(rules: Rules) -> dict[str, Any]:

@@ -7,16 +7,16 @@ from django import forms
 from django.conf import settings
 from django.contrib import admin
 from django.db.models import QuerySet, Sum
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.utils import timezone
 
 from operators.admin.access import REGULATOR, by_staff, operator_of
 from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button
-from operators.admin.display import actor_name, badge
+from operators.admin.display import actor_name, badge, full_name
 from operators.admin.forms import OfficeForm, ReasonForm
 from operators.admin.menu import Entry
-from operators.approvals.admin import sent_for_approval
+from operators.approvals.models import Approval
 from operators.models import Staff
 from operators.staff.invitations import withdraw_invitation
 from operators.staff.members import (
@@ -38,10 +38,6 @@ def _is_locked(staff: Staff) -> bool:
     return bool(recent.aggregate(all=Sum("failures_since_start", default=0))["all"] >= settings.AXES_FAILURE_LIMIT)
 
 
-def _context(request: HttpRequest) -> dict[str, Any]:
-    return {"operator": operator_of(request), **by_staff(request)}
-
-
 @admin.register(Staff)
 class StaffAdmin(ScopedAdmin[Staff]):
     roles = (*STAFF_ADMINS, REGULATOR)
@@ -53,11 +49,10 @@ class StaffAdmin(ScopedAdmin[Staff]):
     search_fields = ("first_name", "last_name", "username", "email")
     search_help_text = "Name or email"
 
-    def title_of(self, staff: Staff) -> str:
-        return self.name(staff)
+    name = column("Name", full_name)
 
-    def name(self, staff: Staff) -> str:
-        return staff.get_full_name() or staff.username
+    def title_of(self, staff: Staff) -> str:
+        return full_name(staff)
 
     @admin.display(description="Two-factor")
     def two_factor(self, staff: Staff) -> str:
@@ -76,7 +71,7 @@ class InvitationAdmin(ScopedAdmin[Invitation]):
     list_display = ("email", "role", "invited_by", "created_at", "ends_at")
     ordering = ("-created_at",)
 
-    invited_by = column("Invited by", "created_by", actor_name)
+    invited_by = column("Invited by", actor_name, "created_by")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Invitation]:
         return super().get_queryset(request).filter(ends_at__gt=timezone.now())
@@ -102,13 +97,13 @@ _NEEDS_APPROVAL = "A second person must approve it."
     on_list=True,
     explain=f"{_NEEDS_APPROVAL} The link is then emailed.",
 )
-def invite(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
-    return sent_for_approval(request, propose_invitation(**data, **_context(request)))
+def invite(request: HttpRequest, _: None, data: dict[str, Any]) -> Approval:
+    return propose_invitation(operator=operator_of(request), **data, **by_staff(request))
 
 
 @button(Staff, "Change the role", roles=STAFF_ADMINS, form=RoleForm, explain=_NEEDS_APPROVAL)
-def change_role(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> HttpResponse:
-    return sent_for_approval(request, propose_role(staff=staff, **data, **_context(request)))
+def change_role(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> Approval:
+    return propose_role(staff=staff, operator=operator_of(request), **data, **by_staff(request))
 
 
 @button(
@@ -121,8 +116,8 @@ def change_role(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> Htt
         "pending requests then end at once, and they are emailed a link with which to set new ones."
     ),
 )
-def reset(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> HttpResponse:
-    return sent_for_approval(request, propose_reset(staff=staff, **data, **_context(request)))
+def reset(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> Approval:
+    return propose_reset(staff=staff, operator=operator_of(request), **data, **by_staff(request))
 
 
 @button(Staff, "Unlock", roles=STAFF_ADMINS, form=OfficeForm, shown=_is_locked, explain="They may try to log in again.")
@@ -139,7 +134,7 @@ def unlock(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
     danger=True,
 )
 def remove(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
-    remove_staff(staff=staff, **data, **_context(request))
+    remove_staff(staff=staff, operator=operator_of(request), **data, **by_staff(request))
     return "They no longer have access."
 
 

@@ -24,7 +24,7 @@ class OperatorAdmin(ScopedAdmin[Operator]):
     menu = Entry("Setup", "storefront", title="Operator", order=10)
     fields = ("name", "jurisdiction", "zone", "offered", "wallet", "created_at")
 
-    offered = column("Currencies", "currencies", ", ".join)
+    offered = column("Currencies", ", ".join, "currencies")
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return redirect(url_of(operator_of(request)))

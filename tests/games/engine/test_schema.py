@@ -60,5 +60,5 @@ def test_leaving_the_cut_card_drops_the_presets_penetration():
         ({"preset": "live-shared", "forced_split": CHART | {"fold_refund_percent": 33}}, 100),
     ],
 )
-def test_the_step_is_the_least_bet_with_whole_payouts(rules, step):
+def test_the_step_is_the_smallest_bet_with_whole_payouts(rules, step):
     assert parse_rules(rules).step == step

@@ -2,6 +2,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import pytest
 from numpy.random import SeedSequence
@@ -43,6 +44,17 @@ RULE_SETS = PRESETS | {"splits everything": SPLITS_EVERYTHING, "one deck": repla
 RULE_SETS |= {f"random {seed}": random_rules(random.Random(seed)) for seed in range(15)}
 
 
+def last_round(table):
+    """The simulator's latest round. Money is by seat, in percent of the initial bet."""
+    record = table.record
+    return SimpleNamespace(
+        ranks="".join(RANKS[card] for card in record["cards"][record["round_start"] : record["position"]]),
+        staked=record["staked"][: record["seats"]].tolist(),
+        returned=record["returned"][: record["seats"]].tolist(),
+        ends_shoe=bool(record["position"] >= record["cut"]),
+    )
+
+
 def fresh(rules, seats=1):
     return replace(rules, reshuffle="every_round", penetration_percent=None, seats=seats)
 
@@ -70,7 +82,7 @@ def test_the_engine_plays_every_round_of_the_same_shoes_alike(name):
     table, best = Table(rules, SeedSequence(1)), best_play(rules)
     for _ in range(3000 // rules.seats):
         table.play(1)
-        played = table.last_round()
+        played = last_round(table)
         round = through_the_engine(rules, played.ranks, best)
         bets = round.bets.values()
         assert len(round.drawn) == len(played.ranks), played
@@ -98,7 +110,7 @@ def test_shoes_hold_the_right_cards_end_where_the_rules_say_and_are_counted(chan
     for _ in range(500):
         running_count = -sum(HI_LO[rank] for rank in left.elements())
         assert list(table.play(1)) == [max(-12, min(12, running_count * 52 // left.total()))]
-        played = table.last_round()
+        played = last_round(table)
         for drawn, rank in enumerate(played.ranks):
             if not left.total():
                 left = whole - Counter(played.ranks[:drawn])

@@ -53,7 +53,7 @@ def test_a_players_limits_are_listed_and_cancelled(casino, rival, anna):
     assert casino.get(special).ok["results"] == []
 
 
-def test_special_limits_come_in_pages_and_can_be_asked_for_by_player(casino):
+def test_limit_overrides_come_in_pages_and_can_be_asked_for_by_player(casino):
     names = ["ann", "bo", "cy"]
     for name in names:
         casino.seat(name)

@@ -42,7 +42,7 @@ def test_an_exclusion_is_confirmed_and_compliance_lifts_it(casino, anna, staff):
     assert Exclusion.objects.get().ends_at and anna.bet().refusal == (403, "player_excluded")
 
 
-def test_a_least_rtp_above_a_table_s_stops_that_table(casino, anna, staff):
+def test_a_minimum_rtp_above_a_table_s_suspends_that_table(casino, anna, staff):
     fields = {"session_cap_currency": "EUR", "round_seconds": 0, "allows_autoplay": "on", "reason": "A new decree"}
     page = staff("compliance").press(casino.operator, "edit-profile", least_rtp="99,9 %", **fields)
     assert "Minimum RTP, percent 99.90" in page
@@ -50,7 +50,7 @@ def test_a_least_rtp_above_a_table_s_stops_that_table(casino, anna, staff):
     assert anna.bet().refusal == (409, "play_stopped")
 
 
-def test_a_stop_is_listed_and_ended(casino, anna, staff):
+def test_a_suspension_is_listed_and_ended(casino, anna, staff):
     stop = suspend_play(operator=casino.operator, table=casino.table(), reason="Under review", **by_test())
     manager = staff("manager")
     assert "In force Under review" in manager.read(list_url(Suspension))

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -15,7 +15,7 @@ from operators.admin.buttons import button, panel
 from operators.admin.display import badge, callout, stacked, when
 from operators.admin.forms import ReasonForm
 from operators.admin.menu import Entry
-from operators.approvals.admin import sent_for_approval
+from operators.approvals.models import Approval
 from wallets.admin.players import ByPlayerAdmin
 from wallets.models import Player
 from wallets.protection.exclusions import MAX_DAYS, covering, exclude, lift_exclusion
@@ -106,7 +106,6 @@ def exclude_player(request: HttpRequest, player: Player, data: dict[str, Any]) -
     explain="The operator's exclusion ends 24 hours from now. A self-exclusion stands. One that was sent with no "
     "source may be the player's own, so a second person must approve its end.",
 )
-def lift(request: HttpRequest, player: Player, data: dict[str, Any]) -> str | HttpResponse:
-    if approval := lift_exclusion(player=player, **data, **by_staff(request)):
-        return sent_for_approval(request, approval)
-    return "The operator's exclusion ends within 24 hours."
+def lift(request: HttpRequest, player: Player, data: dict[str, Any]) -> Approval | str:
+    approval = lift_exclusion(player=player, **data, **by_staff(request))
+    return approval or "The operator's exclusion ends within 24 hours."

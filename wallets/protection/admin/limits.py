@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, operator_of, staff_of
+from operators.admin.base import column
 from operators.admin.buttons import button, panel
 from operators.admin.display import grid, joined, link, when
 from operators.admin.menu import Entry
@@ -17,8 +18,6 @@ from wallets.models import Player
 from wallets.protection.limits import MAX_SECONDS, current_limit_usages, set_limit
 from wallets.protection.models import Limit, Period, Source
 from wallets.protection.standing import MONEY_KINDS
-
-EXPLAIN = "A decrease applies at once. An increase or a removal applies after 24 hours."
 
 
 def _amount(limit: Limit, amount: int | None) -> str:
@@ -64,7 +63,15 @@ class LimitForm(CurrencyForm):
         return data
 
 
-def _set(request: HttpRequest, player: Player | None, data: dict[str, Any]) -> str:
+_FORM: dict[str, Any] = {
+    "form": LimitForm,
+    "explain": "A decrease applies at once. An increase or a removal applies after 24 hours.",
+}
+
+
+@button(Limit, "Set a limit for every player", slug="set-for-all", roles=(MANAGER, COMPLIANCE), on_list=True, **_FORM)
+@button(Player, "Set a limit", roles=(MANAGER, COMPLIANCE, SUPPORT), **_FORM)
+def limit_player(request: HttpRequest, player: Player | None, data: dict[str, Any]) -> str:
     is_money, now = data["kind"] in MONEY_KINDS, timezone.now()
     limit = set_limit(
         operator=operator_of(request),
@@ -94,9 +101,8 @@ class LimitAdmin(ByPlayerAdmin[Limit]):
     search_fields = ("id__exact",)
     search_help_text = "Player id"
 
-    @admin.display(description="Limit")
-    def what(self, limit: Limit) -> str:
-        return str(limit)
+    what = column("Limit", str)
+    pending_increase = column("Pending increase", _pending)
 
     @admin.display(description="Player")
     def whom(self, limit: Limit) -> str:
@@ -104,21 +110,6 @@ class LimitAdmin(ByPlayerAdmin[Limit]):
 
     def in_force(self, limit: Limit) -> str:
         return _amount(limit, limit.amount_at(timezone.now()))
-
-    def pending_increase(self, limit: Limit) -> str | None:
-        return _pending(limit)
-
-
-@button(
-    Limit, "Set a limit for every player", roles=(MANAGER, COMPLIANCE), form=LimitForm, explain=EXPLAIN, on_list=True
-)
-def set_for_all(request: HttpRequest, row: None, data: dict[str, Any]) -> str:
-    return _set(request, None, data)
-
-
-@button(Player, "Set a limit", roles=(MANAGER, COMPLIANCE, SUPPORT), form=LimitForm, explain=EXPLAIN)
-def limit_player(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
-    return _set(request, player, data)
 
 
 @panel(Player, "Limits", order=30)

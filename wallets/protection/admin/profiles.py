@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 from operators.admin.access import COMPLIANCE, by_staff
 from operators.admin.buttons import button, panel
 from operators.admin.display import NOTHING, facts, yes_no
-from operators.admin.forms import ReasonForm
+from operators.admin.forms import PercentField, ReasonForm
 from operators.models import Operator
 from wallets.admin.money import MoneyField, money
 from wallets.protection.models import Profile
@@ -40,13 +40,6 @@ class ProfileForm(ReasonForm):
         for name in SETTINGS:
             field = self.fields[name] = typed_fields.get(name) or forms.BooleanField(required=False)
             field.label, field.initial = _label(name), getattr(profile, name)
-
-
-class PercentField(forms.DecimalField):
-    widget = forms.TextInput
-
-    def to_python(self, value: Any) -> Any:
-        return super().to_python(str(value or "").replace(",", ".").strip("% "))
 
 
 @panel(Operator, "Jurisdiction profile", order=20)

@@ -9,7 +9,7 @@ from tests.rig.casino import Casino, by_test
 from tests.rig.protection import ELEVEN, bodies
 
 
-def stop(casino, what):
+def suspend(casino, what):
     target = {
         "all": {},
         "table": {"table": casino.table()},
@@ -22,16 +22,16 @@ def stop(casino, what):
     ("what", "stopped"),
     [("all", [True, True, True]), ("table", [True, False, True]), ("player", [True, True, False])],
 )
-def test_a_stop_refuses_new_bets_lets_the_open_round_finish_and_can_be_ended(casino, rival, anna, what, stopped):
+def test_a_suspension_refuses_new_bets_lets_the_open_round_finish_and_can_be_ended(casino, rival, anna, what, stopped):
     players = [anna, casino.open_session("anna", "acite"), casino.seat("boris"), rival.seat("carl")]
     assert anna.bet(cards=ELEVEN).ok
-    order = stop(casino, what)
+    order = suspend(casino, what)
     assert anna.decide("double").ok["round"]["status"] == "settled"
     blocked = [player.view()["protection"]["blocked"] for player in players]
     assert [each == {"code": "play_stopped", "until": None} for each in blocked] == [*stopped, False]
     assert [player.bet().body.get("code") == "play_stopped" for player in players] == [*stopped, False]
     with pytest.raises(Refusal, match="suspended already"):
-        stop(casino, what)
+        suspend(casino, what)
 
     for _ in range(2):
         resume_play(suspension=order, reason="Cleared", **by_test())
@@ -39,16 +39,16 @@ def test_a_stop_refuses_new_bets_lets_the_open_round_finish_and_can_be_ended(cas
     assert [body["reason"] for body in bodies("play.stopped") + bodies("play.resumed")] == ["Under review", "Cleared"]
 
 
-def test_a_failed_integrity_check_stops_only_those_whose_profile_says_so(casino):
+def test_a_failed_integrity_check_suspends_only_those_whose_profile_says_so(casino):
     italy = Casino("Roma", ["EUR"], jurisdiction="italy")
     assert [len(stop_for_failed_integrity(reason="A file differs", now=timezone.now())) for _ in range(2)] == [1, 0]
     assert [stops_in_force(each.operator).count() for each in (italy, casino)] == [1, 0]
 
 
 @pytest.mark.parametrize("what", ["all", "player"])
-def test_a_stop_is_pushed_to_those_at_the_table(casino, anna, what):
+def test_a_suspension_is_pushed_to_those_at_the_table(casino, anna, what):
     viewer = Viewer(find_session(token=anna.secret, now=timezone.now()))
     find_updates([viewer], now=timezone.now())
-    stop(casino, what)
+    suspend(casino, what)
     (update,) = find_updates([viewer], now=timezone.now())
     assert b"play_stopped" in update.frame and b"Under review" not in update.frame
