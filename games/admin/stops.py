@@ -53,13 +53,7 @@ class ResumeForm(ReasonForm):
         return callout(_in_words(self.row), "bad")
 
 
-@button(
-    Suspension,
-    "Resume play",
-    roles=SUSPENSION_ROLES,
-    form=ResumeForm,
-    shown=lambda suspension: not suspension.resumed_at,
-)
+@button(Suspension, "Resume play", roles=SUSPENSION_ROLES, form=ResumeForm, shown=lambda each: not each.resumed_at)
 def resume(request: HttpRequest, suspension: Suspension, data: dict[str, Any]) -> str:
     resume_play(suspension=suspension, **data, **by_staff(request))
     if wider := stops_in_force(suspension.operator).filter(table=None, player=None).first():

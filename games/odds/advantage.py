@@ -69,14 +69,11 @@ def bet_ranges_of(config: TableConfig) -> list[BetRange]:
     defaults = [BetRange(each.currency, each.min_bet, each.max_bet) for each in config.limits.values()]
     versions = (override.version for override in config.all_overrides)
     every = [BetRange(each.currency, each.min_bet, each.max_bet) for each in versions] + defaults
-    widest = {
-        bet_range.currency: bet_range
-        for bet_range in sorted(every, key=lambda bet_range: bet_range.max_bet / bet_range.min_bet)
-    }
+    widest = {each.currency: each for each in sorted(every, key=lambda each: each.max_bet / each.min_bet)}
     return sorted({*defaults, *widest.values()})
 
 
-def advantage_of(*, rules: Rules, figures: Figures, bet_ranges: Iterable[BetRange], due_at: datetime) -> Advantage:
+def advantage_of(*, rules: Rules, figures: Figures, ranges: Iterable[BetRange], due_at: datetime) -> Advantage:
     """Never simulates. If no simulation is stored yet, it asks the workers to start one by `due_at`."""
     optimal_rtp = figures.rtp + figures.even_money_gain
     if not rules.can_be_counted:
@@ -85,10 +82,8 @@ def advantage_of(*, rules: Rules, figures: Figures, bet_ranges: Iterable[BetRang
     if not by_count:
         return Advantage(optimal_rtp=optimal_rtp, countable=True, pending=True)
     counters = tuple(
-        CounterAdvantage(
-            bet_range, counter_edge(by_count, seats=rules.seats, min_bet=bet_range.min_bet, max_bet=bet_range.max_bet)
-        )
-        for bet_range in bet_ranges
+        CounterAdvantage(each, counter_edge(by_count, seats=rules.seats, min_bet=each.min_bet, max_bet=each.max_bet))
+        for each in ranges
     )
     return Advantage(
         optimal_rtp=optimal_rtp, countable=True, pending=False, rounds=rounds_in(by_count), counters=counters

@@ -44,7 +44,7 @@ def advice_again(*, question: str, now: datetime) -> SafeString:
 
 
 def _advantage(rules: Rules, bet_ranges: list[BetRange], where: str, now: datetime) -> SafeString:
-    found = advantage_of(rules=rules, figures=figures_for(rules), bet_ranges=bet_ranges, due_at=now)
+    found = advantage_of(rules=rules, figures=figures_for(rules), ranges=bet_ranges, due_at=now)
     question = Signer(salt=_SALT).sign_object([rules.as_json(), bet_ranges, where], compress=True)
     again = f"{reverse('admin:odds-advantage')}?question={question}"
     context = {"found": found, "seats": rules.seats, "where": where, "again": again}

@@ -50,9 +50,7 @@ def _review_min_rtp(table: Table, config: TableConfig, now: datetime) -> None:
 def _review_advantage(table: Table, config: TableConfig, now: datetime) -> None:
     """The alert's key names the rules and the warning, so a closed alert stays closed until those change."""
     book = config.book
-    found = advantage_of(
-        rules=book.rules, figures=book.figures, bet_ranges=bet_ranges_of(config), due_at=now + UNHURRIED
-    )
+    found = advantage_of(rules=book.rules, figures=book.figures, ranges=bet_ranges_of(config), due_at=now + UNHURRIED)
     if found.pending:
         return
     operator, prefix = table.operator, f"advantage:{table.id}:"

@@ -92,7 +92,7 @@ def _revise(suspension: Suspension, reason: str) -> None:
         raise Invalid({"reason": "Say why."})
     if suspension.player:
         revise_player(suspension.player)
-    revise_operator(suspension.operator)  # Push streams watch this revision, so a player's case needs it too.
+    revise_operator(suspension.operator)  # Push streams watch this revision, so it changes for a player too.
 
 
 def _record(suspension: Suspension, kind: str, reason: str, actor: str, now: datetime) -> None:

@@ -26,7 +26,7 @@ _ACTORS = {
     "server": "Server",
     "player": "Player",
     "session": "Player",
-    "timeout": "Auto-played on timeout",
+    "timeout": "Server (the clock ran out)",
     "reaper": "Server (the session closed)",
     "staff": "Staff",
     "command": "Command line",

@@ -83,7 +83,7 @@ def test_one_players_wider_limits_are_judged_too(casino, anna):
 
 def test_rules_that_best_play_beats_need_no_simulation(db):
     rules = parse_rules({"preset": "european", "decks": 1, "surrender": "early", "peek": "ace_and_ten"})
-    found = advantage_of(rules=rules, figures=figures_for(rules), bet_ranges=[], due_at=timezone.now())
+    found = advantage_of(rules=rules, figures=figures_for(rules), ranges=[], due_at=timezone.now())
     assert re.fullmatch(r"Optimal strategy beats these rules without counting: it returns 100\.\d+%\.", *found.warnings)
     assert not Study.objects.exists()
 
