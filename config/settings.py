@@ -266,7 +266,7 @@ CELERY_BEAT_SCHEDULE = {
         "games.tasks.act_on_deadlines": 1,
         "games.tables.tasks.announce_periods": 5,
         "operators.alerts.tasks.send_mail": 10,
-        "operators.approvals.tasks.lapse": 60,
+        "operators.approvals.tasks.expire": 60,
         "wallets.remote.tasks.alert_on_undelivered": 30,
         "wallets.remote.tasks.send_deliveries": 1,
         "operators.webhooks.tasks.send_messages": 2,

@@ -52,3 +52,9 @@ def _step(script_for: Callable[[str], str]) -> Callable[[object, BaseDatabaseSch
             schema_editor.execute(statement, params=None)
 
     return run
+
+
+# Follows a step that changes rows, since PostgreSQL alters no table that has deferred checks pending.
+CHECK_CONSTRAINTS = migrations.RunPython(
+    lambda apps, schema_editor: schema_editor.connection.check_constraints(), migrations.RunPython.noop
+)

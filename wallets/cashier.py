@@ -8,8 +8,8 @@ from core.unit_of_work import unit_of_work
 from wallets.feed import transfer_json
 from wallets.ledger import Ledger
 from wallets.models import Player, Transfer
+from wallets.protection.allowance import exclusion_block
 from wallets.protection.policy import policy_of
-from wallets.protection.standing import exclusion_block
 from wallets.stakes import AccountKey
 
 _MOVES = {Transfer.Kind.DEPOSIT: Ledger.deposit, Transfer.Kind.WITHDRAWAL: Ledger.withdraw}

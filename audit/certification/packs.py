@@ -20,9 +20,9 @@ from core.commands import FAILED_CHECK
 from core.errors import Refusal
 from core.events.journal import record
 from core.jobs.queue import claim
+from core.locking import lock
 from games.models import RuleVersion
-from games.tables.changes import lock
-from games.tables.terms import terms_of
+from games.tables.config import config_of
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ def _certify(pack: Pack, options: Sequence[str]) -> tuple[bool, bytes]:
     """Runs `certify` in a process of its own, since it would hold the interpreter's lock for half a minute."""
     version, table = pack.rule_version, pack.rule_version.table
     arguments = [f"--title={table.operator.name}: {table.name}, {version}", f"--seed={pack.seed}", "--jobs=1"]
-    if table.declared_rtp is not None and terms_of(table).book.id == version.id:
+    if table.declared_rtp is not None and config_of(table).book.id == version.id:
         arguments.append(f"--declared-rtp={table.declared_rtp}")
     path = os.pathsep.join(filter(None, [str(_SOURCE), os.environ.get("PYTHONPATH")]))
     with TemporaryDirectory() as folder:

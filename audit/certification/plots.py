@@ -11,7 +11,7 @@ from audit.pdf.blocks import WIDTH
 from audit.pdf.text import ACCENT, BAD, INK, LINE, REGULAR, STRONG, SUBTLE, WARNING, WASH
 from games.maths.figures import Chart
 from games.maths.randomness.battery import Battery
-from games.maths.simulation.totals import HIGHEST_COUNT, Simulation, Totals
+from games.maths.simulation.totals import MAX_TRUE_COUNT, Simulation, Totals
 from games.odds.wording import chart_parts
 from games.tables.wording import face
 
@@ -61,7 +61,7 @@ def edge_by_count(by_count: Mapping[int, Totals], *, seats: int) -> Drawing:
         bottom, top = sorted((y(0), y(edge)))
         drawing.add(_box(x(count) - half, bottom, 2 * half, top - bottom, colour))
         drawing.add(Line(x(count), y(edge - error), x(count), y(edge + error), strokeColor=INK, strokeWidth=0.7))
-        beyond = {-HIGHEST_COUNT: "≤", HIGHEST_COUNT: "≥"}.get(count, "")
+        beyond = {-MAX_TRUE_COUNT: "≤", MAX_TRUE_COUNT: "≥"}.get(count, "")
         drawing.add(_text(x(count), _BOTTOM - 11, f"{beyond}{count}", "middle"))
     return drawing
 

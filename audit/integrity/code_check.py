@@ -11,7 +11,7 @@ from django.urls import reverse
 from audit.integrity.manifest import code_manifest
 from audit.models import IntegrityCheck
 from core.events.journal import SERVER, Journal
-from games.stops.orders import stop_for_failed_integrity
+from games.suspensions.suspending import suspend_for_failed_integrity
 from operators.alerts.raising import raise_alert, resolve_alert
 from operators.models import Operator
 
@@ -40,7 +40,7 @@ def check_code(*, actor: str, now: datetime) -> CodeCheck:
         # By digest, and closed only by staff: one machine that passes says nothing of another.
         key, title = f"code-{manifest.digest[:16]}", "The installed code is not the approved code"
         raise_alert(operator=None, key=key, title=title, detail=fault, link=link, critical=True, now=now)
-        stop_for_failed_integrity(reason=f"{title}.", now=now)
+        suspend_for_failed_integrity(reason=f"{title}.", now=now)
     if outcome == "none_approved" and settings.PRODUCTION:
         detail = (
             "Set CUTCARD_APPROVED_MANIFEST_FILE to what the `code_manifest` command printed for the approved release."

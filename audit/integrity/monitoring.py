@@ -24,7 +24,7 @@ from core.events.journal import SERVER, record
 from core.events.sequencer import BATCH
 from core.workers import one_at_a_time
 from games.models import Round
-from games.stops.orders import stop_for_failed_integrity
+from games.suspensions.suspending import suspend_for_failed_integrity
 from operators.alerts.raising import raise_alert, resolve_alert
 from operators.models import Operator
 
@@ -80,7 +80,7 @@ def _run(check: IntegrityCheck, now: datetime) -> None:
     except Difference as difference:
         logger.error("The record is broken: %s: %s", difference.check, difference)
         if not check.fault:  # once: a break in old history cannot be mended, and staff must be able to resume
-            stop_for_failed_integrity(reason=f"{BROKEN_LOG}.", now=now)
+            suspend_for_failed_integrity(reason=f"{BROKEN_LOG}.", now=now)
         check.fault = describe_break(difference)
         raise_alert(operator=None, key=key, title=BROKEN_LOG, detail=check.fault, link=link, critical=True, now=now)
     except UNREADABLE:  # no reason to suspend play

@@ -14,7 +14,7 @@ from games.maths.figures import Grade
 from games.maths.monitor import SettledBet
 from games.models import Bet, Decision, Round
 from games.play.records import with_decisions
-from games.tables.terms import RuleBook, rule_book
+from games.tables.config import LoadedRules, load_rules
 
 _MAX_ROUNDS_AT_ONCE = 500
 
@@ -53,7 +53,7 @@ class GradedRound:
     """A round's bets in one currency, since a shared round counts once in each."""
 
     id: UUID
-    book: RuleBook
+    book: LoadedRules
     currency: str
     bets: list[GradedBet]
 
@@ -73,7 +73,7 @@ def graded_rounds(bets: QuerySet[Bet]) -> Iterator[GradedRound]:
 
 
 def _by_currency(round: Round, bets: list[Bet]) -> Iterator[GradedRound]:
-    book = rule_book(round.rule_version_id)
+    book = load_rules(round.rule_version_id)
     grades = _grade_groups(book.rules, round.snapshot, round.engine_version)
     for currency in sorted({bet.currency for bet in bets}):
         graded = [GradedBet(bet, grades.get((bet.seat, *bet.answers))) for bet in bets if bet.currency == currency]

@@ -14,7 +14,7 @@ from audit.reports.rtp import sums_of
 from audit.reports.selection import Selection
 from games.maths.monitor import Sums, Verdict, judge_together
 from games.models import RuleVersion
-from games.tables.terms import rule_book
+from games.tables.config import load_rules
 
 _GRADES = ("rounds", "decisions", "wrong_decisions", "mistakes", "server_mistakes")
 
@@ -43,7 +43,7 @@ def rtp_results(selection: Selection) -> Iterator[RtpResult]:
             version=version,
             currency=group.currency,
             sums=sums,
-            verdict=judge_together(parts=[(sums, rule_book(version.id).figures)]),
+            verdict=judge_together(parts=[(sums, load_rules(version.id).figures)]),
             grades=graded,
         )
 

@@ -5,7 +5,7 @@ from math import floor
 from typing import Any
 
 from games.maths.monitor import Sums, judge_together
-from games.tables.terms import rule_book
+from games.tables.config import load_rules
 
 RTP_STATUSES = ("within", "below", "above", "too_few_rounds")
 _KEYS = (
@@ -22,7 +22,7 @@ def rtp_of(parts: Sequence[Part]) -> dict[str, Any]:
     played = [part for part in parts if part["rounds"]]
     if not played:
         return dict.fromkeys(_KEYS)
-    versions = [(sums_of(part), rule_book(part["rule_version_id"]).figures) for part in played]
+    versions = [(sums_of(part), load_rules(part["rule_version_id"]).figures) for part in played]
     verdict = judge_together(parts=versions)
     initial = sum(sums.amount for sums, _ in versions)
     staked = sum(part["staked"] - part["insurance_staked"] for part in played)

@@ -21,7 +21,7 @@ from games.play.decisions import decide
 from games.play.sessions import close_session, open_session
 from games.play.timers import act_on_all_deadlines
 from games.play.view import look
-from games.tables.terms import terms_of
+from games.tables.config import config_of
 from operators.models import Operator
 from wallets.cashier import move_funds
 from wallets.models import Transfer
@@ -64,7 +64,7 @@ def _quiet_table(operator: Operator, random: Random, *, timed: bool) -> Table:
     shared = tables.filter(kind=Table.Kind.SHARED)
     visited = Session.objects.filter(table__in=shared, closed_at=None).values("table")
     playing = Round.objects.filter(table__in=shared, deadline__isnull=False).values("table")
-    quiet = [table for table in tables.exclude(pk__in=visited).exclude(pk__in=playing) if terms_of(table).limits]
+    quiet = [table for table in tables.exclude(pk__in=visited).exclude(pk__in=playing) if config_of(table).limits]
     if not quiet:
         raise Refusal("no_quiet_table", "Every table of the demo is in use.")
     quiet = [table for table in quiet if table.is_shared and timed] or quiet
@@ -76,7 +76,7 @@ class _Visit:
 
     def __init__(self, table: Table, clock: datetime, pause: timedelta, random: Random) -> None:
         self.table, self.clock, self.pause, self.random = table, clock, pause, random
-        self.config = terms_of(table)
+        self.config = config_of(table)
         self.currency = random.choice(list(self.config.limits))
         self.limits, rules = self.config.limits_in(self.currency), self.config.rules
         players = random.randint(1, min(3, rules.seats)) if table.is_shared else 1

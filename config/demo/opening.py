@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from config.demo.casino import open_demo
-from config.demo.complaints import open_demo_disputes
+from config.demo.disputes import open_demo_disputes
 from config.demo.history import play_history
 from config.demo.seamless import open_seamless_demo
 from config.models import DatabaseMode

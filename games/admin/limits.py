@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from games.admin.limits_form import CancellationForm, LimitsForm, RestoreForm
 from games.models import LimitVersion, Table
+from games.tables.config import config_of
 from games.tables.models import LimitOverride
+from games.tables.overrides import cancellation_reason, live_overrides, override_text, period_text
 from games.tables.proposals import describe, limits_of, propose_cancellation, propose_limits
-from games.tables.specials import cancellation_reason, live_overrides, override_text, period_text
-from games.tables.terms import terms_of
 from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, by_staff, may
 from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button, panel
@@ -66,7 +66,7 @@ def _is_live(version: LimitVersion) -> bool:
 
 
 def _is_replaced(version: LimitVersion) -> bool:
-    return not _override_of(version) and terms_of(version.table).limits[version.currency] != version
+    return not _override_of(version) and config_of(version.table).limits[version.currency] != version
 
 
 def _may_restore(version: LimitVersion) -> bool:
@@ -117,7 +117,7 @@ class LimitVersionAdmin(ScopedAdmin[LimitVersion]):
 @panel(Table, "Default limits", order=10)
 def default_limits(request: HttpRequest, table: Table) -> str:
     may_change, rows, labels = may(request, LIMIT_ROLES) and in_use(table), [], {}
-    for currency, version in terms_of(table).limits.items():
+    for currency, version in config_of(table).limits.items():
         labels = describe(table, currency, limits_of(version))
         change = link(f"{url_of(table, 'change-limits')}?currency={currency}", "Change") if may_change else ""
         rows.append((currency, *labels.values(), change))

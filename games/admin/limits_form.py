@@ -11,9 +11,9 @@ from django.utils.html import format_html
 from games.models import Table
 from games.odds.fragments import advice_on_limits
 from games.tables.changes import Limits
+from games.tables.config import config_of
+from games.tables.overrides import override_text
 from games.tables.proposals import RAISE, LimitChange, cancellation_changes, describe, limits_of, requested_limits
-from games.tables.specials import override_text
-from games.tables.terms import terms_of
 from operators.admin.access import operator_of
 from operators.admin.display import callout, changes_grid, facts, stacked
 from operators.admin.forms import ReasonForm
@@ -55,7 +55,7 @@ class LimitsForm(CurrencyForm):
         if isinstance(self.row, Table):
             del self.fields["tables"]
             self.fields["currency"].widget = forms.HiddenInput()  # each currency has its own page, with its own amounts
-            if old := terms_of(self.row).limits.get(self.chosen):
+            if old := config_of(self.row).limits.get(self.chosen):
                 self.initial = self._as_typed(limits_of(old))
             if earlier := resubmitted(self, RAISE):  # its stored fields would undo whatever has been changed since
                 self.data = dict(self.data.items()) | self._as_typed(requested_limits(earlier))
@@ -74,7 +74,7 @@ class LimitsForm(CurrencyForm):
         tabs = render_to_string(
             "games/currency_tabs.html", {"offered": self.row.operator.currencies, "chosen": self.chosen}
         )
-        if self.is_bound or not (old := terms_of(self.row).limits.get(self.chosen)):
+        if self.is_bound or not (old := config_of(self.row).limits.get(self.chosen)):
             return tabs
         today = facts(describe(self.row, self.chosen, limits_of(old)).items())
         return format_html(

@@ -15,7 +15,7 @@ from games.play.records import standing, with_decisions
 from games.play.serializers import round_json
 from games.results import explain_results
 from games.seeds import public_seed
-from games.tables.terms import rule_book
+from games.tables.config import load_rules
 from games.translation import ENGLISH
 from operators.admin.access import EVERYONE
 from operators.admin.base import ScopedAdmin
@@ -88,7 +88,7 @@ class RoundAdmin(ScopedAdmin[Round]):
         return dealer_hand(round.snapshot["dealer"])
 
     def rules(self, round: Round) -> str:
-        return link(round.rule_version, f"Version {rule_book(round.rule_version_id).number}")
+        return link(round.rule_version, f"Version {load_rules(round.rule_version_id).number}")
 
     def records(self, round: Round) -> str:
         ledger, events = list_url(Transfer, round_id=round.id), list_url(Event, subject=round.id, about="all")

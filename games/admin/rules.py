@@ -9,8 +9,8 @@ from games.admin.limits import authors, in_use
 from games.admin.rules_form import RulesForm
 from games.engine.rules import Rules
 from games.models import RuleVersion, Table
+from games.tables.config import config_of, load_rules
 from games.tables.rule_proposals import propose_rules
-from games.tables.terms import rule_book, terms_of
 from games.tables.wording import RULE_LABELS, rule_changes, rule_text
 from operators.admin.access import EVERYONE, MANAGER, by_staff, may
 from operators.admin.base import ScopedAdmin, column
@@ -33,7 +33,7 @@ class RuleVersionAdmin(ScopedAdmin[RuleVersion]):
 
     @admin.display(description="RTP of the initial bet")
     def rtp(self, version: RuleVersion) -> str:
-        return f"{rule_book(version.id).figures.rtp:.3f}%"
+        return f"{load_rules(version.id).figures.rtp:.3f}%"
 
     def who(self, version: RuleVersion) -> str:
         return authors(version.created_by, version.created_at)
@@ -46,21 +46,21 @@ def _in_words(rules: Rules) -> str:
 
 @panel(RuleVersion, "Rules")
 def rules_of_version(request: HttpRequest, version: RuleVersion) -> str:
-    return _in_words(rule_book(version.id).rules)
+    return _in_words(load_rules(version.id).rules)
 
 
 @panel(Table, "Rules", order=20)
 def rules_in_force(request: HttpRequest, table: Table) -> str:
-    return _in_words(terms_of(table).rules)
+    return _in_words(config_of(table).rules)
 
 
 @panel(Table, "Rule history", order=70)
 def history(request: HttpRequest, table: Table) -> str:
     rows, old = [], None
     for version in table.rule_versions.order_by("number"):
-        new = rule_book(version.id).rules
+        new = load_rules(version.id).rules
         changed = "; ".join(f"{label}: {a} → {b}" for label, a, b in rule_changes(old, new)) if old else "First rules"
-        may_restore = may(request, (MANAGER,)) and in_use(table) and new != terms_of(table).rules
+        may_restore = may(request, (MANAGER,)) and in_use(table) and new != config_of(table).rules
         restore = link(f"{url_of(table, 'change-rules')}?version={version.number}", "Restore") if may_restore else ""
         name, who = link(version, f"Version {version.number}"), authors(version.created_by, version.created_at)
         rows.append((name, when(version.created_at), changed, who, version.reason, restore))

@@ -10,8 +10,8 @@ from games.engine.cards import VALUES
 from games.engine.rules import BASIC_SPLITS, PRESETS
 from games.engine.schema import RANGES, UP_CARDS, InvalidRules, parse_rules
 from games.odds.fragments import advice_on_rules
+from games.tables.config import config_of
 from games.tables.rule_proposals import RULES, preview_rules, requested_json
-from games.tables.terms import terms_of
 from games.tables.wording import PRESET_NAMES, RULE_CHOICES, RULE_GROUPS, RULE_LABELS, face, pair_name
 from operators.admin.display import callout, changes_grid, stacked
 from operators.admin.forms import ReasonForm
@@ -59,7 +59,7 @@ class RulesForm(ReasonForm):
 
     def prepare(self) -> None:
         self.fields |= {key: _field(key) for key in RULE_LABELS}
-        start = PRESETS.get(self.request.GET.get("preset", "")) or terms_of(self.row).rules
+        start = PRESETS.get(self.request.GET.get("preset", "")) or config_of(self.row).rules
         for version in self.row.rule_versions.all():
             if str(version.number) == self.request.GET.get("version"):
                 start = parse_rules(version.rules)

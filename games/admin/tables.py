@@ -15,11 +15,11 @@ from games.admin.limits import in_use, span
 from games.admin.limits_form import verdict
 from games.models import Round, Session, Table
 from games.odds.figures import declared_gap
-from games.stops.orders import is_stopped
+from games.suspensions.suspending import is_suspended
 from games.tables.changes import SETTINGS, change_settings, create_preset_table, set_retired
+from games.tables.config import config_of
 from games.tables.conflicts import pending_requests
 from games.tables.seat_proposals import propose_seats, raises_exposure, seat_changes
-from games.tables.terms import terms_of
 from games.tables.wording import PRESET_NAMES
 from operators.admin.access import EVERYONE, MANAGER, by_staff, operator_of
 from operators.admin.base import ScopedAdmin, column
@@ -63,28 +63,28 @@ class TableAdmin(ScopedAdmin[Table]):
     def status(self, table: Table) -> str:
         if table.retired_at:
             return badge("Retired")
-        if is_stopped(table):
+        if is_suspended(table):
             return badge("Suspended", "bad")
-        return badge("Open", "good") if terms_of(table).limits else badge("No limits yet", "warning")
+        return badge("Open", "good") if config_of(table).limits else badge("No limits yet", "warning")
 
     def type(self, table: Table) -> str:
         return "Multiplayer" if table.is_shared else "Single-player"
 
     def limits_now(self, table: Table) -> str | None:
-        config = terms_of(table)
+        config = config_of(table)
         spans = (span(config.limits_in(currency, now=timezone.now())) for currency in config.limits)
         return joined(spans, " · ") or None
 
     @admin.display(description="RTP of the initial bet")
     def rtp(self, table: Table) -> str:
-        return f"{terms_of(table).figures.rtp:.3f}%"
+        return f"{config_of(table).figures.rtp:.3f}%"
 
     @admin.display(description="Declared RTP")
     def declared(self, table: Table) -> str | None:
         if table.declared_rtp is None:
             return None
         stated = table.declared_rtp.normalize()
-        gap = declared_gap(declared=stated, figures=terms_of(table).figures)
+        gap = declared_gap(declared=stated, figures=config_of(table).figures)
         flag = badge(f"The rules give {gap:+.3f} points", "warning") if gap else ""
         return format_html("{}% {}", f"{stated:f}", flag)
 

@@ -9,11 +9,11 @@ from rest_framework.response import Response
 from core.api.inputs import Input
 from games.api import outputs
 from games.api.player import PlayerView
+from wallets.protection.allowance import MONEY_KINDS
 from wallets.protection.api import inputs
 from wallets.protection.exclusions import exclude
 from wallets.protection.limits import acknowledge_reality_check, set_limit
 from wallets.protection.models import Source
-from wallets.protection.standing import MONEY_KINDS
 
 
 class LimitsView(PlayerView):

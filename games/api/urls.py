@@ -18,7 +18,7 @@ urlpatterns = [
     path("play/rounds/<uuid:id>", player.RoundView.as_view()),
     path("operator/tables", operator.TablesView.as_view()),
     path("operator/tables/<slug:slug>/limits", limits.TableLimitsView.as_view()),
-    path("operator/tables/<slug:slug>/special-limits", limits.SpecialLimitsView.as_view()),
+    path("operator/tables/<slug:slug>/special-limits", limits.LimitOverridesView.as_view()),
     path("operator/limit-changes", limits.LimitChangesView.as_view()),
     path("operator/limit-changes/<uuid:id>", limits.LimitChangeView.as_view()),
     path("operator/special-limits/<uuid:id>/cancellation", limits.CancellationView.as_view()),

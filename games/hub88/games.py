@@ -14,8 +14,8 @@ from games.launching.replays import replay_link
 from games.models import Session
 from games.play.fun import fun_player
 from games.play.sessions import open_session
+from games.tables.config import config_of
 from games.tables.lobby import find_table
-from games.tables.terms import terms_of
 from operators.models import Operator
 from wallets.players import players_with_id, save_player
 from wallets.remote.models import Debit, Delivery
@@ -30,7 +30,7 @@ def list_games(operator: Operator) -> list[Json]:
             "name": table.name,
             "product": "Cutcard",
             "category": "Blackjack",
-            "enabled": bool(terms_of(table).limits) and not table.retired_at,
+            "enabled": bool(config_of(table).limits) and not table.retired_at,
             "platforms": ["GPL_DESKTOP", "GPL_MOBILE"],
             "blocked_countries": [],
             "freebet_support": False,
@@ -52,10 +52,10 @@ def game_url(
 ) -> str:
     table, language = find_table(operator=operator, slug=game_code), lang[:2].lower()
     if currency == DEMO_CURRENCY:
-        currency = next((each for each in operator.currencies if each in terms_of(table).limits), currency)
+        currency = next((each for each in operator.currencies if each in config_of(table).limits), currency)
         player = fun_player(table=table, currency=currency, actor=ACTOR, now=now)
     else:
-        terms_of(table).limits_in(currency)
+        config_of(table).limits_in(currency)
         player = save_player(operator=operator, external_id=user, details={}, actor=ACTOR, now=now)
     return open_session(
         player=player,

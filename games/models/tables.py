@@ -8,7 +8,7 @@ from operators.models import Operator
 
 
 class Table(models.Model):
-    """A game in the lobby. Its rules and limits are versions; `games.tables.terms` finds those in force."""
+    """A game in the lobby. Its rules and limits are versions; `games.tables.config` finds those in force."""
 
     class Kind(models.TextChoices):
         PRIVATE = "private", "Single-player: each player has a shoe"

@@ -11,10 +11,10 @@ from games.odds import wording
 from games.odds.figures import chart_for, declared_gap, min_rtp_problem
 from games.odds.fragments import advice_again, advice_on_limits, advice_on_rules
 from games.odds.studies import study_of
+from games.tables.config import config_of, load_rules
 from games.tables.conflicts import table_of
 from games.tables.proposals import RAISE, LimitChange
 from games.tables.rule_proposals import RULES, requested_rules
-from games.tables.terms import rule_book, terms_of
 from games.tables.wording import face
 from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR
 from operators.admin.buttons import panel
@@ -31,15 +31,15 @@ def _note(words: object) -> str:
 
 
 def _in_force(version: RuleVersion) -> bool:
-    return terms_of(version.table).book.id == version.id
+    return config_of(version.table).book.id == version.id
 
 
 def _below_minimum(table: Table) -> str:
-    return callout(min_rtp_problem(operator=table.operator, figures=terms_of(table).figures), "bad")
+    return callout(min_rtp_problem(operator=table.operator, figures=config_of(table).figures), "bad")
 
 
 def _not_as_declared(table: Table) -> str:
-    gap = declared_gap(declared=table.declared_rtp, figures=terms_of(table).figures)
+    gap = declared_gap(declared=table.declared_rtp, figures=config_of(table).figures)
     if not (gap and table.declared_rtp):
         return ""
     difference = f"{abs(gap):.3f} points {'more' if gap > 0 else 'less'}"
@@ -49,7 +49,7 @@ def _not_as_declared(table: Table) -> str:
 
 @panel(Table, "Odds", roles=READERS, order=18)
 def odds(request: HttpRequest, table: Table) -> str:
-    book = terms_of(table).book
+    book = config_of(table).book
     more = link(RuleVersion(pk=book.id), "All figures, optimal strategy, and what each rule costs")
     advice = advice_on_rules(table=table, rules=book.rules, now=timezone.now())
     return stacked(_below_minimum(table), advice, _note(more))
@@ -58,7 +58,7 @@ def odds(request: HttpRequest, table: Table) -> str:
 @panel(RuleVersion, "Return to player", order=10)
 def returns(request: HttpRequest, version: RuleVersion) -> str:
     flags = [_below_minimum(version.table), _not_as_declared(version.table)] if _in_force(version) else []
-    rows = grid(wording.FIGURE_HEADINGS, wording.figure_rows(rule_book(version.id).figures))
+    rows = grid(wording.FIGURE_HEADINGS, wording.figure_rows(load_rules(version.id).figures))
     return stacked(*flags, rows, _note(f"{ASSUMPTIONS} {wording.WHY_ESTIMATED}"))
 
 
@@ -66,19 +66,19 @@ def returns(request: HttpRequest, version: RuleVersion) -> str:
 def advantage_play(request: HttpRequest, version: RuleVersion) -> str:
     if not _in_force(version):
         return ""
-    return advice_on_rules(table=version.table, rules=rule_book(version.id).rules, now=timezone.now())
+    return advice_on_rules(table=version.table, rules=load_rules(version.id).rules, now=timezone.now())
 
 
 @panel(RuleVersion, "Optimal strategy", order=30)
 def strategy(request: HttpRequest, version: RuleVersion) -> str:
-    chart = chart_for(rule_book(version.id).rules)
+    chart = chart_for(load_rules(version.id).rules)
     context = {"parts": wording.chart_parts(chart), "legend": wording.chart_legend(chart)}
     return render_to_string("odds/chart.html", context | {"up_cards": [face(up) for up in chart.up_cards]})
 
 
 @panel(RuleVersion, "What each rule costs", order=60)
 def costs(request: HttpRequest, version: RuleVersion) -> str:
-    rules = rule_book(version.id).rules
+    rules = load_rules(version.id).rules
     stored = study_of(rules=rules, due_at=timezone.now()).rule_costs
     if stored is None:
         return callout("A worker is working this out. Load the page again in a moment.")

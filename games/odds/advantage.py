@@ -11,7 +11,7 @@ from games.maths.figures import Figures
 from games.maths.simulation.counting import CounterEdge, counter_edge
 from games.maths.simulation.totals import parse_totals, rounds_in
 from games.odds.studies import study_of
-from games.tables.terms import TableConfig
+from games.tables.config import TableConfig
 
 
 class BetRange(NamedTuple):

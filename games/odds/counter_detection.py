@@ -14,7 +14,7 @@ from games.models import Bet, Round, Shoe
 from games.odds.holds import hold
 from games.odds.models import CountingRecord
 from games.seeds import secret_seeds
-from games.tables.terms import rule_book, terms_of
+from games.tables.config import config_of, load_rules
 
 
 def check_retired_shoes(*, now: datetime) -> None:
@@ -44,10 +44,10 @@ def _evidence(shoe: Shoe) -> dict[UUID, Evidence]:
     rounds = dict(shoe.rounds.filter(status=Round.Status.SETTLED).order_by("number").values_list("pk", "position"))
     cards = list(shoe_of(secret_seeds(shoe), decks=shoe.decks, left_out=shoe.left_out.split()))
     states = [ShoeState.of(cards[position:]) for position in rounds.values()]
-    minimums = terms_of(shoe.instance.table).limits
+    minimums = config_of(shoe.instance.table).limits
     stakes: dict[UUID, dict[UUID, float]] = defaultdict(lambda: dict.fromkeys(rounds, 0))
     bets = Bet.objects.filter(round_id__in=rounds, status=Bet.Status.SETTLED, is_test=False)
     for player_id, round_id, currency, amount in bets.values_list("player_id", "round_id", "currency", "amount"):
         stakes[player_id][round_id] += amount / minimums[currency].min_bet
-    rtp = rule_book(shoe.rule_version_id).figures.rtp
+    rtp = load_rules(shoe.rule_version_id).figures.rtp
     return {pk: weigh_shoe(states, list(own.values()), decks=shoe.decks, rtp=rtp) for pk, own in stakes.items()}

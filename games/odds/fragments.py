@@ -12,8 +12,8 @@ from games.engine.schema import parse_rules
 from games.models import Table
 from games.odds.advantage import BetRange, advantage_of, bet_ranges_of
 from games.odds.figures import figures_for
+from games.tables.config import config_of
 from games.tables.proposals import LimitChange
-from games.tables.terms import terms_of
 from operators.admin.display import stacked
 
 _SALT = "odds.advantage"
@@ -21,14 +21,14 @@ _SALT = "odds.advantage"
 
 def advice_on_rules(*, table: Table, rules: Rules, now: datetime) -> SafeString:
     """Says whether a player could beat the table under these rules, at the limits that it has."""
-    return _advantage(rules, bet_ranges_of(terms_of(table)), "", now)
+    return _advantage(rules, bet_ranges_of(config_of(table)), "", now)
 
 
 def advice_on_limits(*, change: LimitChange, now: datetime) -> SafeString:
     """Says whether a player could beat each table at the new limits, under the rules that it has."""
     bet_ranges = [BetRange(change.currency, change.limits.min_bet, change.limits.max_bet)]
     parts = [
-        _advantage(terms_of(table).rules, bet_ranges, table.name if change.tables[1:] else "", now)
+        _advantage(config_of(table).rules, bet_ranges, table.name if change.tables[1:] else "", now)
         for table in change.tables
     ]
     return stacked(*parts)

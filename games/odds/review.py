@@ -7,7 +7,7 @@ from core.events.journal import SERVER
 from games.models import RuleVersion, Table
 from games.odds.advantage import advantage_of, bet_ranges_of
 from games.odds.figures import min_rtp_problem
-from games.tables.terms import TableConfig, terms_of
+from games.tables.config import TableConfig, config_of
 from operators.admin.display import url_of
 from operators.alerts.raising import raise_alert, resolve_alert
 
@@ -26,7 +26,7 @@ def review_tables(*, now: datetime) -> None:
         if table.retired_at:
             _resolve_all(table, now)
             continue
-        config = terms_of(table)
+        config = config_of(table)
         _review_min_rtp(table, config, now)
         _review_advantage(table, config, now)
 

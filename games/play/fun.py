@@ -5,7 +5,7 @@ from datetime import datetime
 from core.formats import new_id
 from core.unit_of_work import unit_of_work
 from games.models import Table
-from games.tables.terms import terms_of
+from games.tables.config import config_of
 from wallets.ledger import Ledger
 from wallets.models import Player
 from wallets.stakes import AccountKey
@@ -15,7 +15,7 @@ OPENING_BALANCE_IN_BETS = 1000  # times the table's minimum bet
 
 def fun_player(*, table: Table, currency: str, actor: str, now: datetime) -> Player:
     """Create and fund a player for one session. It is a test account too, which keeps it out of every report."""
-    id, operator, limits = new_id(), table.operator, terms_of(table).limits_in(currency)
+    id, operator, limits = new_id(), table.operator, config_of(table).limits_in(currency)
     with unit_of_work(now) as work:
         player = Player.objects.create(
             id=id, operator=operator, external_id=f"fun:{id}", wallet=Player.Wallet.FUN, is_test=True, created_at=now

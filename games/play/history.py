@@ -13,7 +13,7 @@ from games.models import Bet, Round, Shoe
 from games.play.records import with_decisions
 from games.play.serializers import round_json
 from games.seeds import public_seed
-from games.tables.terms import rule_book
+from games.tables.config import load_rules
 from operators.models import Operator
 from wallets.models import Player
 
@@ -90,7 +90,7 @@ class History:
         raise Refusal("round_not_found", "You have no such round.", status=404, field="id")
 
     def _round(self, round: Round, bets: list[Bet]) -> Json:
-        book = rule_book(round.rule_version_id)
+        book = load_rules(round.rule_version_id)
         return round_json(round, bets, self._details) | {
             "table": bets[0].table.slug,
             "rule_version": book.number,

@@ -11,11 +11,11 @@ from core.formats import Json
 from games.engine.bets import cost_of
 from games.models import Bet, Round, Session
 from games.play.state import Play
-from games.stops.orders import is_stopped
+from games.suspensions.suspending import is_suspended
 from wallets.models import Player
+from wallets.protection.allowance import Allowance, Block, exclusion_block
 from wallets.protection.policy import policy_of
 from wallets.protection.reached import time_runs_out_at
-from wallets.protection.standing import Block, Standing, exclusion_block
 from wallets.remote.outbox import unpaid_players
 from wallets.stakes import AccountKey
 
@@ -47,33 +47,33 @@ def admit_session(play: Play, player: Player, currency: str, launch: Mapping[str
 def require_bet(play: Play, session: Session, round: Round, *, amount: int, min_bet: int) -> None:
     """Refuse a bet that a limit, an exclusion or a suspension forbids. The player must be locked."""
     player = _locked(play, session.player_id)
-    standing = _standing(play, player, session.id, session.currency)
+    allowance = _allowance(play, player, session.id, session.currency)
     unpaid = unpaid_players([player], now=play.now)
-    if block := _against_bet(play, player, standing, amount, unpaid) or standing.against_round(round.id):
+    if block := _against_bet(play, player, allowance, amount, unpaid) or allowance.against_round(round.id):
         raise block.refusal("bets")
-    if standing.usage:
-        play.meters.meter(player).least_bets[session.currency] = min_bet
-        _save_meter(play, player, standing, amount, session.currency)
+    if allowance.usage:
+        play.meters.meter(player).min_bets[session.currency] = min_bet
+        _save_meter(play, player, allowance, amount, session.currency)
 
 
 def require_action(play: Play, session: Session, bet: Bet, action: str) -> None:
     """Refuse an action whose stake a limit or an exclusion forbids. The player must be locked."""
     if amount := cost_of(action, bet.amount):
         player = _locked(play, bet.player_id)
-        standing = _standing(play, player, session.id, bet.currency)
-        if block := standing.against_stake(amount):
+        allowance = _allowance(play, player, session.id, bet.currency)
+        if block := allowance.against_stake(amount):
             raise block.refusal("action")
-        if standing.usage:
-            _save_meter(play, player, standing, amount, bet.currency)
+        if allowance.usage:
+            _save_meter(play, player, allowance, amount, bet.currency)
 
 
 def note_limited(play: Play, bet: Bet, actions: Collection[str], *, session: Session | None, actor: str) -> None:
     """Before a decision, record the actions that a limit withheld, as is done for those beyond the funds."""
     if not any(cost_of(action, bet.amount) for action in actions):
         return
-    standing = _standing(play, _locked(play, bet.player_id), session.id if session else bet.session_id, bet.currency)
-    if withheld := _forbidden(standing, bet, actions):
-        body = {"bet": str(bet.id), "turn": len(bet.made), "actions": withheld, "most_stake": standing.most_stake}
+    allowance = _allowance(play, _locked(play, bet.player_id), session.id if session else bet.session_id, bet.currency)
+    if withheld := _forbidden(allowance, bet, actions):
+        body = {"bet": str(bet.id), "turn": len(bet.made), "actions": withheld, "most_stake": allowance.most_stake}
         play.journal.add(bet.player_stream, "actions.limited", body, actor=actor, subject=bet.round_id)
 
 
@@ -91,31 +91,33 @@ def limited(play: Play, session: Session, bet: Bet, actions: Collection[str]) ->
     """Return the actions whose stake a limit or an exclusion forbids. Exactly what remains is allowed."""
     if not actions:
         return []
-    return _forbidden(_standing(play, player_of(play, session), session.id, bet.currency), bet, actions)
+    return _forbidden(_allowance(play, player_of(play, session), session.id, bet.currency), bet, actions)
 
 
 def protection_json(play: Play, session: Session, *, min_bet: int, unpaid: Collection[UUID]) -> Json:
     player = player_of(play, session)
-    standing = _standing(play, player, session.id, session.currency)
-    block = _against_bet(play, player, standing, min_bet, unpaid)
-    return standing.as_json() | {"blocked": block and block.as_json()}
+    allowance = _allowance(play, player, session.id, session.currency)
+    block = _against_bet(play, player, allowance, min_bet, unpaid)
+    return allowance.as_json() | {"blocked": block and block.as_json()}
 
 
-def _forbidden(standing: Standing, bet: Bet, actions: Collection[str]) -> list[str]:
-    return [action for action in actions if standing.against_stake(cost_of(action, bet.amount))]
+def _forbidden(allowance: Allowance, bet: Bet, actions: Collection[str]) -> list[str]:
+    return [action for action in actions if allowance.against_stake(cost_of(action, bet.amount))]
 
 
-def _against_bet(play: Play, player: Player, standing: Standing, amount: int, unpaid: Collection[UUID]) -> Block | None:
-    min_rtp = standing.policy.profile.least_rtp or 0
-    stopped = STOPPED if is_stopped(play.table, player) else RTP_TOO_LOW if play.book.figures.rtp < min_rtp else None
+def _against_bet(
+    play: Play, player: Player, allowance: Allowance, amount: int, unpaid: Collection[UUID]
+) -> Block | None:
+    min_rtp = allowance.policy.profile.min_rtp or 0
+    stopped = STOPPED if is_suspended(play.table, player) else RTP_TOO_LOW if play.book.figures.rtp < min_rtp else None
     owed = WINNINGS_UNPAID if player.id in unpaid else None
-    return exclusion_block(standing.policy) or stopped or standing.against_bet(amount) or owed
+    return exclusion_block(allowance.policy) or stopped or allowance.against_bet(amount) or owed
 
 
-def _standing(play: Play, player: Player, session_id: UUID, currency: str) -> Standing:
+def _allowance(play: Play, player: Player, session_id: UUID, currency: str) -> Allowance:
     policy = policy_of(play.table.operator, player, play.now)
     usage = play.meters.usage(player) if policy.needs_usage else None
-    return Standing(policy, usage, session_id=session_id, currency=currency, now=play.now)
+    return Allowance(policy, usage, session_id=session_id, currency=currency, now=play.now)
 
 
 def _locked(play: Play, player_id: UUID) -> Player:
@@ -124,8 +126,8 @@ def _locked(play: Play, player_id: UUID) -> Player:
     return player
 
 
-def _save_meter(play: Play, player: Player, standing: Standing, amount: int, currency: str) -> None:
-    meter, max_stake = play.meters.meter(player), standing.most_stake
-    is_last = max_stake is not None and max_stake - amount < meter.least_bets.get(currency, 1)
-    times = (play.now if is_last else None, time_runs_out_at(standing.gauges, play.now), meter.review_at)
+def _save_meter(play: Play, player: Player, allowance: Allowance, amount: int, currency: str) -> None:
+    meter, max_stake = play.meters.meter(player), allowance.most_stake
+    is_last = max_stake is not None and max_stake - amount < meter.min_bets.get(currency, 1)
+    times = (play.now if is_last else None, time_runs_out_at(allowance.limit_usages, play.now), meter.review_at)
     play.meters.save(player, review_at=min(filter(None, times), default=None))

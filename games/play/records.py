@@ -11,7 +11,7 @@ from games.engine.shoe import Draw
 from games.models import Bet, Decision, Round, Shoe
 from games.play.queries import DECISION_FIELDS, bets_of_players, bets_of_round, join_decisions
 from games.seeds import secret_seeds
-from games.tables.terms import rule_book
+from games.tables.config import load_rules
 
 
 def with_decisions(bets: QuerySet[Bet]) -> list[Bet]:
@@ -51,7 +51,7 @@ def run_engine(
         next_seeds=lambda: secret_seeds(second_shoe()),
     )
     bets = standing(bets)
-    rules = rule_book(round.rule_version_id).rules
+    rules = load_rules(round.rule_version_id).rules
     dealt = engine.Round(rules, [(str(bet.id), bet.seat, bet.amount) for bet in bets], draw, round.engine_version)
     dealt.follow({str(bet.id): bet.answers for bet in bets})
     return dealt, draw

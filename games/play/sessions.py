@@ -16,7 +16,7 @@ from games.play import protection, queries, seats, steps
 from games.play.locking import lock_table
 from games.play.state import Play
 from games.seeds import new_seed
-from games.tables.terms import terms_of
+from games.tables.config import config_of
 from wallets.ledger import open_account
 from wallets.models import Player
 from wallets.remote.configuration import attach_session
@@ -49,7 +49,7 @@ def open_session(
     now: datetime,
 ) -> OpenedSession:
     """`launch` holds any of LAUNCH_DETAILS."""
-    terms_of(table).limits_in(currency)
+    config_of(table).limits_in(currency)
     open_account(AccountKey(player.id, currency))
     instance = _find_instance(table, player, now)
     # Whether an expired session's hand is finished must not depend on how soon the worker came.

@@ -8,7 +8,7 @@ from games.engine.shuffle import SHUFFLE_VERSION, join_client_seeds
 from games.models import Round, Shoe
 from games.play.state import Play
 from games.seeds import new_seed
-from games.tables.terms import rule_book
+from games.tables.config import load_rules
 
 MAX_IDLE_TIME = timedelta(hours=1)
 
@@ -65,6 +65,6 @@ def release_shoe(play: Play, round: Round) -> None:
 def retire(play: Play, shoe: Shoe, end: str, *, actor: str = SERVER, round: Round | None = None) -> None:
     """Retire the shoe. Anyone may then read its seed, so no open round may have drawn from it."""
     shoe.end, shoe.retired_at, shoe.idle_at = end, play.now, None
-    shoe.unweighed = rule_book(shoe.rule_version_id).rules.can_be_counted
+    shoe.unweighed = load_rules(shoe.rule_version_id).rules.can_be_counted
     body = {"commitment": shoe.commitment, "dealt": shoe.dealt, "end": end}
     play.announce("shoe.retired", body, actor=actor, round=round)

@@ -11,7 +11,7 @@ from games.engine.rules import Rules
 from games.models import Bet, Decision, LimitVersion, Round, Shoe, TableInstance
 from games.odds.holds import is_held
 from games.play.records import bets_in, standing
-from games.tables.terms import RuleBook, limits_json, rule_book, terms_of
+from games.tables.config import LoadedRules, config_of, limits_json, load_rules
 from wallets.ledger import Ledger
 from wallets.models import Player
 from wallets.protection.meters import Meters
@@ -23,7 +23,7 @@ class Play:
 
     def __init__(self, work: UnitOfWork, instance: TableInstance, arrived_at: datetime) -> None:
         self.work, self.journal, self.now, self.arrived_at = work, work.journal, work.now, arrived_at
-        self.instance, self.table, self.terms = instance, instance.table, terms_of(instance.table)
+        self.instance, self.table, self.terms = instance, instance.table, config_of(instance.table)
         work.track(instance, instance.round, instance.shoe, self.open_round and self.open_round.shoe)
         work.write_last(Shoe, Round, Bet, TableInstance, Decision)
         self.journal.assume_locked(instance.chain)
@@ -43,9 +43,9 @@ class Play:
         return shoe if (shoe := self.instance.shoe) and not shoe.retired_at else None
 
     @property
-    def book(self) -> RuleBook:
+    def book(self) -> LoadedRules:
         """The rules of the open round, or else of the next."""
-        return rule_book(latest.rule_version_id) if (latest := self.open_round) else self.terms.book
+        return load_rules(latest.rule_version_id) if (latest := self.open_round) else self.terms.book
 
     @property
     def rules(self) -> Rules:
@@ -54,7 +54,7 @@ class Play:
     @property
     def is_crowded(self) -> bool:
         """Whether the latest round's seats are shared, which puts no bound on its bets."""
-        return bool((latest := self.instance.round) and rule_book(latest.rule_version_id).rules.shared_seats)
+        return bool((latest := self.instance.round) and load_rules(latest.rule_version_id).rules.shared_seats)
 
     def limits_for(self, player: Player, currency: str) -> tuple[LimitVersion, Json]:
         """Return the player's limits, and those of their next bet, which a hold fixes at the table's minimum."""

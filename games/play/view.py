@@ -19,7 +19,7 @@ from games.play.queries import occupancy
 from games.play.records import standing, with_decisions
 from games.play.serializers import round_json
 from games.play.state import Play
-from games.tables.terms import rule_book, table_json
+from games.tables.config import load_rules, table_json
 from wallets.models import Player
 from wallets.remote.outbox import unpaid_players
 
@@ -143,6 +143,6 @@ class _Viewer:
             dealt = round.next_position
             if round.second_shoe:
                 size = shoe.decks * len(DECK) - (round.shoe.size - round.position)
-        penetration = rule_book(shoe.rule_version_id).rules.penetration_percent
+        penetration = load_rules(shoe.rule_version_id).rules.penetration_percent
         cut_card = -(-size * penetration // 100) if penetration else None
         return {"commitment": shoe.commitment, "size": size, "dealt": dealt, "cut_card": cut_card}

@@ -20,12 +20,12 @@ from games.api import outputs
 from games.models import LimitVersion, Table
 from games.tables.changes import Limits
 from games.tables.chips import MAX_CHIPS
+from games.tables.config import config_of, limits_json
 from games.tables.exposure import max_exposure
 from games.tables.lobby import find_table
 from games.tables.models import LimitOverride
+from games.tables.overrides import live_overrides
 from games.tables.proposals import CANCELLATION, RAISE, LimitChange, propose_cancellation, propose_limits
-from games.tables.specials import live_overrides
-from games.tables.terms import limits_json, terms_of
 from operators.api.views import OperatorView, page_by_id
 from operators.approvals.models import Approval
 from operators.models import OperatorKey
@@ -86,7 +86,7 @@ def _request_json(approval: Approval | None) -> Json:
 
 
 def _exposed(table: Table, version: LimitVersion) -> Json:
-    exposure = max_exposure(rules=terms_of(table).rules, max_bet=version.max_bet, seats=table.seats_per_player)
+    exposure = max_exposure(rules=config_of(table).rules, max_bet=version.max_bet, seats=table.seats_per_player)
     return limits_json(version) | {"currency": version.currency, "worst_case_payout": exposure.paid}
 
 
@@ -104,10 +104,10 @@ class TableLimitsView(OperatorView):
     def get(self, request: Request, slug: str) -> Response:
         """Get a table's default limits."""
         table = find_table(operator=self.operator, slug=slug, or_retired=True)
-        return Response({"standing": [_exposed(table, each) for each in terms_of(table).limits.values()]})
+        return Response({"standing": [_exposed(table, each) for each in config_of(table).limits.values()]})
 
 
-class SpecialLimitsView(OperatorView):
+class LimitOverridesView(OperatorView):
     @extend_schema(operation_id="listSpecialLimits", parameters=[OverrideQuery], responses=page_of(SpecialLimits))
     def get(self, request: Request, slug: str) -> Response:
         """List a table's scheduled and player limits, in force or planned, in the order in which they were made."""

@@ -14,13 +14,13 @@ from django.db import transaction
 from core.errors import Invalid, Refusal
 from core.events.journal import record
 from core.formats import Json
-from core.locking import lock as lock
+from core.locking import lock
 from core.money import MAX_BET, format_money
 from games.engine.rules import PRESETS, Rules
 from games.models import LimitVersion, RuleVersion, Table
 from games.odds.figures import checked_figures
 from games.tables.chips import MAX_CHIPS, default_chips
-from games.tables.terms import limits_json, terms_of
+from games.tables.config import config_of, limits_json
 from games.tables.wording import PRESET_NAMES
 from operators.models import Operator
 
@@ -76,7 +76,7 @@ def change_rules(*, table: Table, rules: Rules, reason: str = "", actor: str, no
     """Adds a rule version, which applies from the next round. That round starts a new shoe."""
     figures = checked_figures(operator=table.operator, rules=rules)
     with transaction.atomic():
-        config = terms_of(lock(table))
+        config = config_of(lock(table))
         check_rules(table, rules)
         version = table.rule_versions.create(
             number=config.book.number + 1,
@@ -104,7 +104,7 @@ def change_limits(
     now: datetime,
 ) -> LimitVersion:
     """Sets the default limits from the next bet on; bets already placed stand. `chips` has a default."""
-    old = terms_of(lock(table)).limits.get(currency)
+    old = config_of(lock(table)).limits.get(currency)
     version = add_limit_version(table, currency, Limits(min_bet, max_bet, tuple(chips)), reason, actor, now)
     body: Json = {"version": str(version.id), "currency": currency, "reason": reason}
     revise(table, "limits.changed", body | {"old": old and limits_json(old), "new": limits_json(version)}, actor, now)
@@ -116,7 +116,7 @@ def add_limit_version(
 ) -> LimitVersion:
     """Validates and stores a limit version. The table must be locked."""
     table.operator.require_currency(currency)
-    if faults := limit_faults(currency, *limits, terms_of(table).rules.step):
+    if faults := limit_faults(currency, *limits, config_of(table).rules.step):
         raise Invalid(faults)
     return table.limit_versions.create(
         currency=currency,
@@ -131,7 +131,7 @@ def add_limit_version(
 
 
 def check_rules(table: Table, rules: Rules) -> None:
-    config = terms_of(table)
+    config = config_of(table)
     for limits in (*config.limits.values(), *(override.version for override in config.all_overrides)):
         if faults := limit_faults(limits.currency, limits.min_bet, limits.max_bet, limits.chips, rules.step):
             raise Invalid({"rules": f"Change the limits of {limits.amounts} first. {next(iter(faults.values()))}"})

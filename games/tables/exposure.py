@@ -6,7 +6,7 @@ from typing import NamedTuple
 from core.money import format_money
 from games.engine.rules import Rules
 from games.models import Table
-from games.tables.terms import terms_of
+from games.tables.config import config_of
 from operators.approvals.deciding import Change
 
 PER_PLAYER = "Maximum exposure per player"
@@ -30,7 +30,7 @@ def exposure_of(
     table: Table, currency: str, max_bet: int, *, rules: Rules | None = None, seats_per_player: int = 0
 ) -> dict[str, str]:
     """Returns the exposure as text, by label. The rules and the seats per player default to the table's own."""
-    rules = rules or terms_of(table).rules
+    rules = rules or config_of(table).rules
 
     def on(seats: int) -> str:
         paid, lost = (format_money(each, currency) for each in max_exposure(rules=rules, max_bet=max_bet, seats=seats))
@@ -45,7 +45,7 @@ def exposure_of(
 
 def exposure_changes(table: Table, *, rules: Rules, seats_per_player: int) -> Iterator[Change]:
     """Compares the exposure in each currency, at the default maximum bet and at any higher override's."""
-    config = terms_of(table)
+    config = config_of(table)
     for currency, default in config.limits.items():
         overridden = [each.version.max_bet for each in config.all_overrides if each.version.currency == currency]
         for max_bet in sorted({default.max_bet, max([default.max_bet, *overridden])}):

@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 from uuid import UUID
 
 from games.models import LimitVersion, Table
+from games.tables.config import TableConfig, config_of
 from games.tables.models import LimitOverride
-from games.tables.specials import period_text
-from games.tables.terms import TableConfig, terms_of
+from games.tables.overrides import period_text
 from operators.approvals.deciding import Change
 from wallets.models import Player
 
@@ -42,7 +42,7 @@ class Forecast:
     @classmethod
     def of_override(cls, override: LimitOverride, now: datetime, *, cancelled: bool = False) -> Self:
         """Forecasts adding an override, which need not be saved, or cancelling one."""
-        table, currency, config = override.table, override.version.currency, terms_of(override.table)
+        table, currency, config = override.table, override.version.currency, config_of(override.table)
         key, start = (currency, override.player_id), max(override.starts_at, now)
         others = [each for each in config.overrides.get(key, ()) if each != override]
         after = replace(config, overrides=config.overrides | {key: others if cancelled else [*others, override]})
@@ -86,7 +86,7 @@ class Forecast:
         ]
 
     def _of(self, player: Player | None) -> Iterator[Interval]:
-        before, keys = terms_of(self.table), [(self.currency, None), (self.currency, player.id if player else None)]
+        before, keys = config_of(self.table), [(self.currency, None), (self.currency, player.id if player else None)]
         overrides = [each for config in (before, self.after) for key in keys for each in config.overrides.get(key, ())]
         edges = {edge for each in overrides for edge in (each.starts_at, each.ends_at) if edge and edge > self.start}
         moments = [self.start, *sorted(edge for edge in edges if not self.end or edge < self.end)]

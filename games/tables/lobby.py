@@ -7,9 +7,9 @@ from uuid import UUID
 from core.errors import Refusal
 from core.formats import Json
 from games.models import Place, Table
-from games.stops.orders import is_stopped
+from games.suspensions.suspending import is_suspended
 from games.tables.changes import require_in_use
-from games.tables.terms import limits_json, table_json, terms_of
+from games.tables.config import config_of, limits_json, table_json
 from operators.models import Operator
 
 
@@ -35,12 +35,12 @@ def lobby(operator: Operator, *, now: datetime) -> list[Json]:
 
 
 def _entry(table: Table, seated: list[tuple[UUID, int | None]], now: datetime) -> Json:
-    config = terms_of(table)
+    config = config_of(table)
     rules = config.rules
     taken = set() if rules.shared_seats else {seat for _, seat in seated}
     return table_json(table, config.book) | {
         "limits": {currency: limits_json(config.limits_in(currency, now=now)) for currency in config.limits},
-        "stopped": is_stopped(table),
+        "stopped": is_suspended(table),
         "free_seats": [seat for seat in range(1, rules.seats + 1) if seat not in taken],
         "seated_players": len({player_id for player_id, _ in seated}) if table.is_shared else None,
     }

@@ -13,12 +13,12 @@ from core.locking import lock
 from core.money import format_money
 from games.models import LimitVersion, Table
 from games.tables.changes import Limits, change_limits, limit_faults, require_in_use
+from games.tables.config import config_of
 from games.tables.conflicts import APPROVERS, latest_change, refusal_of
 from games.tables.exposure import exposure_of
 from games.tables.forecast import Forecast
 from games.tables.models import LimitOverride
-from games.tables.specials import cancel_override, check_override, override_text, set_special
-from games.tables.terms import terms_of
+from games.tables.overrides import cancel_override, check_override, override_text, set_override
 from operators.admin.display import list_url, url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
@@ -52,7 +52,7 @@ class LimitChange:
         for table in self.tables:
             require_in_use(table)
             table.operator.require_currency(self.currency)
-            if faults := limit_faults(self.currency, *self.limits, terms_of(table).rules.step):
+            if faults := limit_faults(self.currency, *self.limits, config_of(table).rules.step):
                 raise Invalid(
                     {field: f"{fault} ({table})" if self.tables[1:] else fault for field, fault in faults.items()}
                 )
@@ -96,7 +96,7 @@ class LimitChange:
             period = {"starts_at": self.start(now), "ends_at": self.ends_at}
             override = LimitOverride(version=version, table=table, player=self.player, **period)
             return version, Forecast.of_override(override, now)
-        after = replace(terms_of(table), limits=terms_of(table).limits | {self.currency: version})
+        after = replace(config_of(table), limits=config_of(table).limits | {self.currency: version})
         return version, Forecast(table, after, self.currency, player=None, start=now, end=None, now=now)
 
     def as_json(self) -> Json:
@@ -132,7 +132,7 @@ def requested_limits(approval: Approval) -> Limits:
         return limits
     requested = limits.without_default_chips(currency)
     before = Limits(old["min_bet"], old["max_bet"], tuple(old["chips"])).without_default_chips(currency)
-    current = limits_of(terms_of(table).limits[currency]).without_default_chips(currency)
+    current = limits_of(config_of(table).limits[currency]).without_default_chips(currency)
     merged: list[Any] = [now if own == was else own for own, was, now in zip(requested, before, current, strict=True)]
     return Limits(*merged)
 
@@ -215,7 +215,7 @@ def _underlying(
     table: Table, currency: str, for_player: bool, start: datetime, end: datetime | None
 ) -> list[LimitVersion]:
     """Returns what an override in this period hides: the default limits and, for a player's, any scheduled ones."""
-    config = terms_of(table)
+    config = config_of(table)
     periods = config.overrides.get((currency, None), []) if for_player else []
     default = [config.limits[currency]] if currency in config.limits else []
     return default + [period.version for period in periods if period.overlaps(start, end)]
@@ -231,7 +231,7 @@ def _apply_change(change: LimitChange, reason: str, actor: str, now: datetime) -
     for table in change.tables:
         if change.is_override:
             scope: Json = {"player": change.player, "starts_at": change.starts_at, "ends_at": change.ends_at}
-            set_special(table=table, limits=change.limits, **scope, **shared)
+            set_override(table=table, limits=change.limits, **scope, **shared)
         else:
             change_limits(table=table, **change.limits._asdict(), **shared)
 
@@ -244,8 +244,8 @@ def _conflict(approval: Approval, now: datetime) -> str:
     for table in change.tables:
         newer = latest_change(approval, table, "limits.changed", what, lambda body: body["currency"] == change.currency)
         if newer and not change.is_override:
-            return f"{newer} They are now {terms_of(table).limits[change.currency].amounts}."
-        if faults := limit_faults(change.currency, *change.limits, terms_of(table).rules.step):
+            return f"{newer} They are now {config_of(table).limits[change.currency].amounts}."
+        if faults := limit_faults(change.currency, *change.limits, config_of(table).rules.step):
             return f"{latest_change(approval, table, 'rules.changed', 'rules')} {next(iter(faults.values()))}"
     return refusal_of(lambda: change.check(now))
 

@@ -12,9 +12,9 @@ from games.engine.schema import InvalidRules, parse_rules
 from games.models import Table
 from games.odds.figures import checked_figures, figures_for
 from games.tables.changes import change_rules, check_rules, require_in_use
+from games.tables.config import config_of
 from games.tables.conflicts import APPROVERS, latest_change, refusal_of, table_of
 from games.tables.exposure import exposure_changes
-from games.tables.terms import terms_of
 from games.tables.wording import rule_changes
 from operators.admin.display import url_of
 from operators.approvals.deciding import Change, request_approval
@@ -26,7 +26,7 @@ from operators.approvals.staleness import events_since
 def preview_rules(table: Table, rules: Rules) -> list[Change]:
     """Lists what the rules would change, with the RTP and exposure. Refuses rules that the table cannot take."""
     require_in_use(table)
-    old = terms_of(table).rules
+    old = config_of(table).rules
     if rules == old:
         raise Refusal("rules_unchanged", "These are the rules that the table has now.")
     check_rules(table, rules)
@@ -56,7 +56,7 @@ def propose_rules(*, table: Table, rules: Rules, reason: str, actor: str, now: d
 
 def requested_json(approval: Approval) -> Json:
     """Returns the rules in force with the request's own changes on top. They may not be playable together."""
-    return terms_of(table_of(approval)).rules.as_json() | _own_changes(approval)
+    return config_of(table_of(approval)).rules.as_json() | _own_changes(approval)
 
 
 def requested_rules(approval: Approval) -> Rules:

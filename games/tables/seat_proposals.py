@@ -8,9 +8,9 @@ from core.errors import Refusal
 from core.locking import lock
 from games.models import Table
 from games.tables.changes import change_settings, require_in_use
+from games.tables.config import config_of
 from games.tables.conflicts import APPROVERS, latest_change, refusal_of, table_of
 from games.tables.exposure import exposure_changes
-from games.tables.terms import terms_of
 from operators.admin.display import url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
@@ -22,12 +22,12 @@ def seat_changes(table: Table, seats: int) -> list[Change]:
     require_in_use(table)
     if seats == table.seats_per_player:
         raise Refusal("seats_unchanged", "This is the number that the table has now.", field="seats")
-    exposure = exposure_changes(table, rules=terms_of(table).rules, seats_per_player=seats)
+    exposure = exposure_changes(table, rules=config_of(table).rules, seats_per_player=seats)
     return [Change("Seats per player", str(table.seats_per_player), str(seats)), *exposure]
 
 
 def raises_exposure(table: Table, seats: int) -> bool:
-    config = terms_of(table)
+    config = config_of(table)
     return bool(config.limits) and min(seats, config.rules.seats) > table.seats_per_player
 
 

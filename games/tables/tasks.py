@@ -1,9 +1,9 @@
 from celery import shared_task
 from django.utils import timezone
 
-from games.tables import specials
+from games.tables import overrides
 
 
 @shared_task
 def announce_periods() -> None:
-    specials.announce_periods(now=timezone.now())
+    overrides.announce_periods(now=timezone.now())

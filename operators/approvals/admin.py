@@ -26,7 +26,6 @@ from operators.approvals.deciding import (
     why_cannot_decide,
 )
 from operators.approvals.models import Approval
-from operators.approvals.resubmission import sent_for_approval as sent_for_approval
 from operators.approvals.resubmission import submit_again_button
 from operators.approvals.staleness import json_hash, requester_warning, staleness
 

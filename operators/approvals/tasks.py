@@ -5,5 +5,5 @@ from operators.approvals.deciding import expire_approvals
 
 
 @shared_task
-def lapse() -> None:
+def expire() -> None:
     expire_approvals(now=timezone.now())

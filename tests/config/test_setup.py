@@ -3,7 +3,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from games.tables.terms import terms_of
+from games.tables.config import config_of
 from operators.models import Operator
 
 LEAST = ("setup", "--name", "Lido", "--manager", "mara@example.com", "--compliance", "karl@example.com")
@@ -70,7 +70,7 @@ def production(db, settings):
 
 
 def bets(operator):
-    limits = terms_of(operator.tables.get()).limits
+    limits = config_of(operator.tables.get()).limits
     return {currency: (each.min_bet, each.max_bet) for currency, each in limits.items()}
 
 

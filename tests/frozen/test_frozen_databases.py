@@ -52,7 +52,7 @@ def test_what_the_faults_of_1_0_0_left_behind_opens_and_is_put_right(tmp_path, v
     assert owed.items() <= mispaid.items()
     assert [each["round"] for each in found["replay_after"]["mispaid"]] == [facts["mispaid_round"], facts["open_round"]]
     assert verify(tmp_path / "open.json", key=facts["audit_key"])[1]["outcome"] != "failed"
-    assert "is in time, and fails because the operator's wallet" in found["slow_wallet"]
+    assert "was in time, but the operator's wallet" in found["slow_wallet"]
     assert found["lev"][0] - found["lev"][1] == 1000
     assert "BGN" in str(found["liability"])
     assert found["twins"] == [[700, "player_excluded"], [900, "player_excluded"]]

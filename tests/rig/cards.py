@@ -7,7 +7,7 @@ from games.engine.cards import DECK, value_of
 from games.engine.shuffle import join_client_seeds, random_words, shuffled
 from games.models import Session
 from games.seeds import decrypt_seed
-from games.tables.terms import terms_of
+from games.tables.config import config_of
 
 
 def client_seed_for(session_id, values, *, sent_before=()):
@@ -18,7 +18,7 @@ def client_seed_for(session_id, values, *, sent_before=()):
     """
     session = Session.objects.get(pk=session_id)
     server_seed = decrypt_seed(session.instance.next_encrypted_seed)
-    decks, wanted = terms_of(session.table).book.rules.decks, values.split()
+    decks, wanted = config_of(session.table).book.rules.decks, values.split()
 
     def deals_them(attempt):
         shoe = shuffled(decks=decks, server_seed=server_seed, client_seed=join_client_seeds([*sent_before, attempt]))

@@ -10,12 +10,12 @@ from core.events.journal import Journal, record
 from core.formats import Json, timestamp_or_none
 from operators.models import Operator
 from wallets.models import Player
+from wallets.protection.allowance import MONEY_KINDS, LimitUsage, limit_json, limit_usages_of
 from wallets.protection.meters import Meters
 from wallets.protection.models import Limit
 from wallets.protection.policy import policy_of, require_real
 from wallets.protection.reached import review
 from wallets.protection.revisions import revise_operator, revise_player
-from wallets.protection.standing import MONEY_KINDS, LimitUsage, limit_json, limit_usages_of
 
 COOLING_OFF = timedelta(hours=24)
 MIN_SECONDS, MAX_SECONDS = 60, 31 * 24 * 3600

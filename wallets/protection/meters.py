@@ -17,7 +17,7 @@ from core.unit_of_work import save_now
 from operators.models import Operator
 from wallets.models import Player
 from wallets.protection.models import Meter
-from wallets.protection.usage import COUNTED_KINDS, Happening, Usage
+from wallets.protection.usage import COUNTED_KINDS, Usage, UsageEvent
 
 MAX_HISTORY = timedelta(days=40)  # a month, and a session that was open when it began
 
@@ -30,7 +30,7 @@ class _Reading:
     def count(self, number: int, canonical: str) -> None:
         event = json.loads(canonical)
         time = datetime.fromisoformat(event["time"])
-        self.usage.count(Happening(event["kind"], time, event["actor"], event["subject"], event["body"]))
+        self.usage.count(UsageEvent(event["kind"], time, event["actor"], event["subject"], event["body"]))
         self.meter.position = number
 
 
@@ -64,7 +64,7 @@ class Meters:
         usage, stream = Usage.load(self.meter(player).usage), player.stream.name
         for event, body in self._journal.unwritten():
             if event.stream_id == stream and event.kind in COUNTED_KINDS:
-                usage.count(Happening(event.kind, event.time, event.actor, str(event.subject), body))
+                usage.count(UsageEvent(event.kind, event.time, event.actor, str(event.subject), body))
         usage.advance(self.now)
         return usage
 

@@ -26,7 +26,9 @@ class Profile(models.Model):
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     operator = models.ForeignKey(Operator, models.PROTECT, related_name="+", db_index=False)
     jurisdiction = models.CharField(max_length=16, choices=Operator.Jurisdiction)
-    least_rtp = models.DecimalField("minimum RTP, percent", max_digits=5, decimal_places=2, null=True, blank=True)
+    min_rtp = models.DecimalField(
+        "minimum RTP, percent", max_digits=5, decimal_places=2, null=True, blank=True, db_column="least_rtp"
+    )
     session_cap = models.BigIntegerField("maximum buy-in", null=True, blank=True)
     session_cap_currency = models.CharField("currency of the maximum buy-in", max_length=3, default="EUR")
     round_seconds = models.PositiveSmallIntegerField("seconds between the starts of rounds", default=0)
@@ -127,7 +129,9 @@ class Meter(models.Model):
     player = models.ForeignKey(Player, models.PROTECT, related_name="+", db_index=False)
     position = models.BigIntegerField(help_text="The number of the last event that `usage` counts.")
     usage = models.TextField()
-    least_bets = models.JSONField(default=dict, help_text="The minimum bet of the player's last table, by currency.")
+    min_bets = models.JSONField(
+        default=dict, db_column="least_bets", help_text="The minimum bet of the player's last table, by currency."
+    )
     review_at = models.DateTimeField(null=True, help_text="When a limit may have been reached.")
 
     class Meta:

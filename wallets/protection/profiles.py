@@ -16,10 +16,10 @@ from wallets.protection.models import Profile
 from wallets.protection.revisions import revise_operator
 
 DEFAULTS: dict[str, Json] = {
-    Operator.Jurisdiction.GENERIC: {"least_rtp": Decimal("75.00")},
-    Operator.Jurisdiction.MALTA: {"least_rtp": Decimal("85.00")},
+    Operator.Jurisdiction.GENERIC: {"min_rtp": Decimal("75.00")},
+    Operator.Jurisdiction.MALTA: {"min_rtp": Decimal("85.00")},
     Operator.Jurisdiction.ITALY: {
-        "least_rtp": Decimal("90.00"),
+        "min_rtp": Decimal("90.00"),
         "session_cap": 100_000,
         "needs_regulator_ids": True,
         "stops_on_failed_integrity": True,
@@ -45,8 +45,8 @@ def profile_of(operator: Operator) -> Profile:
 def require_min_rtp(*, operator: Operator, rtp: float | Decimal) -> None:
     """Refuses an RTP, in percent of the initial bet, that is below the profile's minimum."""
     profile = profile_of(operator)
-    if profile.least_rtp is not None and rtp < profile.least_rtp:
-        detail = f"These rules return {rtp:.3f}%, and the profile for {profile} asks for {profile.least_rtp}% at least."
+    if profile.min_rtp is not None and rtp < profile.min_rtp:
+        detail = f"These rules return {rtp:.3f}%, and the profile for {profile} asks for {profile.min_rtp}% at least."
         raise Refusal("rtp_below_least", detail, status=422, field="rules")
 
 
@@ -60,7 +60,7 @@ def change_profile(
     for name in SETTINGS:
         setattr(profile, name, settings.get(name, getattr(profile, name)))
     new = _settings_json(profile)
-    if changed := [name for name in SETTINGS if old[name] != new[name]]:
+    if changed := [name for name in new if old[name] != new[name]]:
         profile.save()
         body = {
             "jurisdiction": profile.jurisdiction,
@@ -86,5 +86,7 @@ def _default_profile(operator_id: UUID, jurisdiction: str) -> Profile:
 
 
 def _settings_json(profile: Profile) -> Json:
-    least_rtp = None if profile.least_rtp is None else f"{profile.least_rtp:.2f}"
-    return {name: getattr(profile, name) for name in SETTINGS} | {"least_rtp": least_rtp}
+    """Returns the settings as events store them, in which the minimum RTP has the key `least_rtp`."""
+    settings = {name: getattr(profile, name) for name in SETTINGS}
+    min_rtp = settings.pop("min_rtp")
+    return settings | {"least_rtp": None if min_rtp is None else f"{min_rtp:.2f}"}

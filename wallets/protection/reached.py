@@ -9,10 +9,10 @@ from django.db import transaction
 from core.events.journal import SERVER, Journal
 from core.locking import lock
 from wallets.models import Player
+from wallets.protection.allowance import LimitUsage, limit_usages_of
 from wallets.protection.meters import Meters
 from wallets.protection.models import Limit, Meter
 from wallets.protection.policy import policy_of
-from wallets.protection.standing import LimitUsage, limit_usages_of
 from wallets.protection.usage import limit_key
 
 logger = logging.getLogger(__name__)
@@ -39,11 +39,11 @@ def review(player: Player, *, now: datetime) -> None:
         Meter.objects.filter(pk=player.stream.name).delete()
         return
     meters = Meters(player.operator, journal)
-    usage, least_bets = meters.usage(player), meters.meter(player).least_bets
+    usage, min_bets = meters.usage(player), meters.meter(player).min_bets
     limit_usages = limit_usages_of(policy, usage, now)
     review_at = time_runs_out_at(limit_usages, now) if usage.running_until > usage.at else None
     for limit_usage in limit_usages:
-        if not limit_usage.limit.period or limit_usage.remaining >= least_bets.get(limit_usage.limit.currency, 1):
+        if not limit_usage.limit.period or limit_usage.remaining >= min_bets.get(limit_usage.limit.currency, 1):
             continue
         body = limit_usage.as_json(now)
         if limit_usage.limit.kind == Limit.Kind.LOSS and usage.open_stakes:  # they may yet be won

@@ -28,7 +28,7 @@ COUNTED_KINDS = (
 )
 
 
-class Happening(NamedTuple):
+class UsageEvent(NamedTuple):
     """The parts of an event that `Usage` counts."""
 
     kind: str
@@ -134,7 +134,7 @@ class Usage:
         self.play.seen_at = max(self.play.seen_at, min(at, self.running_until))
         self.at = at
 
-    def count(self, event: Happening) -> None:
+    def count(self, event: UsageEvent) -> None:
         self.advance(event.time)
         match event.kind:
             case "money.stake":
@@ -150,7 +150,7 @@ class Usage:
             case "limit.reached":
                 self.tallies[event.body["period"]].reached.append(limit_key(event.body))
 
-    def _stake(self, event: Happening) -> None:
+    def _stake(self, event: UsageEvent) -> None:
         session, currency, amount = event.actor.removeprefix("session:"), event.body["currency"], -event.body["amount"]
         for tally in self.tallies.values():
             tally.staked[currency] = tally.staked.get(currency, 0) + amount
@@ -160,7 +160,7 @@ class Usage:
         if event.body["stake"] == 0 and event.subject != self.last_round:
             self.last_round, self.last_round_at = event.subject, self.at
 
-    def _release(self, event: Happening) -> None:
+    def _release(self, event: UsageEvent) -> None:
         _, session, staked_at = self.open_stakes.pop(_stake_key(event), ("", "", 0))
         currency, amount = event.body["currency"], event.body["amount"]
         for tally in self.tallies.values():
@@ -183,5 +183,5 @@ class Usage:
         return alive
 
 
-def _stake_key(event: Happening) -> str:
+def _stake_key(event: UsageEvent) -> str:
     return f"{event.body['bet']}/{event.body['stake']}"

@@ -13,7 +13,7 @@ from audit.pdf.blocks import WIDTH, facts, grid, heading
 from audit.pdf.text import CELL, LABEL, NOTE, words
 from audit.verifier.sentences import on_offer
 from audit.verifier.story import Picture, Step
-from games.tables.terms import rule_book
+from games.tables.config import load_rules
 from games.translation import Translator
 from games.wording import dealer_label
 
@@ -28,7 +28,7 @@ def round_title(t: Translator, narrative: Narrative) -> str:
 def hand_blocks(t: Translator, narrative: Narrative) -> Iterator[Flowable]:
     round = narrative.round
     yield from heading(round_title(t, narrative), room=85 * mm)
-    version = rule_book(round.rule_version_id).number
+    version = load_rules(round.rule_version_id).number
     table = t("{table}, rules version {version}", table=round.table.name, version=version)
     yield facts([(t("Table"), table), (t("Round"), round.id)])
     notable = sorted((each for each in narrative.turns if each.is_notable), key=lambda each: not each.clicks)

@@ -12,8 +12,8 @@ from audit.certification.files import NAMES, PDF, pack_files
 from audit.certification.findings import examine
 from audit.integrity.manifest import code_manifest
 from core.commands import BadInput, CutcardCommand
-from games.management.commands._options import MAX_JOBS, MOST, add_rules, read_rules, whole
-from games.maths.randomness.battery import MIN_SHOES, USUAL_SHOES
+from games.management.commands._options import MAX_COUNT, MAX_JOBS, add_rules, read_rules, whole
+from games.maths.randomness.battery import DEFAULT_SHOES, MIN_SHOES
 
 MIN_ROUNDS, USUAL_ROUNDS = 10**6, 10**8
 _STEPS = 1_000_000
@@ -35,10 +35,14 @@ class Command(CutcardCommand):
         parser.add_argument("--title", help="names the game in the PDF")
         parser.add_argument("--declared-rtp", type=_percent, metavar="PERCENT", help="what the rule book claims")
         parser.add_argument(
-            "--rounds", type=whole(MIN_ROUNDS, MOST), default=USUAL_ROUNDS, metavar="N", help="1e8 by default"
+            "--rounds", type=whole(MIN_ROUNDS, MAX_COUNT), default=USUAL_ROUNDS, metavar="N", help="1e8 by default"
         )
         parser.add_argument(
-            "--shoes", type=whole(MIN_SHOES, MOST), default=USUAL_SHOES, metavar="N", help=f"{USUAL_SHOES} by default"
+            "--shoes",
+            type=whole(MIN_SHOES, MAX_COUNT),
+            default=DEFAULT_SHOES,
+            metavar="N",
+            help=f"{DEFAULT_SHOES} by default",
         )
         parser.add_argument("--seed", type=whole(0), default=1, metavar="N", help="the same seed gives the same data")
         parser.add_argument("--jobs", type=whole(1, MAX_JOBS), metavar="N", help="threads; one a core by default")

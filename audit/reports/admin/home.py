@@ -23,9 +23,9 @@ from audit.reports.selection import Selection
 from audit.reports.summaries.follow import catch_up
 from audit.reports.wording import TOO_FEW_ROUNDS
 from core.money import format_money
-from games.admin.stops import suspensions
+from games.admin.suspensions import suspensions
 from games.models import Session
-from games.stops.orders import is_stopped
+from games.suspensions.suspending import is_suspended
 from operators.admin.access import EVERYONE, may, operator_of
 from operators.admin.display import badge, joined, link, list_url
 from operators.admin.menu import Entry
@@ -79,7 +79,7 @@ def _floor(operator: Operator) -> list[tuple[SafeString, SafeString]]:
     floor = []
     for table in operator.tables.filter(retired_at=None).order_by("name"):
         count, url = players.get(table.id, 0), list_url(Session, table__id__exact=table.id)
-        name = joined([link(table), badge("Suspended", "bad") if is_stopped(table) else ""], " ")
+        name = joined([link(table), badge("Suspended", "bad") if is_suspended(table) else ""], " ")
         floor.append((name, link(url, f"{count:,} player{pluralize(count)}")))
     return floor
 

@@ -14,7 +14,7 @@ from core.json_keys import object_without_repeats
 from games.engine.rules import PRESETS, Rules
 from games.engine.schema import RANGES, InvalidRules, parse_rules
 
-MOST = 10**15
+MAX_COUNT = 10**15
 MAX_JOBS = 1024
 
 

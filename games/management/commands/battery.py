@@ -5,8 +5,8 @@ from django.core.management.base import CommandParser
 from rich.table import Table
 
 from core.commands import CutcardCommand
-from games.management.commands._options import MOST, add_shoe_options, whole
-from games.maths.randomness.battery import MIN_SHOES, USUAL_SHOES, Battery, run_battery
+from games.management.commands._options import MAX_COUNT, add_shoe_options, whole
+from games.maths.randomness.battery import DEFAULT_SHOES, MIN_SHOES, Battery, run_battery
 from games.maths.randomness.samples import SHUFFLES
 
 
@@ -17,7 +17,11 @@ class Command(CutcardCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add_shoe_options(parser)
         parser.add_argument(
-            "--shoes", type=whole(MIN_SHOES, MOST), default=USUAL_SHOES, metavar="N", help=f"{USUAL_SHOES} by default"
+            "--shoes",
+            type=whole(MIN_SHOES, MAX_COUNT),
+            default=DEFAULT_SHOES,
+            metavar="N",
+            help=f"{DEFAULT_SHOES} by default",
         )
         parser.add_argument("--shuffle", choices=SHUFFLES, default="real", help="the other two are broken, and fail")
 

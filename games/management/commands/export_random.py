@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from core.commands import BadInput, CutcardCommand
-from games.management.commands._options import MOST, add_shoe_options, whole
+from games.management.commands._options import MAX_COUNT, add_shoe_options, whole
 from games.maths.randomness.samples import SHOE_FORMS, random_bytes, shoe_lines
 
 
@@ -17,7 +17,7 @@ class Command(CutcardCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("kind", choices=["shuffles", "bytes"])
-        parser.add_argument("--count", type=whole(1, MOST), required=True, metavar="N", help="shoes, or bytes")
+        parser.add_argument("--count", type=whole(1, MAX_COUNT), required=True, metavar="N", help="shoes, or bytes")
         parser.add_argument("--out", required=True, metavar="FILE", help="a new file; - is standard output")
         parser.add_argument("--form", choices=SHOE_FORMS, default="cards", help="of a shoe's line; cards by default")
         add_shoe_options(parser)

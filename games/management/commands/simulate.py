@@ -9,7 +9,7 @@ from django.core.management.base import CommandParser
 from core.commands import BadInput, CutcardCommand
 from games.engine.rules import Rules
 from games.engine.schema import RANGES, InvalidRules, parse_rules
-from games.management.commands._options import MAX_JOBS, MOST, add_rules, read_rules, whole
+from games.management.commands._options import MAX_COUNT, MAX_JOBS, add_rules, read_rules, whole
 from games.maths.exact.analysis import analyse
 from games.maths.simulation.counting import CounterEdge, counter_edge
 from games.maths.simulation.run import play
@@ -21,7 +21,7 @@ class Command(CutcardCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_rules(parser)
-        parser.add_argument("--rounds", type=whole(1, MOST), default=10**7, metavar="N", help="1e7 by default")
+        parser.add_argument("--rounds", type=whole(1, MAX_COUNT), default=10**7, metavar="N", help="1e7 by default")
         parser.add_argument("--seed", type=whole(0), default=1, metavar="N", help="the same seed gives the same result")
         where = parser.add_mutually_exclusive_group()
         where.add_argument("--jobs", type=whole(1, MAX_JOBS), metavar="N", help="threads; one a core by default")
@@ -29,7 +29,10 @@ class Command(CutcardCommand):
         parser.add_argument("--seats", type=whole(*RANGES["seats"]), metavar="N", help="play this many seats instead")
         parser.add_argument("--fresh-shoes", action="store_true", help="a new shoe for every round, as `rtp` assumes")
         parser.add_argument(
-            "--bet-spread", type=whole(1, MOST), metavar="N", help="also a Hi-Lo counter who may bet from 1 to N units"
+            "--bet-spread",
+            type=whole(1, MAX_COUNT),
+            metavar="N",
+            help="also a Hi-Lo counter who may bet from 1 to N units",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -15,7 +15,7 @@ from games.maths.randomness.samples import FACES, SHUFFLES, shoes
 
 CONFIDENCE = 0.99
 MIN_SHOES = 2000  # so that every cell of every table expects five or more
-USUAL_SHOES = 20_000  # enough to fail both broken shuffles beyond doubt, at any number of decks
+DEFAULT_SHOES = 20_000  # enough to fail both broken shuffles beyond doubt, at any number of decks
 _BATCH = 500  # even, so that shoes pair up inside a batch
 
 Counts = NDArray[np.int64]

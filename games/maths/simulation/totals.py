@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from math import sqrt
 
-HIGHEST_COUNT = 12  # true counts beyond it, either way, are put with it
-TRUE_COUNTS = range(-HIGHEST_COUNT, HIGHEST_COUNT + 1)
+MAX_TRUE_COUNT = 12  # true counts beyond it, either way, are put with it
+TRUE_COUNTS = range(-MAX_TRUE_COUNT, MAX_TRUE_COUNT + 1)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 from django.utils import timezone
 
-from config.demo.complaints import open_demo_disputes
+from config.demo.disputes import open_demo_disputes
 from tests.rig import hands, scenes
 
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from audit.evidence import archives
 from games.tables.changes import Limits, change_limits
-from games.tables.specials import set_special
+from games.tables.overrides import set_override
 from tests.rig import scenes
 from tests.rig.casino import by_test
 from tests.rig.evidence import members, repack, sheet, verify
@@ -64,7 +64,7 @@ def test_an_archive_says_which_limits_were_set_and_none_of_another_players(casin
     assert casino.put_player("vip").ok and set_limit(casino, "anna", "loss", 5000, period="week").ok
     for name, most in (("anna", 1000), ("vip", 900_000)):
         player, limits = casino.operator.players.get(external_id=name), Limits(100, most, ())
-        set_special(table=casino.table(), currency="EUR", limits=limits, player=player, reason=name, **by_test())
+        set_override(table=casino.table(), currency="EUR", limits=limits, player=player, reason=name, **by_test())
 
     def changes(*selection):
         out = tmp_path / "archive.zip"

@@ -14,7 +14,7 @@ from audit.models import Checkpoint, IntegrityCheck
 from audit.replay import history
 from core.events.models import Event
 from games.models import Bet
-from games.stops.orders import stops_in_force
+from games.suspensions.suspending import active_suspensions
 from operators.alerts.mail import send_due_mail
 from operators.alerts.models import Alert
 from tests.rig import scenes
@@ -85,7 +85,7 @@ def test_a_break_stops_play_even_when_the_replay_before_it_cannot_finish(anna, m
     with monkeypatch.context() as slow:
         slow.setattr(monitoring, "replay_batches", time_out)
         assert ("record-broken-new", "critical") in [(alert.key, alert.severity) for alert in check_integrity()]
-    assert stops_in_force(italy.operator)
+    assert active_suspensions(italy.operator)
     assert f"replay-{first}" in [alert.key for alert in check_integrity()]
 
 
@@ -110,7 +110,7 @@ def test_a_record_that_cannot_be_read_raises_a_warning_and_stops_no_play(anna):
     assert {(alert.title, alert.severity) for alert in check_integrity()} == {
         ("The audit log could not be checked", "warning")
     }
-    assert not stops_in_force(italy.operator)
+    assert not active_suspensions(italy.operator)
     change(newest, signed_at=timezone.now())
     assert check_integrity() == []
 
@@ -184,4 +184,4 @@ def test_a_failed_check_stops_play_where_the_jurisdiction_asks_for_it(casino, se
     else:
         change(Event.objects.filter(kind="table.created"), actor="nobody")
     assert check_integrity()
-    assert (stops_in_force(italy.operator).count(), stops_in_force(casino.operator).count()) == (1, 0)
+    assert (active_suspensions(italy.operator).count(), active_suspensions(casino.operator).count()) == (1, 0)

@@ -8,7 +8,7 @@ import pytest
 from core.events.models import Event
 from games.engine import schema
 from games.engine.rules import Rules
-from games.tables.terms import rule_book
+from games.tables.config import load_rules
 from tests.rig.forgery import rewrite
 from tests.rig.protection import WINS, play
 
@@ -41,9 +41,9 @@ def test_a_rule_set_that_was_stored_before_a_key_existed_plays_and_replays(casin
     play(anna, cards=WINS)
     monkeypatch.setattr(schema, "Rules", LaterRules)
     monkeypatch.setitem(schema.KEYS, "burns_a_card", bool)
-    rule_book.cache_clear()
+    load_rules.cache_clear()
     casino.operator.tables.update(revision=uuid4())
     assert play(anna)["table"]["rules"]["burns_a_card"] is False
     report = command("replay", "--all")[1]
     assert (report["rounds"], report["failures"]) == (2, [])
-    rule_book.cache_clear()
+    load_rules.cache_clear()

@@ -6,7 +6,7 @@ from games.engine.schema import parse_rules
 from games.models import Round
 from games.play.interventions import void_round
 from games.tables.changes import change_rules
-from games.tables.terms import terms_of
+from games.tables.config import config_of
 from tests.rig.casino import by_test
 from tests.rig.hands import LOSE, WIN, play
 
@@ -121,7 +121,7 @@ def test_a_shared_round_is_one_round_with_one_variance(casino, at, report):
 def test_two_rule_versions_together_have_a_narrower_band(casino, returned, standing):
     sums = {"rounds": 10_000, "initial_bets": 10**6, "round_squares": 10**8, "seat_squares": 10**8, "staked": 10**6}
     sums |= {"returned": returned, "insurance_staked": 0, "insurance_returned": 0}
-    parts = [sums | {"rule_version_id": terms_of(casino.table(slug)).book.id} for slug in ("european", "acite")]
+    parts = [sums | {"rule_version_id": config_of(casino.table(slug)).book.id} for slug in ("european", "acite")]
     apart, together = [rtp_of([part]) for part in parts], rtp_of(parts)
     assert together["band"] == pytest.approx((apart[0]["band"] ** 2 + apart[1]["band"] ** 2) ** 0.5 / 2)
     assert together["theoretical_rtp"] == pytest.approx(sum(each["theoretical_rtp"] for each in apart) / 2)

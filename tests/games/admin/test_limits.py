@@ -6,9 +6,9 @@ from django.utils import timezone
 from core.events.models import Event
 from games.models import LimitVersion, Table
 from games.tables.changes import Limits
+from games.tables.config import config_of
 from games.tables.models import LimitOverride
-from games.tables.specials import announce_periods, set_special
-from games.tables.terms import terms_of
+from games.tables.overrides import announce_periods, set_override
 from operators.admin.display import list_url, url_of
 from operators.approvals.models import Approval
 from tests.rig.casino import Casino, by_test
@@ -89,7 +89,7 @@ def test_a_form_in_three_decimals_takes_back_what_it_shows(casino, manager):
     manager.confirm(
         casino.table(), "change-limits", **limits(form["min_bet"].value(), form["max_bet"].value(), currency="KWD")
     )
-    version = terms_of(casino.table()).limits["KWD"]
+    version = config_of(casino.table()).limits["KWD"]
     assert (version.number, version.min_bet, version.max_bet) == (3, 100, 1234)
 
 
@@ -170,22 +170,22 @@ def test_one_change_reaches_all_of_its_tables_or_none(casino, rival, manager):
     assert "Select a valid choice" in manager.press(url, **limits(), tables=[rival.table().id])
     assert not LimitVersion.objects.filter(number=2).exists()
     manager.confirm(url, **limits("2", "90"), tables=tables)
-    assert {terms_of(table).limits["EUR"].max_bet for table in casino.operator.tables.all()} == {9000}
+    assert {config_of(table).limits["EUR"].max_bet for table in casino.operator.tables.all()} == {9000}
 
 
 def test_going_back_is_a_new_version_that_needs_the_same_approval(casino, anna, manager, approve):
-    first = terms_of(casino.table()).limits["EUR"]
+    first = config_of(casino.table()).limits["EUR"]
     manager.confirm(casino.table(), "change-limits", **limits(greatest="50"))
     assert "Sent for approval" in manager.press(first, "restore", reason="A slip")
     approve()
     assert span(anna) == (100, 50_000)
-    assert terms_of(casino.table()).limits["EUR"].number == 3
+    assert config_of(casino.table()).limits["EUR"].number == 3
 
 
 def test_a_new_table_takes_bets_once_its_first_limits_are_approved(casino, manager, approve):
     manager.press(f"{list_url(Table)}do/add/", name="Salon", slug="Salon", preset="european", kind="private")
     manager.confirm(casino.table("salon"), "change-limits", **limits())
-    assert not terms_of(casino.table("salon")).limits
+    assert not config_of(casino.table("salon")).limits
     approve()
     manager.press(casino.table("salon"), "settings", name="Salon Privé", declared_rtp="99,6 %")
     assert casino.seat("vip", "salon").bet().ok["table"]["name"] == "Salon Privé"
@@ -227,7 +227,7 @@ def test_a_review_names_ten_players_with_their_own_limits_and_counts_the_rest(ca
     for number in range(12):
         casino.seat(f"vip{number}")
         player = casino.operator.players.get(external_id=f"vip{number}")
-        set_special(
+        set_override(
             table=casino.table(), currency="EUR", limits=Limits(100, 200), player=player, reason="", **by_test()
         )
     review = manager.press(casino.table(), "change-limits", **limits(greatest="100"))

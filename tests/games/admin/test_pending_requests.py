@@ -9,7 +9,7 @@ from core.events.models import Event
 from games.admin.rules_form import form_values
 from games.engine.rules import PRESETS
 from games.models import Table
-from games.tables.terms import terms_of
+from games.tables.config import config_of
 from operators.admin.display import list_url, url_of
 from operators.approvals.deciding import expire_approvals
 from operators.approvals.models import Approval
@@ -66,7 +66,7 @@ def test_a_new_tables_limits_outlive_its_rules_and_show_the_exposure_under_them(
     form = form_to(second.get(url_of(limits, "accept")), "/accept/")
     assert MADE in second.press(form.action, **form.filled())
     assert "per player None €112,000.00" in second.read(limits)
-    assert terms_of(casino.table("salon")).limits["EUR"].max_bet == 100_000
+    assert config_of(casino.table("salon")).limits["EUR"].max_bet == 100_000
 
 
 def test_requests_that_do_not_conflict_all_stand(casino, anna, second, ask_limits, ask_rules):
@@ -105,7 +105,7 @@ def test_a_superseded_request_says_by_what_and_is_submitted_again_without_retypi
     assert "Maximum bet €700.00 €900.00" in manager.press(form.action, **form.filled())
     manager.confirm(form.action, **form.filled())
     second.press(Approval.objects.get(status="pending"), "accept")
-    limits = terms_of(casino.table()).limits["EUR"]
+    limits = config_of(casino.table()).limits["EUR"]
     assert (limits.max_bet, limits.chips, limits.reason) == (90_000, [500, 5000], "Demand")
 
 
@@ -114,12 +114,12 @@ def test_rules_that_are_submitted_again_carry_only_what_was_requested(casino, ma
     second.press(ask_rules(decks=4), "accept")
     form = form_to(manager.get(url_of(request)), "/change-rules/")
     second.press(ask_rules(decks=4, max_hands=4, resplit_aces=True, hit_split_aces=False), "accept")
-    approved = terms_of(casino.table()).rules
+    approved = config_of(casino.table()).rules
 
     review = form_to(manager.post(form.action, form.filled()), "/change-rules/")
     assert "Sent for approval" in manager.press(review.action, **review.filled())
     assert MADE in second.press(Approval.objects.latest("id"), "accept")
-    assert terms_of(casino.table()).rules == replace(approved, decks=6, even_money=False)
+    assert config_of(casino.table()).rules == replace(approved, decks=6, even_money=False)
 
 
 def test_rules_that_no_longer_fit_are_submitted_again_to_a_form_that_says_why(manager, second, ask_rules):
@@ -135,7 +135,7 @@ def test_default_limits_that_are_submitted_again_carry_only_what_was_requested(c
     form = form_to(manager.get(url_of(request)), "/change-limits/")
     manager.confirm(form.action, **form.filled())
     second.press(Approval.objects.latest("id"), "accept")
-    limits = terms_of(casino.table()).limits["EUR"]
+    limits = config_of(casino.table()).limits["EUR"]
     assert (limits.min_bet, limits.max_bet, limits.chips) == (500, 90_000, [500, 5000])
 
 
@@ -161,7 +161,7 @@ def test_of_two_conflicting_requests_approved_at_once_one_is_made(transactional_
     presses = [(staff("compliance"), url_of(ask_limits(max_bet), "accept")) for max_bet in ("800", "900")]
     at_once(*(lambda desk=desk, url=url: desk.post(url) for desk, url in presses))
     assert sorted(Approval.objects.values_list("status", flat=True)) == ["approved", "stale"]
-    assert terms_of(casino.table()).limits["EUR"].number == 2
+    assert config_of(casino.table()).limits["EUR"].number == 2
 
 
 def test_a_rule_change_shows_the_exposure_at_the_highest_bets_that_are_allowed(anna, second, ask_limits, ask_rules):
@@ -195,7 +195,7 @@ def test_a_request_expires_with_its_requesters_access(casino, manager, second, s
     for demotion in Approval.objects.filter(kind="role"):
         staff("compliance").press(demotion, "accept")
     words = second.press(request, "accept")
-    assert terms_of(casino.table()).limits["EUR"].max_bet == 50_000
+    assert config_of(casino.table()).limits["EUR"].max_bet == 50_000
     assert f"Mara Vella, who requested it, {why}" in words and "Status Expired" in words
 
 

@@ -1,6 +1,6 @@
 from games.admin.rules_form import form_values
 from games.engine.rules import PRESETS
-from games.tables.terms import terms_of
+from games.tables.config import config_of
 from operators.admin.display import url_of
 
 
@@ -26,7 +26,7 @@ def test_the_form_starts_from_a_preset_and_its_grid_is_the_chart(casino, manager
     assert [up for _, up, ticked in dict(form.chart_rows())["4s"] if ticked] == ["5", "6"]
     manager.confirm(casino.table(), "change-rules", **rules("live-shared", chart=["AT", "A2", "88"]))
     approve()
-    assert terms_of(casino.table()).rules.forced_split.chart == (("A", "2T"), ("8", "8"))
+    assert config_of(casino.table()).rules.forced_split.chart == (("A", "2T"), ("8", "8"))
 
 
 BAD_RULES = [

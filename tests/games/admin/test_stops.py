@@ -1,7 +1,7 @@
 import pytest
 
 from games.models import Table
-from games.stops.models import Suspension
+from games.suspensions.models import Suspension
 from operators.admin.display import list_url, url_of
 from wallets.models import Player
 

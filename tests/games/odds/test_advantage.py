@@ -16,10 +16,10 @@ from games.odds.models import Study
 from games.odds.review import UNHURRIED, review_tables
 from games.odds.studies import LEASE, MIN_ROUNDS, make_due_study, study_of
 from games.tables.changes import Limits, change_limits, change_rules
+from games.tables.config import config_of
+from games.tables.overrides import set_override
 from games.tables.proposals import LimitChange
 from games.tables.rule_proposals import propose_rules
-from games.tables.specials import set_special
-from games.tables.terms import terms_of
 from tests.rig.casino import Casino, by_test
 from tests.rig.office import words_of
 from wallets.models import Player
@@ -74,8 +74,8 @@ def test_an_accepted_risk_is_raised_again_only_when_the_terms_change(casino, sta
 def test_one_players_wider_limits_are_judged_too(casino, anna):
     table, player = casino.table("acite"), Player.objects.get()
     scope = {"table": table, "currency": "EUR", "player": player, "starts_at": None, "ends_at": None}
-    set_special(limits=Limits(100, 90_000), reason="VIP", **scope, **by_test())
-    assert bet_ranges_of(terms_of(casino.table("acite"))) == [
+    set_override(limits=Limits(100, 90_000), reason="VIP", **scope, **by_test())
+    assert bet_ranges_of(config_of(casino.table("acite"))) == [
         BetRange("EUR", 100, 50_000),
         BetRange("EUR", 100, 90_000),
     ]

@@ -40,7 +40,7 @@ def test_each_version_keeps_its_own_figures(casino, anna):
 
 
 def set_floor(casino, percent):
-    change_profile(operator=casino.operator, settings={"least_rtp": Decimal(percent)}, reason="Licence", **by_test())
+    change_profile(operator=casino.operator, settings={"min_rtp": Decimal(percent)}, reason="Licence", **by_test())
 
 
 def test_rules_below_the_floor_can_neither_open_a_table_nor_replace_its_rules(casino):

@@ -4,8 +4,8 @@ from uuid import uuid4
 from django.utils import timezone
 
 from games.engine.rules import PRESETS
+from games.tables.config import config_of
 from games.tables.exposure import max_exposure
-from games.tables.terms import terms_of
 from operators.approvals.models import Approval
 from operators.keys import issue_key
 from tests.rig.clients import OperatorClient
@@ -68,10 +68,10 @@ def test_limit_overrides_come_in_pages_and_can_be_asked_for_by_player(casino):
 
 
 def test_a_process_does_not_keep_the_terms_of_every_revision(casino):
-    first = terms_of(stale := casino.table())
+    first = config_of(stale := casino.table())
     for greatest in range(5000, 0, -1000):
         assert change(casino, max_bet=greatest).ok["status"] == "made"
-    assert terms_of(stale) is not first
+    assert config_of(stale) is not first
 
 
 def test_bad_changes_are_refused(casino):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from django.utils import timezone
 
-from games.stops.models import Suspension
+from games.suspensions.models import Suspension
 from operators.admin.display import list_url, url_of
 from operators.alerts.mail import send_due_mail
 from operators.alerts.models import Alert

@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
-from games.stops.models import Suspension
-from games.stops.orders import suspend_play
+from games.suspensions.models import Suspension
+from games.suspensions.suspending import suspend_play
 from operators.admin.display import list_url, url_of
 from tests.rig.casino import by_test
 from tests.rig.protection import bodies
@@ -44,7 +44,7 @@ def test_an_exclusion_is_confirmed_and_compliance_lifts_it(casino, anna, staff):
 
 def test_a_minimum_rtp_above_a_table_s_suspends_that_table(casino, anna, staff):
     fields = {"session_cap_currency": "EUR", "round_seconds": 0, "allows_autoplay": "on", "reason": "A new decree"}
-    page = staff("compliance").press(casino.operator, "edit-profile", least_rtp="99,9 %", **fields)
+    page = staff("compliance").press(casino.operator, "edit-profile", min_rtp="99,9 %", **fields)
     assert "Minimum RTP, percent 99.90" in page
     assert bodies("profile.changed")[0]["new"] == {"least_rtp": "99.90", "celebrates_small_returns": False}
     assert anna.bet().refusal == (409, "play_stopped")

@@ -67,7 +67,7 @@ def test_the_uk_keeps_five_seconds_between_rounds_at_every_table(db, wait):
 
 def test_an_edit_binds_that_operator_at_once_and_is_an_event(casino, rival, anna, wait):
     play(anna)
-    edit(casino, round_seconds=3, least_rtp=Decimal(80))
+    edit(casino, round_seconds=3, min_rtp=Decimal(80))
     assert anna.bet().refusal == (409, "round_too_soon")
     assert play(rival.seat("boris"))["protection"]["next_round_at"] is None
     (body,) = bodies("profile.changed")

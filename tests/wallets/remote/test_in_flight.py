@@ -145,7 +145,7 @@ def test_a_timely_double_that_the_clock_overtakes_is_recorded_as_the_wallet_s_fa
     assert RefusedDecision.objects.get().arrived_at == clicked_at
     code, story = command("replay", anna.finish()["round"]["id"])
     assert code == 0
-    assert "is in time, and fails because the operator's wallet" in str(story)
+    assert "was in time, but the operator's wallet" in str(story)
     assert "after the deadline" not in str(story)
     marina.deliver()
     marina.assert_agrees()

@@ -15,9 +15,9 @@ from operators.admin.menu import Entry
 from wallets.admin.money import CurrencyForm, MoneyField, money
 from wallets.admin.players import ByPlayerAdmin
 from wallets.models import Player
+from wallets.protection.allowance import MONEY_KINDS
 from wallets.protection.limits import MAX_SECONDS, current_limit_usages, set_limit
 from wallets.protection.models import Limit, Period, Source
-from wallets.protection.standing import MONEY_KINDS
 
 
 def _amount(limit: Limit, amount: int | None) -> str:

@@ -31,7 +31,7 @@ class ProfileForm(ReasonForm):
         stated = self.data.get("session_cap_currency")
         optional: dict[str, Any] = {"required": False, "help_text": _EMPTY_IS_NONE}
         typed_fields = {
-            "least_rtp": PercentField(min_value=0, max_value=100, decimal_places=2, **optional),
+            "min_rtp": PercentField(min_value=0, max_value=100, decimal_places=2, **optional),
             "session_cap": MoneyField(currency=stated if stated in currencies else currencies[0], **optional),
             "session_cap_currency": forms.ChoiceField(choices=[(code, code) for code in currencies]),
             "round_seconds": forms.IntegerField(min_value=0, max_value=600),

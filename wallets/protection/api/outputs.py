@@ -3,7 +3,7 @@ from rest_framework import serializers as s
 from core.api.schema import Output
 from operators.models import Operator
 from wallets.protection import models
-from wallets.protection.standing import SESSION_CAP
+from wallets.protection.allowance import SESSION_CAP
 
 
 class PendingLimit(Output):

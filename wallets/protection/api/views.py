@@ -5,13 +5,13 @@ from rest_framework.response import Response
 from operators.api.views import OperatorView
 from operators.models import OperatorKey
 from wallets.api.views import PlayersView
+from wallets.protection.allowance import limit_json
 from wallets.protection.api import inputs, outputs
 from wallets.protection.erasure import erase_player
 from wallets.protection.exclusions import exclude, lift_exclusion
 from wallets.protection.limits import protection_json, set_limit
 from wallets.protection.models import Exclusion
 from wallets.protection.policy import limits_for_all
-from wallets.protection.standing import limit_json
 
 
 class LimitsForAllView(OperatorView):

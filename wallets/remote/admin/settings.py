@@ -15,10 +15,10 @@ from operators.admin.buttons import button, panel
 from operators.admin.display import badge, facts, link, list_url, url_of
 from operators.admin.forms import ReasonForm
 from operators.admin.pages import show_secret
-from operators.approvals.admin import sent_for_approval
 from operators.approvals.deciding import request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
+from operators.approvals.resubmission import sent_for_approval
 from operators.models import Operator
 from wallets.remote import configuration, outbox
 from wallets.remote.client import find_wallet

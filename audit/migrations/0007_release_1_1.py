@@ -6,6 +6,8 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.migrations.state import StateApps
 from django.db.models.functions import TruncDate
 
+from core.guards import CHECK_CONSTRAINTS
+
 
 def fill(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Each dispute gets the outcome and the day of receipt that its PDF gave until now."""
@@ -27,13 +29,28 @@ def erase_again(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> Non
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("audit", "0007_full_check_on_request"),
-        ("games", "0006_retirement_counting_and_erasure"),
-        ("wallets", "0003_protection"),
-    ]
+    dependencies = [("audit", "0006_reports"), ("games", "0006_release_1_1"), ("wallets", "0003_protection")]
 
     operations = [
+        migrations.AddField(
+            model_name="watch",
+            name="requested_at",
+            field=models.DateTimeField(help_text="Set while a full check that staff started is running.", null=True),
+        ),
+        migrations.AlterField(
+            model_name="watch",
+            name="duty",
+            field=models.CharField(
+                choices=[
+                    ("new", "New events and rounds"),
+                    ("patrol", "Full check of all history"),
+                    ("code", "Software"),
+                ],
+                max_length=8,
+                primary_key=True,
+                serialize=False,
+            ),
+        ),
         migrations.AddField(
             model_name="dispute",
             name="outcome",
@@ -91,4 +108,36 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.RunPython(erase_again, migrations.RunPython.noop),
+        CHECK_CONSTRAINTS,
+        migrations.AlterField(
+            model_name="dailycheck",
+            name="status",
+            field=models.CharField(
+                choices=[
+                    ("within", "Within tolerance"),
+                    ("below", "Below tolerance"),
+                    ("above", "Above tolerance"),
+                    ("too_few_rounds", "Too few rounds"),
+                ],
+                max_length=16,
+            ),
+        ),
+        migrations.RenameField("export", "attempt", "tries"),
+        migrations.AlterField("export", "tries", models.PositiveIntegerField(default=0)),
+        migrations.AlterField("export", "due_at", models.DateTimeField("next try", null=True, db_index=True)),
+        migrations.RenameField("pack", "attempts", "tries"),
+        migrations.AlterField("pack", "tries", models.PositiveIntegerField(default=0)),
+        migrations.AlterField("pack", "due_at", models.DateTimeField("next try", null=True)),
+        migrations.AlterField("pack", "requested_at", models.DateTimeField("requested")),
+        migrations.RemoveField("position", "time_zone"),
+        migrations.RemoveField("gradingposition", "time_zone"),
+        migrations.AlterModelTable("watch", "audit_watch"),
+        migrations.RenameModel("Watch", "IntegrityCheck"),
+        migrations.RenameField("integritycheck", "duty", "scope"),
+        migrations.RenameField("integritycheck", "leaves", "next_leaf"),
+        migrations.AlterField(
+            "winthreshold",
+            "amount",
+            models.BigIntegerField(null=True, help_text="Null stands for the maximum bet of each table."),
+        ),
     ]

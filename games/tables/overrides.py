@@ -15,8 +15,8 @@ from core.formats import Json, timestamp, timestamp_or_none
 from core.locking import lock
 from games.models import Table
 from games.tables.changes import Limits, add_limit_version, revise
+from games.tables.config import config_of, limits_json
 from games.tables.models import LimitOverride
-from games.tables.terms import limits_json, terms_of
 from operators.admin.display import actor_name, when
 from wallets.models import Player
 
@@ -29,7 +29,7 @@ def live_overrides(now: datetime) -> QuerySet[LimitOverride]:
 def check_override(
     table: Table, currency: str, player: Player | None, starts_at: datetime, ends_at: datetime | None
 ) -> None:
-    config = terms_of(table)
+    config = config_of(table)
     if currency not in config.limits:
         detail = f"{table} has no default limits in {currency}. Set those first."
         raise Refusal("currency_not_offered", detail, status=422, field="currency")
@@ -57,7 +57,7 @@ def override_text(override: LimitOverride) -> str:
 
 
 @transaction.atomic
-def set_special(
+def set_override(
     *,
     table: Table,
     currency: str,
@@ -71,7 +71,7 @@ def set_special(
 ) -> LimitOverride:
     starts_at = max(starts_at or now, now)
     check_override(lock(table), currency, player, starts_at, ends_at)
-    old = terms_of(table).limits_in(currency, now=starts_at)
+    old = config_of(table).limits_in(currency, now=starts_at)
     override = LimitOverride.objects.create(
         version=add_limit_version(table, currency, limits, reason, actor, now),
         table=table,

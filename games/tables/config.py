@@ -17,7 +17,7 @@ from games.tables.models import LimitOverride
 
 
 @dataclass(frozen=True)
-class RuleBook:
+class LoadedRules:
     """A rule version, parsed for the engine."""
 
     id: UUID
@@ -34,7 +34,7 @@ class RuleBook:
 
 @dataclass(frozen=True)
 class TableConfig:
-    book: RuleBook
+    book: LoadedRules
     limits: dict[str, LimitVersion]  # the default limits, by currency
     overrides: dict[tuple[str, UUID | None], list[LimitOverride]]  # those not closed, by currency and player
 
@@ -62,15 +62,17 @@ class TableConfig:
         return sorted((each for group in self.overrides.values() for each in group), key=lambda each: each.starts_at)
 
 
-def terms_of(table: Table) -> TableConfig:
+def config_of(table: Table) -> TableConfig:
     """Returns the configuration, which is at least as new as this `table` object."""
     return _terms_by_revision(table.id)(table.revision)
 
 
 @lru_cache(maxsize=4096)
-def rule_book(version_id: UUID) -> RuleBook:
+def load_rules(version_id: UUID) -> LoadedRules:
     version = RuleVersion.objects.get(pk=version_id)
-    return RuleBook(version.id, version.number, parse_rules(version.rules), version.rules, Figures(**version.figures))
+    return LoadedRules(
+        version.id, version.number, parse_rules(version.rules), version.rules, Figures(**version.figures)
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -87,14 +89,14 @@ def _read_terms(table_id: UUID, revision: UUID) -> TableConfig:
         LimitOverride.objects.filter(table_id=table_id, closed_at=None).select_related("version").order_by("pk")
     ):
         overrides.setdefault((each.version.currency, each.player_id), []).append(each)
-    return TableConfig(rule_book(latest_rules.id), {version.currency: version for version in versions}, overrides)
+    return TableConfig(load_rules(latest_rules.id), {version.currency: version for version in versions}, overrides)
 
 
 def limits_json(limits: LimitVersion) -> Json:
     return {"min_bet": limits.min_bet, "max_bet": limits.max_bet, "chips": limits.chips}
 
 
-def table_json(table: Table, book: RuleBook) -> Json:
+def table_json(table: Table, book: LoadedRules) -> Json:
     """Returns the fields that the lobby and the table view share."""
     return {
         "slug": table.slug,

@@ -14,7 +14,7 @@ from games.wording import action_label
 from operators.models import Operator, Staff
 
 
-def open_demo_cases(*, operator: Operator, now: datetime) -> None:
+def open_demo_disputes(*, operator: Operator, now: datetime) -> None:
     """Opens the disputes if there are none yet. The history is random, so a short one may give no grounds."""
     if operator.disputes.exists():
         return

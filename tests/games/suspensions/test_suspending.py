@@ -4,7 +4,7 @@ from django.utils import timezone
 from core.errors import Refusal
 from games.play.sessions import find_session
 from games.push.changes import Viewer, find_updates
-from games.stops.orders import resume_play, stop_for_failed_integrity, stops_in_force, suspend_play
+from games.suspensions.suspending import active_suspensions, resume_play, suspend_for_failed_integrity, suspend_play
 from tests.rig.casino import Casino, by_test
 from tests.rig.protection import ELEVEN, bodies
 
@@ -41,8 +41,8 @@ def test_a_suspension_refuses_new_bets_lets_the_open_round_finish_and_can_be_end
 
 def test_a_failed_integrity_check_suspends_only_those_whose_profile_says_so(casino):
     italy = Casino("Roma", ["EUR"], jurisdiction="italy")
-    assert [len(stop_for_failed_integrity(reason="A file differs", now=timezone.now())) for _ in range(2)] == [1, 0]
-    assert [stops_in_force(each.operator).count() for each in (italy, casino)] == [1, 0]
+    assert [len(suspend_for_failed_integrity(reason="A file differs", now=timezone.now())) for _ in range(2)] == [1, 0]
+    assert [active_suspensions(each.operator).count() for each in (italy, casino)] == [1, 0]
 
 
 @pytest.mark.parametrize("what", ["all", "player"])

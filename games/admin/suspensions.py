@@ -8,8 +8,8 @@ from django.http import HttpRequest
 
 from games.admin.limits import in_use
 from games.models import Table
-from games.stops.models import Suspension
-from games.stops.orders import resume_play, stops_in_force, suspend_play
+from games.suspensions.models import Suspension
+from games.suspensions.suspending import active_suspensions, resume_play, suspend_play
 from operators.admin.access import COMPLIANCE, EVERYONE, MANAGER, SUPPORT, by_staff, may, operator_of
 from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button, panel
@@ -28,7 +28,9 @@ Target = Operator | Table | Player | None
 @admin.register(Suspension)
 class SuspensionAdmin(ScopedAdmin[Suspension]):
     roles = EVERYONE
-    menu = Entry("Floor", "front_hand", order=60, badge=lambda request: stops_in_force(operator_of(request)).count())
+    menu = Entry(
+        "Floor", "front_hand", order=60, badge=lambda request: active_suspensions(operator_of(request)).count()
+    )
     list_display = ("what", "status", "reason", "suspended_at", "by", "resumed_at")
     list_select_related = ("operator", "table", "player")
     fields = ("status", "table", "player", "reason", "suspended_at", "by", "resumed_at", "ended_by")
@@ -56,7 +58,7 @@ class ResumeForm(ReasonForm):
 @button(Suspension, "Resume play", roles=SUSPENSION_ROLES, form=ResumeForm, shown=lambda each: not each.resumed_at)
 def resume(request: HttpRequest, suspension: Suspension, data: dict[str, Any]) -> str:
     resume_play(suspension=suspension, **data, **by_staff(request))
-    if wider := stops_in_force(suspension.operator).filter(table=None, player=None).first():
+    if wider := active_suspensions(suspension.operator).filter(table=None, player=None).first():
         return f"This suspension has ended. {wider} is still suspended."
     return f"{suspension} is no longer suspended."
 
@@ -68,7 +70,7 @@ def _scope(row: Target) -> dict[str, Any]:
 def _may_suspend(row: Operator | Table | Player) -> bool:
     if isinstance(row, Table) and not in_use(row):
         return False
-    return not stops_in_force(row if isinstance(row, Operator) else row.operator).filter(**_scope(row)).exists()
+    return not active_suspensions(row if isinstance(row, Operator) else row.operator).filter(**_scope(row)).exists()
 
 
 class SuspendForm(ReasonForm):
@@ -107,7 +109,7 @@ def suspensions(request: HttpRequest, row: Target) -> str:
         action = resume if is_own and may(request, SUSPENSION_ROLES) else link(suspension, "Details")
         return callout(joined([_in_words(suspension), action], " "), "bad")
 
-    active = stops_in_force(operator_of(request)).filter(Q(**_scope(row)) | Q(table=None, player=None))
+    active = active_suspensions(operator_of(request)).filter(Q(**_scope(row)) | Q(table=None, player=None))
     return stacked(*map(notice, active.order_by("suspended_at")))
 
 

@@ -105,21 +105,23 @@ def _limit_usage(limit: Limit, usage: Usage, now: datetime) -> LimitUsage:
     return LimitUsage(limit, amount, used, moment_of(tally.end))
 
 
-class Standing:
+class Allowance:
     """What a player may still do in one session. `usage` is None where the policy needs none."""
 
     def __init__(self, policy: Policy, usage: Usage | None, *, session_id: UUID, currency: str, now: datetime) -> None:
         self.policy, self.usage, self.currency, self.now = policy, usage, currency, now
-        self.gauges: list[LimitUsage] = []
+        self.limit_usages: list[LimitUsage] = []
         if usage:
-            self.gauges = [
+            self.limit_usages = [
                 each for each in limit_usages_of(policy, usage, now) if each.limit.currency in ("", currency)
             ]
             if (cap := policy.session_cap) is not None:
                 # The cap has no rate of exchange, so it leaves nothing in any other currency.
                 cap = cap if currency == policy.profile.session_cap_currency else 0
                 limit = Limit(source=Source.JURISDICTION, kind=SESSION_CAP, currency=currency, amount=cap)
-                self.gauges.append(LimitUsage(limit, cap, -usage.sessions.get(str(session_id), OpenSession()).net))
+                self.limit_usages.append(
+                    LimitUsage(limit, cap, -usage.sessions.get(str(session_id), OpenSession()).net)
+                )
 
     @property
     def most_stake(self) -> int | None:
@@ -168,7 +170,7 @@ class Standing:
                 "autoplay": profile.allows_autoplay,
                 "celebrate_small_returns": profile.celebrates_small_returns,
             },
-            "limits": [each.as_json(self.now) for each in self.gauges],
+            "limits": [each.as_json(self.now) for each in self.limit_usages],
         }
 
     def _against_currency(self) -> Block | None:
@@ -180,7 +182,7 @@ class Standing:
         return Block("currency_limit_needed", detail)
 
     def _of_kind(self, *kinds: str) -> list[LimitUsage]:
-        return [each for each in self.gauges if each.limit.kind in kinds]
+        return [each for each in self.limit_usages if each.limit.kind in kinds]
 
     def _longest(self, limit_usages: list[LimitUsage]) -> Block | None:
         blocks = [each.block(self.now) for each in sorted(limit_usages, key=lambda each: each.remaining)]

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from core.errors import Invalid, Refusal
 from core.events.journal import SERVER, record
 from games.models import Table
-from games.stops.models import Suspension
+from games.suspensions.models import Suspension
 from operators.models import Operator
 from wallets.models import Player
 from wallets.protection.profiles import profile_of
@@ -32,7 +32,7 @@ def suspend_play(
         operator=operator, table=table, player=player, reason=reason, suspended_by=actor, suspended_at=now
     )
     _revise(suspension, reason)
-    if stops_in_force(operator).filter(table=table, player=player).exists():
+    if active_suspensions(operator).filter(table=table, player=player).exists():
         raise Refusal("already_stopped", f"{suspension} is suspended already.")
     suspension.save(force_insert=True)
     _record(suspension, "play.stopped", reason, actor, now)
@@ -48,7 +48,7 @@ def resume_play(*, suspension: Suspension, reason: str, actor: str, now: datetim
     suspension.refresh_from_db()
 
 
-def stop_for_failed_integrity(*, reason: str, now: datetime) -> list[Suspension]:
+def suspend_for_failed_integrity(*, reason: str, now: datetime) -> list[Suspension]:
     """Suspends all play at each operator whose profile asks for it, unless it is suspended. Only staff resume it."""
     made = []
     for operator in Operator.objects.order_by("id"):
@@ -61,11 +61,11 @@ def stop_for_failed_integrity(*, reason: str, now: datetime) -> list[Suspension]
     return made
 
 
-def stops_in_force(operator: Operator) -> QuerySet[Suspension]:
+def active_suspensions(operator: Operator) -> QuerySet[Suspension]:
     return operator.suspensions.filter(resumed_at=None)
 
 
-def is_stopped(table: Table, player: Player | None = None) -> bool:
+def is_suspended(table: Table, player: Player | None = None) -> bool:
     """Whether the table is retired or play is suspended, as of when these rows and the operator's were read."""
     operator = table.operator
     if table.retired_at:

@@ -1,0 +1,216 @@
+import json
+import uuid
+
+import django.db.models.deletion
+from django.db import migrations, models
+from django.db.migrations.state import StateApps
+from django.utils import timezone
+
+from core.guards import CHECK_CONSTRAINTS
+
+
+def take_links_out_of_responses(apps: StateApps, schema_editor: object) -> None:
+    """A stored response to a bet gets its links from the session, where they can be erased."""
+    stored = apps.get_model("core", "IdempotencyRecord").objects
+    linked = stored.filter(status=200, body__regex='"(lobby|deposit)_url":"').order_by("pk")
+    batch = list(linked[:500])
+    while batch:
+        for each in batch:
+            view = json.loads(each.body)
+            view["session"] |= {"lobby_url": None, "deposit_url": None}
+            each.body = json.dumps(view, separators=(",", ":"))
+        stored.bulk_update(batch, ["body"], batch_size=100)
+        batch = list(linked.filter(pk__gt=batch[-1].pk)[:500])
+
+
+def take_back_false_notices(apps: StateApps, schema_editor: object) -> None:
+    """Release 1.0 stored details again after an erasure, and went on saying that they were erased."""
+    later = apps.get_model("games", "Session").objects.filter(
+        player=models.OuterRef("pk"), opened_at__gt=models.OuterRef("erased_at")
+    )
+    erased = apps.get_model("wallets", "Player").objects.exclude(erased_at=None)
+    back = erased.filter(models.Exists(later) | ~models.Q(name="", email="", country=""))
+    for operator_id in set(back.values_list("operator_id", flat=True)):
+        apps.get_model("operators", "Alert").objects.create(
+            operator_id=operator_id,
+            key="erasures-undone",
+            severity="warning",
+            title="Personal data was stored again after an erasure",
+            detail="These players were sent or launched again after their erasure. Erase each once more, unless they "
+            "have come back.\n\n"
+            + "\n".join(back.filter(operator_id=operator_id).values_list("external_id", flat=True)),
+            raised_at=timezone.now(),
+        )
+    back.update(erased_at=None)
+
+
+def keep_leases(apps: StateApps, schema_editor: object) -> None:
+    leased = apps.get_model("games", "Study").objects.filter(due_at__isnull=False, taken_until__isnull=False)
+    leased.update(tries=1, due_at=models.F("taken_until"))
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("games", "0005_tables"),
+        ("operators", "0001_initial"),
+        ("operators", "0002_alerts"),
+        ("wallets", "0006_release_1_1"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="table",
+            name="retired_at",
+            field=models.DateTimeField(help_text="Since when it is out of the lobby and takes no bet.", null=True),
+        ),
+        migrations.AlterField(
+            model_name="table",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("private", "Single-player: each player has a shoe"),
+                    ("shared", "Multiplayer: one shoe, on a clock"),
+                ],
+                max_length=8,
+            ),
+        ),
+        migrations.AddField(
+            model_name="shoe",
+            name="unweighed",
+            field=models.BooleanField(default=False, help_text="It is retired, and waits to be checked for counters."),
+        ),
+        migrations.AddIndex(
+            model_name="shoe",
+            index=models.Index(condition=models.Q(("unweighed", True)), fields=["retired_at"], name="unweighed_shoe"),
+        ),
+        migrations.RunPython(take_links_out_of_responses, migrations.RunPython.noop),
+        migrations.RunPython(take_back_false_notices, migrations.RunPython.noop),
+        CHECK_CONSTRAINTS,
+        migrations.CreateModel(
+            name="CountingRecord",
+            fields=[
+                (
+                    "player",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="wallets.player",
+                    ),
+                ),
+                ("evidence", models.JSONField(default=dict, help_text="The sums of `games.maths.counters.Evidence`.")),
+                ("lifted_at", models.DateTimeField(help_text="Only shoes that started later are evidence.", null=True)),
+                ("held_at", models.DateTimeField(null=True)),
+            ],
+            options={"db_table": "odds_countingrecord"},
+        ),
+        migrations.AddField("study", "tries", models.PositiveIntegerField(default=0)),
+        migrations.AlterField("study", "due_at", models.DateTimeField("next try", null=True)),
+        migrations.RunPython(keep_leases, migrations.RunPython.noop),
+        migrations.RemoveField("study", "taken_until"),
+        CHECK_CONSTRAINTS,
+        # Names, labels and help texts. No table or column changes.
+        migrations.SeparateDatabaseAndState(
+            state_operations=[
+                migrations.RenameModel("Stop", "Suspension"),
+                migrations.RenameModel("SpecialLimit", "LimitOverride"),
+                migrations.RenameField("suspension", "stopped_by", "suspended_by"),
+                migrations.RenameField("suspension", "stopped_at", "suspended_at"),
+                migrations.AlterField(
+                    model_name="limitoverride",
+                    name="player",
+                    field=models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="limit_overrides",
+                        to="wallets.player",
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="limitoverride",
+                    name="table",
+                    field=models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="limit_overrides", to="games.table"
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="limitoverride",
+                    name="version",
+                    field=models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="override", to="games.limitversion"
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="ruleversion",
+                    name="rules",
+                    field=models.JSONField(help_text="Holds every key, so that it does not depend on a preset."),
+                ),
+                migrations.AlterField(
+                    model_name="suspension",
+                    name="operator",
+                    field=models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="suspensions", to="operators.operator"
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="suspension",
+                    name="player",
+                    field=models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="suspensions",
+                        to="wallets.player",
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="suspension",
+                    name="suspended_at",
+                    field=models.DateTimeField(db_column="stopped_at", verbose_name="suspended"),
+                ),
+                migrations.AlterField(
+                    model_name="suspension",
+                    name="suspended_by",
+                    field=models.CharField(db_column="stopped_by", max_length=64),
+                ),
+                migrations.AlterField(
+                    model_name="suspension",
+                    name="table",
+                    field=models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="suspensions",
+                        to="games.table",
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="table",
+                    name="betting_seconds",
+                    field=models.PositiveSmallIntegerField(
+                        default=10, help_text="The betting time at a multiplayer table."
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="table",
+                    name="decision_seconds",
+                    field=models.PositiveSmallIntegerField(
+                        default=15, help_text="The decision time at a multiplayer table."
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="table",
+                    name="retired_at",
+                    field=models.DateTimeField(
+                        help_text="When the table left the lobby and stopped taking bets.", null=True
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="table",
+                    name="revision",
+                    field=models.UUIDField(
+                        default=uuid.uuid4, editable=False, help_text="Changes whenever the table's configuration does."
+                    ),
+                ),
+            ]
+        ),
+    ]

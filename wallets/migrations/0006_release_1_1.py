@@ -1,0 +1,251 @@
+import json
+from typing import Any
+from uuid import UUID, uuid4
+
+from anyascii import anyascii
+from django.db import migrations, models
+from django.db.migrations.state import StateApps
+from django.utils import timezone
+
+from core.guards import CHECK_CONSTRAINTS
+
+
+def note_uuids(apps: StateApps, schema_editor: object) -> None:
+    """Of players whose ids differ only in case, all but the first are twins."""
+    players = apps.get_model("wallets", "Player").objects
+    shaped = players.filter(external_id__regex=r"^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$")
+    seen, noted = set(), list(shaped.order_by("created_at", "id").only("operator_id", "external_id"))
+    for player in noted:
+        player.uuid = UUID(player.external_id)
+        player.is_twin = (player.operator_id, player.uuid) in seen
+        seen.add((player.operator_id, player.uuid))
+    players.bulk_update(noted, ["uuid", "is_twin"], batch_size=200)
+
+
+def note_plain_names(apps: StateApps, schema_editor: object) -> None:
+    players = apps.get_model("wallets", "Player").objects
+    named = list(players.exclude(name="").only("name"))
+    for player in named:
+        player.plain_name = anyascii(player.name).lower()
+    players.bulk_update(named, ["plain_name"], batch_size=200)
+
+
+def note_test_changes(apps: StateApps, schema_editor: object) -> None:
+    changes: dict[str, list[int]] = {}
+    for event in apps.get_model("core", "Event").objects.filter(kind="player.changed", canonical__contains='"is_test"'):
+        if "is_test" in json.loads(event.canonical)["body"]["fields"]:
+            changes.setdefault(event.stream_id.removeprefix("player/"), []).append(event.id)
+    for player_id, event_ids in changes.items():
+        apps.get_model("wallets", "Player").objects.filter(pk=player_id).update(test_changes=event_ids)
+
+
+def one_table_in_the_uk(apps: StateApps, schema_editor: object) -> None:
+    apps.get_model("wallets", "Profile").objects.filter(jurisdiction="uk").update(one_table_at_a_time=True)
+
+
+def forget_usage(apps: StateApps, schema_editor: object) -> None:
+    """A meter is a cache in the old form. One of another time zone is rebuilt from the events when it is next read."""
+    blank = {"time_zone": "", "idle_seconds": 0, "tallies": {}, "sessions": {}, "play": {}}
+    apps.get_model("wallets", "Meter").objects.update(usage=json.dumps(blank), position=2**62)
+
+
+def note_unstated_sources(apps: StateApps, schema_editor: object) -> None:
+    """Release 1.0 did not keep whether the API was given a source, so each exclusion that it set is treated as unstated."""
+    set_by_api = apps.get_model("core", "Event").objects.filter(
+        subject=models.OuterRef("pk"), kind="exclusion.set", actor__startswith="key:"
+    )
+    exclusions = apps.get_model("wallets", "Exclusion").objects
+    exclusions.filter(models.Exists(set_by_api), source="operator").update(source="unstated")
+
+
+def share_exclusions_among_twins(apps: StateApps, schema_editor: object) -> None:
+    players, exclusions = apps.get_model("wallets", "Player").objects, apps.get_model("wallets", "Exclusion").objects
+    named: dict[object, list[str]] = {}
+    for operator_id, uuid in players.filter(is_twin=True).values_list("operator_id", "uuid").distinct():
+        twins = players.filter(operator_id=operator_id, uuid=uuid).order_by("created_at")
+        named.setdefault(operator_id, []).append(" and ".join(twin.external_id for twin in twins))
+        by_length = exclusions.filter(player__in=twins).order_by(models.F("ends_at").asc(nulls_last=True))
+        for source, longest in {each.source: each for each in by_length}.items():
+            shared = {"operator_id": operator_id, "started_at": longest.started_at, "ends_at": longest.ends_at}
+            for twin in twins:
+                exclusions.update_or_create(player=twin, source=source, defaults=shared)
+        twins.update(protection=uuid4())
+    for operator_id, groups in named.items():
+        apps.get_model("operators", "Alert").objects.create(
+            operator_id=operator_id,
+            key="twin-players",
+            severity="warning",
+            title="Some players have two accounts, whose ids differ only in case",
+            detail="Each account keeps its own balance and limits, and they now share their exclusions. Move the money "
+            "to one of them, give it the other's limits, and use only its spelling.\n\n" + "\n".join(groups),
+            raised_at=timezone.now(),
+        )
+
+
+def move_key_to_settings(apps: Any, schema_editor: object) -> None:
+    for wallet in apps.get_model("wallets", "Wallet").objects.exclude(hub88_public_key=""):
+        wallet.settings = {"hub88_public_key": wallet.hub88_public_key}
+        wallet.save(update_fields=["settings"])
+
+
+def move_key_to_column(apps: Any, schema_editor: object) -> None:
+    for wallet in apps.get_model("wallets", "Wallet").objects.all():
+        wallet.hub88_public_key = wallet.settings.get("hub88_public_key", "")
+        wallet.save(update_fields=["hub88_public_key"])
+
+
+class Migration(migrations.Migration):
+    dependencies = [("operators", "0001_initial"), ("operators", "0002_alerts"), ("wallets", "0005_remote")]
+
+    operations = [
+        migrations.AddField(
+            model_name="player",
+            name="is_twin",
+            field=models.BooleanField(
+                default=False,
+                editable=False,
+                help_text="Release 1.0 made it beside a player whose UUID differs only in case.",
+            ),
+        ),
+        migrations.AddField(
+            model_name="player",
+            name="test_changes",
+            field=models.JSONField(default=list, editable=False, help_text="The ids of the events that changed that."),
+        ),
+        migrations.AddField(
+            model_name="player",
+            name="uuid",
+            field=models.UUIDField(
+                editable=False, help_text="The same id, if it is a UUID, which has no case.", null=True
+            ),
+        ),
+        migrations.AddField(
+            model_name="player",
+            name="plain_name",
+            field=models.TextField(blank=True, editable=False, help_text="The name as searches read it."),
+        ),
+        migrations.RemoveIndex(model_name="player", name="player_by_name"),
+        migrations.AddIndex(
+            model_name="player",
+            index=models.Index(fields=["uuid"], name="player_by_uuid"),
+        ),
+        migrations.AddConstraint(
+            model_name="player",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_twin", False)), fields=("operator", "uuid"), name="one_uuid"
+            ),
+        ),
+        migrations.RunPython(note_uuids, migrations.RunPython.noop),
+        migrations.RunPython(note_plain_names, migrations.RunPython.noop),
+        migrations.RunPython(note_test_changes, migrations.RunPython.noop),
+        CHECK_CONSTRAINTS,
+        migrations.AddField(
+            model_name="profile",
+            name="one_table_at_a_time",
+            field=models.BooleanField(default=False, verbose_name="a player plays at one table at a time"),
+        ),
+        migrations.AlterField(
+            model_name="exclusion",
+            name="source",
+            field=models.CharField(
+                choices=[
+                    ("player", "Player"),
+                    ("operator", "Operator"),
+                    ("jurisdiction", "Jurisdiction"),
+                    ("unstated", "Not stated"),
+                ],
+                max_length=12,
+                verbose_name="set by",
+            ),
+        ),
+        migrations.RunPython(one_table_in_the_uk, migrations.RunPython.noop),
+        migrations.RunPython(forget_usage, migrations.RunPython.noop),
+        migrations.RunPython(note_unstated_sources, migrations.RunPython.noop),
+        migrations.RunPython(share_exclusions_among_twins, migrations.RunPython.noop),
+        CHECK_CONSTRAINTS,
+        migrations.AddField("reconciliation", "outside", models.PositiveIntegerField(default=0)),
+        migrations.AddField(
+            "reconciliation",
+            "all_findings",
+            models.BinaryField(default=b"", help_text="Compressed JSON. Version 1.0 kept only `findings`."),
+        ),
+        migrations.AddField(
+            "wallet",
+            "settings",
+            models.JSONField(blank=True, default=dict, help_text="The values of its protocol's own settings."),
+        ),
+        migrations.RunPython(move_key_to_settings, move_key_to_column),
+        migrations.RemoveField("wallet", "hub88_public_key"),
+        CHECK_CONSTRAINTS,
+        # Names, labels and help texts. No table or column changes.
+        migrations.SeparateDatabaseAndState(
+            state_operations=[
+                migrations.RenameField("profile", "least_rtp", "min_rtp"),
+                migrations.RenameField("meter", "least_bets", "min_bets"),
+                migrations.AlterField(
+                    model_name="limit",
+                    name="amount",
+                    field=models.BigIntegerField(
+                        help_text="In minor units or seconds. Null means no limit.", null=True
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="limit",
+                    name="kind",
+                    field=models.CharField(
+                        choices=[
+                            ("stake", "Wagering"),
+                            ("loss", "Loss"),
+                            ("time", "Time"),
+                            ("reality_check", "Reality Check"),
+                        ],
+                        max_length=16,
+                        verbose_name="type",
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="limit",
+                    name="looser_amount",
+                    field=models.BigIntegerField(
+                        help_text="The pending increase, which applies from `loosens_at`.", null=True
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="meter",
+                    name="min_bets",
+                    field=models.JSONField(
+                        db_column="least_bets",
+                        default=dict,
+                        help_text="The minimum bet of the player's last table, by currency.",
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="profile",
+                    name="min_rtp",
+                    field=models.DecimalField(
+                        blank=True,
+                        db_column="least_rtp",
+                        decimal_places=2,
+                        max_digits=5,
+                        null=True,
+                        verbose_name="minimum RTP, percent",
+                    ),
+                ),
+                migrations.AlterField(
+                    model_name="profile",
+                    name="session_cap",
+                    field=models.BigIntegerField(blank=True, null=True, verbose_name="maximum buy-in"),
+                ),
+                migrations.AlterField(
+                    model_name="profile",
+                    name="session_cap_currency",
+                    field=models.CharField(default="EUR", max_length=3, verbose_name="currency of the maximum buy-in"),
+                ),
+                migrations.AlterField(
+                    model_name="profile",
+                    name="stops_on_failed_integrity",
+                    field=models.BooleanField(default=False, verbose_name="a failed integrity check suspends play"),
+                ),
+            ]
+        ),
+    ]
