@@ -10,7 +10,7 @@ from audit.disputes.models import Dispute
 from audit.replay.story import replay_story
 from core.errors import Refusal
 from operators.admin.display import url_of, when
-from operators.approvals.deciding import approve, lapse_approvals
+from operators.approvals.deciding import approve, expire_approvals
 from operators.approvals.models import Approval
 from tests.rig import scenes
 from tests.rig.casino import by_test
@@ -141,7 +141,7 @@ def test_a_superseded_refund_names_the_cause_and_can_be_submitted_again(streak, 
     support.press(third, "correct", reason="A fault")
     staff("manager").press(Approval.objects.get(kind="correction"), "accept")
     if has_worker_ended_it:
-        lapse_approvals(now=timezone.now())
+        expire_approvals(now=timezone.now())
     placed = when(third.placed_at, streak.operator)
     why = f"The bet of €6.00 at {third.table}, {placed}, was voided by {support.staff.username} on "
     assert why in officer.read(approval) and f"was not approved (superseded). {why}" in officer.read(streak)

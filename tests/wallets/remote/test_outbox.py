@@ -144,4 +144,4 @@ def test_staff_are_never_shown_a_balance_that_the_wallet_did_not_give(marina, st
     assert "only the operator can take" in finance.press(player, "adjust", direction="take", **gift)
     assert "Credit to the operator's wallet" in finance.press(player, "adjust", direction="add", **gift)
     anna.view()
-    assert "as last heard" in (page := finance.read(player)) and "€1,000.00" in page
+    assert "Last known wallet balance" in (page := finance.read(player)) and "€1,000.00" in page
