@@ -1,1 +1,1 @@
-"""Statistical tests of the shuffle, and its raw output for a lab. `docs/randomness.md` describes both."""
+"""Statistical tests of the shuffle, and its raw output for a lab. `docs/fairness.md` describes both."""
