@@ -1,6 +1,7 @@
 """The Celery application: `celery -A config.celery worker`, and `celery -A config.celery beat`."""
 
 import os
+from importlib import import_module
 from typing import Any
 
 from celery import Celery
@@ -19,6 +20,7 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they would load every view; 
 def import_tasks(**_: object) -> None:
     load_django()
     import_all("tasks")
+    import_module("config.tasks")
 
 
 app = Celery("cutcard")

@@ -226,7 +226,7 @@ else:
 DATABASES["default"]["CONN_MAX_AGE"] = None
 DATABASES["default"]["DISABLE_SERVER_SIDE_CURSORS"] = True  # they do not survive PgBouncer's transaction pooling
 
-# Celery. Tasks only act on what the database says is due, so a lost, late or doubled one changes no result.
+# Celery. The schedule is in `config.tasks`.
 
 REDIS_URL = env.text("REDIS_URL")
 if REDIS_URL:
@@ -249,32 +249,6 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_POOL = "threads"  # prefork hangs on a signal to its process group
 CELERY_WORKER_CONCURRENCY = 12  # enough that exports and slow wallets leave threads for the clocks
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
-CELERY_BEAT_SCHEDULE = {
-    task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 5)}}
-    for task, seconds in {
-        "audit.disputes.tasks.remind": 300,
-        "audit.certification.tasks.make_packs": 5,
-        "audit.monitor.tasks.check_rtp": 60,
-        "audit.monitor.tasks.grade_decisions": 10,
-        "audit.reports.tasks.summarise_events": 5,
-        "audit.reports.tasks.write_exports": 2,
-        "audit.tasks.seal_log": 2,
-        "audit.tasks.monitor_integrity": 60,
-        "games.odds.tasks.review_odds": 30,
-        "games.odds.tasks.study_rules": 2,
-        "games.odds.tasks.detect_counters": 5,
-        "games.tasks.act_on_deadlines": 1,
-        "games.tables.tasks.announce_periods": 5,
-        "operators.alerts.tasks.send_mail": 10,
-        "operators.approvals.tasks.expire": 60,
-        "wallets.remote.tasks.alert_on_undelivered": 30,
-        "wallets.remote.tasks.send_deliveries": 1,
-        "operators.webhooks.tasks.send_messages": 2,
-        "operators.webhooks.tasks.clean_up": 60,
-        "wallets.protection.tasks.finish_erasures": 60,
-        "wallets.protection.tasks.review_limits": 2,
-    }.items()
-}
 
 # Logs
 

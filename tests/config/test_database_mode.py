@@ -53,8 +53,8 @@ def test_no_process_uses_a_production_database_with_the_mode_forgotten(site, cas
         assert REFUSAL in refusal and "CUTCARD_MODE=production" in refusal and "Traceback" not in refusal
 
     # A worker lives on after a task has failed, so each further try must fail too.
-    tasks = "import config.celery as c; c.load_django(); from operators.alerts.tasks import send_mail as task\n"
-    tasks += "for _ in range(2): print(task.apply().result)"
+    tasks = "import config.celery as c; c.load_django(); from config.tasks import TASKS\n"
+    tasks += "for _ in range(2): print(TASKS['send_mail'].apply().result)"
     done = subprocess.run([sys.executable, "-c", tasks], cwd=ROOT, env=site.env, capture_output=True, text=True)
     assert done.stdout.count(REFUSAL) == 2
     assert (Event.objects.count(), Staff.objects.count()) == (events, 0)

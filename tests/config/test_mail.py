@@ -6,12 +6,12 @@ import pytest
 from django.core.mail.backends.locmem import EmailBackend
 from django.utils import timezone
 
+from config.tasks import TASKS
 from operators.alerts.models import Alert, Mail
-from operators.alerts.tasks import send_mail
 from operators.staff.invitations import invite
 from tests.rig.installation import Installation
 
-SEND = "from operators.alerts.tasks import send_mail; send_mail()"
+SEND = "from config.tasks import TASKS; TASKS['send_mail']()"
 
 
 @pytest.fixture
@@ -29,13 +29,13 @@ def test_production_without_a_mail_server_neither_prints_nor_keeps_a_link(transa
 
 
 def test_staff_are_told_for_as_long_as_production_has_no_mail_server(casino, settings):
-    send_mail()
+    TASKS["send_mail"]()
     assert not Alert.objects.exists()
     settings.PRODUCTION = True
-    send_mail()
+    TASKS["send_mail"]()
     assert "CUTCARD_SMTP_HOST" in Alert.objects.get(resolved_at=None).detail
     settings.EMAIL_HOST = "mail.example"
-    send_mail()
+    TASKS["send_mail"]()
     assert Alert.objects.get().resolved_at
 
 
@@ -46,5 +46,5 @@ class SpamFilter(EmailBackend):
 
 def test_a_mail_servers_refusal_is_logged_without_what_it_quotes(link, settings, caplog):
     settings.EMAIL_BACKEND = f"{__name__}.SpamFilter"
-    send_mail()
+    TASKS["send_mail"]()
     assert "554" in caplog.text and link not in caplog.text

@@ -7,9 +7,8 @@ import pytest
 from django.test import Client
 from prometheus_client.parser import text_string_to_metric_families
 
-from audit.tasks import seal_log
+from config.tasks import TASKS
 from games.models import Shoe
-from games.tasks import act_on_deadlines
 
 
 @pytest.fixture
@@ -62,14 +61,14 @@ def test_metrics_show_what_a_stopped_worker_has_left_undone(wait, casino, anna, 
         samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
         return {(sample.name.removeprefix("cutcard_"), *sample.labels.values()): sample.value for sample in samples}
 
-    seal_log()
+    TASKS["seal_log"]()
     assert anna.bet(100).ok
     wait(1500)
     behind = scrape()
     assert (behind["overdue_deadlines", "session"], behind[("sealing_lag_seconds",)]) == (1, 1500)
     assert behind["request_seconds_count", "POST", "/v1/play/bets", "200"] >= 1
-    act_on_deadlines()
-    seal_log()
+    TASKS["act_on_deadlines"]()
+    TASKS["seal_log"]()
     after = scrape()
     assert (after["overdue_deadlines", "session"], after[("sealing_lag_seconds",)], after[("database_up",)]) == (
         0,

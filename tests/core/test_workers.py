@@ -1,5 +1,5 @@
+from config.tasks import for_each_operator
 from core.workers import one_at_a_time
-from operators.workers import for_each_operator
 
 
 def test_work_that_is_still_running_is_not_started_again():

@@ -9,11 +9,11 @@ from django.db import connection
 from django.db.models import Sum
 from django.utils import timezone
 
+from config.tasks import TASKS
 from games.models import Bet, Decision, Round, Session
 from games.play.betting import NewBet, place_bets
 from games.play.decisions import decide
 from games.play.view import look
-from games.tasks import act_on_deadlines
 from wallets.models import Balance, Entry
 
 PLAYERS, FUNDS, CONNECTIONS = 200, 1_000_000, 2
@@ -56,7 +56,7 @@ def test_a_crowd_with_silent_players_plays_rounds_that_balance_and_replay(
             concurrently(answer, [(each, bet, random.choice(bet["actions"])) for each, bet in asked])
             if not asked:
                 wait(15)
-                act_on_deadlines()
+                TASKS["act_on_deadlines"]()
 
     assert (Round.objects.count(), Bet.objects.filter(status="settled").count()) == (rounds, PLAYERS * rounds)
     assert set(Decision.objects.values_list("made_by", flat=True)) == {"player", "timeout"}

@@ -7,9 +7,9 @@ import pytest
 from django.utils import timezone
 
 from audit.monitor.models import DailyCheck, GradedDay
-from audit.monitor.tasks import check_rtp
 from audit.reports.models import PlayDay
 from audit.reports.summaries.follow import summarise_everything
+from config.tasks import TASKS
 from games.engine.rules import PRESETS
 from games.maths.simulation.run import play
 from games.maths.simulation.totals import Totals
@@ -38,7 +38,7 @@ def add_day(casino):
 def check(casino, at):
     def open_alerts_at(moment):
         at(moment)
-        check_rtp()
+        TASKS["check_rtp"]()
         return list(casino.operator.alerts.filter(resolved_at=None))
 
     return open_alerts_at

@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 
 from audit.reports.files import exports, formats, writing
 from audit.reports.models import Export, ExportPart
-from audit.reports.tasks import write_exports
+from config.tasks import TASKS
 from core.events.models import Event
 from tests.rig.hands import LOSE, play
 
@@ -124,7 +124,7 @@ def test_a_worker_that_stalls_is_replaced_and_cannot_spoil_the_file(casino, larg
 def test_an_export_that_cannot_be_written_fails_and_does_not_block_the_next(casino, large):
     Export.objects.update(filters={"table": "gone"})
     second = ask(casino).ok
-    write_exports()
+    TASKS["write_exports"]()
     assert [casino.get(f"{PATH}/{each['id']}").ok["status"] for each in (large, second)] == ["failed", "ready"]
 
 
@@ -137,7 +137,7 @@ def test_a_file_is_its_operators_alone_and_goes_after_a_day(casino, rival, at):
     path = f"{PATH}/{ask(casino).ok['id']}"
     assert rival.get(path).refusal == rival.get(f"{path}/file").refusal == (404, "export_not_found")
     at("2026-03-02 12:00Z")
-    write_exports()
+    TASKS["write_exports"]()
     assert casino.get(path).refusal == (404, "export_not_found")
     assert not ExportPart.objects.exists()
 

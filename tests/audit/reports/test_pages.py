@@ -8,7 +8,7 @@ from audit.reports.files import exports
 from audit.reports.kinds.catalogue import REPORTS
 from audit.reports.models import Export
 from audit.reports.summaries import follow
-from audit.reports.tasks import write_exports
+from config.tasks import TASKS
 from core.events.models import Event
 from games.models import Round
 from operators.alerts.raising import raise_alert
@@ -98,7 +98,7 @@ def test_a_large_download_waits_on_a_page_and_is_for_who_asked(anna, staff, monk
     play(anna)
     finance = staff("finance")
     assert "Pending" in finance.press(DOWNLOADS, report="bets", format="csv", to="2026-03-31")
-    write_exports()
+    TASKS["write_exports"]()
     url = link_of(finance, DOWNLOADS, "lido-bets-2026-03-01-to-2026-03-31.csv")
     assert b'"anna"' in b"".join(finance.get(url).streaming_content)
     assert staff("manager").get(url).status_code == 404

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from audit.reports.models import PlayDay
 from audit.reports.summaries import follow
-from audit.reports.tasks import summarise_events
+from config.tasks import TASKS
 from core.events.sequencer import sequence
 from games.models import Session
 from games.play.decisions import decide
@@ -19,8 +19,8 @@ from tests.rig.races import at_once
 def test_the_worker_counts_a_round_once_however_often_it_runs(anna):
     play(anna, 200, WIN)
     sequence()
-    summarise_events()
-    summarise_events()
+    TASKS["summarise_events"]()
+    TASKS["summarise_events"]()
     assert list(PlayDay.objects.values_list("rounds", "staked", "returned")) == [(1, 200, 400)]
 
 
@@ -44,7 +44,7 @@ def test_a_reader_that_cannot_catch_up_says_so_and_gets_there_by_asking_again(ca
 def test_workers_and_readers_at_once_count_each_round_once(casino, anna):
     for _ in range(3):
         play(anna)
-    at_once(*[lambda: follow.catch_up(operator=casino.operator, now=timezone.now())] * 4, summarise_events)
+    at_once(*[lambda: follow.catch_up(operator=casino.operator, now=timezone.now())] * 4, TASKS["summarise_events"])
     assert list(PlayDay.objects.values_list("rounds", "initial_bets")) == [(3, 300)]
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from config.tasks import TASKS
 from games.maths.counters import HI_LO
-from games.odds.tasks import detect_counters
 from tests.rig.protection import bodies, play
 
 ONE_DECK = {"preset": "acite", "decks": 1, "seats": 2}
@@ -28,7 +28,7 @@ def count_until_held(player, rounds=600):
         if player.view()["table"]["max_bet"] == 100:
             return
         running = count.see(play(player, 5000 if running > 1 else 100))
-        detect_counters()
+        TASKS["detect_counters"]()
     pytest.fail("The counter was never held.")
 
 
@@ -58,7 +58,7 @@ def test_a_counter_is_held_wherever_cards_can_be_counted_until_two_people_lift_i
     staff("compliance").press(casino.operator.approvals.get(), "accept")
     for _ in range(12):  # into the next shoe
         play(anna, 200)
-        detect_counters()
+        TASKS["detect_counters"]()
     assert not casino.operator.alerts.filter(resolved_at=None).exists()
 
 
@@ -75,5 +75,5 @@ def test_one_who_sits_out_the_poor_rounds_is_held_and_the_flat_bettor_beside_the
         while (view := bob.finish())["round"]["status"] != "settled":
             anna.finish()
         running = count.see(view)
-        detect_counters()
+        TASKS["detect_counters"]()
     assert [player.view()["table"]["max_bet"] for player in (anna, bob)] == [100, 50_000]

@@ -8,12 +8,12 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from audit.evidence.bundles import build_bundle
+from config.tasks import TASKS
 from core.errors import Refusal
 from games.engine.schema import parse_rules
 from games.models import Round, Shoe
 from games.play.interventions import retire_shoe, void_round
 from games.tables.changes import change_rules
-from games.tasks import act_on_deadlines
 from tests.rig.casino import by_test
 from wallets.models import Entry
 
@@ -44,7 +44,7 @@ class Evening:
 
     def pause(self):
         self.wait(self.random.choice([15, 15, 15, 15, 3600]))
-        act_on_deadlines()
+        TASKS["act_on_deadlines"]()
 
     def intervene(self):
         orders = [

@@ -1,10 +1,10 @@
 import pytest
 from django.utils import timezone
 
+from config.tasks import TASKS
 from core.errors import Refusal
 from games.models import Decision, RefusedDecision, Round, Session
 from games.play.sessions import redeem_launch_code
-from games.tasks import act_on_deadlines
 from tests.rig.clients import Caller
 
 IDLE = 1200
@@ -14,11 +14,11 @@ IDLE = 1200
 def test_an_idle_session_closes_and_the_server_finishes_its_hand(casino, anna, wait, worker):
     anna.bet(100, cards="2 9 34 T T")
     wait(IDLE - 1)
-    act_on_deadlines()
+    TASKS["act_on_deadlines"]()
     assert anna.view()["round"]["status"] == "playing"  # and looking does not keep it alive
     wait(1)
     if worker:
-        act_on_deadlines()
+        TASKS["act_on_deadlines"]()
         assert Round.objects.get().status == "settled"
     assert anna.get("/v1/play/table").refusal == (401, "session_expired")
     assert list(Decision.objects.order_by("turn").values_list("action", "made_by")) == [
@@ -52,7 +52,7 @@ def test_a_hand_stays_open_while_its_player_is_active_in_another_session(casino,
     wait(IDLE - 10)
     phone = casino.open_session("anna")
     wait(10)
-    act_on_deadlines()
+    TASKS["act_on_deadlines"]()
     assert Session.objects.get(pk=anna.session_id).end == "idle"
     assert phone.own_bets(phone.decide("stand").ok)[0]["decisions"][0]["by"] == "player"
 

@@ -1,7 +1,7 @@
 import pytest
 
+from config.tasks import TASKS
 from games.models import Decision, Place, RefusedDecision, Round
-from games.tasks import act_on_deadlines
 from tests.rig.cards import client_seed_for
 
 
@@ -92,7 +92,7 @@ def test_the_clock_answers_alike_whether_the_worker_is_stopped_or_runs_twice(cas
     (bet,) = anna.own_bets()
     wait(15)
     for _ in range(sweeps):
-        act_on_deadlines()
+        TASKS["act_on_deadlines"]()
     assert anna.decide("stand", bet).refusal == (409, "decision_late")
     assert boris.decide("stand").ok["round"]["status"] == "settled"
     assert list(Decision.objects.order_by("id").values_list("made_by", flat=True)) == ["timeout", "player"]
@@ -121,7 +121,7 @@ def test_a_seat_is_kept_over_rounds_until_its_player_sits_out_three(casino, anna
 def test_a_seat_is_freed_when_its_player_goes_idle(casino, anna, wait):
     play_alone(anna, wait)
     wait(1200)
-    act_on_deadlines()
+    TASKS["act_on_deadlines"]()
     assert not Place.objects.exists()
     assert casino.seat("boris", "acite").bet(100, seat=1).ok
 

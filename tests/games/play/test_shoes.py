@@ -3,12 +3,12 @@ from random import Random
 
 import pytest
 
+from config.tasks import TASKS
 from core.errors import Refusal
 from games.engine.cards import DECK
 from games.engine.shuffle import commit, shuffled
 from games.models import Round, Shoe
 from games.play.interventions import retire_shoe, void_round
-from games.tasks import act_on_deadlines
 from tests.rig.casino import by_test
 
 ONE_DECK = {"preset": "acite", "decks": 1, "seats": 5}
@@ -75,7 +75,7 @@ def test_a_shoe_that_runs_out_inside_a_round_is_followed_by_the_cards_not_on_the
     player.bet(100)
     player.finish()
     wait(3600)
-    act_on_deadlines()
+    TASKS["act_on_deadlines"]()
     rounds = casino.get("/v1/operator/rounds").ok["results"]
     assert [cards_from_seeds(each) for each in rounds] == [each["cards"] for each in rounds]
     assert command("replay", "--all")[1]["ok"]
@@ -91,7 +91,7 @@ def test_a_shoe_idle_for_an_hour_is_retired_with_or_without_a_worker(casino, wai
     assert player.view()["shoe"] == view["shoe"]
     wait(1)
     if worker:
-        act_on_deadlines()
+        TASKS["act_on_deadlines"]()
         assert Shoe.objects.get().end == "idle"
     assert details(player, player.bet(100).ok)["shoes"][0]["position"] == 0
     assert details(player, view)["shoes"][0]["server_seed"]

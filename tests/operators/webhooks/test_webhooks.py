@@ -127,13 +127,12 @@ def test_workers_that_race_send_each_message_once(transactional_db, anna, receiv
     assert len(receiver.messages()) == Message.objects.count() == 3
 
 
-def test_the_worker_s_schedule_delivers_a_round(transactional_db, casino, anna, receiver, settings):
+def test_the_worker_s_schedule_delivers_a_round(transactional_db, casino, anna, receiver):
     celery.loader.import_default_modules()
     play(anna)
     sequence()
-    for name in settings.CELERY_BEAT_SCHEDULE:
-        if name.startswith(("operators.webhooks.", "wallets.protection.")):
-            celery.tasks[name]()
+    for name in ("send_messages", "clean_up_webhooks", "finish_erasures", "review_limits"):
+        celery.tasks[celery.conf.beat_schedule[name]["task"]]()
     wait_for(lambda: state(casino)["waiting"] == 0 and not any(each.name == "webhook" for each in threads()))
     assert [message["type"] for message in receiver.messages()] == ["round.settled"]
 

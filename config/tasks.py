@@ -1,0 +1,127 @@
+"""All the work that the workers do on a schedule.
+
+A task acts only on what the database says is due, so a lost, late or doubled one changes no result.
+"""
+
+import logging
+from collections.abc import Callable
+
+from celery import Task
+from django.conf import settings
+from django.utils.timezone import now
+
+from audit.certification.packs import make_due_pack
+from audit.disputes.deadlines import remind_of_overdue
+from audit.integrity.monitoring import check_integrity
+from audit.log.sealing import seal
+from audit.monitor.checks import check_rtp
+from audit.monitor.follow import grade_rounds
+from audit.reports.files.exports import write_due_exports
+from audit.reports.summaries.follow import summarise
+from audit.verifier.differences import Difference
+from config.celery import app
+from core.workers import log_failure, one_at_a_time
+from games.odds.counter_detection import check_retired_shoes
+from games.odds.review import review_tables
+from games.odds.studies import make_due_study
+from games.play.timers import act_on_all_deadlines
+from games.tables.overrides import announce_periods
+from operators.alerts.mail import send_due_mail
+from operators.alerts.raising import raise_alert, resolve_alert
+from operators.approvals.deciding import expire_approvals
+from operators.models import Operator
+from operators.webhooks import sending
+from operators.webhooks.cleanup import clean_up_webhooks
+from operators.webhooks.collecting import collect_messages
+from wallets.protection.erasure import finish_waiting_erasures
+from wallets.protection.reached import review_due_meters
+from wallets.remote import sender
+from wallets.remote.alerts import watch_outbox
+from wallets.remote.debits import roll_back_expired
+
+logger = logging.getLogger(__name__)
+
+TASKS: dict[str, "Task[[], None]"] = {}
+
+
+def every(seconds: int, name: str, work: Callable[[], object], *, is_slow: bool = False) -> None:
+    """Schedules the work. Slow work may outlast its interval, so a process runs it one at a time."""
+
+    def run() -> None:
+        work()
+
+    TASKS[name] = app.task(name=name)(one_at_a_time(run) if is_slow else run)
+    app.add_periodic_task(seconds, TASKS[name].s(), name=name, expires=max(seconds, 5))
+
+
+def for_each_operator(work: Callable[[Operator], object], *, doing: str) -> None:
+    """One operator's fault is logged, and holds up no other."""
+    for operator in Operator.objects.order_by("slug"):
+        with log_failure(f"{doing} of {operator.slug}"):
+            work(operator)
+
+
+def _grade_decisions() -> None:
+    for_each_operator(lambda operator: grade_rounds(operator=operator, now=now()), doing="grade the rounds")
+
+
+def _check_rtp() -> None:
+    for_each_operator(lambda operator: check_rtp(operator=operator, now=now()), doing="check the RTP")
+
+
+def _seal_log() -> None:
+    try:
+        seal(now=now())
+    except Difference as difference:  # integrity monitoring raises the alert
+        logger.error("The log cannot be sealed: %s", difference)
+
+
+def _send_deliveries() -> None:
+    sender.wake_senders(clock=now)
+    roll_back_expired(now=now())
+
+
+def _send_messages() -> None:
+    collect_messages(now=now())
+    sending.wake_senders(clock=now)
+
+
+def _send_mail() -> None:
+    key, moment = "no-mail-server", now()
+    if settings.PRODUCTION and not settings.EMAIL_HOST:
+        title = "No mail server is set, so alerts, approval requests and invitations are not emailed"
+        detail = "Ask your engineer to set CUTCARD_SMTP_HOST. Until then, only the `invite` command gives out a link."
+        raise_alert(operator=None, key=key, title=title, detail=detail, roles=(), now=moment)
+    else:
+        resolve_alert(operator=None, key=key, now=moment)
+    send_due_mail(now=moment)
+
+
+# Play and odds
+every(1, "act_on_deadlines", lambda: act_on_all_deadlines(clock=now))
+every(5, "announce_periods", lambda: announce_periods(now=now()))
+every(2, "study_rules", lambda: make_due_study(now=now()), is_slow=True)
+every(5, "detect_counters", lambda: check_retired_shoes(now=now()), is_slow=True)
+every(30, "review_odds", lambda: review_tables(now=now()))
+
+# Wallets and player protection
+every(1, "send_deliveries", _send_deliveries)
+every(30, "alert_on_undelivered", lambda: watch_outbox(now=now()))
+every(2, "review_limits", lambda: review_due_meters(clock=now))
+every(60, "finish_erasures", lambda: finish_waiting_erasures(now=now()))
+
+# Operators and staff
+every(2, "send_messages", _send_messages)
+every(60, "clean_up_webhooks", lambda: clean_up_webhooks(now=now()))
+every(10, "send_mail", _send_mail)
+every(60, "expire_approvals", lambda: expire_approvals(now=now()))
+
+# Audit and reports
+every(2, "seal_log", _seal_log)
+every(60, "monitor_integrity", lambda: check_integrity(now=now()))
+every(5, "summarise_events", lambda: for_each_operator(summarise, doing="summarise the events"), is_slow=True)
+every(2, "write_exports", lambda: write_due_exports(clock=now), is_slow=True)
+every(10, "grade_decisions", _grade_decisions, is_slow=True)
+every(60, "check_rtp", _check_rtp, is_slow=True)
+every(5, "make_packs", lambda: make_due_pack(now=now()), is_slow=True)
+every(300, "remind_of_disputes", lambda: remind_of_overdue(now=now()))
