@@ -1,3 +1,1 @@
-from wallets.protection.admin import erasure, exclusions, limits, profiles
-
-__all__ = ["erasure", "exclusions", "limits", "profiles"]
+"""Player protection in the back office."""

@@ -1,3 +1,1 @@
-from wallets.remote.admin import outbox, settings
-
-__all__ = ["outbox", "settings"]
+"""Seamless wallets in the back office."""
