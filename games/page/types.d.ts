@@ -1,5 +1,7 @@
 // What the page reads of the API (games/api/outputs.py describes all of it), and what it draws.
 
+type Api = import("./static/page/scripts/server/api.js").Api;
+type Feed = import("./static/page/scripts/server/feed.js").Feed;
 type Card = string;
 type Action = "decline" | "double" | "even_money" | "fold" | "hit" | "insure" | "split" | "stand" | "surrender";
 type Outcome = "blackjack" | "bust" | "even_money" | "fold" | "lose" | "push" | "surrender" | "win";

@@ -8,10 +8,10 @@ import { notify, withdraw } from "./notices.js";
 import { listenToOperator, operatorLink, tellOperator } from "./operator.js";
 import { showEnding } from "./panels/ending.js";
 import { showHistory } from "./panels/history.js";
-import { IdleWarning } from "./panels/idle.js";
+import { considerIdleWarning } from "./panels/idle.js";
 import { leaveForCasino } from "./panels/leaving.js";
 import { showMenu } from "./panels/menu.js";
-import { RealityCheck } from "./panels/reality.js";
+import { considerRealityCheck } from "./panels/reality.js";
 import { showRules } from "./panels/rules.js";
 import { Api } from "./server/api.js";
 import { Feed } from "./server/feed.js";
@@ -43,13 +43,11 @@ function openTable(api, feed, view) {
     iconButton("menu", t("Menu"), () => showMenu(api, feed, game.view)),
   );
   watchBack(() => leaveForCasino(feed, game, goBackFromPage));
-  const idleWarning = new IdleWarning(api, feed);
-  const realityCheck = new RealityCheck(api, feed);
   const ticking = setInterval(() => {
     if (feed.hasEnded) return clearInterval(ticking);
-    realityCheck.consider(game.view, game.isBetweenRounds);
+    considerRealityCheck(api, feed, game.view, game.isBetweenRounds);
     game.tick();
-    idleWarning.consider(feed.latest ?? view);
+    considerIdleWarning(api, feed, feed.latest ?? view);
   }, TICK_MS);
   return game;
 }

@@ -12,7 +12,7 @@ import { showReplay } from "./replay.js";
 
 const MAX_CARDS_LISTED = 4;
 
-/** @param {import("../server/api.js").Api} api @param {View} view */
+/** @param {Api} api @param {View} view */
 export function showHistory(api, view) {
   const rounds = el("ol", { class: "rounds" });
   const status = el("p", { role: "status" });

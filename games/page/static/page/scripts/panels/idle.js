@@ -7,38 +7,29 @@ import { attempt, Interruption, openPanel } from "./panel.js";
 
 const WARNING_SECONDS = 120;
 
-export class IdleWarning {
-  /** A timer, so that a screen reader says the warning once and not every second. */
-  #figure = el("b", { role: "timer", "aria-live": "off" });
-  #interruption = new Interruption();
-  #api;
-  #feed;
+/** A timer, so that a screen reader says the warning once and not every second. */
+const figure = el("b", { role: "timer", "aria-live": "off" });
+const warning = new Interruption();
 
-  /** @param {import("../server/api.js").Api} api @param {import("../server/feed.js").Feed} feed */
-  constructor(api, feed) {
-    this.#api = api;
-    this.#feed = feed;
-  }
+/** @param {Api} api @param {Feed} feed @param {View} view */
+export function considerIdleWarning(api, feed, { session, round }) {
+  const idleAt = Date.parse(session.idle_at);
+  const left = (idleAt - feed.now()) / 1000;
+  // It must not hide a decision whose clock runs out sooner.
+  const isHurried = askedBet(round) && Date.parse(round?.deadline ?? "") < idleAt;
+  const isDue = !isHurried && left > 0 && left <= Math.min(WARNING_SECONDS, session.idle_seconds / 2);
+  if (isDue) figure.textContent = stopwatch(left);
+  warning.showWhile(isDue, () => open(api, feed));
+}
 
-  /** @param {View} view */
-  consider({ session, round }) {
-    const idleAt = Date.parse(session.idle_at);
-    const left = (idleAt - this.#feed.now()) / 1000;
-    // It must not hide a decision whose clock runs out sooner.
-    const isHurried = askedBet(round) && Date.parse(round?.deadline ?? "") < idleAt;
-    const isDue = !isHurried && left > 0 && left <= Math.min(WARNING_SECONDS, session.idle_seconds / 2);
-    if (isDue) this.#figure.textContent = stopwatch(left);
-    this.#interruption.showWhile(isDue, () => this.#open());
-  }
-
-  #open() {
-    const failure = el("p", { role: "alert" });
-    const stay = () => attempt(failure, async () => this.#feed.accept(await this.#api.keepAlive()));
-    const content = [
-      el("p", {}, `${t("Unless you answer, your session closes in")} `, this.#figure),
-      button({ class: "key primary" }, stay, t("I am still here")),
-      failure,
-    ];
-    return openPanel(t("Still there?"), content, { size: "small", stays: true });
-  }
+/** @param {Api} api @param {Feed} feed */
+function open(api, feed) {
+  const failure = el("p", { role: "alert" });
+  const stay = () => attempt(failure, async () => feed.accept(await api.keepAlive()));
+  const content = [
+    el("p", {}, `${t("Unless you answer, your session closes in")} `, figure),
+    button({ class: "key primary" }, stay, t("I am still here")),
+    failure,
+  ];
+  return openPanel(t("Still there?"), content, { size: "small", stays: true });
 }

@@ -11,7 +11,7 @@ const MAX_WAIT_MS = 2000; // a frame may navigate its window only for a few seco
 
 /**
  * A player who has a bet in play is asked first, since the server will finish their hand.
- * @param {import("../server/feed.js").Feed} feed @param {import("../table/game.js").Game} game @param {() => void} go
+ * @param {Feed} feed @param {import("../table/game.js").Game} game @param {() => void} go
  */
 export function leaveForCasino(feed, game, go) {
   const leave = async () => {

@@ -6,8 +6,6 @@ import { holdPresses } from "../presses.js";
 import { REFUSALS } from "../refusals.js";
 import { aside, attempt, closePanels, openPanel, section } from "./panel.js";
 
-/** @typedef {import("../server/api.js").Api} Api @typedef {import("../server/feed.js").Feed} Feed */
-
 const KINDS = {
   loss: pgettext("type of limit", "Losses"),
   stake: pgettext("type of limit", "Wagering"),

@@ -7,7 +7,7 @@ import { ACTIONS } from "../wording.js";
 import { showLimits } from "./limits.js";
 import { attempt, facts, openPanel, section } from "./panel.js";
 
-/** @param {import("../server/api.js").Api} api @param {import("../server/feed.js").Feed} feed @param {View} view */
+/** @param {Api} api @param {Feed} feed @param {View} view */
 export function showMenu(api, feed, view) {
   const languages = Object.entries(setup.languages).map(([code, name]) =>
     button({ class: "key", lang: code, "aria-pressed": String(code === language) }, () => switchLanguage(code), name),

@@ -12,7 +12,7 @@ import { showCheck } from "./shuffle.js";
 
 const STEP_MS = 850;
 
-/** @param {import("../server/api.js").Api} api @param {PastRound} round @param {View} view */
+/** @param {Api} api @param {PastRound} round @param {View} view */
 export function showReplay(api, round, view) {
   const playback = new Playback(round, view.table.chips);
   const { currency } = round.bets[0];
@@ -55,7 +55,7 @@ export function showReplay(api, round, view) {
   playback.play();
 }
 
-/** @param {import("../server/api.js").Api} api @param {string} id */
+/** @param {Api} api @param {string} id */
 async function saveReceipt(api, id) {
   const file = new Blob([JSON.stringify(await api.receipt(id), null, 2)], { type: "application/json" });
   el("a", { href: URL.createObjectURL(file), download: `cutcard-receipt-${id}.json` }).click();

@@ -27,7 +27,7 @@ export const FAIRNESS = t(
   "Before anyone bets, the server commits to a secret seed. Your browser then adds a random seed of its own, and the seeds together fix the order of the shoe. When the shoe is finished the secret is shown, and History lets you check it.",
 );
 
-/** @param {import("../server/api.js").Api} api @param {PastRound} listed */
+/** @param {Api} api @param {PastRound} listed */
 export async function showCheck(api, listed) {
   // Its shoe may have been retired since the list was read.
   const round = listed.shoes.every((shoe) => shoe.server_seed)

@@ -12,7 +12,7 @@ export class Bets {
   #unanswered = null;
   #api;
 
-  /** @param {import("./api.js").Api} api */
+  /** @param {Api} api */
   constructor(api) {
     this.#api = api;
   }

@@ -22,7 +22,7 @@ export class Feed {
   #alarm = 0;
 
   /**
-   * @param {import("./api.js").Api} api
+   * @param {Api} api
    * @param {{view: (view: View) => void, online: (online: boolean) => void, ended: (code: string) => void}} listener
    */
   constructor(api, listener) {

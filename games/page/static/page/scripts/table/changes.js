@@ -32,7 +32,7 @@ export function announceServerDecisions(before, round) {
 
 /**
  * When the page loads, says what the server has decided since the player's own last decision at this table.
- * @param {import("../server/api.js").Api} api @param {View} view
+ * @param {Api} api @param {View} view
  */
 export async function announceDecisionsWhileAway(api, { round, watched_round, table }) {
   try {

@@ -30,7 +30,7 @@ export class Director {
   #api;
   #listener;
 
-  /** @param {import("../server/api.js").Api} api @param {Listener} listener */
+  /** @param {Api} api @param {Listener} listener */
   constructor(api, listener) {
     this.#api = api;
     this.#listener = listener;

@@ -43,11 +43,7 @@ export class Game {
   #bets;
   #reporter;
 
-  /**
-   * @param {import("../server/api.js").Api} api
-   * @param {import("../server/feed.js").Feed} feed
-   * @param {View} view
-   */
+  /** @param {Api} api @param {Feed} feed @param {View} view */
   constructor(api, feed, view) {
     this.view = view;
     this.#api = api;
