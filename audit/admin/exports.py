@@ -5,14 +5,13 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest, StreamingHttpResponse
-from django.utils import timezone
 
 from audit.evidence.exports import Export, export_archive, export_round
 from audit.evidence.selection import Selection
 from audit.reports.days import day_of, end_of, start_of
 from audit.reports.files.formats import FORMATS, Grid
 from games.models import Round, Table
-from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR, SUPPORT, operator_of, staff_of
+from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR, SUPPORT, by_staff, operator_of
 from operators.admin.buttons import button
 from operators.admin.display import when
 from operators.admin.forms import OfficeForm
@@ -55,10 +54,8 @@ class BundleForm(OfficeForm):
     explain=f"{_CHECK_IT} While the shoe is live, its seed is left out and the check is incomplete.",
 )
 def evidence_bundle(request: HttpRequest, round: Round, data: dict[str, Any]) -> StreamingHttpResponse:
-    actor, refuse_failed = staff_of(request).actor, not data["despite_failure"]
-    bundle = export_round(
-        round_id=round.id, player=data["player"], refuse_failed=refuse_failed, actor=actor, now=timezone.now()
-    )
+    refuse_failed = not data["despite_failure"]
+    bundle = export_round(round_id=round.id, player=data["player"], refuse_failed=refuse_failed, **by_staff(request))
     return Export(f"cutcard-round-{round.id}.json", "application/json", [bundle.content]).as_download()
 
 
@@ -92,7 +89,7 @@ def evidence_archive(request: HttpRequest, row: Player | Table | None, data: dic
         until=data["to"] and end_of(data["to"], operator),
         with_reasons=data.get("with_reasons", False),
     )
-    return export_archive(selection=selection, actor=staff_of(request).actor, now=timezone.now()).as_download()
+    return export_archive(selection=selection, **by_staff(request)).as_download()
 
 
 for model in (Round, Player, Table):

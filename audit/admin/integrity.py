@@ -15,7 +15,7 @@ from audit.log.keys import public_keys
 from audit.models import Checkpoint, IntegrityCheck
 from audit.reports.admin.tiles import Tile, tile
 from core.errors import Refusal
-from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, may, operator_of, require, staff_of
+from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, by_staff, may, operator_of, require
 from operators.admin.display import Tone, badge, facts, grid, link, when
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
@@ -59,7 +59,7 @@ def _progress(check: IntegrityCheck, sealed: int) -> str:
 
 def _start_full_check(request: HttpRequest) -> None:
     try:
-        start_full_check(operator=operator_of(request), actor=staff_of(request).actor, now=timezone.now())
+        start_full_check(operator=operator_of(request), **by_staff(request))
     except Refusal as refusal:
         messages.warning(request, refusal.detail)
     else:
@@ -67,7 +67,7 @@ def _start_full_check(request: HttpRequest) -> None:
 
 
 def _verify_software(request: HttpRequest) -> None:
-    result = check_code(actor=staff_of(request).actor, now=timezone.now())
+    result = check_code(**by_staff(request))
     level = messages.SUCCESS if result.outcome == "approved" else messages.WARNING
     words = {"approved": "is the approved code", "differs": "is NOT the approved code"}
     said = words.get(result.outcome, "has no approved manifest to be compared with")

@@ -8,14 +8,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
-from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from audit.certification.models import Pack
 from audit.certification.packs import export_pack, request_pack
 from games.models import RuleVersion, Table
-from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.access import COMPLIANCE, MANAGER, REGULATOR, by_staff
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button, panel
 from operators.admin.display import Tone, actor_name, badge, callout, grid, link, url_of, when
 from operators.admin.forms import OfficeForm
@@ -37,20 +36,12 @@ class PackAdmin(ScopedAdmin[Pack]):
     list_display = ("name", "status_badge", "requested_at", "requester")
     fields = ("status_badge", "rule_version", "requested_at", "requester", "seed", "sha256")
     ordering = ("-requested_at",)
+    name = column("Name", str)
+    status_badge = column("Status", _status)
+    requester = column("Requested by", actor_name, "requested_by")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Pack]:
         return super().get_queryset(request).select_related("rule_version__table").defer("archive")
-
-    def name(self, pack: Pack) -> str:
-        return str(pack)
-
-    @admin.display(description="Status")
-    def status_badge(self, pack: Pack) -> str:
-        return _status(pack)
-
-    @admin.display(description="Requested by")
-    def requester(self, pack: Pack) -> str:
-        return actor_name(pack.requested_by)
 
 
 _EXPLAIN = (
@@ -61,7 +52,7 @@ _EXPLAIN = (
 
 @button(RuleVersion, "Make a certification pack", roles=(MANAGER, COMPLIANCE), form=OfficeForm, explain=_EXPLAIN)
 def make_pack(request: HttpRequest, version: RuleVersion, data: dict[str, Any]) -> HttpResponse:
-    return redirect(url_of(request_pack(version=version, actor=staff_of(request).actor, now=timezone.now())))
+    return redirect(url_of(request_pack(version=version, **by_staff(request))))
 
 
 class PackForm(OfficeForm):
@@ -70,8 +61,7 @@ class PackForm(OfficeForm):
 
 @button(Pack, "Make a certification pack", roles=(MANAGER, COMPLIANCE), form=PackForm, explain=_EXPLAIN, on_list=True)
 def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
-    version = data["table"].rule_versions.latest("number")
-    return redirect(url_of(request_pack(version=version, actor=staff_of(request).actor, now=timezone.now())))
+    return make_pack(request, data["table"].rule_versions.latest("number"), data)
 
 
 @button(
@@ -86,7 +76,7 @@ def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
 def download(request: HttpRequest, pack: Pack, data: dict[str, Any]) -> HttpResponse:
     version = pack.rule_version
     name = f"{version.table.slug}-rules-{version.number}-pack-{pack.seed}.zip"
-    content = export_pack(pack=pack, actor=staff_of(request).actor, now=timezone.now())
+    content = export_pack(pack=pack, **by_staff(request))
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(content, content_type="application/zip", headers=headers)
 

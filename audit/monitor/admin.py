@@ -13,7 +13,7 @@ from audit.reports.rtp import whole_rounds
 from audit.reports.selection import Selection
 from audit.reports.wording import days_in_words, shortfall
 from operators.admin.access import may, operator_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.display import Tone, badge, link, list_url, with_aside
 from operators.admin.menu import Entry
 
@@ -32,6 +32,11 @@ class DailyCheckAdmin(ScopedAdmin[DailyCheck]):
         *("player_error", "variance_and_tolerance", "chance_of_such_variance", "made_at"),
     )
     ordering = ("-day", "currency")
+    round_count = column("Rounds in the window", "{:,}".format, "rounds")
+    effective = column("Effective rounds", lambda check: f"{whole_rounds(check.effective_rounds):,}")
+    actual = column("RTP, of initial bets", "{:.2f}%".format, "actual_rtp")
+    theoretical = column("Theoretical RTP", "{:.2f}%".format, "theoretical_rtp")
+    player_error = column("Player error, points", "{:.2f}".format, "mistakes")
 
     def rules(self, check: DailyCheck) -> str:
         version = check.rule_version
@@ -51,31 +56,10 @@ class DailyCheckAdmin(ScopedAdmin[DailyCheck]):
         )
         return link(url, days_in_words(check.first_day, check.day))
 
-    @admin.display(description="Rounds in the window")
-    def round_count(self, check: DailyCheck) -> str:
-        return f"{check.rounds:,}"
-
-    @admin.display(description="Effective rounds")
-    def effective(self, check: DailyCheck) -> str:
-        return f"{whole_rounds(check.effective_rounds):,}"
-
-    @admin.display(description="RTP, of initial bets")
-    def actual(self, check: DailyCheck) -> str:
-        return f"{check.actual_rtp:.2f}%"
-
-    @admin.display(description="Theoretical RTP")
-    def theoretical(self, check: DailyCheck) -> str:
-        return f"{check.theoretical_rtp:.2f}%"
-
-    @admin.display(description="Player error, points")
-    def player_error(self, check: DailyCheck) -> str:
-        return f"{check.mistakes:.2f}"
-
     @admin.display(description="Variance and tolerance, points")
     def variance_and_tolerance(self, check: DailyCheck) -> str:
         return f"{check.luck:+.2f} (± {check.band:.2f})"
 
-    @admin.display(description="Chance of such variance")
     def chance_of_such_variance(self, check: DailyCheck) -> str | None:
         return None if check.status == DailyCheck.Status.TOO_FEW_ROUNDS else chance_in_words(check.chance)
 

@@ -1,7 +1,6 @@
 """The read-only pages of bets and their decisions."""
 
 from datetime import datetime
-from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
@@ -12,19 +11,19 @@ from games.models import Bet, RefusedDecision, Round
 from games.translation import ENGLISH
 from games.wording import WALLET_FAILURES, action_label
 from operators.admin.access import EVERYONE
-from operators.admin.base import ScopedAdmin
+from operators.admin.base import column
 from operators.admin.buttons import panel
 from operators.admin.display import actor_name, badge, code, grid, link, list_url, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 from wallets.adjustment_labels import adjustment_labels
-from wallets.admin.money import money
-from wallets.admin.players import RECENT, named_player
+from wallets.admin.money import money, money_column
+from wallets.admin.players import RECENT, ByPlayerAdmin
 from wallets.models import Adjustment, Player
 
 
 @admin.register(Bet)
-class BetAdmin(ScopedAdmin[Bet]):
+class BetAdmin(ByPlayerAdmin[Bet]):
     roles = EVERYONE
     menu = Entry("Floor", "poker_chip", order=40)
     list_display = ("time", "player", "table", "bet", "stakes", "paid", "state", "in_round")
@@ -45,46 +44,21 @@ class BetAdmin(ScopedAdmin[Bet]):
     ordering = ("-round_opened_at", "-round_id", "-number")
     search_fields = ("id__exact", "round__exact")
     search_help_text = "Player id, bet id or round id"
-
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if player := named_player(request, search_term):
-            return queryset.filter(player=player), False
-        return super().get_search_results(request, queryset, search_term)
+    time = column("Time", when, "placed_at")
+    bet = money_column("Bet", "amount")
+    stakes = money_column("Total bet", "staked")
+    paid = money_column("Total win", "returned")
+    state = column("Status", status_of)
+    in_round = column("Round", lambda bet: link(Round(pk=bet.round_id), "Open the round"))
+    limits = column("Limits", span, "limit_version")
+    bet_id = column("Bet id", code, "id")
 
     def title_of(self, bet: Bet) -> str:
         return f"{bet.player} at {bet.table}, {when(bet.placed_at)}"
 
-    def time(self, bet: Bet) -> str:
-        return when(bet.placed_at)
-
-    def bet(self, bet: Bet) -> str:
-        return money(bet.amount, bet.currency)
-
-    @admin.display(description="Total bet")
-    def stakes(self, bet: Bet) -> str:
-        return money(bet.staked, bet.currency)
-
-    @admin.display(description="Total win")
-    def paid(self, bet: Bet) -> str:
-        return money(bet.returned, bet.currency)
-
-    @admin.display(description="Status")
-    def state(self, bet: Bet) -> str:
-        return status_of(bet)
-
-    @admin.display(description="Round")
-    def in_round(self, bet: Bet) -> str:
-        return link(Round(pk=bet.round_id), "Open the round")
-
-    def limits(self, bet: Bet) -> str:
-        return span(bet.limit_version)
-
     def correction(self, bet: Bet) -> str | None:
         made = Adjustment.objects.filter(bet_id=bet.id).first()
         return link(made, adjustment_labels([made.id])[made.id]) if made else None
-
-    def bet_id(self, bet: Bet) -> str:
-        return code(bet.id)
 
 
 @panel(Bet, "Cards", order=10)
@@ -96,12 +70,8 @@ def _rejected(click: RefusedDecision) -> tuple[datetime, str, str, str]:
     result = badge(f"Rejected: {click.code.replace('_', ' ')}", "warning")
     if click.code in WALLET_FAILURES:
         result = badge("In time, but the wallet failed", "bad")
-    return (
-        click.arrived_at,
-        action_label(ENGLISH, click.action),
-        f"Player, on {click.device or 'an unknown device'}",
-        result,
-    )
+    who = f"Player, on {click.device or 'an unknown device'}"
+    return click.arrived_at, action_label(ENGLISH, click.action), who, result
 
 
 @panel(Bet, "Decisions")

@@ -153,9 +153,8 @@ def history(request: HttpRequest, table: Table) -> str:
         who, why = authors(override.cancelled_by, moment), cancellation_reason(override)
         lines.append((moment, version, (span(version), badge("Cancelled"), _scope(version), who, why, "")))
     for version in table.limit_versions.select_related("override").order_by("-created_at", "-number")[:RECENT]:
-        action = (
-            link(url_of(version, "restore"), "Restore") if may(request, LIMIT_ROLES) and _may_restore(version) else ""
-        )
+        may_restore = may(request, LIMIT_ROLES) and _may_restore(version)
+        action = link(url_of(version, "restore"), "Restore") if may_restore else ""
         who = authors(version.created_by, version.created_at)
         cells = (_span_before(version), span(version), _scope(version), who, version.reason, action)
         lines.append((version.created_at, version, cells))

@@ -1,5 +1,6 @@
 """The read-only pages of rounds. Cards come from the snapshot, which holds none that lies face down."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
@@ -10,7 +11,7 @@ from django.utils.html import format_html, format_html_join
 from core.events.models import Event
 from core.formats import Json
 from games.admin.cards import dealer_hand, player_hand
-from games.models import Bet, Round
+from games.models import Bet, Round, Shoe
 from games.play.records import standing, with_decisions
 from games.play.serializers import round_json
 from games.results import explain_results
@@ -18,9 +19,9 @@ from games.seeds import public_seed
 from games.tables.config import load_rules
 from games.translation import ENGLISH
 from operators.admin.access import EVERYONE
-from operators.admin.base import ScopedAdmin
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import panel
-from operators.admin.display import Tone, badge, code, facts, grid, joined, link, list_url, when
+from operators.admin.display import Tone, badge, code, facts, grid, joined, link, list_url, stacked, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 from wallets.admin.money import money
@@ -54,31 +55,22 @@ class RoundAdmin(ScopedAdmin[Round]):
     menu = Entry("Floor", "playing_cards", order=30)
     list_display = ("opened", "table", "players", "dealer", "state")
     list_filter = (("opened_at", DaysFilter), "table", StatusFilter)
+    list_select_related = ("table",)
     fields = ("table", "state", "opened", "ended", "rules", "records", "round_id")
     ordering = ("-opened_at",)
     search_fields = ("id__exact",)
     search_help_text = "Round id or player id"
+    opened = column("Opened", when, "opened_at")
+    ended = column("Ended", when, "ended_at")
+    state = column("Status", status_of)
+    round_id = column("Round id", code, "id")
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Round]:
-        return super().get_queryset(request).select_related("table")
-
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        if player := named_player(request, search_term):
-            return queryset.filter(pk__in=player.bets.values("round")), False
-        return super().get_search_results(request, queryset, search_term)
+    def search(self, request: HttpRequest, rows: QuerySet[Round], term: str) -> QuerySet[Round]:
+        player = named_player(request, term)
+        return rows.filter(pk__in=player.bets.values("round")) if player else super().search(request, rows, term)
 
     def title_of(self, round: Round) -> str:
         return f"{round.table}, {when(round.opened_at)}"
-
-    def opened(self, round: Round) -> str:
-        return when(round.opened_at)
-
-    def ended(self, round: Round) -> str:
-        return when(round.ended_at)
-
-    @admin.display(description="Status")
-    def state(self, round: Round) -> str:
-        return status_of(round)
 
     def players(self, round: Round) -> str:
         names = list(dict.fromkeys(round.bets.order_by("number").values_list("player__external_id", flat=True)[:20]))
@@ -93,9 +85,6 @@ class RoundAdmin(ScopedAdmin[Round]):
     def records(self, round: Round) -> str:
         ledger, events = list_url(Transfer, round_id=round.id), list_url(Event, subject=round.id, about="all")
         return joined([link(ledger, "Ledger"), link(events, "Events")], " · ")
-
-    def round_id(self, round: Round) -> str:
-        return code(round.id)
 
 
 def _hands(shown: Json, why: str) -> str:
@@ -141,17 +130,11 @@ def round_cards(request: HttpRequest, round: Round) -> str:
 
 @panel(Round, "Shoe", order=70)
 def shoes(request: HttpRequest, round: Round) -> str:
-    return joined(
-        (
-            facts(
-                [
-                    ("Commitment", code(shoe.commitment)),
-                    ("Client seed", code(shoe.client_seed or "(empty)")),
-                    ("Server seed", code(seed) if (seed := public_seed(shoe)) else "Secret until the shoe is retired"),
-                    ("First card", f"Position {round.position if shoe == round.shoe else 0} of {shoe.size}"),
-                ]
-            )
-            for shoe in round.shoes
-        ),
-        "",
-    )
+    return stacked(*(facts(_shoe_facts(round, shoe)) for shoe in round.shoes))
+
+
+def _shoe_facts(round: Round, shoe: Shoe) -> Iterator[tuple[str, str]]:
+    yield "Commitment", code(shoe.commitment)
+    yield "Client seed", code(shoe.client_seed or "(empty)")
+    yield "Server seed", code(seed) if (seed := public_seed(shoe)) else "Secret until the shoe is retired"
+    yield "First card", f"Position {round.position if shoe == round.shoe else 0} of {shoe.size}"

@@ -84,16 +84,13 @@ class OfficeForm(forms.Form):
 
     @contextmanager
     def showing_refusals(self) -> Iterator[None]:
+        """Catches a refusal, and shows each of its errors beside its field."""
         try:
             yield
         except Refusal as refusal:
-            self.refuse(refusal)
-
-    def refuse(self, refusal: Refusal) -> None:
-        """Shows each of a refusal's errors beside its field."""
-        faults: Mapping[str, str] = refusal.fields or {"": refusal.detail}
-        for name, fault in faults.items():
-            self.add_error(name if name in self.fields else None, fault)
+            faults: Mapping[str, str] = refusal.fields or {"": refusal.detail}
+            for name, fault in faults.items():
+                self.add_error(name if name in self.fields else None, fault)
 
 
 class ReasonForm(OfficeForm):

@@ -3,10 +3,9 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils import timezone
 
-from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, operator_of, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.access import COMPLIANCE, EVERYONE, FINANCE, MANAGER, by_staff, operator_of
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button
 from operators.admin.display import actor_name, badge, link
 from operators.admin.menu import Entry
@@ -38,6 +37,7 @@ class AlertAdmin(ScopedAdmin[Alert]):
     fields = ("detail", "status", "where", "raised_at", "resolved_at", "closed_by")
     ordering = ("-raised_at",)
     search_fields = ("title",)
+    closed_by = column("Resolved by", actor_name, "resolved_by")
 
     def status(self, alert: Alert) -> str:
         if alert.resolved_at:
@@ -46,10 +46,6 @@ class AlertAdmin(ScopedAdmin[Alert]):
 
     def where(self, alert: Alert) -> str:
         return alert.link and link(with_operator(alert.link, alert.operator), "Open the page")
-
-    @admin.display(description="Resolved by")
-    def closed_by(self, alert: Alert) -> str:
-        return actor_name(alert.resolved_by)
 
 
 @button(
@@ -60,5 +56,5 @@ class AlertAdmin(ScopedAdmin[Alert]):
     explain="If its cause is still there, the next check raises it again.",
 )
 def close(request: HttpRequest, alert: Alert, data: dict[str, Any]) -> str:
-    close_alert(alert=alert, reason=data["reason"], actor=staff_of(request).actor, now=timezone.now())
+    close_alert(alert=alert, reason=data["reason"], **by_staff(request))
     return "The alert is closed."

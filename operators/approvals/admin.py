@@ -61,14 +61,8 @@ class ApprovalAdmin(ScopedAdmin[Approval]):
     def get_fields(self, request: HttpRequest, obj: Approval | None = None) -> tuple[str, ...]:
         endings = {"pending": ("expires_at",), "stale": ("decided_at",)}
         ending = endings.get(obj.status if obj else "", ("decider", "decided_at", "note"))
-        return (
-            "status_now",
-            "requester",
-            "requested_at",
-            "reason",
-            *ending,
-            *(["concerns"] if obj and obj.link else []),
-        )
+        concerns = ("concerns",) if obj and obj.link else ()
+        return ("status_now", "requester", "requested_at", "reason", *ending, *concerns)
 
     def offers(self, request: HttpRequest, button: Button, row: Approval | None) -> bool:
         if not row or not super().offers(request, button, row):

@@ -7,7 +7,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import timezone
 
-from operators.admin.access import MANAGER, operator_of, staff_of
+from operators.admin.access import MANAGER, by_staff, operator_of
 from operators.admin.base import ScopedAdmin
 from operators.admin.buttons import button, panel
 from operators.admin.display import Tone, badge, code, grid, list_url, when
@@ -74,8 +74,7 @@ def latest_messages(request: HttpRequest, webhook: Webhook) -> str:
 
 @button(Webhook, "Add a webhook", roles=(MANAGER,), form=WebhookForm, on_list=True)
 def add(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpResponseBase:
-    actor = staff_of(request).actor
-    new = subscriptions.add_webhook(operator=operator_of(request), **data, actor=actor, now=timezone.now())
+    new = subscriptions.add_webhook(operator=operator_of(request), **data, **by_staff(request))
     return show_secret(request, new.webhook, title="The signing secret", secret=new.secret)
 
 
@@ -98,11 +97,11 @@ def retry(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> str:
 
 @button(Webhook, "Rotate the secret", roles=(MANAGER,), form=RotationForm)
 def rotate(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> HttpResponseBase:
-    new = subscriptions.rotate_secret(webhook=webhook, **data, actor=staff_of(request).actor, now=timezone.now())
+    new = subscriptions.rotate_secret(webhook=webhook, **data, **by_staff(request))
     return show_secret(request, webhook, title="The new signing secret", secret=new.secret)
 
 
 @button(Webhook, "Remove", roles=(MANAGER,), explain="Pending messages are dropped.", danger=True)
 def remove(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> HttpResponseBase:
-    subscriptions.remove_webhook(webhook=webhook, **data, actor=staff_of(request).actor, now=timezone.now())
+    subscriptions.remove_webhook(webhook=webhook, **data, **by_staff(request))
     return redirect(list_url(Webhook))

@@ -20,7 +20,7 @@ from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from operators.approvals.staleness import second_person
 from wallets.adjustments import adjust_balance
-from wallets.admin.money import CurrencyForm, MoneyField, money
+from wallets.admin.money import CurrencyForm, MoneyField, money_column
 from wallets.admin.players import ByPlayerAdmin
 from wallets.models import Adjustment, Player
 from wallets.players import balances_of
@@ -41,13 +41,10 @@ class AdjustmentAdmin(ByPlayerAdmin[Adjustment]):
 
     time = column("Time", when, "created_at")
     requested_by = column("Requested by", actor_name, "actor")
+    change = money_column("Amount", "amount")
 
     def title_of(self, adjustment: Adjustment) -> str:
         return f"Adjustment for {adjustment.player}"
-
-    @admin.display(description="Amount")
-    def change(self, adjustment: Adjustment) -> str:
-        return money(adjustment.amount, adjustment.currency)
 
     def approved_by(self, adjustment: Adjustment) -> str:
         return actor_name(second_person(requested_by=adjustment.actor, made_at=adjustment.created_at))

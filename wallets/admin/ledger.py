@@ -12,7 +12,7 @@ from operators.admin.display import code, grid, link, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
 from wallets.adjustment_labels import adjustment_labels
-from wallets.admin.money import money
+from wallets.admin.money import money, money_column
 from wallets.admin.players import named_player
 from wallets.models import Transfer
 
@@ -32,6 +32,9 @@ class TransferAdmin(ScopedAdmin[Transfer]):
 
     time = column("Time", when, "created_at")
     transfer_id = column("Transfer id", code, "id")
+    change = money_column("Amount", "amount")
+    balance = money_column("Balance after", "balance_after")
+    recorded = column("Event", lambda transfer: link(transfer.event, "Open the event"))
 
     def search(self, request: HttpRequest, rows: QuerySet[Transfer], term: str) -> QuerySet[Transfer]:
         """A player's id may also be another transfer's reference, and then both are found."""
@@ -48,22 +51,10 @@ class TransferAdmin(ScopedAdmin[Transfer]):
         labels = adjustment_labels([transfer.id]) if transfer.kind == Transfer.Kind.ADJUSTMENT else {}
         return labels.get(transfer.id) or transfer.get_kind_display()
 
-    @admin.display(description="Amount")
-    def change(self, transfer: Transfer) -> str:
-        return money(transfer.amount, transfer.currency)
-
-    @admin.display(description="Balance after")
-    def balance(self, transfer: Transfer) -> str:
-        return money(transfer.balance_after, transfer.currency)
-
     def round(self, transfer: Transfer) -> str | None:
         if not transfer.round_id:
             return None
         return link(reverse("admin:games_round_change", args=[transfer.round_id]), "Open the round")
-
-    @admin.display(description="Event")
-    def recorded(self, transfer: Transfer) -> str:
-        return link(transfer.event, "Open the event")
 
 
 @panel(Transfer, "Entries")

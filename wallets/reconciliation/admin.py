@@ -9,12 +9,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.utils import timezone
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from core.formats import Json
-from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR, operator_of, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, REGULATOR, by_staff, operator_of
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.buttons import button, panel
 from operators.admin.display import NOTHING, actor_name, badge, callout, code, grid, joined, link, url_of, when
 from operators.admin.forms import OfficeForm
@@ -89,6 +88,9 @@ class ReconciliationAdmin(ScopedAdmin[Reconciliation]):
     list_display = ("file_name", "result", "since", "until", "lines", "made_at")
     fields = ("result", "since", "until", "compared_kinds", "unread", "lines", "outcome", "made_at", "by", "file_hash")
     ordering = ("-made_at",)
+    compared_kinds = column("Types compared", lambda run: ", ".join(run.kinds).capitalize())
+    by = column("By", actor_name, "made_by")
+    file_hash = column("SHA-256 of the file", code, "sha256")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reconciliation]:
         return super().get_queryset(request).defer("findings", "all_findings")
@@ -103,20 +105,9 @@ class ReconciliationAdmin(ScopedAdmin[Reconciliation]):
     def outcome(self, run: Reconciliation) -> str:
         return f"{run.agreed:,}" + (f" ({run.not_compared:,} of other types left out)" if run.not_compared else "")
 
-    @admin.display(description="Types compared")
-    def compared_kinds(self, run: Reconciliation) -> str:
-        return ", ".join(run.kinds).capitalize()
-
     @admin.display(description="Columns not read")
     def unread(self, run: Reconciliation) -> str:
         return ", ".join(run.findings.get("unread_columns", ())) or NOTHING
-
-    def by(self, run: Reconciliation) -> str:
-        return actor_name(run.made_by)
-
-    @admin.display(description="SHA-256 of the file")
-    def file_hash(self, run: Reconciliation) -> str:
-        return code(run.sha256)
 
 
 @button(
@@ -139,8 +130,7 @@ def upload(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpRespons
         time_zone=data["time_zone"],
         types=data["types"],
         hints=Hints.of(data, re.split("[,;]", data["words"])),
-        actor=staff_of(request).actor,
-        now=timezone.now(),
+        **by_staff(request),
     )
     return redirect(url_of(result.kept))
 

@@ -8,14 +8,14 @@ from django import forms
 from django.http import HttpRequest
 
 from audit.disputes import rulings
-from audit.disputes.admin.working import by, is_undecided, long_text
+from audit.disputes.admin.working import is_undecided, long_text
 from audit.disputes.erasure import RETENTION
 from audit.disputes.models import Dispute, Note
 from core.money import format_money
 from games.models import Bet
-from operators.admin.access import COMPLIANCE, MANAGER
+from operators.admin.access import COMPLIANCE, MANAGER, by_staff
 from operators.admin.buttons import button
-from operators.admin.display import callout, grid, joined, when
+from operators.admin.display import callout, grid, stacked, when
 from operators.admin.forms import OfficeForm
 from operators.admin.paths import without_operator
 from wallets.admin.money import MoneyField, money
@@ -91,7 +91,7 @@ class VoidForm(RulingForm):
         totals = rulings.totals_of((bet.currency, amount) for bet, amount in plan)
         total = " and ".join(format_money(amount, currency) for currency, amount in totals.items())
         once = "None of these bets can be refunded or voided again."
-        return joined([grid(("Bet", "Given back"), rows), callout(f"{self.row.player} receives {total}. {once}")], "")
+        return stacked(grid(("Bet", "Given back"), rows), callout(f"{self.row.player} receives {total}. {once}"))
 
 
 class RefundForm(VoidForm):
@@ -124,7 +124,7 @@ def _has_remedy(dispute: Dispute) -> bool:
     danger=True,
 )
 def decide(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
-    rulings.decide(dispute=dispute, **data, **by(request))
+    rulings.decide(dispute=dispute, **data, **by_staff(request))
     return "The dispute is decided. Download the PDF, and send it to the player."
 
 
@@ -158,7 +158,9 @@ def void(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
 
 def _propose(request: HttpRequest, dispute: Dispute, kind: Adjustment.Kind, data: dict[str, Any]) -> str:
     remedy = {"bet_ids": data["bets"], "amount": data.get("amount"), "explanation": data["explanation"]}
-    approval = rulings.propose_remedy(dispute=dispute, outcome=data["outcome"], kind=kind, **remedy, **by(request))
+    approval = rulings.propose_remedy(
+        dispute=dispute, outcome=data["outcome"], kind=kind, **remedy, **by_staff(request)
+    )
     # The stored form holds the id of the explanation and not its text, which an erasure must be able to remove.
     fields = {name: request.POST.getlist(name) for name in ("outcome", "bets", "amount")}
     fields["ruling"] = [approval.payload["ruling"]]

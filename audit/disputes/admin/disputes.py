@@ -13,7 +13,7 @@ from audit.disputes.deadlines import is_overdue
 from audit.disputes.models import Dispute
 from audit.reports.days import day_of
 from operators.admin.access import EVERYONE, operator_of, staff_of
-from operators.admin.base import ScopedAdmin
+from operators.admin.base import ScopedAdmin, column
 from operators.admin.display import NOTHING, Tone, actor_name, badge, joined, link, when
 from operators.admin.lists import DaysFilter
 from operators.admin.menu import Entry
@@ -74,15 +74,21 @@ class DisputeAdmin(ScopedAdmin[Dispute]):
     fields = ("player", "state", "result", "owned_by", "received", "due", "opened", "reference")
     search_fields = ("number__exact", "player__external_id__exact", "reference", "rounds__id__exact", "id__exact")
     search_help_text = "Dispute number, player id, round id or reference"
+    dispute = column("Dispute", str)
+    state = column("Status", status_badge)
+    result = column("Outcome", outcome_of)
+    received = column("Complaint received", received_date_of)
+    due = column("Due", due_date_of)
+    opened = column("Opened", when, "opened_at")
 
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         """Puts the open disputes first, with the most urgent at the top."""
         return [Case(When(status=Dispute.Status.OPEN, then=F("due_on"))).asc(nulls_last=True), "-number"]
 
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        words = search_term.split()
-        term = words[1] if len(words) == 2 and words[0].lower() in ("dispute", "case") else search_term
-        return queryset.filter(pk__in=super().get_search_results(request, queryset, term)[0].values("pk")), False
+    def search(self, request: HttpRequest, rows: QuerySet[Dispute], term: str) -> QuerySet[Dispute]:
+        words = term.split()
+        term = words[1] if len(words) == 2 and words[0].lower() in ("dispute", "case") else term
+        return rows.filter(pk__in=super().search(request, rows, term).values("pk"))
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return super().changelist_view(request, {"finder": reverse("admin:find_round")})
@@ -90,27 +96,6 @@ class DisputeAdmin(ScopedAdmin[Dispute]):
     def title_of(self, dispute: Dispute) -> str:
         return f"{dispute}: {dispute.player}"
 
-    def dispute(self, dispute: Dispute) -> str:
-        return str(dispute)
-
-    @admin.display(description="Status")
-    def state(self, dispute: Dispute) -> str:
-        return status_badge(dispute)
-
-    @admin.display(description="Outcome")
-    def result(self, dispute: Dispute) -> str:
-        return outcome_of(dispute)
-
-    @admin.display(description="Complaint received")
-    def received(self, dispute: Dispute) -> str:
-        return received_date_of(dispute)
-
     @admin.display(description="Owner")
     def owned_by(self, dispute: Dispute) -> str:
         return actor_name(dispute.owner.actor) if dispute.owner else "Nobody yet"
-
-    def due(self, dispute: Dispute) -> str:
-        return due_date_of(dispute)
-
-    def opened(self, dispute: Dispute) -> str:
-        return when(dispute.opened_at)

@@ -13,7 +13,7 @@ from audit.disputes.rulings import REMEDY
 from audit.reports.admin.tiles import Tile, tile
 from games.models import Round
 from operators.admin.buttons import panel
-from operators.admin.display import Tone, grid, joined, link, list_url
+from operators.admin.display import Tone, grid, link, list_url, stacked
 from operators.approvals.models import Approval
 from wallets.models import Adjustment, Player
 
@@ -48,7 +48,7 @@ def of_approval(request: HttpRequest, approval: Approval) -> str:
 
 
 def _with_finder(disputes: Iterable[Dispute], finder: str) -> str:
-    return joined([_listed(disputes), link(finder, "Start from a complaint")], "")
+    return stacked(_listed(disputes), link(finder, "Start from a complaint"))
 
 
 def _listed(disputes: Iterable[Dispute]) -> str:

@@ -26,7 +26,7 @@ from audit.disputes.models import Dispute
 from audit.reports.days import EARLIEST, LATEST
 from games.models import Bet
 from operators.admin.access import EVERYONE, may, operator_of
-from operators.admin.display import badge, callout, grid, joined, link, list_url, when
+from operators.admin.display import badge, callout, grid, link, list_url, stacked, when
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
 from operators.admin.pages import page, show
@@ -165,7 +165,7 @@ def _namesakes(request: HttpRequest, players: QuerySet[Player]) -> str:
         for each in first[:MAX_PLAYERS_OFFERED]
     ]
     more = callout("There are more. Give the whole name, an email or an id.") if first[MAX_PLAYERS_OFFERED:] else ""
-    return joined([grid(("Player", "Name", "Email"), rows), more], "")
+    return stacked(grid(("Player", "Name", "Email"), rows), more)
 
 
 def _list(bets: Sequence[Bet], *, may_pick: bool) -> str:

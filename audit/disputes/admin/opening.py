@@ -8,7 +8,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils import timezone
 
 from audit.disputes.admin.finder import dispute_named
 from audit.disputes.admin.working import AssignmentForm, long_text
@@ -16,8 +15,8 @@ from audit.disputes.handling import HANDLERS, change_rounds, language_of, open_d
 from audit.disputes.models import Dispute
 from core.errors import Refusal
 from games.models import Bet, Session
-from operators.admin.access import operator_of, staff_of
-from operators.admin.display import callout, facts, joined, link, list_url, url_of, when
+from operators.admin.access import by_staff, operator_of, staff_of
+from operators.admin.display import callout, facts, joined, link, list_url, stacked, url_of, when
 from operators.admin.pages import page, show
 from wallets.models import Player
 
@@ -37,16 +36,13 @@ def new_dispute(request: HttpRequest) -> HttpResponse:
         return _back_to_finder(request, "Tick at least one round to open a dispute on.")
     if len(players) > 1:
         return _back_to_finder(request, "A dispute is about one player. Tick the rounds of only one.")
-    player, staff = players.pop(), staff_of(request)
-    initial = {"language": language_of(player), "owner": staff.pk}
+    player = players.pop()
+    initial = {"language": language_of(player), "owner": staff_of(request).pk}
     form = OpeningForm(request.POST if "complaint" in request.POST else None, request=request, initial=initial)
-    if form.is_valid():
-        try:
-            rounds, details = {bet.round_id for bet in bets}, form.cleaned_data
-            dispute = open_dispute(player=player, round_ids=rounds, actor=staff.actor, now=timezone.now(), **details)
-        except Refusal as refusal:
-            form.refuse(refusal)
-        else:
+    with form.showing_refusals():
+        if form.is_valid():
+            rounds = {bet.round_id for bet in bets}
+            dispute = open_dispute(player=player, round_ids=rounds, **form.cleaned_data, **by_staff(request))
             messages.success(request, f"{dispute} is open.")
             return redirect(url_of(dispute))
     context = {"form": form, "bets": bets, "about": _about(player, bets), "trail": [("Disputes", list_url(Dispute))]}
@@ -59,8 +55,7 @@ def add_rounds(request: HttpRequest) -> HttpResponse:
     if not dispute or not bets:
         return _back_to_finder(request, "Tick the rounds to add to an open dispute.")
     try:
-        rounds = {bet.round_id for bet in bets}
-        change_rounds(dispute=dispute, add=rounds, actor=staff_of(request).actor, now=timezone.now())
+        change_rounds(dispute=dispute, add={bet.round_id for bet in bets}, **by_staff(request))
     except Refusal as refusal:
         messages.error(request, next(iter(refusal.fields.values()), refusal.detail))
     else:
@@ -75,7 +70,7 @@ def _about(player: Player, bets: list[Bet]) -> str:
         rounds = f"{len(times)}, from {rounds} to {when(times[-1][0])}"
     others = [link(each) for each in player.disputes.filter(status=Dispute.Status.OPEN).order_by("number")]
     warning = others and callout(joined(["This player has a dispute open already:", joined(others)], " "), "warning")
-    return joined([warning or "", facts([("Player", link(player)), ("Rounds" if times[1:] else "Round", rounds)])], "")
+    return stacked(warning or "", facts([("Player", link(player)), ("Rounds" if times[1:] else "Round", rounds)]))
 
 
 def _ticked(request: HttpRequest) -> list[Bet]:

@@ -72,14 +72,10 @@ def _results(request: HttpRequest, report: Report, selection: Selection, now: da
 
 def _total(request: HttpRequest, row: Row, selection: Selection) -> dict[str, Any]:
     columns = {column.key: column for column in PERFORMANCE.columns}
-    groups = {"headline": _HEADLINE, "rest": (*_RTP, *_NOT_IN_RTP)}
-    return {
-        "currency": row["currency"],
-        "chart": chart_data(replace(selection, currency=row["currency"])),
-    } | {
-        group: cells_of(request, PERFORMANCE, [columns[key] for key in keys], row, selection)
-        for group, keys in groups.items()
-    }
+    total = {"currency": row["currency"], "chart": chart_data(replace(selection, currency=row["currency"]))}
+    for group, keys in (("headline", _HEADLINE), ("rest", (*_RTP, *_NOT_IN_RTP))):
+        total[group] = cells_of(request, PERFORMANCE, [columns[key] for key in keys], row, selection)
+    return total
 
 
 for _order, _report in enumerate(REPORTS.values()):

@@ -4,12 +4,11 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.html import format_html
 
 from audit.reports.summaries.wins import set_thresholds, thresholds_of
 from core.money import format_money
-from operators.admin.access import COMPLIANCE, MANAGER, may, operator_of, staff_of
+from operators.admin.access import COMPLIANCE, MANAGER, by_staff, may, operator_of
 from operators.admin.display import link
 from operators.admin.forms import ReasonForm
 from operators.admin.pages import page, show
@@ -33,12 +32,12 @@ class ThresholdForm(ReasonForm):
 
 @page("reports/large-wins/thresholds/", name="win-thresholds", roles=SETTERS)
 def change_thresholds(request: HttpRequest) -> HttpResponse:
-    form = ThresholdForm(request.POST if request.method == "POST" else None, request=request)
+    form = ThresholdForm.for_request(request)
     back = reverse("admin:report-large-wins")
     if form.is_valid():
-        amounts, actor = dict(form.cleaned_data), staff_of(request).actor
+        amounts = dict(form.cleaned_data)
         reason = amounts.pop("reason")
-        set_thresholds(operator=operator_of(request), amounts=amounts, reason=reason, actor=actor, now=timezone.now())
+        set_thresholds(operator=operator_of(request), amounts=amounts, reason=reason, **by_staff(request))
         messages.success(request, "The thresholds are saved.")
         return redirect(back)
     trail = [("Large wins", back)]

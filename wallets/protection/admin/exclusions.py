@@ -43,11 +43,9 @@ class ExclusionForm(ReasonForm):
         until = days and timezone.now() + timedelta(days=days)
         if longer := covering(self.row, self.cleaned_data["source"], until):
             return callout(f"{_described(longer)} That stands, and this request is only recorded.", "warning")
-        how_long = (
-            f"for {days} day{pluralize(days)}, until {date_format(timezone.localtime(until))}"
-            if days
-            else "with no end"
-        )
+        how_long = "with no end"
+        if days:
+            how_long = f"for {days} day{pluralize(days)}, until {date_format(timezone.localtime(until))}"
         return callout(f"{self.row} will be excluded {how_long}.{' Nobody can undo this.' * is_own}", "warning")
 
 

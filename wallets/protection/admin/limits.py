@@ -114,16 +114,10 @@ class LimitAdmin(ByPlayerAdmin[Limit]):
 
 @panel(Player, "Limits", order=30)
 def player_limits(request: HttpRequest, player: Player) -> str:
-    rows = [
-        (
-            limit_usage.limit,
-            limit_usage.limit.get_source_display(),
-            _amount(limit_usage.limit, limit_usage.amount),
-            _amount(limit_usage.limit, limit_usage.remaining) if limit_usage.resets_at else None,
-            when(limit_usage.resets_at),
-            _pending(limit_usage.limit),
-        )
-        for limit_usage in current_limit_usages(player, timezone.now())
-    ]
+    rows = []
+    for usage in current_limit_usages(player, timezone.now()):
+        limit = usage.limit
+        amounts = _amount(limit, usage.amount), _amount(limit, usage.remaining) if usage.resets_at else None
+        rows.append((limit, limit.get_source_display(), *amounts, when(usage.resets_at), _pending(limit)))
     headings = ("Limit", "Set by", "In force", "Remaining", "Resets", "Pending increase")
     return grid(headings, rows, empty="No limit applies to this player.")

@@ -6,12 +6,13 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.utils import timezone
 
-from operators.admin.access import EVERYONE, FINANCE, MANAGER, SUPPORT, operator_of, staff_of
+from operators.admin.access import EVERYONE, FINANCE, MANAGER, SUPPORT, by_staff, operator_of
+from operators.admin.base import column
 from operators.admin.buttons import button
 from operators.admin.display import Tone, badge, link, when
 from operators.admin.forms import OfficeForm
 from operators.admin.menu import Entry
-from wallets.admin.money import money
+from wallets.admin.money import money_column
 from wallets.admin.players import ByPlayerAdmin
 from wallets.remote import outbox
 from wallets.remote.models import Debit, Delivery
@@ -29,13 +30,8 @@ class MovementAdmin(ByPlayerAdmin[Row]):
     list_select_related = ("player",)
     ordering = ("-created_at",)
     search_help_text = "Player id, or the id of the call"
-
-    def time(self, row: Row) -> str:
-        return when(row.created_at)
-
-    @admin.display(description="Amount")
-    def sum(self, row: Row) -> str:
-        return money(row.amount, row.currency)
+    time = column("Time", when, "created_at")
+    sum = money_column("Amount", "amount")
 
     def status(self, row: Row) -> str:
         return badge(row.get_state_display(), _TONES.get(row.state, "plain"))
@@ -71,13 +67,10 @@ class DebitAdmin(MovementAdmin[Debit]):
     list_filter = ("state",)
     fields = ("id", "player", "sum", "status", "why", "round_id", "bet_id", "time", "ended_by")
     search_fields = ("id__exact",)
+    why = column("Reason not played", lambda debit: debit.cause.replace("_", " ").capitalize())
 
     def title_of(self, debit: Debit) -> str:
         return f"Debit of {debit.player}"
-
-    @admin.display(description="Reason not played")
-    def why(self, debit: Debit) -> str:
-        return debit.cause.replace("_", " ").capitalize()
 
     def ended_by(self, debit: Debit) -> str:
         delivery = debit.deliveries.order_by("created_at").first()
@@ -96,7 +89,7 @@ class DebitAdmin(MovementAdmin[Debit]):
     danger=True,
 )
 def resolve(request: HttpRequest, delivery: Delivery, data: dict[str, Any]) -> str:
-    outbox.resolve_by_hand(delivery=delivery, actor=staff_of(request).actor, now=timezone.now(), **data)
+    outbox.resolve_by_hand(delivery=delivery, **by_staff(request), **data)
     return "It is resolved, and will not be sent again."
 
 

@@ -6,11 +6,10 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
-from django.utils import timezone
 from django.utils.html import format_html
 
 from core.formats import Json
-from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, staff_of
+from operators.admin.access import COMPLIANCE, FINANCE, MANAGER, by_staff
 from operators.admin.buttons import button, panel
 from operators.admin.display import badge, facts, link, list_url, url_of
 from operators.admin.forms import ReasonForm
@@ -96,7 +95,7 @@ def _label(operator: Operator, name: str) -> str:
     explain="Every stake, and every credit still owed, goes to this address. Changing it needs a second person.",
 )
 def wallet_settings(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str | HttpResponseBase:
-    asked: Json = {"operator": operator, "reason": data.pop("reason"), "actor": staff_of(request).actor}
+    asked: Json = {"operator": operator, "reason": data.pop("reason"), **by_staff(request)}
     old = _settings_now({"operator": operator.id})
     new = configuration.public_settings(configuration.drafted_wallet(operator=operator, **data))
     changed = [name for name in new if old and old[name] != new[name]]
@@ -107,11 +106,10 @@ def wallet_settings(request: HttpRequest, operator: Operator, data: dict[str, An
             changes=[(_label(operator, name), str(old[name]), str(new[name])) for name in changed],
             payload={"operator": str(operator.id), "settings": data},
             link=url_of(operator),
-            now=timezone.now(),
             **asked,
         )
         return sent_for_approval(request, approval)
-    secret = configuration.configure_wallet(now=timezone.now(), **asked, **data).get("wallet_secret")
+    secret = configuration.configure_wallet(**asked, **data).get("wallet_secret")
     return show_secret(request, operator, title="The wallet's secret", secret=secret) if secret else "Saved."
 
 
@@ -123,7 +121,7 @@ def wallet_settings(request: HttpRequest, operator: Operator, data: dict[str, An
     explain="Calls are signed with both secrets until you drop the old one, so play goes on meanwhile.",
 )
 def replace_wallet_secret(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> HttpResponseBase:
-    secret = configuration.replace_secret(operator=operator, actor=staff_of(request).actor, now=timezone.now(), **data)
+    secret = configuration.replace_secret(operator=operator, **by_staff(request), **data)
     return show_secret(request, operator, title="The wallet's new secret", secret=secret)
 
 
@@ -136,7 +134,7 @@ def replace_wallet_secret(request: HttpRequest, operator: Operator, data: dict[s
     danger=True,
 )
 def drop_old_wallet_secret(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
-    configuration.drop_old_secret(operator=operator, actor=staff_of(request).actor, now=timezone.now(), **data)
+    configuration.drop_old_secret(operator=operator, **by_staff(request), **data)
     return "Calls are now signed with the new secret alone."
 
 
