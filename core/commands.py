@@ -82,13 +82,26 @@ def require_migrated() -> None:
         raise BadInput("The database is not ready: run the `migrate` command first.")
 
 
+@contextmanager
+def file_errors(name: str) -> Iterator[None]:
+    """Turns a file that cannot be read or written into bad input, under this name."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"{name}: {error.strerror}") from None
+
+
+def read_bytes(path: str) -> bytes:
+    """Reads a file, or standard input for `-`."""
+    with file_errors(path):
+        return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+
+
 def read_text(path: str) -> str:
     """Reads a file, or standard input for `-`, in UTF-8 or UTF-16 and with any line ends."""
+    raw = read_bytes(path)
     try:
-        raw = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
         text = raw.decode("utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}, line {line}: the text is not UTF-8; save the file as UTF-8") from None

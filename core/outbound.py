@@ -117,9 +117,8 @@ class _ScreenedNetwork(httpcore.AnyIOBackend):
     async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.AsyncNetworkStream:
         found = await asyncio.get_running_loop().getaddrinfo(host.encode(), port, type=socket.SOCK_STREAM)
         if not (addresses := list(filter(may_call, dict.fromkeys(str(each[4][0]) for each in found)))):
-            raise NoResponse(
-                f"{host} {_NOT_CALLABLE}"
-            )  # the operator reads this, so it does not say where the name led
+            # The operator reads this, so it does not say where the name led.
+            raise NoResponse(f"{host} {_NOT_CALLABLE}")
         for address in addresses[:-1]:
             with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
                 return await super().connect_tcp(address, port, timeout=SECONDS_TO_CONNECT)

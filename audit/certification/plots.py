@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from math import ceil, floor, log10, sqrt
 from typing import Any
 
-from reportlab.graphics.shapes import Circle, Drawing, Line, Polygon, PolyLine, Rect, String
+from reportlab.graphics.shapes import Circle, Drawing, Line, Polygon, PolyLine, String
 from reportlab.lib.colors import Color, HexColor
 
-from audit.pdf.blocks import WIDTH
+from audit.pdf.blocks import WIDTH, box
 from audit.pdf.text import ACCENT, BAD, INK, LINE, REGULAR, STRONG, SUBTLE, WARNING, WASH
 from games.maths.figures import Chart
 from games.maths.randomness.battery import Battery
@@ -59,7 +59,7 @@ def edge_by_count(by_count: Mapping[int, Totals], *, seats: int) -> Drawing:
     for count, (edge, error) in edges.items():
         colour = WARNING if edge > 0 else ACCENT
         bottom, top = sorted((y(0), y(edge)))
-        drawing.add(_box(x(count) - half, bottom, 2 * half, top - bottom, colour))
+        drawing.add(box(x(count) - half, bottom, 2 * half, top - bottom, colour))
         drawing.add(Line(x(count), y(edge - error), x(count), y(edge + error), strokeColor=INK, strokeWidth=0.7))
         beyond = {-MAX_TRUE_COUNT: "≤", MAX_TRUE_COUNT: "≥"}.get(count, "")
         drawing.add(_text(x(count), _BOTTOM - 11, f"{beyond}{count}", "middle"))
@@ -108,7 +108,7 @@ def strategy(chart: Chart) -> Drawing:
             drawing.add(_text(left + cell - 3, bottom + 3.5, hand, "end"))
             for column, move in enumerate(cells, 1):
                 fill = _MOVES.get(move[0], _SURRENDER)
-                drawing.add(_box(left + cell * column, bottom, cell - 1, row - 1, fill))
+                drawing.add(box(left + cell * column, bottom, cell - 1, row - 1, fill))
                 drawing.add(_text(left + cell * (column + 0.5) - 0.5, bottom + 3.5, move, "middle", INK))
     return drawing
 
@@ -134,11 +134,6 @@ def _ticks(low: float, high: float) -> list[float]:
     power = 10.0 ** floor(log10((high - low) / 7))
     step = next(power * times for times in (1, 2, 5, 10) if power * times * 7 >= high - low)
     return [step * number for number in range(ceil(low / step), floor(high / step) + 1)]
-
-
-def _box(x: float, y: float, width: float, height: float, colour: Color) -> Rect:
-    style: dict[str, Any] = {"fillColor": colour, "strokeColor": None}
-    return Rect(x, y, width, height, **style)
 
 
 def _text(x: float, y: float, text: str, anchor: Any = "start", colour: Color = SUBTLE) -> String:

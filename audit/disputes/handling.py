@@ -17,6 +17,7 @@ from audit.disputes.notes import digest_of, record_change, write_note
 from audit.reports.days import day_of
 from core.errors import Invalid, Refusal
 from core.formats import Json
+from core.locking import lock
 from games.models import Round, Session, Shoe
 from games.play.interventions import retire_shoe
 from operators.models import Operator, Staff
@@ -167,10 +168,6 @@ def language_of(player: Player) -> str:
 
 def handlers_at(operator: Operator) -> QuerySet[Staff]:
     return operator.staff.filter(is_active=True, role__in=HANDLERS).order_by("username")
-
-
-def lock(dispute: Dispute) -> None:
-    dispute.refresh_from_db(from_queryset=Dispute.objects.select_for_update(no_key=True))
 
 
 def lock_open(dispute: Dispute) -> None:

@@ -38,9 +38,7 @@ def alert_if_broken(operator: Operator, now: datetime) -> Iterator[None]:
         yield
     except Refusal as refusal:
         if key := _BROKEN.get(refusal.code):
-            title, detail = (
-                f"A broken {key} stopped an export of evidence",
-                "`verify_audit` and `replay` name the place.",
-            )
+            title = f"A broken {key} stopped an export of evidence"
+            detail = "`verify_audit` and `replay` name the place."
             report_failure(operator=operator, key=key, title=title, detail=detail, link="", now=now)
         raise

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from reportlab.graphics.shapes import Rect
 from reportlab.lib.colors import Color
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
@@ -61,6 +62,12 @@ def callout(*paragraphs: Flowable, colour: Color = ACCENT) -> Flowable:
         ("BOTTOMPADDING", (0, -1), (-1, -1), 8),
     ]
     return _table([[each] for each in paragraphs], [WIDTH], style)
+
+
+def box(x: float, y: float, width: float, height: float, colour: Color, radius: float = 0) -> Rect:
+    """Makes a filled rectangle with no outline, for a drawing."""
+    style: dict[str, Any] = {"fillColor": colour, "strokeColor": None}
+    return Rect(x, y, width, height, radius, radius, **style)
 
 
 def _cell(value: object, style: ParagraphStyle, right: bool = False) -> Flowable:

@@ -64,7 +64,7 @@ class TableConfig:
 
 def config_of(table: Table) -> TableConfig:
     """Returns the configuration, which is at least as new as this `table` object."""
-    return _terms_by_revision(table.id)(table.revision)
+    return _configs_by_revision(table.id)(table.revision)
 
 
 @lru_cache(maxsize=4096)
@@ -76,18 +76,17 @@ def load_rules(version_id: UUID) -> LoadedRules:
 
 
 @lru_cache(maxsize=4096)
-def _terms_by_revision(table_id: UUID) -> Callable[[UUID], TableConfig]:
+def _configs_by_revision(table_id: UUID) -> Callable[[UUID], TableConfig]:
     """Caches few revisions of a table, since each player override makes a revision that holds all of them."""
-    return lru_cache(maxsize=4)(partial(_read_terms, table_id))
+    return lru_cache(maxsize=4)(partial(_read_config, table_id))
 
 
-def _read_terms(table_id: UUID, revision: UUID) -> TableConfig:
+def _read_config(table_id: UUID, revision: UUID) -> TableConfig:
     latest_rules = RuleVersion.objects.filter(table_id=table_id).latest("number")
     versions = LimitVersion.objects.filter(table_id=table_id, override=None).order_by("currency", "number")
     overrides: dict[tuple[str, UUID | None], list[LimitOverride]] = {}
-    for each in (
-        LimitOverride.objects.filter(table_id=table_id, closed_at=None).select_related("version").order_by("pk")
-    ):
+    not_closed = LimitOverride.objects.filter(table_id=table_id, closed_at=None)
+    for each in not_closed.select_related("version").order_by("pk"):
         overrides.setdefault((each.version.currency, each.player_id), []).append(each)
     return TableConfig(load_rules(latest_rules.id), {version.currency: version for version in versions}, overrides)
 

@@ -41,16 +41,9 @@ def rows(run: Reconciliation) -> Iterator[list[str | Decimal | datetime | None]]
         for finding in found.get(name, ()):
             line, transfer = finding["statement"], finding["ledger"]
             booked_at = transfer and datetime.fromisoformat(transfer["created_at"]).astimezone(zone)
-            yield [
-                *(
-                    label.capitalize(),
-                    finding["id"],
-                    line and line["place"],
-                    transfer and transfer["transfer"],
-                ),
-                booked_at and booked_at.replace(tzinfo=None, microsecond=0),
-                *(*_side(line), *_side(transfer), finding["note"]),
-            ]
+            local_time = booked_at and booked_at.replace(tzinfo=None, microsecond=0)
+            where = [finding["id"], line and line["place"], transfer and transfer["transfer"], local_time]
+            yield [label.capitalize(), *where, *_side(line), *_side(transfer), finding["note"]]
 
 
 def _side(side: Json | None) -> list[str | Decimal | None]:

@@ -9,7 +9,7 @@ from reportlab.lib.colors import Color, HexColor, white
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from audit.disputes.narrative.timeline import Timeline
-from audit.pdf.blocks import WIDTH
+from audit.pdf.blocks import WIDTH, box
 from audit.pdf.text import ACCENT, BAD, GOOD, INK, LINE, REGULAR, STRONG, SUBTLE, drawable
 from audit.verifier.story import HandPicture, Picture
 from games.engine.cards import face_of
@@ -56,10 +56,10 @@ def tables(t: Translator, pictures: Sequence[tuple[str, Picture]]) -> Drawing:
 
 def clock(t: Translator, timeline: Timeline) -> Drawing:
     left, length, bar = 4, WIDTH - 8, Group()
-    bar.add(_box(left, 0, length, 8, LINE))
-    bar.add(_box(left, 0, length * timeline.deadline, 8, _ALLOWED))
+    bar.add(box(left, 0, length, 8, LINE))
+    bar.add(box(left, 0, length * timeline.deadline, 8, _ALLOWED))
     for start, span in timeline.outages:
-        bar.add(_box(left + length * start, -5, length * span, 3.5, _OUTAGE))
+        bar.add(box(left + length * start, -5, length * span, 3.5, _OUTAGE))
     entries = [(each.kind, f"{each.label} {each.time}") for each in timeline.marks]
     for mark in timeline.marks:
         bar.add(_mark(mark.kind, left + length * mark.at, 4, 1.0))
@@ -75,7 +75,7 @@ def clock(t: Translator, timeline: Timeline) -> Drawing:
 
 
 def _felt(t: Translator, picture: Picture, hands: Sequence[HandPicture], width: float, height: float) -> Group:
-    felt = Group(_box(0, 0, width, height, ACCENT, radius=12))
+    felt = Group(box(0, 0, width, height, ACCENT, radius=12))
     dealer = " ".join([t("Dealer"), dealer_label(t, picture.dealer)]).strip()
     felt.add(_row_of_cards(picture.dealer, width / 2, height - 48, width - 20))
     felt.add(_text(dealer, width / 2, height - 60, white, "middle"))
@@ -100,7 +100,7 @@ def _row_of_cards(cards: Cards, middle: float, y: float, room: float) -> Group:
 
 
 def _card(card: str | None, x: float, y: float, size: tuple[int, int]) -> Group:
-    edge = _box(0, 0, *size, white if card else _BACK, radius=2)
+    edge = box(0, 0, *size, white if card else _BACK, radius=2)
     edge.setProperties({"strokeColor": SUBTLE, "strokeWidth": 0.4})
     group = Group(edge)
     if card:
@@ -133,16 +133,10 @@ def _suit(suit: str, colour: Color) -> Group:
 
 def _mark(kind: str, x: float, y: float, scale: float) -> Rect | Circle:
     if kind == "outage":
-        return _box(x - 4, y - 1.5, 8, 3.5, _OUTAGE)
+        return box(x - 4, y - 1.5, 8, 3.5, _OUTAGE)
     if kind in ("asked", "deadline"):
-        return _box(x - 0.7, y - 9 * scale, 1.4, 18 * scale, _MARKS[kind])
+        return box(x - 0.7, y - 9 * scale, 1.4, 18 * scale, _MARKS[kind])
     return Circle(x, y, 4.5 * scale, fillColor=_MARKS[kind], strokeColor=white, strokeWidth=0.8)
-
-
-def _box(x: float, y: float, width: float, height: float, colour: Color, radius: float = 0) -> Rect:
-    box = Rect(x, y, width, height, radius, radius)
-    box.setProperties({"fillColor": colour, "strokeColor": None})
-    return box
 
 
 def _text(text: str, x: float, y: float, colour: Color, anchor: Literal["start", "middle"] = "start") -> String:

@@ -8,7 +8,7 @@ from audit.log.sealing import seal
 from audit.models import LogKey
 from audit.verifier.differences import Difference
 from audit.verifier.notes import Key
-from core.commands import BadInput, CutcardCommand, migrations_pending
+from core.commands import BadInput, CutcardCommand, require_migrated
 
 
 class Command(CutcardCommand):
@@ -24,8 +24,8 @@ class Command(CutcardCommand):
         )
 
     def run(self, *, all: bool, take_over: str | None, **_: Any) -> None:
-        if (all or take_over) and migrations_pending():
-            raise BadInput("The database is not ready: run the `migrate` command first.")
+        if all or take_over:
+            require_migrated()
         if take_over:
             try:
                 seal(now=timezone.now(), also_trusting=[Key.parse(take_over)])

@@ -11,9 +11,9 @@ from audit.certification.document import CHECKS, DISCLAIMER, Subject
 from audit.certification.files import NAMES, PDF, pack_files
 from audit.certification.findings import examine
 from audit.integrity.manifest import code_manifest
-from core.commands import BadInput, CutcardCommand
+from core.commands import BadInput, CutcardCommand, file_errors
 from games.management.commands._options import MAX_COUNT, MAX_JOBS, add_rules, read_rules, whole
-from games.maths.randomness.battery import DEFAULT_SHOES, MIN_SHOES
+from games.management.commands.battery import add_shoes
 
 MIN_ROUNDS, USUAL_ROUNDS = 10**6, 10**8
 _STEPS = 1_000_000
@@ -37,13 +37,7 @@ class Command(CutcardCommand):
         parser.add_argument(
             "--rounds", type=whole(MIN_ROUNDS, MAX_COUNT), default=USUAL_ROUNDS, metavar="N", help="1e8 by default"
         )
-        parser.add_argument(
-            "--shoes",
-            type=whole(MIN_SHOES, MAX_COUNT),
-            default=DEFAULT_SHOES,
-            metavar="N",
-            help=f"{DEFAULT_SHOES} by default",
-        )
+        add_shoes(parser)
         parser.add_argument("--seed", type=whole(0), default=1, metavar="N", help="the same seed gives the same data")
         parser.add_argument("--jobs", type=whole(1, MAX_JOBS), metavar="N", help="threads; one a core by default")
 
@@ -55,12 +49,10 @@ class Command(CutcardCommand):
         title = title or ("Blackjack" if rules == "-" else f"Blackjack, {Path(rules.strip()).name}")
         subject = Subject(title=title, declared_rtp=declared_rtp, manifest=manifest)
         files = pack_files(subject=subject, findings=findings, now=timezone.now())
-        try:
+        with file_errors(f"--out: {out}"):
             for name, content in files.items():
                 with (folder / name).open("xb") as file:
                     file.write(content)
-        except OSError as error:
-            raise BadInput(f"--out: {out}: {error.strerror}") from None
         self.report(
             {"ok": findings.ok, "checks": findings.checks, "rtp": findings.figures.rtp, "out": out, "files": [*files]},
             *(f"{'Yes' if passed else 'NO '}  {CHECKS[name]}" for name, passed in findings.checks.items()),
@@ -72,10 +64,8 @@ class Command(CutcardCommand):
 def _folder(out: str) -> Path:
     """Creates the folder, and refuses one that holds a pack, before the long calculation starts."""
     folder = Path(out).expanduser()
-    try:
+    with file_errors(f"--out: {out}"):
         folder.mkdir(parents=True, exist_ok=True)
         if taken := [name for name in NAMES if (folder / name).exists()]:
             raise BadInput(f"--out: {out} already holds {taken[0]}, which a pack would overwrite; name a new folder")
-    except OSError as error:
-        raise BadInput(f"--out: {out}: {error.strerror}") from None
     return folder

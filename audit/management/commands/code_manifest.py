@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from audit.integrity.code_check import check_code
 from audit.integrity.manifest import code_manifest
-from core.commands import ACTOR, BadInput, CutcardCommand, migrations_pending
+from core.commands import ACTOR, BadInput, CutcardCommand, require_migrated
 
 
 class Command(CutcardCommand):
@@ -20,8 +20,7 @@ class Command(CutcardCommand):
             manifest = code_manifest()
             self.report({"digest": manifest.digest, "files": manifest.files}, manifest.text.rstrip())
             return
-        if migrations_pending():
-            raise BadInput("The database is not ready: run the `migrate` command first.")
+        require_migrated()
         result = check_code(actor=ACTOR, now=timezone.now())
         if result.outcome == "none_approved":
             raise BadInput("No manifest is approved: set CUTCARD_APPROVED_MANIFEST_FILE to this command's output.")

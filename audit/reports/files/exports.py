@@ -79,11 +79,9 @@ def write_due_exports(*, clock: Clock) -> None:
 def exports_of(*, operator: Operator, requester: str, now: datetime) -> QuerySet[Export]:
     """Only its requester may download a file, so its event names who took the data. An operator's keys count as one."""
     kept = Export.objects.filter(operator=operator, expires_at__gt=now).order_by("-requested_at", "-pk")
-    return (
-        kept.filter(requested_by__startswith="key:")
-        if requester.startswith("key:")
-        else kept.filter(requested_by=requester)
-    )
+    if requester.startswith("key:"):
+        return kept.filter(requested_by__startswith="key:")
+    return kept.filter(requested_by=requester)
 
 
 def find_export(*, operator: Operator, id: UUID, requester: str, now: datetime) -> Export:

@@ -10,19 +10,18 @@ from games.maths.randomness.battery import DEFAULT_SHOES, MIN_SHOES, Battery, ru
 from games.maths.randomness.samples import SHUFFLES
 
 
+def add_shoes(parser: CommandParser) -> None:
+    count = whole(MIN_SHOES, MAX_COUNT)
+    parser.add_argument("--shoes", type=count, default=DEFAULT_SHOES, metavar="N", help=f"{DEFAULT_SHOES} by default")
+
+
 class Command(CutcardCommand):
     help = "Run the RNG tests on many shuffled shoes, at 99% confidence over all of them. It needs no database."
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_shoe_options(parser)
-        parser.add_argument(
-            "--shoes",
-            type=whole(MIN_SHOES, MAX_COUNT),
-            default=DEFAULT_SHOES,
-            metavar="N",
-            help=f"{DEFAULT_SHOES} by default",
-        )
+        add_shoes(parser)
         parser.add_argument("--shuffle", choices=SHUFFLES, default="real", help="the other two are broken, and fail")
 
     def run(self, *, decks: int, shoes: int, seed: int | None, shuffle: str, **options: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from core.commands import BadInput, CutcardCommand
+from core.commands import CutcardCommand, file_errors
 from games.management.commands._options import MAX_COUNT, add_shoe_options, whole
 from games.maths.randomness.samples import SHOE_FORMS, random_bytes, shoe_lines
 
@@ -30,13 +30,10 @@ class Command(CutcardCommand):
         if out == "-":
             _pipe(pieces)
             return
-        try:
-            with Path(out).open("xb") as file, self.progress("Writing", count) as advance:
-                for piece in pieces:
-                    file.write(piece)
-                    advance(len(piece) if kind == "bytes" else 1)
-        except OSError as error:
-            raise BadInput(f"--out: {out}: {error.strerror}") from None
+        with file_errors(f"--out: {out}"), Path(out).open("xb") as file, self.progress("Writing", count) as advance:
+            for piece in pieces:
+                file.write(piece)
+                advance(len(piece) if kind == "bytes" else 1)
         self.report({"kind": kind, "count": count, "out": out, "seed": seed}, f"Wrote {count:,} {kind} to {out}")
 
 

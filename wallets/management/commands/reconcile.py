@@ -1,4 +1,3 @@
-import sys
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from django.core.management.base import CommandParser
 from django.utils import timezone
 from rich.table import Table
 
-from core.commands import ACTOR, BadInput, CutcardCommand
+from core.commands import ACTOR, CutcardCommand, read_bytes
 from core.formats import Json
 from core.money import format_money
 from operators.command_options import operator_named
@@ -49,13 +48,9 @@ class Command(CutcardCommand):
             parser.add_argument(f"--{role}-column", metavar="HEADING", help=f"an unusual heading, or {NO_COLUMN}")
 
     def run(self, *, file: str, operator: str | None, **options: Any) -> None:
-        try:
-            content = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
-        except OSError as error:
-            raise BadInput(f"{file}: {error.strerror}") from None
         with self.progress("Comparing", None):
             result = reconcile(
-                content=content,
+                content=read_bytes(file),
                 file_name=Path(file).name,
                 operator=operator_named(operator) if operator else None,
                 first_day=options["from"],
