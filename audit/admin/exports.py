@@ -117,9 +117,9 @@ class FindingsForm(OfficeForm):
     reads_only=True,
     form=FindingsForm,
     shown=lambda run: any(getattr(run, name) for name in findings.CATEGORIES),
-    explain="Each finding is a row, with the statement's side and the ledger's.",
 )
 def download_findings(request: HttpRequest, run: Reconciliation, data: dict[str, Any]) -> StreamingHttpResponse:
+    """Each finding is a row, with the statement's side and the ledger's."""
     about = [
         ("Statement", run.file_name),
         ("SHA-256", run.sha256),

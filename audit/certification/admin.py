@@ -64,16 +64,9 @@ def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
     return make_pack(request, data["table"].rule_versions.latest("number"), data)
 
 
-@button(
-    Pack,
-    "Download",
-    roles=READERS,
-    form=OfficeForm,
-    shown=lambda pack: bool(pack.sha256),
-    explain="A ZIP file with the PDF and its data. The download is recorded in the audit log.",
-    reads_only=True,
-)
+@button(Pack, "Download", roles=READERS, form=OfficeForm, shown=lambda pack: bool(pack.sha256), reads_only=True)
 def download(request: HttpRequest, pack: Pack, data: dict[str, Any]) -> HttpResponse:
+    """A ZIP file with the PDF and its data. The download is recorded in the audit log."""
     version = pack.rule_version
     name = f"{version.table.slug}-rules-{version.number}-pack-{pack.seed}.zip"
     content = export_pack(pack=pack, **by_staff(request))

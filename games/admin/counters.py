@@ -28,12 +28,7 @@ def counting_hold(request: HttpRequest, player: Player) -> str:
     return callout(f"{held} {evidence_text(Evidence(**counting.evidence))}", "warning")
 
 
-@button(
-    Player,
-    "Lift the counting hold",
-    roles=(MANAGER, COMPLIANCE),
-    shown=is_held,
-    explain="A second person must approve it. The evidence is then reset.",
-)
+@button(Player, "Lift the counting hold", roles=(MANAGER, COMPLIANCE), shown=is_held)
 def lift_hold(request: HttpRequest, player: Player, data: dict[str, Any]) -> Approval:
+    """A second person must approve it. The evidence is then reset."""
     return request_lifting(player=player, **data, **by_staff(request))

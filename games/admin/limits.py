@@ -186,15 +186,8 @@ def change_limits(request: HttpRequest, row: object, data: dict[str, Any]) -> Ap
     return "The limits are saved."
 
 
-@button(
-    LimitVersion,
-    "Cancel these limits",
-    roles=LIMIT_ROLES,
-    form=CancellationForm,
-    shown=_is_live,
-    explain="If the limits that come back allow a higher bet, a second person must approve it.",
-    danger=True,
-)
+@button(LimitVersion, "Cancel these limits", roles=LIMIT_ROLES, form=CancellationForm, shown=_is_live, danger=True)
 def cancel(request: HttpRequest, version: LimitVersion, data: dict[str, Any]) -> Approval | str:
+    """If the limits that come back allow a higher bet, a second person must approve it."""
     approval = propose_cancellation(override=version.override, **data, **by_staff(request))
     return approval or f"The {override_text(version.override)} are cancelled."

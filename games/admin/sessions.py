@@ -88,9 +88,9 @@ def launch_details(request: HttpRequest, session: Session) -> str:
     roles=(MANAGER, COMPLIANCE, SUPPORT),
     form=OfficeForm,
     shown=lambda session: not session.closed_at,
-    explain="The server finishes its open hands. The player can open another, unless you suspend or exclude them.",
     danger=True,
 )
 def close(request: HttpRequest, session: Session, data: dict[str, Any]) -> str:
+    """The server finishes its open hands. The player can open another, unless you suspend or exclude them."""
     close_session(session, end=Session.End.OPERATOR, **by_staff(request))
     return "The session is closed."

@@ -124,15 +124,9 @@ class NewTableForm(OfficeForm):
         return str(self.cleaned_data["slug"]).lower()
 
 
-@button(
-    Table,
-    "Add a table",
-    roles=(MANAGER,),
-    form=NewTableForm,
-    on_list=True,
-    explain="It takes no bet until it has limits, and a second person approves those.",
-)
+@button(Table, "Add a table", roles=(MANAGER,), form=NewTableForm, on_list=True)
 def add(request: HttpRequest, _: None, data: dict[str, Any]) -> HttpResponse:
+    """It takes no bet until it has limits, and a second person approves those."""
     stated = {name: value for name, value in data.items() if value}
     table = create_preset_table(operator=operator_of(request), **stated, **by_staff(request))
     return redirect(url_of(table, "change-limits"))
@@ -159,8 +153,9 @@ class SettingsForm(OfficeForm):
             del self.fields[key]
 
 
-@button(Table, "Settings", roles=(MANAGER,), form=SettingsForm, explain="A running timer keeps its deadline.")
+@button(Table, "Settings", roles=(MANAGER,), form=SettingsForm)
 def settings(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
+    """A running timer keeps its deadline."""
     change_settings(table=table, settings=data, **by_staff(request))
     return "The settings are saved."
 
@@ -183,26 +178,15 @@ def change_seats(request: HttpRequest, table: Table, data: dict[str, Any]) -> Ap
     return propose_seats(table=table, **data, **by_staff(request)) or "The seats per player are saved."
 
 
-@button(
-    Table,
-    "Retire the table",
-    roles=(MANAGER,),
-    shown=in_use,
-    explain="It leaves the lobby, and takes no new session or bet. Open rounds finish. Its history and reports stay.",
-    danger=True,
-)
+@button(Table, "Retire the table", roles=(MANAGER,), shown=in_use, danger=True)
 def retire(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
+    """It leaves the lobby, and takes no new session or bet. Open rounds finish. Its history and reports stay."""
     set_retired(table=table, retired=True, **data, **by_staff(request))
     return f"{table} is retired. Open rounds finish."
 
 
-@button(
-    Table,
-    "Reopen the table",
-    roles=(MANAGER,),
-    shown=lambda table: not in_use(table),
-    explain="It returns to the lobby with the rules and limits that were approved for it.",
-)
+@button(Table, "Reopen the table", roles=(MANAGER,), shown=lambda table: not in_use(table))
 def reopen(request: HttpRequest, table: Table, data: dict[str, Any]) -> str:
+    """It returns to the lobby with the rules and limits that were approved for it."""
     set_retired(table=table, retired=False, **data, **by_staff(request))
     return f"{table} is back in the lobby."

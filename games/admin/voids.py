@@ -57,15 +57,9 @@ CORRECTION = register(
 )
 
 
-@button(
-    Round,
-    "Void the round",
-    roles=(MANAGER, COMPLIANCE, SUPPORT),
-    shown=lambda round: round.is_open,
-    explain="Every stake goes back, and the shoe is retired. A second person must approve it before the round ends.",
-    danger=True,
-)
+@button(Round, "Void the round", roles=(MANAGER, COMPLIANCE, SUPPORT), shown=lambda round: round.is_open, danger=True)
 def void(request: HttpRequest, round: Round, data: dict[str, Any]) -> Approval:
+    """Every stake goes back, and the shoe is retired. A second person must approve it before the round ends."""
     return request_approval(
         kind=VOID,
         operator=round.operator,
@@ -83,9 +77,9 @@ def void(request: HttpRequest, round: Round, data: dict[str, Any]) -> Approval:
     "Retire the shoe",
     roles=(MANAGER, COMPLIANCE),
     shown=lambda round: any(not shoe.end and not shoe.retired_at for shoe in round.shoes),
-    explain="Its seed becomes public, so that its rounds can be proved. A round in play ends from it first.",
 )
 def retire(request: HttpRequest, round: Round, data: dict[str, Any]) -> str:
+    """Its seed becomes public, so that its rounds can be proved. A round in play ends from it first."""
     retire_shoe(shoe=round.shoes[-1], **data, **by_staff(request))
     return "The shoe is retired, or will be when the round in play ends."
 
@@ -111,10 +105,10 @@ class CorrectionForm(ReasonForm):
     roles=(MANAGER, COMPLIANCE, FINANCE, SUPPORT),
     form=CorrectionForm,
     shown=lambda bet: bet.status == Bet.Status.SETTLED and not Adjustment.objects.filter(bet_id=bet.id).exists(),
-    explain="Once for a bet, with a second person's approval. It never takes money back, and stays out of RTP.",
     danger=True,
 )
 def correct(request: HttpRequest, bet: Bet, data: dict[str, Any]) -> Approval:
+    """Once for a bet, with a second person's approval. It never takes money back, and stays out of RTP."""
     kind = Adjustment.Kind.REFUND if data["amount"] else Adjustment.Kind.VOID
     staked, returned = bet.staked or 0, bet.returned or 0
     amounts = (staked, returned, returned + (data["amount"] or max(0, staked - returned)))

@@ -32,7 +32,7 @@ class Button:
     act: Act
     form: type[OfficeForm] = ReasonForm
     shown: Callable[[Any], bool] | None = None  # which rows have it; by default all
-    explain: str = ""
+    explain: str  # what its form says above the fields; by default the function's docstring
     danger: bool = False
     on_list: bool = False  # it is on the list's page, and its row is None
     reads_only: bool = False
@@ -52,12 +52,13 @@ PANELS: dict[type[Model], list[Panel]] = defaultdict(list)
 
 
 def button(model: type[Model], label: str, *, roles: Roles, slug: str = "", **options: Any) -> Callable[[AnAct], AnAct]:
-    """Registers a function as a `Button` with these options. A Refusal that it raises is shown on the form."""
+    """Registers a function as a `Button`. Staff read its docstring on the form, and any Refusal that it raises."""
     if REGULATOR in roles and not options.get("reads_only"):
         raise ValueError(f"{label}: a regulator changes nothing")
 
     def register(act: AnAct) -> AnAct:
         name = slug or act.__name__.replace("_", "-")
+        options.setdefault("explain", " ".join((act.__doc__ or "").split()))
         BUTTONS[model][name] = Button(slug=name, label=label, roles=roles, act=act, **options)
         return act
 

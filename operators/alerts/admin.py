@@ -48,13 +48,8 @@ class AlertAdmin(ScopedAdmin[Alert]):
         return alert.link and link(with_operator(alert.link, alert.operator), "Open the page")
 
 
-@button(
-    Alert,
-    "Close",
-    roles=(MANAGER, COMPLIANCE, FINANCE),
-    shown=lambda alert: not alert.resolved_at,
-    explain="If its cause is still there, the next check raises it again.",
-)
+@button(Alert, "Close", roles=(MANAGER, COMPLIANCE, FINANCE), shown=lambda alert: not alert.resolved_at)
 def close(request: HttpRequest, alert: Alert, data: dict[str, Any]) -> str:
+    """If its cause is still there, the next check raises it again."""
     close_alert(alert=alert, reason=data["reason"], **by_staff(request))
     return "The alert is closed."

@@ -97,15 +97,9 @@ def create(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpRespons
     return show_secret(request, new.key, title="The new key", secret=new.secret)
 
 
-@button(
-    OperatorKey,
-    "Rotate",
-    roles=(MANAGER,),
-    form=RotationForm,
-    shown=_is_active,
-    explain="Makes a new key with the same scopes and addresses, and sets this one to end.",
-)
+@button(OperatorKey, "Rotate", roles=(MANAGER,), form=RotationForm, shown=_is_active)
 def rotate(request: HttpRequest, key: OperatorKey, data: dict[str, Any]) -> HttpResponseBase:
+    """Makes a new key with the same scopes and addresses, and sets this one to end."""
     new = keys.rotate_key(key=key, **data, **by_staff(request))
     return show_secret(request, new.key, title="The new key", secret=new.secret)
 
@@ -116,15 +110,9 @@ def bind(request: HttpRequest, key: OperatorKey, data: dict[str, Any]) -> str:
     return "The addresses are saved."
 
 
-@button(
-    OperatorKey,
-    "Revoke",
-    roles=(MANAGER, COMPLIANCE),
-    shown=_is_active,
-    explain="The key stops working at once and for good, and its pending requests expire. Its sessions go on.",
-    danger=True,
-)
+@button(OperatorKey, "Revoke", roles=(MANAGER, COMPLIANCE), shown=_is_active, danger=True)
 def revoke(request: HttpRequest, key: OperatorKey, data: dict[str, Any]) -> str:
+    """The key stops working at once and for good, and its pending requests expire. Its sessions go on."""
     keys.revoke_key(key=key, **data, **by_staff(request))
     return "The key is revoked."
 
@@ -135,13 +123,8 @@ def listed_origins(request: HttpRequest, operator: Operator) -> str:
     return grid(("Origin",), rows, empty="None: the page opens in a window of its own, and in no frame.")
 
 
-@button(
-    Operator,
-    "Change the sites",
-    roles=(MANAGER,),
-    form=OriginsForm,
-    explain="These may show the page in a frame, and call the player's API from a browser.",
-)
+@button(Operator, "Change the sites", roles=(MANAGER,), form=OriginsForm)
 def change_origins(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
+    """These may show the page in a frame, and call the player's API from a browser."""
     set_origins(operator=operator, **data, **by_staff(request))
     return "The sites are saved."

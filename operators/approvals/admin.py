@@ -135,14 +135,8 @@ def reject(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> st
     return "Rejected. Nothing has changed."
 
 
-@button(
-    Approval,
-    "Withdraw",
-    roles=_DECIDERS,
-    form=OfficeForm,
-    shown=lambda approval: approval.is_pending,
-    explain="Nothing changes, and it can be submitted again.",
-)
+@button(Approval, "Withdraw", roles=_DECIDERS, form=OfficeForm, shown=lambda approval: approval.is_pending)
 def withdraw(request: HttpRequest, approval: Approval, data: dict[str, Any]) -> str:
+    """Nothing changes, and it can be submitted again."""
     reject_or_withdraw(approval=approval, staff=staff_of(request), note="", now=timezone.now())
     return "Withdrawn. Nothing has changed."

@@ -78,20 +78,16 @@ def add(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpResponseBa
     return show_secret(request, new.webhook, title="The signing secret", secret=new.secret)
 
 
-@button(Webhook, "Send a ping", roles=(MANAGER,), form=OfficeForm, explain="A signed message with no data.")
+@button(Webhook, "Send a ping", roles=(MANAGER,), form=OfficeForm)
 def ping(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> str:
+    """A signed message with no data."""
     subscriptions.ping(webhook=webhook, now=timezone.now())
     return "The ping is queued."
 
 
-@button(
-    Webhook,
-    "Retry now",
-    roles=(MANAGER,),
-    form=OfficeForm,
-    explain="Sends every undelivered message again, those that were given up too.",
-)
+@button(Webhook, "Retry now", roles=(MANAGER,), form=OfficeForm)
 def retry(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> str:
+    """Sends every undelivered message again, those that were given up too."""
     return f"Messages queued again: {subscriptions.retry_undelivered(webhook=webhook, now=timezone.now())}."
 
 
@@ -101,7 +97,8 @@ def rotate(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> Http
     return show_secret(request, webhook, title="The new signing secret", secret=new.secret)
 
 
-@button(Webhook, "Remove", roles=(MANAGER,), explain="Pending messages are dropped.", danger=True)
+@button(Webhook, "Remove", roles=(MANAGER,), danger=True)
 def remove(request: HttpRequest, webhook: Webhook, data: dict[str, Any]) -> HttpResponseBase:
+    """Pending messages are dropped."""
     subscriptions.remove_webhook(webhook=webhook, **data, **by_staff(request))
     return redirect(list_url(Webhook))

@@ -63,14 +63,9 @@ class AdjustmentForm(CurrencyForm):
     amount = MoneyField()
 
 
-@button(
-    Player,
-    "Adjust the balance",
-    roles=(MANAGER, FINANCE, SUPPORT),
-    form=AdjustmentForm,
-    explain="A second person must approve it. It is a new entry in the ledger, and stays out of RTP.",
-)
+@button(Player, "Adjust the balance", roles=(MANAGER, FINANCE, SUPPORT), form=AdjustmentForm)
 def adjust(request: HttpRequest, player: Player, data: dict[str, Any]) -> Approval:
+    """A second person must approve it. It is a new entry in the ledger, and stays out of RTP."""
     currency, adds = data["currency"], data["direction"] == "add"
     amount, shown = data["amount"] if adds else -data["amount"], format_money(data["amount"], currency)
     if player.wallet == Player.Wallet.SEAMLESS:

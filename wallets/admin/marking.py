@@ -20,13 +20,8 @@ class MarkForm(ReasonForm):
         self.fields["is_test"].initial = self.row.is_test
 
 
-@button(
-    Player,
-    "Mark as test or real",
-    roles=(MANAGER, COMPLIANCE, FINANCE),
-    form=MarkForm,
-    explain="Once the player has had money or stakes, a second person must approve it. Past reports do not change.",
-)
+@button(Player, "Mark as test or real", roles=(MANAGER, COMPLIANCE, FINANCE), form=MarkForm)
 def mark(request: HttpRequest, player: Player, data: dict[str, Any]) -> Approval | str:
+    """Once the player has had money or stakes, a second person must approve it. Past reports do not change."""
     approval = mark_player(player=player, **data, **by_staff(request))
     return approval or f"The player is a {'test' if player.is_test else 'real'} account."

@@ -116,11 +116,13 @@ class ReconciliationAdmin(ScopedAdmin[Reconciliation]):
     roles=(FINANCE, MANAGER, COMPLIANCE),
     form=StatementForm,
     on_list=True,
-    explain="Compares the operator's statement with the ledger, line by line. It needs a column of transaction ids "
-    "and one of amounts. No money moves.",
     template="reconciliation/form.html",
 )
 def upload(request: HttpRequest, row: None, data: dict[str, Any]) -> HttpResponseBase:
+    """Compares the operator's statement with the ledger, line by line.
+
+    It needs a column of transaction ids and one of amounts. No money moves.
+    """
     result = reconcile(
         content=data["file"].read(),
         file_name=data["file"].name,

@@ -114,45 +114,25 @@ def _has_remedy(dispute: Dispute) -> bool:
     return is_undecided(dispute) and rulings.correctable(dispute).exists()
 
 
-@button(
-    Dispute,
-    "Decide with no payment",
-    roles=DECIDERS,
-    form=DecisionForm,
-    shown=is_undecided,
-    explain="No money moves, whatever the outcome. The dispute can be reopened.",
-    danger=True,
-)
+@button(Dispute, "Decide with no payment", roles=DECIDERS, form=DecisionForm, shown=is_undecided, danger=True)
 def decide(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    """No money moves, whatever the outcome. The dispute can be reopened."""
     rulings.decide(dispute=dispute, **data, **by_staff(request))
     return "The dispute is decided. Download the PDF, and send it to the player."
 
 
-@button(
-    Dispute,
-    "Decide and refund",
-    roles=DECIDERS,
-    form=RefundForm,
-    shown=_has_remedy,
-    explain="The bets stand, and the player is paid: to put a fault right, or as goodwill. A second person must "
-    "approve it.",
-    danger=True,
-)
+@button(Dispute, "Decide and refund", roles=DECIDERS, form=RefundForm, shown=_has_remedy, danger=True)
 def refund(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    """The bets stand, and the player is paid: to put a fault right, or as goodwill. A second person must approve it."""
     return _propose(request, dispute, RefundForm.kind, data)
 
 
-@button(
-    Dispute,
-    "Decide and void",
-    roles=DECIDERS,
-    form=VoidForm,
-    shown=_has_remedy,
-    explain="The bets should not stand: the player gets back what they lost, and keeps what they won. A second person "
-    "must approve it.",
-    danger=True,
-)
+@button(Dispute, "Decide and void", roles=DECIDERS, form=VoidForm, shown=_has_remedy, danger=True)
 def void(request: HttpRequest, dispute: Dispute, data: dict[str, Any]) -> str:
+    """The bets should not stand: the player gets back what they lost, and keeps what they won.
+
+    A second person must approve it.
+    """
     return _propose(request, dispute, VoidForm.kind, data)
 
 

@@ -120,25 +120,22 @@ def reset(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> Approval:
     return propose_reset(staff=staff, operator=operator_of(request), **data, **by_staff(request))
 
 
-@button(Staff, "Unlock", roles=STAFF_ADMINS, form=OfficeForm, shown=_is_locked, explain="They may try to log in again.")
+@button(Staff, "Unlock", roles=STAFF_ADMINS, form=OfficeForm, shown=_is_locked)
 def unlock(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
+    """They may try to log in again."""
     unlock_staff(staff=staff, **by_staff(request))
     return "The login is unlocked."
 
 
-@button(
-    Staff,
-    "Remove",
-    roles=STAFF_ADMINS,
-    explain="They lose access to this operator at once, and their pending requests expire, except any about you.",
-    danger=True,
-)
+@button(Staff, "Remove", roles=STAFF_ADMINS, danger=True)
 def remove(request: HttpRequest, staff: Staff, data: dict[str, Any]) -> str:
+    """They lose access to this operator at once, and their pending requests expire, except any about you."""
     remove_staff(staff=staff, operator=operator_of(request), **data, **by_staff(request))
     return "They no longer have access."
 
 
-@button(Invitation, "Withdraw", roles=STAFF_ADMINS, form=OfficeForm, explain="Its link stops working.", danger=True)
+@button(Invitation, "Withdraw", roles=STAFF_ADMINS, form=OfficeForm, danger=True)
 def withdraw(request: HttpRequest, invitation: Invitation, data: dict[str, Any]) -> str:
+    """Its link stops working."""
     withdraw_invitation(invitation=invitation, **by_staff(request))
     return "The invitation is withdrawn."

@@ -38,13 +38,8 @@ class NewCurrencyForm(OfficeForm):
     currency = forms.CharField(max_length=20, help_text="Its ISO 4217 code, such as USD.")
 
 
-@button(
-    Operator,
-    "Add a currency",
-    roles=(MANAGER,),
-    form=NewCurrencyForm,
-    explain="It cannot be taken away again. A table takes bets in it once it has limits in it.",
-)
+@button(Operator, "Add a currency", roles=(MANAGER,), form=NewCurrencyForm)
 def add_currency(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
+    """It cannot be taken away again. A table takes bets in it once it has limits in it."""
     offer_currency(operator=operator, **data, **by_staff(request))
     return "The currency is added."

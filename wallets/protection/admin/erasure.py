@@ -33,27 +33,17 @@ class ErasureForm(OfficeForm):
         return holds and callout(f"The erasure will wait, and can be cancelled meanwhile. {holds}", "warning")
 
 
-@button(
-    Player,
-    "Erase personal data",
-    roles=(COMPLIANCE,),
-    form=ErasureForm,
-    explain="Closes the player's sessions, and erases their name, email, country, addresses, devices and the text of "
-    "their disputes for good. Their id, limits, exclusions, rounds and money stay.",
-    danger=True,
-)
+@button(Player, "Erase personal data", roles=(COMPLIANCE,), form=ErasureForm, danger=True)
 def erase(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
+    """Closes the player's sessions, and erases their name, email, country, addresses, devices and the text of their
+    disputes for good. Their id, limits, exclusions, rounds and money stay.
+    """
     holds = erase_player(player=player, **by_staff(request))
     return "The erasure is pending, and will finish by itself." if holds else "The personal data is erased."
 
 
-@button(
-    Player,
-    "Cancel the erasure",
-    roles=(COMPLIANCE,),
-    shown=lambda player: bool(pending_erasure(player)),
-    explain="The player's personal data is kept until somebody requests its erasure again.",
-)
+@button(Player, "Cancel the erasure", roles=(COMPLIANCE,), shown=lambda player: bool(pending_erasure(player)))
 def cancel_pending_erasure(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
+    """The player's personal data is kept until somebody requests its erasure again."""
     cancel_erasure(player=player, **data, **by_staff(request))
     return "The erasure is cancelled."

@@ -80,15 +80,9 @@ def notices(request: HttpRequest, player: Player) -> str:
     return stacked(*(callout(_described(each), "bad") for each in active))
 
 
-@button(
-    Player,
-    "Exclude",
-    roles=(MANAGER, COMPLIANCE, SUPPORT),
-    form=ExclusionForm,
-    explain="From now on the player can stake nothing. An open round still settles.",
-    danger=True,
-)
+@button(Player, "Exclude", roles=(MANAGER, COMPLIANCE, SUPPORT), form=ExclusionForm, danger=True)
 def exclude_player(request: HttpRequest, player: Player, data: dict[str, Any]) -> str:
+    """From now on the player can stake nothing. An open round still settles."""
     now, days = timezone.now(), data.pop("days")
     until = days and now + timedelta(days=days)
     longer = covering(player, data["source"], until)
@@ -96,14 +90,10 @@ def exclude_player(request: HttpRequest, player: Player, data: dict[str, Any]) -
     return "The longer exclusion stands. The request is recorded." if longer else "The player is excluded."
 
 
-@button(
-    Player,
-    "Lift the exclusion",
-    roles=(COMPLIANCE,),
-    shown=_can_be_lifted,
-    explain="The operator's exclusion ends 24 hours from now. A self-exclusion stands. One that was sent with no "
-    "source may be the player's own, so a second person must approve its end.",
-)
+@button(Player, "Lift the exclusion", roles=(COMPLIANCE,), shown=_can_be_lifted)
 def lift(request: HttpRequest, player: Player, data: dict[str, Any]) -> Approval | str:
+    """The operator's exclusion ends 24 hours from now. A self-exclusion stands. One that was sent with no source may be
+    the player's own, so a second person must approve its end.
+    """
     approval = lift_exclusion(player=player, **data, **by_staff(request))
     return approval or "The operator's exclusion ends within 24 hours."

@@ -55,13 +55,8 @@ def profile(request: HttpRequest, operator: Operator) -> str:
     return facts((_label(name), shown(name)) for name in SETTINGS if name != "session_cap_currency")
 
 
-@button(
-    Operator,
-    "Edit the profile",
-    roles=(COMPLIANCE,),
-    form=ProfileForm,
-    explain="The rules of this operator's jurisdiction, in force from the next bet. Check them against your licence.",
-)
+@button(Operator, "Edit the profile", roles=(COMPLIANCE,), form=ProfileForm)
 def edit_profile(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
+    """The rules of this operator's jurisdiction, in force from the next bet. Check them against your licence."""
     change_profile(operator=operator, settings=data, reason=data["reason"], **by_staff(request))
     return "The profile is saved."

@@ -78,29 +78,18 @@ class DebitAdmin(MovementAdmin[Debit]):
 
 
 @button(
-    Delivery,
-    "Resolve by hand",
-    roles=(FINANCE, MANAGER),
-    shown=lambda delivery: not delivery.ended_at,
-    explain=(
-        "Cutcard will stop sending this. First see that the wallet has it exactly once, under this id: an earlier try "
-        "may have arrived although its response did not."
-    ),
-    danger=True,
+    Delivery, "Resolve by hand", roles=(FINANCE, MANAGER), shown=lambda delivery: not delivery.ended_at, danger=True
 )
 def resolve(request: HttpRequest, delivery: Delivery, data: dict[str, Any]) -> str:
+    """Cutcard will stop sending this. First see that the wallet has it exactly once, under this id: an earlier try may
+    have arrived although its response did not.
+    """
     outbox.resolve_by_hand(delivery=delivery, **by_staff(request), **data)
     return "It is resolved, and will not be sent again."
 
 
-@button(
-    Delivery,
-    "Try all again now",
-    roles=(FINANCE, MANAGER, SUPPORT),
-    form=OfficeForm,
-    on_list=True,
-    explain="What has failed is sent again at once, under the same ids, so nothing can be paid twice.",
-)
+@button(Delivery, "Try all again now", roles=(FINANCE, MANAGER, SUPPORT), form=OfficeForm, on_list=True)
 def retry(request: HttpRequest, row: None, data: dict[str, Any]) -> str:
+    """What has failed is sent again at once, under the same ids, so nothing can be paid twice."""
     count = outbox.retry_now(operator=operator_of(request), now=timezone.now())
     return f"Being sent again: {count}."

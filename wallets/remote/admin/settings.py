@@ -86,15 +86,9 @@ def _label(operator: Operator, name: str) -> str:
     return str(WalletForm.base_fields[name].label)
 
 
-@button(
-    Operator,
-    "Wallet settings",
-    roles=(MANAGER,),
-    form=WalletForm,
-    shown=_is_remote,
-    explain="Every stake, and every credit still owed, goes to this address. Changing it needs a second person.",
-)
+@button(Operator, "Wallet settings", roles=(MANAGER,), form=WalletForm, shown=_is_remote)
 def wallet_settings(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str | HttpResponseBase:
+    """Every stake, and every credit still owed, goes to this address. Changing it needs a second person."""
     asked: Json = {"operator": operator, "reason": data.pop("reason"), **by_staff(request)}
     old = _settings_now({"operator": operator.id})
     new = configuration.public_settings(configuration.drafted_wallet(operator=operator, **data))
@@ -113,27 +107,18 @@ def wallet_settings(request: HttpRequest, operator: Operator, data: dict[str, An
     return show_secret(request, operator, title="The wallet's secret", secret=secret) if secret else "Saved."
 
 
-@button(
-    Operator,
-    "Replace wallet secret",
-    roles=(MANAGER,),
-    shown=lambda operator: _has_secrets(operator, 1),
-    explain="Calls are signed with both secrets until you drop the old one, so play goes on meanwhile.",
-)
+@button(Operator, "Replace wallet secret", roles=(MANAGER,), shown=lambda operator: _has_secrets(operator, 1))
 def replace_wallet_secret(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> HttpResponseBase:
+    """Calls are signed with both secrets until you drop the old one, so play goes on meanwhile."""
     secret = configuration.replace_secret(operator=operator, **by_staff(request), **data)
     return show_secret(request, operator, title="The wallet's new secret", secret=secret)
 
 
 @button(
-    Operator,
-    "Drop old wallet secret",
-    roles=(MANAGER,),
-    shown=lambda operator: _has_secrets(operator, 2),
-    explain="A wallet that still verifies with the old secret will refuse every call.",
-    danger=True,
+    Operator, "Drop old wallet secret", roles=(MANAGER,), shown=lambda operator: _has_secrets(operator, 2), danger=True
 )
 def drop_old_wallet_secret(request: HttpRequest, operator: Operator, data: dict[str, Any]) -> str:
+    """A wallet that still verifies with the old secret will refuse every call."""
     configuration.drop_old_secret(operator=operator, **by_staff(request), **data)
     return "Calls are now signed with the new secret alone."
 
