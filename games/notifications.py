@@ -5,13 +5,15 @@ from uuid import UUID
 
 from core.events.models import Event
 from core.formats import Json, timestamp
+from games.event_kinds import ROUND_SETTLED, ROUND_VOIDED
 from games.models import Bet, Session
 from operators.webhooks.kinds import notification
+from wallets.event_kinds import SESSION_CLOSED
 from wallets.models import Player
 
 
-@notification("round.settled")
-@notification("round.voided")
+@notification(ROUND_SETTLED)
+@notification(ROUND_VOIDED)
 def describe_rounds(events: list[Event]) -> dict[int, Json]:
     bets = Bet.objects.filter(round_id__in=[event.subject for event in events]).exclude(status=Bet.Status.TAKEN_BACK)
     found: dict[UUID | None, list[Bet]] = defaultdict(list)
@@ -28,7 +30,7 @@ def describe_rounds(events: list[Event]) -> dict[int, Json]:
     }
 
 
-@notification("session.closed")
+@notification(SESSION_CLOSED)
 def describe_sessions(events: list[Event]) -> dict[int, Json]:
     real = Session.objects.exclude(player__wallet=Player.Wallet.FUN).select_related("table", "player")
     sessions = real.in_bulk([event.subject for event in events])

@@ -10,10 +10,12 @@ from django.db import transaction
 from core.addresses import is_within, parse_networks
 from core.errors import Invalid, Refusal
 from core.events.journal import record
+from core.events.kinds import Body, Payload
 from core.events.models import Event
 from core.formats import Json, timestamp, timestamp_or_none
 from core.locking import lock
 from core.tokens import digest, new_token
+from operators.event_kinds import KEY_BOUND, KEY_ISSUED, KEY_REVOKED, KEY_ROTATED
 from operators.models import Operator, OperatorKey
 
 LAST_USE_PRECISION = timedelta(minutes=1)
@@ -46,7 +48,7 @@ def create_key(
         addresses=parse_networks(addresses),
         created_at=now,
     )
-    _record(key, "key.issued", {"scopes": key.scopes, "addresses": key.addresses}, actor, now)
+    _record(key, KEY_ISSUED(key.scopes, key.addresses), actor, now)
     return NewKey(key, secret)
 
 
@@ -67,7 +69,7 @@ def rotate_key(*, key: OperatorKey, overlap_hours: int, actor: str, now: datetim
     new = create_key(
         operator=key.operator, label=key.label, scopes=key.scopes, addresses=key.addresses, actor=actor, now=now
     )
-    _record(key, "key.rotated", {"successor": str(new.key.id), "ends_at": timestamp(key.ends_at)}, actor, now)
+    _record(key, KEY_ROTATED(new.key.id, key.ends_at), actor, now)
     return new
 
 
@@ -77,7 +79,7 @@ def revoke_key(*, key: OperatorKey, reason: str = "", actor: str, now: datetime)
     if not lock(key).has_ended(now):
         key.ends_at = now
         key.save(update_fields=["ends_at"])
-        _record(key, "key.revoked", {"reason": reason}, actor, now)
+        _record(key, KEY_REVOKED(reason), actor, now)
 
 
 @transaction.atomic
@@ -86,7 +88,7 @@ def bind_key(*, key: OperatorKey, addresses: Collection[str], actor: str, now: d
     old, key.addresses = lock(key).addresses, parse_networks(addresses)
     if old != key.addresses:
         key.save(update_fields=["addresses"])
-        _record(key, "key.bound", {"old": old, "new": key.addresses}, actor, now)
+        _record(key, KEY_BOUND(old, key.addresses), actor, now)
 
 
 def find_key(*, secret: str, address: str, now: datetime) -> OperatorKey:
@@ -118,7 +120,7 @@ def require_no_stronger(caller: OperatorKey, *, scopes: Collection[str], address
 def first_issuer(operator: Operator, actor: str) -> str:
     """Returns who issued the first key in the chain that led to this one. Any other actor is returned as it is."""
     if actor.startswith("key:"):
-        issued = Event.objects.filter(subject__in=operator.keys.values("id"), kind="key.issued")
+        issued = Event.objects.filter(subject__in=operator.keys.values("id"), kind=KEY_ISSUED)
         issuers = {f"key:{key_id}": issuer for key_id, issuer in issued.values_list("subject", "actor")}
         while actor in issuers:
             actor = issuers.pop(actor)
@@ -128,7 +130,7 @@ def first_issuer(operator: Operator, actor: str) -> str:
 def was_revoked(actor: str) -> bool:
     """Whether the actor is a key that was revoked. One that ended by rotation was not."""
     kind, _, pk = actor.partition(":")
-    return kind == "key" and Event.objects.filter(subject=UUID(pk), kind="key.revoked").exists()
+    return kind == "key" and Event.objects.filter(subject=UUID(pk), kind=KEY_REVOKED).exists()
 
 
 def key_json(key: OperatorKey) -> Json:
@@ -144,5 +146,5 @@ def key_json(key: OperatorKey) -> Json:
     }
 
 
-def _record(key: OperatorKey, kind: str, body: Json, actor: str, now: datetime) -> None:
-    record(key.operator.stream, kind, body, actor=actor, now=now, subject=key.id)
+def _record(key: OperatorKey, payload: Payload[Body], actor: str, now: datetime) -> None:
+    record(key.operator.stream, payload, actor=actor, now=now, subject=key.id)

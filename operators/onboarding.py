@@ -11,6 +11,7 @@ from django.utils.text import slugify
 from core.currencies import parse_current_currency
 from core.errors import Invalid, Refusal
 from core.events.journal import record
+from operators.event_kinds import OPERATOR_CHANGED, OPERATOR_CREATED
 from operators.models import Operator
 from operators.wallet_types import WALLET_TYPES
 
@@ -43,8 +44,10 @@ def create_operator(
     if Operator.objects.filter(slug=operator.slug).exists():
         raise Refusal("operator_exists", f"An operator {operator.slug!r} exists already.", field="slug")
     operator.save(force_insert=True)
-    body = {key: getattr(operator, key) for key in ("slug", "time_zone", "jurisdiction", "currencies", "wallet")}
-    record(operator.stream, "operator.created", body, actor=actor, now=now, subject=operator.id)
+    created = OPERATOR_CREATED(
+        operator.slug, operator.time_zone, operator.jurisdiction, operator.currencies, operator.wallet
+    )
+    record(operator.stream, created, actor=actor, now=now, subject=operator.id)
     return operator
 
 
@@ -57,10 +60,10 @@ def offer_currency(*, operator: Operator, currency: str, actor: str, now: dateti
     operator.refresh_from_db(from_queryset=Operator.objects.select_for_update(no_key=True))
     if code in operator.currencies:
         raise Refusal("currency_offered", f"{code} is offered already.", field="currency")
-    body = {"old": {"currencies": operator.currencies}, "new": {"currencies": [*operator.currencies, code]}}
-    operator.currencies = body["new"]["currencies"]
+    changed = OPERATOR_CHANGED({"currencies": operator.currencies}, {"currencies": [*operator.currencies, code]})
+    operator.currencies = [*operator.currencies, code]
     operator.save(update_fields=["currencies"])
-    record(operator.stream, "operator.changed", body, actor=actor, now=now, subject=operator.id)
+    record(operator.stream, changed, actor=actor, now=now, subject=operator.id)
 
 
 def parse_time_zone(stated: str) -> str:

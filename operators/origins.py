@@ -10,6 +10,7 @@ from django.db import transaction
 
 from core.errors import Invalid
 from core.events.journal import record
+from operators.event_kinds import ORIGINS_CHANGED
 from operators.models import Operator
 from operators.wallet_types import WALLET_TYPES
 
@@ -36,7 +37,7 @@ def set_origins(*, operator: Operator, origins: Sequence[str], actor: str, now: 
     if (old := operator.origins) != new:
         operator.origins = new
         operator.save(update_fields=["origins"])
-        record(operator.stream, "origins.changed", {"old": old, "new": new}, actor=actor, now=now, subject=operator.id)
+        record(operator.stream, ORIGINS_CHANGED(old, new), actor=actor, now=now, subject=operator.id)
 
 
 def parse_origin(text: str) -> str:

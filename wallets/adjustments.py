@@ -8,6 +8,7 @@ from core.formats import new_id
 from core.money import MAX_AMOUNT, format_money
 from core.unit_of_work import unit_of_work
 from operators.reasons import parse_reason
+from wallets.event_kinds import ADJUSTMENT_MADE
 from wallets.ledger import Ledger
 from wallets.models import Adjustment, Player, Transfer
 from wallets.stakes import AccountKey
@@ -70,15 +71,15 @@ def _make(adjustment: Adjustment, player: Player, reason: str, actor: str, now: 
         adjustment.actor, adjustment.created_at = actor, now
         if adjustment.amount:
             ledger.adjust(account_key, adjustment)
-        body = {
-            "kind": str(adjustment.kind),
-            "player": str(player.id),
-            "currency": adjustment.currency,
-            "amount": adjustment.amount,
-            "round": str(adjustment.round_id) if adjustment.round_id else None,
-            "bet": str(adjustment.bet_id) if adjustment.bet_id else None,
-            "reason": adjustment.reason,
-        }
-        work.journal.add(player.operator.stream, "adjustment.made", body, actor=actor, subject=adjustment.id)
+        made = ADJUSTMENT_MADE(
+            adjustment.reason,
+            adjustment.kind,
+            player.id,
+            adjustment.currency,
+            adjustment.amount,
+            adjustment.round_id,
+            adjustment.bet_id,
+        )
+        work.journal.add(player.operator.stream, made, actor=actor, subject=adjustment.id)
         adjustment.save(force_insert=True)
     return adjustment

@@ -13,16 +13,17 @@ from django.db.models import QuerySet
 from core.errors import Refusal
 from core.events.journal import SERVER
 from core.events.models import Event
-from core.formats import Json
 from core.money import MAX_AMOUNT, format_money
 from core.statements import Prepared
 from core.unit_of_work import UnitOfWork
+from wallets.event_kinds import MONEY, MONEY_KINDS
 from wallets.models import Adjustment, Balance, Entry, Player, Transfer, stream_name
 from wallets.remote import mirror
 from wallets.stakes import AccountKey, Funding, Stake
 
 Account = Entry.Account
 Kind = Transfer.Kind
+_EVENT_KINDS = {Kind(each.removeprefix(MONEY)): each for each in MONEY_KINDS}
 
 
 def open_account(account_key: AccountKey) -> None:
@@ -142,13 +143,13 @@ class Ledger:
         transfer = Transfer(kind=kind, amount=legs[Account.PLAYER], balance_after=balance.amount, **shared, **links)
         own = Account.CLEARING if _is_seamless(balance) else Account.PLAYER
         entries = {(own if account == Account.PLAYER else account).value: n for account, n in legs.items() if n}
-        transfer.event = self._work.journal.add(
-            balance.player.stream,
-            f"money.{kind}",
-            _event_body(transfer, entries),
-            actor=actor,
-            subject=transfer.round_id,
+        before, after = balance.amount - transfer.amount, balance.amount
+        moved = _EVENT_KINDS[kind](
+            str(transfer.id), transfer.currency, transfer.amount, before, after, entries, transfer.reference
         )
+        if transfer.bet_id:
+            moved.body.bet, moved.body.stake = str(transfer.bet_id), transfer.stake_number
+        transfer.event = self._work.journal.add(balance.player.stream, moved, actor=actor, subject=transfer.round_id)
         self._work.add(transfer)
         for account, amount in entries.items():
             self._work.add(Entry(transfer_id=transfer.id, account=account, amount=amount, **shared))
@@ -157,22 +158,6 @@ class Ledger:
                 self._work.after_write(partial(mirror.write, self._seamless_transfers, now=self._work.now))
             self._seamless_transfers.append(transfer)
         return transfer
-
-
-def _event_body(transfer: Transfer, entries: Mapping[str, int]) -> Json:
-    body: Json = {
-        "transfer": str(transfer.id),
-        "currency": transfer.currency,
-        "amount": transfer.amount,
-        "balance_before": transfer.balance_after - transfer.amount,
-        "balance_after": transfer.balance_after,
-        "entries": dict(entries),
-    }
-    if transfer.bet_id:
-        body |= {"bet": str(transfer.bet_id), "stake": transfer.stake_number}
-    if transfer.reference:
-        body["reference"] = transfer.reference
-    return body
 
 
 def _is_seamless(balance: Balance) -> bool:

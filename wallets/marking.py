@@ -6,11 +6,13 @@ from django.db import transaction
 from django.db.models import Sum
 
 from core.errors import Refusal
+from core.locking import lock
 from operators.admin.display import url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
 from operators.models import Staff
+from wallets.event_kinds import PLAYER_CHANGED
 from wallets.models import Entry, Player
 from wallets.reasons import record_with_reason
 from wallets.remote.models import Debit
@@ -22,7 +24,7 @@ _ACCOUNT = {True: "Test account", False: "Real account"}
 @transaction.atomic
 def mark_player(*, player: Player, is_test: bool, reason: str, actor: str, now: datetime) -> Approval | None:
     """Mark the player at once if no money has ever moved for them. Otherwise return the request for approval."""
-    _lock(player)
+    lock(player)
     if player.is_test == is_test:
         return None
     if not player.transfers.exists() and not player.debits.filter(state=Debit.State.PENDING).exists():
@@ -50,7 +52,7 @@ def mark_player(*, player: Player, is_test: bool, reason: str, actor: str, now: 
 
 def _apply(approval: Approval, now: datetime) -> None:
     """Mark the player only between rounds, so that a stake, its payout and their wallet calls carry one mark."""
-    player = _lock(Player.objects.get(pk=approval.payload["player"]))
+    player = lock(Player.objects.get(pk=approval.payload["player"]))
     held = Entry.objects.filter(transfer__player=player, account=Entry.Account.HELD).aggregate(sum=Sum("amount"))["sum"]
     if held or player.debits.filter(state=Debit.State.PENDING).exists() or undelivered().filter(player=player).exists():
         raise Refusal("round_in_play", "The player has a stake in play, or a payment on its way. Try again after that.")
@@ -67,13 +69,7 @@ MARK = register(
 )
 
 
-def _lock(player: Player) -> Player:
-    player.refresh_from_db(from_queryset=Player.objects.select_for_update(no_key=True))
-    return player
-
-
 def _mark(player: Player, is_test: bool, reason: str, actor: str, now: datetime) -> None:
-    body = {"fields": ["is_test"], "test": is_test}
-    event = record_with_reason(player, "player.changed", body, reason=reason, actor=actor, now=now)
+    event = record_with_reason(player, PLAYER_CHANGED(["is_test"], is_test), reason=reason, actor=actor, now=now)
     player.is_test, player.test_changes = is_test, [*player.test_changes, event.pk]
     player.save(update_fields=["is_test", "test_changes"])

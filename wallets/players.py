@@ -14,6 +14,7 @@ from core.errors import Refusal
 from core.events.journal import record
 from core.formats import Json, timestamp
 from operators.models import Operator
+from wallets.event_kinds import PLAYER_CHANGED, PLAYER_CREATED
 from wallets.marking import mark_player
 from wallets.models import Player, plain_text
 
@@ -43,7 +44,7 @@ def save_player(
         for name in changed:
             setattr(player, name, wanted[name])
         player.save(update_fields=changed)
-        record(player.stream, "player.changed", {"fields": changed, "test": player.is_test}, actor=actor, now=now)
+        record(player.stream, PLAYER_CHANGED(changed, player.is_test), actor=actor, now=now)
     return player
 
 
@@ -56,7 +57,7 @@ def _create(operator: Operator, external_id: str, details: Mapping[str, Any], ac
         created_at=now,
         **{name: details[name] for name in (*Player.PERSONAL_DETAILS, "is_test") if name in details},
     )
-    record(player.stream, "player.created", {"player_id": external_id, "test": player.is_test}, actor=actor, now=now)
+    record(player.stream, PLAYER_CREATED(external_id, player.is_test), actor=actor, now=now)
     return player
 
 

@@ -16,6 +16,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.db import transaction
 
 from audit.certification.models import Pack
+from audit.event_kinds import PACK_EXPORTED, PACK_REQUESTED
 from core.commands import FAILED_CHECK
 from core.errors import Refusal
 from core.events.journal import record
@@ -37,16 +38,16 @@ def request_pack(*, version: RuleVersion, actor: str, now: datetime) -> Pack:
     if version.packs.filter(status=Pack.Status.WAITING).exists():
         raise Refusal("pack_waiting", "A pack for these rules is being made already.")
     pack = version.packs.create(seed=version.packs.count() + 1, requested_by=actor, requested_at=now, due_at=now)
-    body = {"version": str(version.id), "pack": str(pack.id), "seed": pack.seed}
-    record(table.operator.stream, "pack.requested", body, actor=actor, now=now, subject=table.id)
+    requested = PACK_REQUESTED(version.id, pack.id, seed=pack.seed)
+    record(table.operator.stream, requested, actor=actor, now=now, subject=table.id)
     return pack
 
 
 @transaction.atomic
 def export_pack(*, pack: Pack, actor: str, now: datetime) -> bytes:
     table = pack.rule_version.table
-    body = {"version": str(pack.rule_version_id), "pack": str(pack.id), "sha256": pack.sha256}
-    record(table.operator.stream, "pack.exported", body, actor=actor, now=now, subject=table.id)
+    exported = PACK_EXPORTED(pack.rule_version_id, pack.id, sha256=pack.sha256)
+    record(table.operator.stream, exported, actor=actor, now=now, subject=table.id)
     return bytes(pack.archive)
 
 

@@ -4,6 +4,7 @@ import json
 from datetime import datetime, timedelta
 
 from audit.disputes.models import Dispute, Note
+from audit.event_kinds import DISPUTE_DECIDED
 from core.formats import to_json
 from core.models import IdempotencyRecord
 from operators.admin.display import when
@@ -47,7 +48,7 @@ def _erase_from_responses(dispute: Dispute) -> None:
 
 def _erase_from_messages(dispute: Dispute) -> None:
     """A decision's webhook message holds the reference."""
-    messages = Message.objects.filter(webhook__operator_id=dispute.operator_id, kind="dispute.decided")
+    messages = Message.objects.filter(webhook__operator_id=dispute.operator_id, kind=DISPUTE_DECIDED)
     for message in messages.filter(body__contains=str(dispute.id)):
         body = json.loads(message.body)
         body["data"]["reference"] = None

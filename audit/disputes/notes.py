@@ -4,15 +4,18 @@ import secrets
 import unicodedata
 from datetime import datetime
 from typing import NamedTuple
+from uuid import UUID
 
 from audit.database import read_snapshot
 from audit.disputes.models import Dispute, Note
+from audit.event_kinds import TextDigest
 from audit.integrity.alerts import report_failure
 from core.errors import Invalid
 from core.events.journal import SERVER, record
+from core.events.kinds import Body, Payload
 from core.events.models import Event
-from core.formats import Json
 from operators.admin.display import url_of
+from wallets.event_kinds import PLAYER_ERASED
 from wallets.models import Player
 from wallets.protection.models import WaitingErasure
 
@@ -40,21 +43,24 @@ def write_note(dispute: Dispute, kind: Note.Kind, text: str, *, field: str, acto
     return dispute.notes.create(kind=kind, text=text, salt=secrets.token_hex(16), author=actor, written_at=now)
 
 
-def digest_of(note: Note) -> Json:
-    """Returns the part of an event's body that records a text."""
-    return {"text": {"id": str(note.id), "digest": note.digest}}
+def digest_of(note: Note) -> TextDigest:
+    return TextDigest(note.id, note.digest)
 
 
-def record_change(dispute: Dispute, change: str, body: Json, *, actor: str, now: datetime) -> None:
-    body = {"case": dispute.number, "player": str(dispute.player_id)} | body
-    record(dispute.operator.stream, f"dispute.{change}", body, actor=actor, now=now, subject=dispute.id)
+def about(dispute: Dispute) -> tuple[int, UUID]:
+    """Returns the `case` and `player` with which each of a dispute's events starts."""
+    return dispute.number, dispute.player_id
+
+
+def record_change(dispute: Dispute, payload: Payload[Body], *, actor: str, now: datetime) -> None:
+    record(dispute.operator.stream, payload, actor=actor, now=now, subject=dispute.id)
 
 
 def history_of(dispute: Dispute) -> list[HistoryEntry]:
     with read_snapshot():  # or a note that is written or erased meanwhile would pass for an altered one
         notes = {str(note.id): note for note in Note.objects.filter(dispute=dispute)}
         events = list(Event.objects.filter(subject=dispute.id).order_by("number"))
-        erasures = Event.objects.filter(stream_id=f"player/{dispute.player_id}", kind="player.erased")
+        erasures = Event.objects.filter(stream_id=f"player/{dispute.player_id}", kind=PLAYER_ERASED)
         blank = {note for note in notes.values() if not note.text}
         erased = blank if blank and erasures.exists() else set()
 

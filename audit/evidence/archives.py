@@ -19,13 +19,14 @@ from audit.evidence.selection import Selection
 from audit.integrity.alerts import report_failure
 from audit.verifier.accounts import Period
 from audit.verifier.archive import ARCHIVE, ARCHIVE_VERSION, BUNDLES, EVENTS, MANIFEST, PLAYERS
-from audit.verifier.books import REASON, WITHHELD, Books, withheld_event
+from audit.verifier.books import WITHHELD, Books, withheld_event
 from audit.verifier.differences import MALFORMED, Difference
 from audit.verifier.sheets import COLUMNS, Sheets
-from audit.verifier.shoes import ENDINGS
 from core.events.models import Event
 from core.formats import Json, timestamp
+from games.event_kinds import ENDINGS, LIMITS_CANCELLED, LIMITS_CHANGED, LIMITS_SCHEDULED, RULES_CHANGED, TABLE_CREATED
 from games.models import Round
+from wallets.event_kinds import EXCLUSION, LIMIT_SET, MONEY, PLAYER_CREATED, REASON_GIVEN
 from wallets.models import Transfer
 
 _BATCH = 200
@@ -112,7 +113,7 @@ def _bundles(
 
 
 def _is_money_of(period: Period, event: Json) -> bool:
-    return bool(event["kind"].startswith("money.") and period.holds(event["time"]))
+    return bool(event["kind"].startswith(MONEY) and period.holds(event["time"]))
 
 
 def _batches(rounds: QuerySet[Round]) -> Iterator[list[Round]]:
@@ -145,18 +146,19 @@ def _other_queries(selection: Selection, books: Books) -> Iterable[QuerySet[Even
     batches = [streams[start : start + _BATCH] for start in range(0, len(streams), _BATCH)]
     of_players = [Event.objects.filter(stream_id__in=batch) for batch in batches]
     in_time = Q(time__lt=selection.until) if selection.until else Q()
-    yield of_tables.filter(kind="table.created")
-    yield from (events.filter(number=1, kind="player.created") for events in of_players)
-    yield of_tables.filter(in_time, kind__in=["rules.changed", "limits.changed"])
-    scheduled = of_tables.filter(in_time, kind__in=["limits.scheduled", "limits.cancelled"])
+    yield of_tables.filter(kind=TABLE_CREATED)
+    yield from (events.filter(number=1, kind=PLAYER_CREATED) for events in of_players)
+    yield of_tables.filter(in_time, kind__in=[RULES_CHANGED, LIMITS_CHANGED])
+    scheduled = of_tables.filter(in_time, kind__in=[LIMITS_SCHEDULED, LIMITS_CANCELLED])
     if player:  # not those that were set for another player
         scheduled = scheduled.filter(Q(canonical__contains='"player":null') | Q(canonical__contains=str(player.id)))
     yield scheduled
-    yield from (events.filter(in_time, kind="limit.set") for events in (of_operator, *of_players))
+    yield from (events.filter(in_time, kind=LIMIT_SET) for events in (of_operator, *of_players))
     for batch in batches if selection.with_reasons else ():
-        yield of_operator.filter(in_time, kind=REASON, subject__in=[each.removeprefix("player/") for each in batch])
+        player_ids = [each.removeprefix("player/") for each in batch]
+        yield of_operator.filter(in_time, kind=REASON_GIVEN, subject__in=player_ids)
     if not books.has_accounts:
-        money = Event.objects.filter(selection.during("time"), kind__startswith="money.")
+        money = Event.objects.filter(selection.during("time"), kind__startswith=MONEY)
         yield from (money.filter(subject__in=[round.pk for round in batch]) for batch in _batches(selection.rounds))
 
 
@@ -165,7 +167,7 @@ def _players(selection: Selection, prover: Prover, books: Books, now: datetime) 
         for events in _account_queries(stream, selection, prover, now):
             for event, entry in _proved(events, "number", prover):
                 # A transfer is never withheld, and the reason for a limit is in `limit_changes.csv` in any case.
-                is_private = event.body.get("reason") and not event.kind.startswith(("money.", "limit.set"))
+                is_private = event.body.get("reason") and not event.kind.startswith((MONEY, LIMIT_SET))
                 if is_private and not selection.with_reasons:
                     entry = _without_reason(entry["event"])
                     event = withheld_event(entry)
@@ -193,7 +195,7 @@ def _account_queries(stream: str, selection: Selection, prover: Prover, now: dat
     earlier = Transfer.objects.filter(event__stream_id=stream, event__number__lt=begins).exclude(amount=0)
     transfers = list(earlier.values("currency").annotate(last=Max("event__number")).values_list("last", flat=True))
     first = max(transfers, default=begins - 1)
-    yield events.filter(Q(number__in=transfers) | Q(kind__startswith="exclusion."), number__lt=first)
+    yield events.filter(Q(number__in=transfers) | Q(kind__startswith=EXCLUSION), number__lt=first)
     yield events.filter(number__range=(first, edges["ends"] + 1))
 
 

@@ -23,12 +23,13 @@ from audit.verifier.money import BET_KINDS
 from audit.verifier.narrator import ASIDE_KINDS
 from audit.verifier.notes import encode
 from audit.verifier.proofs import signed_text
-from audit.verifier.shoes import ENDINGS
 from core.errors import Refusal
 from core.events.models import Event
 from core.formats import Json
+from games.event_kinds import ENDINGS
 from games.models import Round
 from games.seeds import UnreadableSeed, public_seed
+from wallets.event_kinds import MONEY_STAKE
 
 
 class Proved(NamedTuple):
@@ -88,7 +89,7 @@ def personal_events(round: Round, player_id: UUID | None) -> QuerySet[Event]:
     whose = Q(stream_id=f"player/{player_id}") if player_id else Q(stream__name__startswith="player/")
     of_round = Event.objects.filter(whose, subject=round.id, kind__in={*BET_KINDS, *ASIDE_KINDS})
     found = list(of_round.values_list("pk", "stream_id", "kind"))
-    bettors = {stream for _, stream, kind in found if kind == "money.stake"}  # another's debit may have failed
+    bettors = {stream for _, stream, kind in found if kind == MONEY_STAKE}  # another's debit may have failed
     ids = [pk for pk, stream, _ in found if stream in bettors]
     ids += session_events(round, player_id).values_list("pk", flat=True)
     return Event.objects.filter(pk__in=ids).order_by("stream_id", "number")

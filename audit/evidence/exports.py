@@ -10,14 +10,14 @@ from django.db import transaction
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from audit.event_kinds import ARCHIVE_EXPORTED, EVIDENCE_EXPORTED
 from audit.evidence.archives import stream_archive
 from audit.evidence.bundles import Prover, build_bundle, ended_round
 from audit.evidence.checks import alert_if_broken, check_bundle, check_records
 from audit.evidence.selection import Selection
-from audit.verifier.accounts import EXPORTED
 from core.errors import Invalid, Refusal
 from core.events.journal import record
-from core.formats import Json
+from core.events.kinds import Body, Payload
 from operators.models import Operator
 from wallets.models import Player
 
@@ -52,7 +52,7 @@ def export_round(
     failures = check_bundle(round.id, json.loads(content), now) or check_records([round.id], now)
     if failures and refuse_failed:
         raise Invalid({"round": f"This round fails its checks ({failures[0]}). An alert has been raised."})
-    _record(round.operator, {"round": str(round_id), "player": player_id and str(player_id)}, actor, now)
+    _record(round.operator, EVIDENCE_EXPORTED(player_id, round=round_id), actor, now)
     return RoundExport(content, failures)
 
 
@@ -65,14 +65,16 @@ def export_archive(
         raise Invalid({"with_reasons": "A table's archive has no exclusions. Name a player, or leave the table out."})
     if selection.player:  # sealed with the rest, it shows the verifier that the player's last events are not cut off
         with transaction.atomic():
-            record(selection.player.stream, EXPORTED, {}, actor=actor, now=now)
+            record(selection.player.stream, ARCHIVE_EXPORTED(), actor=actor, now=now)
     with alert_if_broken(selection.operator, now):
         prover = Prover(now)
-    _record(selection.operator, selection.as_json() | {"with_reasons": selection.with_reasons}, actor, now)
+    player, table = (row.id if row else None for row in (selection.player, selection.table))
+    operator, period = selection.operator, (selection.since, selection.until)
+    _record(operator, EVIDENCE_EXPORTED(player, None, operator.id, table, *period, selection.with_reasons), actor, now)
     name = f"cutcard-evidence-{selection.operator.slug}-{now:%Y%m%d-%H%M%S}.zip"
     return Export(name, "application/zip", stream_archive(selection, prover, now=now, on_progress=on_progress))
 
 
 @transaction.atomic
-def _record(operator: Operator, body: Json, actor: str, now: datetime) -> None:
-    record(operator.stream, "evidence.exported", body, actor=actor, now=now)
+def _record(operator: Operator, payload: Payload[Body], actor: str, now: datetime) -> None:
+    record(operator.stream, payload, actor=actor, now=now)

@@ -17,6 +17,7 @@ from core.formats import Json, timestamp_or_none
 from games.models import Bet, Round, Table
 from games.tables.lobby import find_table
 from operators.models import Operator
+from wallets.event_kinds import EXCLUSION
 from wallets.models import Balance, Player, Transfer, stream_name
 from wallets.players import find_player
 
@@ -75,7 +76,7 @@ class Selection:
         streams = _streams_of(Bet.objects.filter(round__in=self.rounds))
         if not self.table:
             events = Event.objects.filter(self.during("time"), operator_id=self.operator.id)
-            streams.update(events.filter(kind__startswith="exclusion.").values_list("stream_id", flat=True))
+            streams.update(events.filter(kind__startswith=EXCLUSION).values_list("stream_id", flat=True))
             streams |= _streams_of(self._transfers) | _streams_of(self._opening_balances())
         return sorted(streams)
 

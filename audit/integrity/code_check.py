@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import Error, connection, transaction
 from django.urls import reverse
 
+from audit.event_kinds import CODE_CHECKED
 from audit.integrity.manifest import code_manifest
 from audit.models import IntegrityCheck
 from core.events.journal import SERVER, Journal
@@ -33,7 +34,7 @@ def check_code(*, actor: str, now: datetime) -> CodeCheck:
         IntegrityCheck.objects.update_or_create(scope=IntegrityCheck.Scope.CODE, defaults=result)
         journal = Journal(now)
         for operator in Operator.objects.all():
-            journal.add(operator.stream, "code.checked", {"digest": manifest.digest, "outcome": outcome}, actor=actor)
+            journal.add(operator.stream, CODE_CHECKED(manifest.digest, outcome), actor=actor)
         journal.write()
     if fault:
         logger.error("The installed code is not the approved code: %s", fault)

@@ -4,24 +4,26 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db.models import OuterRef, QuerySet, Subquery
+from msgspec.structs import astuple
 
 from audit import models
 from audit.database import read_snapshot, rows, stored_id, usual_id
 from audit.integrity.sums import check_transfers
 from audit.log.keys import public_keys
 from audit.log.tree import Tree
-from audit.replay.comparison import row_difference
+from audit.replay.comparison import row_difference, row_of
 from audit.replay.records import EVENT_COLUMNS, parse
 from audit.verifier import chain
 from audit.verifier.differences import Check, Difference, same, well_formed
 from audit.verifier.merkle import leaf_hash
 from audit.verifier.notes import Checkpoint, Key
-from audit.verifier.shoes import ENDINGS
 from core.events.models import Event, Leaf, Unsequenced
 from core.events.sequencer import BATCH, log_size
+from games.event_kinds import ENDINGS, ROUND_OPENED, SHOE_COMMITTED
 from games.models import Round
 
 _COPIED_COLUMNS = ("subject", "stream_id", "number", "time", "kind", "actor", "operator_id")
+_CopiedRow = row_of(_COPIED_COLUMNS)
 
 
 @dataclass
@@ -97,15 +99,23 @@ def _check_events(query: QuerySet[Event]) -> tuple[int, list[str]]:
     events = parse(found)
     for event, row in zip(events.values(), found, strict=True):
         previous, operator, *copied = row[len(EVENT_COLUMNS) :]
-        expected = [stored_id(event.subject), event.stream, event.number, event.time, event.kind, event.actor, operator]
-        if copied != expected:
-            raise row_difference(Check.CHAIN, event, _COPIED_COLUMNS, copied, expected)
+        expected = _CopiedRow(
+            subject=stored_id(event.subject),
+            stream_id=event.stream,
+            number=event.number,
+            time=event.time,
+            kind=event.kind,
+            actor=event.actor,
+            operator_id=operator,
+        )
+        if tuple(copied) != astuple(expected):
+            raise row_difference(Check.CHAIN, event, copied, expected)
         if event.previous != (previous if event.number > 1 else chain.GENESIS):
             fault = "its hash is not the one that the next event links to" if previous else "this event is missing"
             raise Difference(Check.CHAIN, f"{event.stream} #{event.number - 1}", fault)
-        if event.kind == "shoe.committed" and event.number > 1 and not event.subject:
+        if event.kind == SHOE_COMMITTED and event.number > 1 and not event.subject:
             raise Difference(Check.SHOE, event, "it replaces a pending commitment, which only a shoe's start may do")
-    opened = {str(event.subject): event for event in events.values() if event.kind in ("round.opened", *ENDINGS)}
+    opened = {str(event.subject): event for event in events.values() if event.kind in (ROUND_OPENED, *ENDINGS)}
     stored = {usual_id(id): ended for id, ended in rows(Round.objects.filter(pk__in=list(opened)), "id", "ended_at")}
     for key, event in opened.items():
         if key not in stored or (event.kind in ENDINGS and not stored[key]):

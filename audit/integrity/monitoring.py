@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from audit.database import id_list, listed, stored_id
 from audit.disputes.notes import check_all_texts
+from audit.event_kinds import FULL_CHECK_REQUESTED
 from audit.integrity import structure
 from audit.integrity.alerts import BROKEN_LOG, describe_break, report_replay
 from audit.integrity.code_check import check_code
@@ -57,7 +58,7 @@ def start_full_check(*, operator: Operator, actor: str, now: datetime) -> None:
         raise Refusal("full_check_running", "A full check is already running.")
     full.next_leaf, full.requested_at = 0, now
     full.save(update_fields=["next_leaf", "requested_at"])
-    record(operator.stream, "full_check.requested", {}, actor=actor, now=now)
+    record(operator.stream, FULL_CHECK_REQUESTED(), actor=actor, now=now)
 
 
 def _is_due(check: IntegrityCheck, now: datetime) -> bool:

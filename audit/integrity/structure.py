@@ -1,17 +1,17 @@
 """Finds missing rows and events, which reading the log in order cannot. Each check is one statement."""
 
-import json
-
 from django.db.models import Count, Exists, Max, OuterRef, Q, Subquery
 
 from audit.models import Checkpoint
-from audit.verifier.chain import GENESIS
+from audit.verifier.chain import GENESIS, parse_event
 from audit.verifier.differences import Check, Difference, same, well_formed
 from core.events.models import Event, Leaf, Stream, Unsequenced
 from games.engine.shuffle import commit
+from games.event_kinds import ROUND_OPENED, SHOE_COMMITTED, SHOE_RETIRED, SHOE_STARTED
 from games.models import Bet, Decision, Round, Session, TableInstance
 from games.seeds import UnreadableSeed, decrypt_seed
 from operators.models import Operator
+from wallets.event_kinds import SESSION_OPENED
 
 _MAX_TABLES_AT_ONCE = 500
 
@@ -37,9 +37,9 @@ def check_nothing_is_lost() -> None:
         if not Event.objects.filter(stream_id=operator.stream.name).exists():
             raise Difference(Check.CHAIN, operator.stream.name, "the whole stream is missing")
     about = Event.objects.filter(subject=OuterRef("pk"))
-    for round in Round.objects.filter(~Exists(about.filter(kind="round.opened")))[:1]:
+    for round in Round.objects.filter(~Exists(about.filter(kind=ROUND_OPENED)))[:1]:
         raise Difference(Check.CHAIN, round, "its round.opened event is missing")
-    for session in Session.objects.filter(~Exists(about.filter(kind="session.opened")))[:1]:
+    for session in Session.objects.filter(~Exists(about.filter(kind=SESSION_OPENED)))[:1]:
         raise Difference(Check.CHAIN, session, "its session.opened event is missing")
     for bet in Bet.objects.filter(~Exists(Round.objects.filter(pk=OuterRef("round_id"))))[:1]:
         raise Difference(Check.ROWS, f"round {bet.round_id}", f"it is missing, though {bet} is in it")
@@ -57,9 +57,9 @@ def check_instances() -> None:
         return Subquery(events.order_by("-number").values(column)[:1])
 
     tables = TableInstance.objects.order_by("pk").annotate(
-        committed=last("canonical", "shoe.committed"),
-        opened=last("subject", "round.opened"),
-        last_shoe_event=last("kind", "shoe.started", "shoe.retired"),
+        committed=last("canonical", SHOE_COMMITTED),
+        opened=last("subject", ROUND_OPENED),
+        last_shoe_event=last("kind", SHOE_STARTED, SHOE_RETIRED),
         is_live=Q(shoe__isnull=False, shoe__retired_at=None),
     )
     batch = list(tables[:_MAX_TABLES_AT_ONCE])
@@ -68,11 +68,11 @@ def check_instances() -> None:
             if not table.committed:
                 raise Difference(Check.CHAIN, table.chain_id, "the whole stream is missing")
             with well_formed(Check.CHAIN, table.chain_id):
-                pending = json.loads(table.committed)["body"]["commitment"]
+                pending = SHOE_COMMITTED.read(parse_event(table.committed.encode())).commitment
             same(Check.ROWS, table, "its latest round", table.round_id, table.opened)
             same(Check.SHOE, table, "its pending commitment", table.next_commitment, pending)
             # A shoe that ran out is retired after the next has started, so a retirement alone proves nothing.
-            if table.last_shoe_event == "shoe.started" and not table.is_live:
+            if table.last_shoe_event == SHOE_STARTED and not table.is_live:
                 raise Difference(Check.SHOE, table, "its shoe is marked as retired, and no event retired it")
             _check_pending_seed(table)
         batch = list(tables.filter(pk__gt=batch[-1].pk)[:_MAX_TABLES_AT_ONCE])

@@ -7,11 +7,12 @@ from django.db.models.functions import Coalesce
 
 from audit.database import rows
 from audit.replay.comparison import compare_transfers
-from audit.replay.records import TRANSFER_COLUMNS, with_entries
+from audit.replay.records import ENTRIES, TRANSFER_COLUMNS, with_entries
 from audit.verifier import chain
 from audit.verifier.differences import Check, Difference, same, well_formed
 from core.events.models import Event
 from games.models import Bet
+from wallets.event_kinds import read_transfer
 from wallets.models import Adjustment, Balance, Entry, Player, Transfer
 
 _SEAMLESS = Q(player__wallet=Player.Wallet.SEAMLESS)  # its balance is the wallet's, and moves elsewhere too
@@ -20,8 +21,8 @@ _SEAMLESS = Q(player__wallet=Player.Wallet.SEAMLESS)  # its balance is the walle
 def check_transfers(query: QuerySet[Event], events: Mapping[int, chain.Event]) -> int:
     """Each of these events' transfers matches it, sums to zero, and starts from the balance that the last one left."""
     transfers = Transfer.objects.filter(event__in=query.values("pk"))
-    found = rows(with_entries(transfers), *TRANSFER_COLUMNS)
-    compare_transfers(events, found)
+    found = rows(with_entries(transfers), ENTRIES, *TRANSFER_COLUMNS)
+    compare_transfers(events, found, {})
     earlier = Event.objects.filter(
         stream_id=OuterRef("event__stream_id"),
         number__lt=OuterRef("event__number"),
@@ -32,14 +33,12 @@ def check_transfers(query: QuerySet[Event], events: Mapping[int, chain.Event]) -
     for event_id in sorted(event_id for _, _, event_id, *_ in found):
         event = events[event_id]
         with well_formed(Check.LEDGER, event):
-            body = event.body
-            same(Check.LEDGER, event, "the sum of its entries", sum(body["entries"].values()), 0)
-            same(
-                Check.LEDGER, event, "the balance after", body["balance_after"], body["balance_before"] + body["amount"]
-            )
+            moved = read_transfer(event)
+            same(Check.LEDGER, event, "the sum of its entries", sum(moved.entries.values()), 0)
+            same(Check.LEDGER, event, "the balance after", moved.balance_after, moved.balance_before + moved.amount)
             if event_id in before:
-                same(Check.LEDGER, event, "the balance before", body["balance_before"], before[event_id])
-                same(Check.LEDGER, event, "the player's entry", body["entries"].get("player", 0), body["amount"])
+                same(Check.LEDGER, event, "the balance before", moved.balance_before, before[event_id])
+                same(Check.LEDGER, event, "the player's entry", moved.entries.get("player", 0), moved.amount)
     _check_balances_are_latest(Balance.objects.filter(player__in=transfers.values("player_id")))
     return len(found)
 

@@ -7,6 +7,7 @@ from audit.monitor.grades import GradedRound, graded_rounds
 from audit.monitor.models import GradedDay, GradingPosition
 from audit.reports import models as reports
 from audit.reports.summaries.rows import SummaryRows
+from games.event_kinds import ROUND_SETTLED
 from games.models import Bet
 from operators.alerts.raising import raise_alert
 from operators.models import Operator
@@ -20,7 +21,7 @@ def grade_rounds(*, operator: Operator, max_batches: int = 20, now: datetime) ->
         return False
     position, _ = GradingPosition.objects.get_or_create(operator=operator)
     for batch in position.batches(size=BATCH, stop=summarised.next_leaf, max_batches=max_batches):
-        round_ids = [pk for pk in batch.events.filter(kind="round.settled").values_list("subject", flat=True) if pk]
+        round_ids = [pk for pk in batch.events.filter(kind=ROUND_SETTLED).values_list("subject", flat=True) if pk]
         # The rounds are graded before the transaction starts, since on SQLite that holds up every bet.
         rounds = list(graded_rounds(Bet.objects.filter(round_id__in=round_ids, is_test=False)))
         position.advance(batch.stop, partial(_store, operator, rounds, now))

@@ -1,73 +1,68 @@
 """The stored rows are a cache of the events. This compares them with a reading, column by column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from msgspec import UNSET, Struct, defstruct
 from msgspec.json import decode
+from msgspec.structs import astuple
 
 from audit.database import Row, stored_id, usual_id
-from audit.replay import records
-from audit.replay.records import Record
+from audit.replay.records import BET_COLUMNS, CLICK_COLUMNS, DECISION_COLUMNS, TRANSFER_COLUMNS, Record
 from audit.verifier.chain import Event
 from audit.verifier.differences import MALFORMED, Check, Difference, malformed, unequal
 from audit.verifier.reading import Bet, Reading
 from games.engine.bets import share
 from games.engine.snapshot import before_the_deal, take_snapshot
+from games.event_kinds import DECISION_REFUSED, ROUND_SETTLED, SHOE_RETIRED
+from wallets.event_kinds import MONEY, MoneyMoved, read_transfer
 
-_ROUND_COLUMNS = (
-    *("table_id", "number", "engine_version", "position", "bets_placed", "status", "opened_at", "ended_at"),
-    *("rule version", "rules", "number of shoes", "number of bets", "number of decisions"),
+
+def row_of(columns: Sequence[str]) -> Callable[..., Struct]:
+    """Returns a class for the values that these columns should hold. It must be given each of them, by its name."""
+    return defstruct("Row", columns, kw_only=True, gc=False)
+
+
+_BetRow, _DecisionRow, _ClickRow, _TransferRow = map(
+    row_of, (BET_COLUMNS, DECISION_COLUMNS, CLICK_COLUMNS, TRANSFER_COLUMNS)
 )
-_SHOE_COLUMNS = ("commitment", "client seed", "shuffle version", "decks", "rule version")
-_RETIRED_COLUMNS = ("count of cards dealt", "end", "time of retirement")
 
 
-def row_difference(
-    check: Check, place: object, columns: Sequence[str], found: Sequence[object], expected: Sequence[object]
-) -> Difference:
-    """Names the first column in which two unequal rows differ."""
-    name, stored, right = next(each for each in zip(columns, found, expected, strict=True) if each[1] != each[2])
+def row_difference(check: Check, place: object, found: Sequence[object], expected: Struct) -> Difference:
+    """Names the first column in which a stored row differs from the expected one."""
+    columns = zip(expected.__struct_fields__, found, astuple(expected), strict=True)
+    name, stored, right = next(each for each in columns if each[1] != each[2])
     return unequal(check, place, f"its {name.removesuffix('_id').replace('__', ' ')}", stored, right)
 
 
 def compare_round(record: Record, reading: Reading, version: tuple[int | None, Any]) -> None:
     """`version` is the number and the rules of the rule version that the round's row points to."""
-    row, opened, ending = record.round, reading.events[0], reading.ending
-    body, shoes = opened.body, reading.shoes
-    found = (
-        row.table_id,
-        row.number,
-        row.engine_version,
-        row.position,
-        row.bets_placed,
-        row.status,
-        row.opened_at,
-        row.ended_at,
-        version[0],
-        version[1],
-        len(record.shoes),
-        len(record.bets),
-        len(record.decisions),
+    row, opened, ending, shoes = record.round, reading.opened, reading.ending, reading.shoes
+    _compare(
+        f"round {record.id}",
+        ("table", row.table_id, stored_id(opened.table)),
+        ("number", row.number, opened.number),
+        ("engine_version", row.engine_version, opened.engine_version),
+        ("position", row.position, shoes[0].position if shoes else 0),
+        ("bets_placed", row.bets_placed, len(reading.bets)),
+        ("status", row.status, "settled" if ending.kind == ROUND_SETTLED else "void"),
+        ("opened_at", row.opened_at, reading.events[0].time),
+        ("ended_at", row.ended_at, ending.time),
+        ("rule version", version[0], opened.rule_version),
+        ("rules", version[1], opened.rules),
+        ("number of shoes", len(record.shoes), len(shoes)),
+        ("number of bets", len(record.bets), len(reading.bets)),
+        ("number of decisions", len(record.decisions), len(reading.decisions)),
     )
-    expected = (
-        stored_id(body["table"]),
-        body["number"],
-        body["engine_version"],
-        shoes[0].position if shoes else 0,
-        len(reading.bets),
-        "settled" if ending.kind == "round.settled" else "void",
-        opened.time,
-        ending.time,
-        body["rule_version"],
-        body["rules"],
-        len(shoes),
-        len(reading.bets),
-        len(reading.decisions),
-    )
-    if found != expected:
-        raise row_difference(Check.ROWS, f"round {record.id}", _ROUND_COLUMNS, found, expected)
     _compare_snapshot(record, reading)
     _compare_shoes(record, reading)
+
+
+def _compare(place: str, *values: tuple[str, object, object]) -> None:
+    """Each of the `values` is a name, what is stored, and what the events give."""
+    for name, found, expected in values:
+        if found != expected:
+            raise unequal(Check.ROWS, place, f"its {name}", found, expected)
 
 
 def _compare_snapshot(record: Record, reading: Reading) -> None:
@@ -84,63 +79,65 @@ def _compare_snapshot(record: Record, reading: Reading) -> None:
 def _compare_shoes(record: Record, reading: Reading) -> None:
     for index, shoe in enumerate(reading.shoes):
         row = record.shoes[index]
-        found: Row = (row.commitment, row.client_seed, row.shuffle_version, row.decks, row.rule_version_id)
-        expected: Row = (
-            shoe.commitment,
-            shoe.client_seed,
-            shoe.shuffle_version,
-            reading.rules.decks,
-            record.round.rule_version_id,
+        _compare(
+            place := f"shoe {usual_id(row.id)}",
+            ("commitment", row.commitment, shoe.commitment),
+            ("client seed", row.client_seed, shoe.client_seed),
+            ("shuffle version", row.shuffle_version, shoe.shuffle_version),
+            ("decks", row.decks, reading.rules.decks),
+            ("rule version", row.rule_version_id, record.round.rule_version_id),
         )
-        if found != expected:
-            raise row_difference(Check.ROWS, f"shoe {usual_id(row.id)}", _SHOE_COLUMNS, found, expected)
         if row.left_out != " ".join(shoe.left_out):
-            detail = "the cards that it leaves out are not those that were on the table"
-            raise Difference(Check.ROWS, f"shoe {usual_id(row.id)}", detail)
-        if retired := reading.retired.get(shoe.commitment):
-            found = (row.dealt, row.end, row.retired_at)
-            if found != (expected := (retired.body["dealt"], retired.body["end"], retired.time)):
-                raise row_difference(Check.ROWS, f"shoe {usual_id(row.id)}", _RETIRED_COLUMNS, found, expected)
+            raise Difference(Check.ROWS, place, "the cards that it leaves out are not those that were on the table")
+        if event := reading.retired.get(shoe.commitment):
+            retired = SHOE_RETIRED.read(event)
+            ends = ("end", row.end, retired.end), ("time of retirement", row.retired_at, event.time)
+            _compare(place, ("count of cards dealt", row.dealt, retired.dealt), *ends)
 
 
 def compare_bets(record: Record, reading: Reading, owners: Mapping[str, str]) -> None:
     """Compares the rows of bets and decisions. Call `compare_round` first, which finds any missing or added."""
     round = record.round
     for bet in reading.bets.values():
-        body, limits = bet.placed.body, bet.placed.body["limits"]
         insurance_staked, insurance_returned = _insurance(reading, bet)
-        expected: Row = (
-            stored_id(bet.id),
-            stored_id(owners[bet.id].removeprefix("player/")),
-            round.operator_id,
-            round.table_id,
-            bet.number,
-            bet.seat,
-            bet.amount,
-            bet.currency,
-            body["client_seed"],
-            bet.status,
-            bet.staked,
-            bet.returned,
-            insurance_staked,
-            insurance_returned,
-            round.opened_at,
-            bet.placed.time,
-            bet.ended and bet.ended.time,
-            limits["version"],
-            limits["min_bet"],
-            limits["max_bet"],
-            round.id,
+        expected = _BetRow(
+            id=stored_id(bet.id),
+            player_id=stored_id(owners[bet.id].removeprefix("player/")),
+            operator_id=round.operator_id,
+            table_id=round.table_id,
+            round_id=round.id,
+            number=bet.number,
+            seat=bet.seat,
+            amount=bet.amount,
+            currency=bet.currency,
+            client_seed=bet.client_seed,
+            status=bet.status,
+            staked=bet.staked,
+            returned=bet.returned,
+            insurance_staked=insurance_staked,
+            insurance_returned=insurance_returned,
+            round_opened_at=round.opened_at,
+            placed_at=bet.placed_at,
+            ended_at=bet.ended and bet.ended.time,
+            limit_version__number=bet.limits.version,
+            limit_version__min_bet=bet.limits.min_bet,
+            limit_version__max_bet=bet.limits.max_bet,
         )
-        if (row := record.bets[bet.number - 1]) != expected:
-            raise row_difference(Check.ROWS, f"bet {bet.id}", records.BET_COLUMNS, row, expected)
-    for index, event in enumerate(reading.decisions):
-        body = event.body
-        bet_id, turn = body["bet"], body["turn"]
-        expected = (stored_id(bet_id), turn, body["action"], event.actor, body["deadline"], event.time, round.id)
-        if (row := record.decisions[index]) != expected:
-            place = f"decision {turn} of bet {bet_id}"
-            raise row_difference(Check.ROWS, place, records.DECISION_COLUMNS, row, expected)
+        if (row := record.bets[bet.number - 1]) != astuple(expected):
+            raise row_difference(Check.ROWS, f"bet {bet.id}", row, expected)
+    for index, decision in enumerate(reading.decisions):
+        event, made = decision.event, decision.made
+        expected = _DecisionRow(
+            bet_id=stored_id(made.bet),
+            bet__round_id=round.id,
+            turn=made.turn,
+            action=made.action,
+            deadline=made.deadline,
+            made_by=event.actor,
+            made_at=event.time,
+        )
+        if (row := record.decisions[index]) != astuple(expected):
+            raise row_difference(Check.ROWS, f"decision {made.turn} of bet {made.bet}", row, expected)
 
 
 def _insurance(reading: Reading, bet: Bet) -> tuple[int, int]:
@@ -150,53 +147,60 @@ def _insurance(reading: Reading, bet: Bet) -> tuple[int, int]:
 
 
 def compare_clicks(record: Record, personal: Sequence[Event]) -> None:
-    refused = {event.body["click"]: event for event in personal if event.kind == "decision.refused"}
+    refused = {DECISION_REFUSED.read(event).click: event for event in personal if event.kind == DECISION_REFUSED}
     if len(record.clicks) != len(refused):
         name = "the number of its refused clicks"
         raise unequal(Check.ROWS, f"round {record.id}", name, len(record.clicks), len(refused))
     if not refused:
         return
     for row, (key, event) in zip(sorted(record.clicks), sorted(refused.items()), strict=True):
-        body = event.body
-        click = (stored_id(key), stored_id(body["bet"]), body["turn"], body["action"], body["code"])
-        if row != (expected := (*click, body["deadline"], event.time, record.round.id)):
-            raise row_difference(Check.ROWS, f"refused click {key}", records.CLICK_COLUMNS, row, expected)
+        click = DECISION_REFUSED.read(event)
+        expected = _ClickRow(
+            id=stored_id(key),
+            bet_id=stored_id(click.bet),
+            bet__round_id=record.round.id,
+            turn=click.turn,
+            action=click.action,
+            code=click.code,
+            deadline=click.deadline,
+            arrived_at=event.time,
+        )
+        if row != astuple(expected):
+            raise row_difference(Check.ROWS, f"refused click {key}", row, expected)
 
 
-def compare_transfers(events: Mapping[int, Event], transfers: Sequence[Row]) -> None:
+def compare_transfers(events: Mapping[int, Event], transfers: Sequence[Row], decoded: Mapping[str, MoneyMoved]) -> None:
     """Each money event among `events` (by id) has one of these transfers, and each of them has one event."""
     unmatched = {row[2]: row for row in transfers}
     for event_id, event in events.items():
-        if not event.kind.startswith("money."):
+        if not event.kind.startswith(MONEY):
             continue
         if not (row := unmatched.pop(event_id, None)):
             raise Difference(Check.LEDGER, event, "its transfer is missing from the ledger")
         try:
-            _compare_transfer(row, event_id, event)
+            _compare_transfer(row, event_id, event, decoded.get(event.hash) or read_transfer(event))
         except MALFORMED as error:
             raise malformed(Check.LEDGER, event, error) from error
     for row in unmatched.values():
         raise Difference(Check.LEDGER, f"transfer {usual_id(row[1])}", "it has no event")
 
 
-def _compare_transfer(row: Row, event_id: int, event: Event) -> None:
-    body, entries, columns = event.body, decode(row[0] or "{}"), row[1:]
-    expected = (
-        stored_id(body["transfer"]),
-        event_id,
-        stored_id(event.stream.removeprefix("player/")),
-        event.kind.removeprefix("money."),
-        body["currency"],
-        body["amount"],
-        body["balance_after"],
-        body.get("reference", ""),
-        stored_id(body.get("bet")),
-        body.get("stake"),
-        event.time,
-        stored_id(event.subject),
+def _compare_transfer(row: Row, event_id: int, event: Event, moved: MoneyMoved) -> None:
+    expected = _TransferRow(
+        id=stored_id(moved.transfer),
+        event_id=event_id,
+        player_id=stored_id(event.stream.removeprefix("player/")),
+        kind=event.kind.removeprefix(MONEY),
+        currency=moved.currency,
+        amount=moved.amount,
+        balance_after=moved.balance_after,
+        reference=moved.reference,
+        bet_id=stored_id(moved.bet),
+        stake_number=None if moved.stake is UNSET else moved.stake,
+        created_at=event.time,
+        round_id=stored_id(event.subject),
     )
-    if columns != expected:
-        names = records.TRANSFER_COLUMNS[1:]
-        raise row_difference(Check.LEDGER, f"transfer {body['transfer']}", names, columns, expected)
-    if entries != body["entries"]:
-        raise unequal(Check.LEDGER, f"transfer {body['transfer']}", "its list of entries", entries, body["entries"])
+    if row[1:] != astuple(expected):
+        raise row_difference(Check.LEDGER, f"transfer {moved.transfer}", row[1:], expected)
+    if (entries := decode(row[0] or "{}")) != moved.entries:
+        raise unequal(Check.LEDGER, f"transfer {moved.transfer}", "its list of entries", entries, moved.entries)

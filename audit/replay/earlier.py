@@ -10,6 +10,7 @@ from audit.replay.records import EVENT_COLUMNS
 from audit.verifier import chain
 from core.events.models import Event
 from core.statements import Prepared, Row
+from games.event_kinds import ROUND_DEALT, ROUND_SETTLED, SHOE_COMMITTED, SHOE_STARTED
 
 Query = Callable[[str, int], QuerySet[Event]]  # given a table's stream, and the number of the round's first event
 
@@ -28,21 +29,21 @@ def earlier_rows(table: Sequence[chain.Event]) -> list[Row]:
 
 def _query_for(table: Sequence[chain.Event]) -> Query | None:
     for event in table:
-        if event.kind in ("shoe.started", "round.dealt"):
-            return _of_new_shoe if event.kind == "shoe.started" else _of_live_shoe
+        if event.kind in (SHOE_STARTED, ROUND_DEALT):
+            return _of_new_shoe if event.kind == SHOE_STARTED else _of_live_shoe
     return None
 
 
 def _of_new_shoe(stream: str, opened: int) -> QuerySet[Event]:
     """Starting a shoe commits the next, so the last commitment is the pending one."""
-    return Event.objects.filter(stream_id=stream, number=_last("shoe.committed", stream, opened))
+    return Event.objects.filter(stream_id=stream, number=_last(SHOE_COMMITTED, stream, opened))
 
 
 def _of_live_shoe(stream: str, opened: int) -> QuerySet[Event]:
-    started = _last("shoe.started", stream, opened)
-    committed = _last("shoe.committed", stream, started)
-    first_round = Q(subject=_last("shoe.started", stream, opened, "subject"))
-    later_rounds = Q(number__gt=started, kind__in=["round.dealt", "round.settled"])
+    started = _last(SHOE_STARTED, stream, opened)
+    committed = _last(SHOE_COMMITTED, stream, started)
+    first_round = Q(subject=_last(SHOE_STARTED, stream, opened, "subject"))
+    later_rounds = Q(number__gt=started, kind__in=[ROUND_DEALT, ROUND_SETTLED])
     since = Event.objects.filter(stream_id=stream, number__gte=committed, number__lt=opened)
     return since.filter(Q(number=committed) | first_round | later_rounds).order_by("number")
 

@@ -9,13 +9,14 @@ from core.formats import Json
 from core.money import format_money
 from games.engine.bets import Action
 from games.engine.round import IllegalAction, OutOfCards, Round
+from wallets.event_kinds import MONEY, MONEY_ADJUSTMENT, read_transfer
 from wallets.models import Player
 
 
 def mispaid_bets(parts: Parts) -> list[Json]:
     """Lists the mispaid bets of a replayed round. `due` is None where the decisions do not fit the right cards."""
     reading, played = parts.reading, parts.reading.played
-    if reading.engine_version != 1 or not played or played.status != "settled":
+    if reading.opened.engine_version != 1 or not played or played.status != "settled":
         return []
     # The versions differ only when a bet folds at a resplit.
     if not any(Action.FOLD in bet.answers and len(bet.hands) > 1 for bet in played.bets.values()):
@@ -25,8 +26,9 @@ def mispaid_bets(parts: Parts) -> list[Json]:
     for bet in played.bets.values():
         if (due := dues.get(bet.id)) == bet.returned:
             continue
-        events = [event for event in parts.personal.values() if event.body.get("bet") == bet.id]
-        player = Player.objects.select_related("operator").get(pk=events[0].stream.removeprefix("player/"))
+        money = [(event, read_transfer(event)) for event in parts.personal.values() if event.kind.startswith(MONEY)]
+        own = [(event, moved.amount) for event, moved in money if moved.bet == bet.id]
+        player = Player.objects.select_related("operator").get(pk=own[0][0].stream.removeprefix("player/"))
         found.append(
             {
                 "round": reading.ending.subject,
@@ -37,7 +39,7 @@ def mispaid_bets(parts: Parts) -> list[Json]:
                 "staked": bet.staked,
                 "returned": bet.returned,
                 "due": due,
-                "refunded": sum(event.body["amount"] for event in events if event.kind == "money.adjustment"),
+                "refunded": sum(amount for event, amount in own if event.kind == MONEY_ADJUSTMENT),
             }
         )
     return found

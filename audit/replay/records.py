@@ -62,8 +62,9 @@ BET_COLUMNS = (
 )
 DECISION_COLUMNS = ("bet_id", "turn", "action", "made_by", "deadline", "made_at", "bet__round_id")
 CLICK_COLUMNS = ("id", "bet_id", "turn", "action", "code", "deadline", "arrived_at", "bet__round_id")
-TRANSFER_COLUMNS = (  # of `with_entries`
-    *("entries_by_account", "id", "event_id", "player_id", "kind", "currency", "amount", "balance_after"),
+ENTRIES = "entries_by_account"  # of `with_entries`. A transfer's row starts with it.
+TRANSFER_COLUMNS = (
+    *("id", "event_id", "player_id", "kind", "currency", "amount", "balance_after"),
     *("reference", "bet_id", "stake_number", "created_at", "round_id"),
 )
 
@@ -129,7 +130,7 @@ _EVENTS = _by_ids(Event.objects.all(), "subject", EVENT_COLUMNS)
 _BETS = _by_ids(Bet.objects.order_by("number"), "round_id", BET_COLUMNS)
 _DECISIONS = _by_ids(Decision.objects.order_by("pk"), "bet__round_id", DECISION_COLUMNS)
 _CLICKS = _by_ids(RefusedDecision.objects.all(), "bet__round_id", CLICK_COLUMNS)
-_TRANSFERS = _by_ids(with_entries(Transfer.objects.all()), "round_id", TRANSFER_COLUMNS)
+_TRANSFERS = _by_ids(with_entries(Transfer.objects.all()), "round_id", (ENTRIES, *TRANSFER_COLUMNS))
 
 
 @Prepared

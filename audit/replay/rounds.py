@@ -60,14 +60,14 @@ class Replayer:
         reading, personal = parts.reading, list(parts.personal.values())
         if not reading.cards_proved:
             raise Difference(Check.SHOE, f"round {record.id}", "no stored shoe has the commitment of its events")
-        owners = check_money(reading, personal, reading.bets)
+        money = check_money(reading, personal, reading.bets)
         try:
             comparison.compare_round(record, reading, self._version(record.round.rule_version_id))
-            comparison.compare_bets(record, reading, owners)
+            comparison.compare_bets(record, reading, money.owners)
             comparison.compare_clicks(record, personal)
         except MALFORMED as error:
             raise malformed(Check.ROWS, f"round {record.id}", error) from error
-        comparison.compare_transfers(parts.personal, record.transfers)
+        comparison.compare_transfers(parts.personal, record.transfers, money.transfers)
         if reading.played:
             self._last = (record.round.instance_id, record.round.number, reading.after)
 

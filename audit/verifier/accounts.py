@@ -7,10 +7,10 @@ dated after it, therefore holds all the money that moved in between.
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from audit.event_kinds import ARCHIVE_EXPORTED
 from audit.verifier.chain import Event, check_in_order
 from audit.verifier.differences import Check, Difference, same
-
-EXPORTED = "archive.exported"  # marks how far a player's stream had come when their archive was made
+from wallets.event_kinds import MONEY, MoneyMoved, read_transfer
 
 
 class Period(NamedTuple):
@@ -71,12 +71,12 @@ class Account:
             tally.is_linked &= is_next
             tally.is_shown &= not is_withheld
         self._number = event.number
-        self._is_marked |= event.kind == EXPORTED and event.time == self._created_at
+        self._is_marked |= event.kind == ARCHIVE_EXPORTED and event.time == self._created_at
         self.reaches_end = self._is_marked or self._period.is_after(event.time)
         self.has_withheld = is_withheld or (self.has_withheld and self._has_begun)
         if not is_withheld:
             self._add_shown(event)
-        elif event.kind.startswith("money."):
+        elif event.kind.startswith(MONEY):
             raise Difference(Check.TRANSFERS, event, "a transfer cannot be withheld")
 
     def balances(self) -> list[Balance]:
@@ -93,25 +93,25 @@ class Account:
         if self._last_shown:
             check_in_order((self._last_shown, event))
         self._last_shown = event
-        if not event.kind.startswith("money."):
+        if not event.kind.startswith(MONEY):
             return
-        body, amount = event.body, event.body["amount"]
-        same(Check.BALANCES, event, "the sum of its entries", sum(body["entries"].values()), 0)
-        same(Check.BALANCES, event, "the balance after", body["balance_after"], body["balance_before"] + amount)
-        if amount:
-            self._count(event, amount)
+        moved = read_transfer(event)
+        same(Check.BALANCES, event, "the sum of its entries", sum(moved.entries.values()), 0)
+        same(Check.BALANCES, event, "the balance after", moved.balance_after, moved.balance_before + moved.amount)
+        if moved.amount:
+            self._count(event, moved)
         else:
-            same(Check.BALANCES, event, "the player's entry", body["entries"].get("player"), None)
+            same(Check.BALANCES, event, "the player's entry", moved.entries.get("player"), None)
 
-    def _count(self, event: Event, amount: int) -> None:
-        body, entries = event.body, event.body["entries"]
+    def _count(self, event: Event, moved: MoneyMoved) -> None:
+        amount, entries = moved.amount, moved.entries
         first = _Tally(is_seamless="player" not in entries, is_linked=not self._has_gap)
-        tally = self._tallies.setdefault(body["currency"], first)
+        tally = self._tallies.setdefault(moved.currency, first)
         own = entries.get("clearing" if tally.is_seamless else "player")
         same(Check.BALANCES, event, "the player's entry", own, amount)
         if tally.is_linked and not tally.is_seamless:
-            same(Check.BALANCES, event, "the balance before", body["balance_before"], tally.latest)
-        tally.latest, tally.is_linked, tally.is_shown = body["balance_after"], True, True
+            same(Check.BALANCES, event, "the balance before", moved.balance_before, tally.latest)
+        tally.latest, tally.is_linked, tally.is_shown = moved.balance_after, True, True
         if self._period.holds(event.time):
             tally.moved += amount
         elif self._period.is_after(event.time):

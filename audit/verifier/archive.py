@@ -20,6 +20,7 @@ from audit.verifier.proofs import check_signature, proved
 from audit.verifier.sheets import COLUMNS, Sheets
 from audit.verifier.sorting import Sorter
 from core.money import major_units
+from wallets.event_kinds import MONEY, MONEY_REFUND, MONEY_STAKE
 
 ARCHIVE, ARCHIVE_VERSION = "cutcard-archive", 2
 MANIFEST, BUNDLES, EVENTS, PLAYERS = "manifest.json", "bundles.jsonl", "events.jsonl", "players.jsonl"
@@ -82,7 +83,7 @@ class _Reader:
 
     def _read_version_1(self, checkpoint: Checkpoint) -> dict[Check, str]:
         for _, personal in self._rounds():
-            for event in (each for each in personal if each.kind.startswith("money.")):
+            for event in (each for each in personal if each.kind.startswith(MONEY)):
                 self._sheets.add_event(event)
         for place, entry in self._lines(EVENTS):
             self._sheets.add_event(proved(entry, checkpoint, place))
@@ -143,8 +144,8 @@ class _Reader:
             except Difference as difference:
                 raise Difference(difference.check, f"{place}, {difference.place}", difference.detail) from None
             same(Check.CONTENTS, place, "its checkpoint", bundle["checkpoint"], self._manifest["checkpoint"])
-            opened, summary = contents.reading.events[0], bundle["summary"]
-            position = (opened.stream, opened.body["number"])
+            reading, summary = contents.reading, bundle["summary"]
+            position = (reading.events[0].stream, reading.opened.number)
             is_of_period = period.holds(summary["opened_at"])
             has_money = books and any(map(books.is_entered, contents.players))
             if position <= last or not _is_selected(summary, selection) or not (is_of_period or has_money):
@@ -170,7 +171,7 @@ class _Reader:
             if len(set(entered)) < len(entered) or bundled not in ([], [entered]):
                 raise Difference(Check.TRANSFERS, place, "its entries and its bundle's transfers are not the same")
             if not bundled and not has_other_tables:
-                if any(kind not in ("money.stake", "money.refund") for kind, _ in found):
+                if any(kind not in (MONEY_STAKE, MONEY_REFUND) for kind, _ in found):
                     raise Difference(Check.TRANSFERS, place, "it was paid, and the archive has no bundle of it")
                 open_rounds += 1
         return open_rounds

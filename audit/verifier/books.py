@@ -10,8 +10,9 @@ from audit.verifier.differences import Check, Difference
 from audit.verifier.files import Json
 from audit.verifier.sheets import Sheets, entry_lines
 from audit.verifier.sorting import Sorter
+from wallets.event_kinds import EXCLUSION, MONEY, REASON_GIVEN
 
-WITHHELD, REASON = "withheld", "reason.given"
+WITHHELD = "withheld"
 
 
 def withheld_event(entry: Json) -> Event:
@@ -32,14 +33,13 @@ class Books:
 
     def is_entered(self, event: Event) -> bool:
         """Whether this is a transfer of the period."""
-        return event.kind.startswith("money.") and self.period.holds(event.time)
+        return event.kind.startswith(MONEY) and self.period.holds(event.time)
 
     def add_event(self, event: Event) -> None:
-        if event.kind == REASON:
-            self._reasons[f"player/{event.subject}", event.body["event"], event.time, event.actor] = event.body[
-                "reason"
-            ]
-        elif not event.kind.startswith("money."):
+        if event.kind == REASON_GIVEN:
+            given = REASON_GIVEN.read(event)
+            self._reasons[f"player/{event.subject}", given.event, event.time, event.actor] = given.reason
+        elif not event.kind.startswith(MONEY):
             self.sheets.add_event(event)
         elif self.has_accounts or not event.subject or not self.is_entered(event):
             raise Difference(Check.CONTENTS, event, "this transfer is not one of those selected")
@@ -56,9 +56,9 @@ class Books:
         self.account.add(event, is_withheld=is_withheld)
         if self.is_entered(event):
             self._enter(event)
-        elif event.kind.startswith("exclusion.") and not self.period.is_after(event.time):
+        elif event.kind.startswith(EXCLUSION) and not self.period.is_after(event.time):
             given = self._reasons.get((event.stream, event.kind, event.time, event.actor))
-            self.sheets.add_exclusion(event, given or event.body.get("reason"), is_proved=not is_withheld)
+            self.sheets.add_exclusion(event, given, is_proved=not is_withheld)
 
     def close(self) -> None:
         self._close_account()

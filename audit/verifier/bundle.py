@@ -4,16 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from msgspec import to_builtins
+
 from audit.verifier.chain import Event, check_in_order
 from audit.verifier.differences import PLAY, Check, Difference, Verdict, same, verdicts, well_formed
 from audit.verifier.files import Json, require_format
-from audit.verifier.money import BET_KINDS, check_money
+from audit.verifier.money import BET_KINDS, bet_of, check_money
 from audit.verifier.narrator import SESSION_KINDS, Narrator
 from audit.verifier.notes import Checkpoint, Key
 from audit.verifier.proofs import all_proved, check_derived, check_signature, proved
 from audit.verifier.reading import Bet, Reading
-from audit.verifier.shoes import ENDINGS, trace
+from audit.verifier.shoes import trace
 from audit.verifier.story import Story
+from core.events.kinds import body_of
+from games.event_kinds import ENDINGS, ROUND_SETTLED, SHOE_COMMITTED
 
 BUNDLE, RECEIPT = "cutcard-bundle", "cutcard-receipt"
 _FIELDS = ("summary", "seeds", "earlier", "table", "players", "checkpoint", "signature")
@@ -69,19 +73,20 @@ class Contents:
         """Returns the bundle's summary, or raises the first Difference."""
         reading = self.reading.read(self.narrator.watch)
         opened, ending = reading.events[0], reading.ending
-        if self._earlier and (not reading.shoes or self._earlier[0].body["commitment"] != reading.shoes[0].commitment):
+        first_shoe = reading.shoes[0].commitment if reading.shoes else None
+        if self._earlier and SHOE_COMMITTED.read(self._earlier[0]).commitment != first_shoe:
             raise Difference(Check.SHOE, self._earlier[0], "this is not the shoe that the round was dealt from")
         owners, table = self._check_players(), self.narrator.table
         hands = {bet.id: [list(hand.cards) for hand in bet.hands] for bet in table.bets}
         return {
             "round": opened.subject,
-            "table": opened.body["table"],
-            "status": "settled" if ending.kind == "round.settled" else "void",
+            "table": reading.opened.table,
+            "status": "settled" if ending.kind == ROUND_SETTLED else "void",
             "complete": reading.cards_proved,
             "opened_at": opened.time,
             "ended_at": ending.time,
-            "rule_version": opened.body["rule_version"],
-            "rules": opened.body["rules"],
+            "rule_version": reading.opened.rule_version,
+            "rules": reading.opened.rules,
             "shoes": [
                 {"commitment": shoe.commitment, "client_seed": shoe.client_seed, "position": shoe.position}
                 for shoe in reading.shoes
@@ -97,8 +102,8 @@ class Contents:
             is_meanwhile = event.kind in SESSION_KINDS and reading.events[0].time <= event.time <= reading.ending.time
             if not event.stream.startswith("player/") or not (event.subject == reading.ending.subject or is_meanwhile):
                 raise Difference(Check.MONEY, event, "it is not a player's event of this round")
-        named = {event.body.get("bet") for event in self.players if event.kind in BET_KINDS}
-        owners = check_money(reading, self.players, reading.bets.keys() & named)
+        named = {bet_of(body_of(event)) for event in self.players if event.kind in BET_KINDS}
+        owners = check_money(reading, self.players, reading.bets.keys() & named).owners
         bettors = set(owners.values())
         for stream, events in streams.items():
             if stream not in bettors:
@@ -117,10 +122,10 @@ def _bet_summary(bet: Bet, owner: str | None, hands: list[list[str]]) -> Json:
         "seat": bet.seat,
         "amount": bet.amount,
         "currency": bet.currency,
-        "limits": bet.placed.body["limits"],
+        "limits": to_builtins(bet.limits),
         "status": bet.status,
         "hands": hands,
-        "decisions": [{"action": event.body["action"], "by": event.actor} for event in bet.decisions],
+        "decisions": [{"action": each.made.action, "by": each.event.actor} for each in bet.decisions],
         "staked": bet.staked,
         "returned": bet.returned,
     }

@@ -5,30 +5,39 @@ from hashlib import sha256
 from itertools import pairwise
 from typing import Any
 
-from msgspec import Struct, json
+from msgspec import Raw, Struct, field, json
 
 from audit.verifier.differences import Check, Difference
-from core.events.versions import EVENT_VERSIONS, require_version
+from core.events.kinds import KINDS
+from core.events.versions import require_version
 
 GENESIS = "0" * 64
 _UNHASHED = "not hashed yet"
+_OPENING_BRACE = ord("{")
 
 
 class Event(Struct, forbid_unknown_fields=True, gc=False):
-    stream: str
-    number: int
-    time: str  # RFC 3339 in UTC with microseconds, so that text order is time order
-    kind: str
+    """The fields are in the order in which they are stored, which is the quickest to decode."""
+
     actor: str
-    subject: str | None
-    body: dict[str, Any]
-    salt: str
+    raw_body: Raw = field(name="body")  # The reader that checks it decodes it, with its kind's `read`.
+    kind: str
+    number: int
     previous: str
+    salt: str
+    stream: str
+    subject: str | None
+    time: str  # RFC 3339 in UTC with microseconds, so that text order is time order
     version: int = 1  # of this kind's format
     hash: str = _UNHASHED  # of the bytes that hold the other fields
 
     def __str__(self) -> str:
         return f"{self.stream} #{self.number} ({self.kind})"
+
+    @property
+    def body(self) -> dict[str, Any]:
+        """Every field of the body, declared or not."""
+        return json.decode(self.raw_body, type=dict)
 
 
 _decode = json.Decoder(Event).decode
@@ -38,7 +47,10 @@ def parse_event(canonical: bytes) -> Event:
     """Each field but the version must be there, and of its type, and there may be no other."""
     event = _decode(canonical)
     if event.version != 1:
-        require_version(event.kind, event.version, range(1, EVENT_VERSIONS.get(event.kind, 1) + 1))
+        latest = KINDS[event.kind].version if event.kind in KINDS else 1
+        require_version(event.kind, event.version, range(1, latest + 1))
+    if memoryview(event.raw_body)[0] != _OPENING_BRACE:
+        raise ValueError("an event's body must be an object")
     if event.hash is not _UNHASHED:
         raise ValueError("an event cannot hold its own hash")
     event.hash = sha256(canonical).hexdigest()

@@ -6,52 +6,62 @@ from datetime import datetime
 
 from audit.verifier.chain import Event
 from audit.verifier.differences import MALFORMED, Verdict
-from audit.verifier.money import WITHHELD_KINDS
+from audit.verifier.money import bet_of
 from audit.verifier.reading import Bet, Reading
-from audit.verifier.story import BetPicture, HandPicture, Picture, ShoeShown, Step, Story
+from audit.verifier.story import BET_ENDED, BetPicture, HandPicture, Picture, ShoeShown, Step, Story
+from core.events.kinds import Body, body_of
+from games import event_kinds as game_kinds
 from games.engine.bets import Action, cost_of, share
 from games.engine.cards import total
+from games.event_kinds import AboutActions, ActionsWithheld, CardsShown, DecisionMade, DecisionRefused, RoundOpened
+from wallets import event_kinds as kinds
+from wallets.event_kinds import MONEY_STAKE, DebitEnded, MoneyMoved, SessionClosed, read_transfer
 
 # These events of a player's stream are placed between the table's steps, by their time.
-SESSION_KINDS = ("session.connected", "session.disconnected", "session.closed")
-ASIDE_KINDS = ("decision.refused", "money.adjustment", "debit.refused", "debit.rolled_back", *SESSION_KINDS)
+SESSION_KINDS = (kinds.SESSION_CONNECTED, kinds.SESSION_DISCONNECTED, kinds.SESSION_CLOSED)
+_DEBIT_KINDS = (kinds.DEBIT_REFUSED, kinds.DEBIT_ROLLED_BACK)
+ASIDE_KINDS = (game_kinds.DECISION_REFUSED, kinds.MONEY_ADJUSTMENT, *_DEBIT_KINDS, *SESSION_KINDS)
 
 
 class Narrator:
     """Collects steps while a reading calls `watch`. `personal` are the events of the players whose side is told."""
 
     def __init__(self, reading: Reading, personal: Sequence[Event]) -> None:
-        self._reading, self._personal = reading, personal
-        self._of_bet: dict[str, list[Event]] = {}
-        for event in personal:
-            self._of_bet.setdefault(str(event.body.get("bet")), []).append(event)
+        self._reading = reading
+        # An event that cannot be read is left out of the story. If it matters, a check reports it.
+        self._personal = [(event, body) for event in personal if (body := body_of(event))]
+        self._of_bet: dict[str, list[tuple[Event, Body]]] = {}
+        for event, body in self._personal:
+            self._of_bet.setdefault(bet_of(body), []).append((event, body))
         self._steps: list[Step] = []
         self.table = Picture()
         self._asked: object = None
 
     def watch(self, event: Event) -> None:
-        body, bet = event.body, self._reading.bets.get(event.body.get("bet", ""))
+        bet = self._reading.bets.get(bet_of(body := body_of(event)))
         asked = self._reading.played.waiting if self._reading.played else None
-        if event.kind != "decision.made" or asked is not self._asked:  # the decisions of one step share a picture
+        if not isinstance(body, DecisionMade) or asked is not self._asked:  # the decisions of one step share a picture
             self.table, self._asked = self._picture(), asked
-        step = self._step(event, bet)
-        if event.kind == "cards.shown":
-            step = replace(step, cards=tuple(card for _, card in body["cards"]))
-        elif bet and event.kind == "decision.made":
-            step = self._decision(step, bet, body["turn"])
+        step = self._step(event, body, bet)
+        if isinstance(body, CardsShown):
+            step = replace(step, cards=tuple(card for _, card in body.cards))
+        elif bet and isinstance(body, DecisionMade):
+            step = self._decision(step, bet, body.turn)
         elif bet:
-            step = self._paying(step, bet, event.kind == "bet.placed")
+            step = self._paying(step, bet, event.kind == game_kinds.BET_PLACED)
         self._steps.append(step)
-        if event.kind in ("round.settled", "round.voided"):
+        if event.kind in game_kinds.ENDINGS:
             for bet in (bet for bet in self._reading.bets.values() if bet.ended is event):
-                self._steps.append(self._paying(replace(self._step(event, bet), kind="bet.ended"), bet, False))
+                self._steps.append(self._paying(replace(self._step(event, body, bet), kind=BET_ENDED), bet, False))
 
     def story(self, *, round_id: str, checks: tuple[Verdict, ...], public_seeds: Mapping[str, bytes]) -> Story:
         """Returns the story as far as the reading came."""
         steps = list(self._steps)
-        for event in sorted((each for each in self._personal if each.kind in ASIDE_KINDS), key=lambda each: each.time):
+        for event, body in sorted(self._personal, key=lambda each: each[0].time):
+            if event.kind not in ASIDE_KINDS:
+                continue
             try:
-                aside = self._aside(event)
+                aside = self._aside(event, body)
             except MALFORMED:  # a check has already reported it
                 continue
             at = max((index + 1 for index, step in enumerate(steps) if step.time <= aside.time), default=0)
@@ -63,8 +73,9 @@ class Narrator:
         )
         return Story(round_id, tuple(self._with_balances(steps)), checks, shoes)
 
-    def _step(self, event: Event, bet: Bet | None) -> Step:
-        body = event.body
+    def _step(self, event: Event, body: Body | None, bet: Bet | None) -> Step:
+        click = body if isinstance(body, DecisionMade) else None
+        deadline = body.deadline if isinstance(body, DecisionMade | RoundOpened) else None
         return Step(
             time=datetime.fromisoformat(event.time),
             kind=event.kind,
@@ -75,50 +86,54 @@ class Narrator:
             seat=bet.seat if bet else None,
             mine=bet.id in self._of_bet if bet else False,
             currency=bet.currency if bet else None,
-            turn=body.get("turn"),
-            action=body.get("action"),
-            deadline=datetime.fromisoformat(body["deadline"]) if body.get("deadline") else None,
+            turn=click.turn if click else None,
+            action=click.action if click else None,
+            deadline=datetime.fromisoformat(deadline) if deadline else None,
         )
 
     def _decision(self, step: Step, bet: Bet, turn: int) -> Step:
         step = replace(step, offered=tuple(action.value for action in bet.offered[turn]))
-        for event in self._of_bet.get(bet.id, ()):
-            if event.kind in WITHHELD_KINDS and event.body["turn"] == turn:
-                withheld = tuple(sorted({*step.withheld, *event.body["actions"]}))
-                step = replace(step, withheld=withheld, balance=event.body.get("balance", step.balance))
-                if event.kind == "actions.limited":
-                    step = replace(step, limited=tuple(event.body["actions"]))
-            elif event.kind == "money.stake" and event.body["stake"] == turn + 1:
-                step = replace(step, amount=-event.body["amount"], balance=event.body["balance_after"])
+        for event, body in self._of_bet.get(bet.id, ()):
+            if isinstance(body, AboutActions) and body.turn == turn:
+                step = replace(step, withheld=tuple(sorted({*step.withheld, *body.actions})))
+                if isinstance(body, ActionsWithheld):
+                    step = replace(step, balance=body.balance)
+                else:
+                    step = replace(step, limited=tuple(body.actions))
+            elif isinstance(body, MoneyMoved) and event.kind == MONEY_STAKE and body.stake == turn + 1:
+                step = replace(step, amount=-body.amount, balance=body.balance_after)
         return step
 
     def _paying(self, step: Step, bet: Bet, is_placed: bool) -> Step:
-        kinds = ("money.stake",) if is_placed else ("money.payout", "money.refund")
-        balances = [event.body["balance_after"] for event in self._of_bet.get(bet.id, ()) if event.kind in kinds]
+        paying = (MONEY_STAKE,) if is_placed else (kinds.MONEY_PAYOUT, kinds.MONEY_REFUND)
+        balances = [
+            read_transfer(event).balance_after for event, _ in self._of_bet.get(bet.id, ()) if event.kind in paying
+        ]
         balance = balances[0 if is_placed else -1] if balances else None
         return replace(step, amount=bet.amount if is_placed else bet.returned, balance=balance)
 
-    def _aside(self, event: Event) -> Step:
-        body = event.body
-        step = self._step(event, self._reading.bets.get(body.get("bet", "")))
-        code = body.get("code") or body.get("end") or body.get("cause")
-        if code == "decision_late" and event.kind == "decision.refused" and self._waited_for_wallet(event):
-            code = "wallet_too_slow"
-        amount = body["amount"] if event.kind == "money.adjustment" else None
-        return replace(step, mine=True, code=code, amount=amount, balance=body.get("balance_after"))
+    def _aside(self, event: Event, body: Body) -> Step:
+        step = replace(self._step(event, body, self._reading.bets.get(bet_of(body))), mine=True)
+        match body:
+            case DecisionRefused(code="decision_late") if event.version == 1 and self._waited_for_wallet(body):
+                return replace(step, code="wallet_too_slow")
+            case DecisionRefused(code=code) | SessionClosed(end=code) | DebitEnded(cause=code):
+                return replace(step, code=code)
+            case MoneyMoved():
+                return replace(step, amount=body.amount, balance=body.balance_after)
+        return step
 
-    def _waited_for_wallet(self, click: Event) -> bool:
+    def _waited_for_wallet(self, click: DecisionRefused) -> bool:
         """Version 1 timed a click after its wallet call. Only a click that is in time is debited, which shows it."""
-        body = click.body
-        debited = {event.body["stake"] for event in self._of_bet[body["bet"]] if event.kind.startswith("debit.")}
-        return click.version == 1 and cost_of(body["action"], 100) > 0 and body["turn"] + 1 in debited
+        debited = {body.stake for _, body in self._of_bet[click.bet] if isinstance(body, DebitEnded)}
+        return cost_of(click.action, 100) > 0 and click.turn + 1 in debited
 
     def _with_balances(self, steps: list[Step]) -> list[Step]:
         """Where the story is of one account, a step that moves no money shows the last balance that the round saw."""
-        money = [event for event in self._personal if event.kind.startswith("money.")]
-        if len({(event.stream, event.body.get("currency")) for event in money}) != 1:
+        money = [(event.stream, body) for event, body in self._personal if isinstance(body, MoneyMoved)]
+        if len({(stream, moved.currency) for stream, moved in money}) != 1:
             return steps
-        balance, currency = money[0].body.get("balance_before"), money[0].body.get("currency")
+        balance, currency = money[0][1].balance_before, money[0][1].currency
         for index, step in enumerate(steps):
             balance = balance if step.balance is None else step.balance
             if step.mine or not step.bet:

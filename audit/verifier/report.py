@@ -6,7 +6,8 @@ from typing import Any
 
 from audit.verifier.differences import Verdict
 from audit.verifier.sentences import describe, on_offer
-from audit.verifier.story import Step, Story
+from audit.verifier.story import BET_ENDED, Step, Story
+from games.event_kinds import CARDS_SHOWN, DECISION_MADE, ROUND_SETTLED
 from games.translation import ENGLISH
 from games.wording import action_labels, hand_label
 
@@ -31,7 +32,7 @@ def story_lines(story: Story) -> Iterator[str]:
 
 def step_text(step: Step) -> str:
     """Describes a step in English. A terminal has no table to look at, so the text names the bet and its cards."""
-    if step.kind == "cards.shown":
+    if step.kind == CARDS_SHOWN:
         return f"Cards shown: {' '.join(step.cards)}."
     text = describe(ENGLISH, step)
     if step.offered:
@@ -44,16 +45,16 @@ def step_text(step: Step) -> str:
 
 
 def _subject(step: Step) -> str:
-    if step.kind == "round.settled":
+    if step.kind == ROUND_SETTLED:
         return f"Dealer, {' '.join(map(str, step.table.dealer))}"
     if not step.bet:
         return ""
     parts = [f"Bet {step.bet_number}", f"seat {step.seat}"]
     for hand in next((bet.hands for bet in step.table.bets if bet.id == step.bet), ()):
         held = f"{' '.join(hand.cards)} ({hand_label(ENGLISH, hand.total, hand.outcome)})"
-        if step.kind == "bet.ended":
+        if step.kind == BET_ENDED:
             parts.append(held)
-        elif step.kind == "decision.made" and hand.active:
+        elif step.kind == DECISION_MADE and hand.active:
             parts.append(f"{held} against {step.table.dealer[0]}")
     return ", ".join(parts)
 

@@ -1,22 +1,27 @@
 """The sentence for each step of a story, which the verifier, the back office and the dispute letter share."""
 
+from audit.verifier import story
 from audit.verifier.story import Step
+from games import event_kinds as game_kinds
 from games.translation import N_, Translator
 from games.wording import WALLET_FAILURES, Hand, action_label, action_labels, dealer_label, explain_result
+from wallets import event_kinds as kinds
 
-_STEPS = {
-    "round.opened": N_("The round opens."),
-    "round.dealt": N_("Betting closes."),
-    "round.settled": N_("The round is settled. The dealer's hand: {total}."),
-    "round.voided": N_("The round is void, and every stake goes back."),
-    "bet.placed": N_("{who} bets {money}."),
-    "bet.taken_back": N_("{who} takes back a bet of {money}."),
-    "money.adjustment": N_("The operator corrects the bet: the player receives {money}."),
-    "debit.refused": N_("The operator's wallet refuses a stake."),
-    "debit.rolled_back": N_("A stake could not be confirmed in time with the operator's wallet, so it is cancelled."),
-    "session.connected": N_("The player's device connects."),
-    "session.disconnected": N_("The player's device disconnects."),
-    "session.closed": N_("The player's session closes."),
+_STEPS: dict[str, str] = {
+    game_kinds.ROUND_OPENED: N_("The round opens."),
+    game_kinds.ROUND_DEALT: N_("Betting closes."),
+    game_kinds.ROUND_SETTLED: N_("The round is settled. The dealer's hand: {total}."),
+    game_kinds.ROUND_VOIDED: N_("The round is void, and every stake goes back."),
+    game_kinds.BET_PLACED: N_("{who} bets {money}."),
+    game_kinds.BET_TAKEN_BACK: N_("{who} takes back a bet of {money}."),
+    kinds.MONEY_ADJUSTMENT: N_("The operator corrects the bet: the player receives {money}."),
+    kinds.DEBIT_REFUSED: N_("The operator's wallet refuses a stake."),
+    kinds.DEBIT_ROLLED_BACK: N_(
+        "A stake could not be confirmed in time with the operator's wallet, so it is cancelled."
+    ),
+    kinds.SESSION_CONNECTED: N_("The player's device connects."),
+    kinds.SESSION_DISCONNECTED: N_("The player's device disconnects."),
+    kinds.SESSION_CLOSED: N_("The player's session closes."),
 }
 _AUTO_PLAY_CAUSES = {
     "timeout": N_("The time is up."),
@@ -50,16 +55,16 @@ def describe(t: Translator, step: Step) -> str:
     who = t("The player") if step.mine else t("Another player (seat {seat})", seat=step.seat)
     values = {"who": who, "money": t.money(step.amount, step.currency), "action": action_label(t, step.action)}
     match step.kind:
-        case "decision.made" if step.by != "player":
+        case game_kinds.DECISION_MADE if step.by != "player":
             return _auto_play(t, step)
-        case "decision.made" if step.amount:
+        case game_kinds.DECISION_MADE if step.amount:
             return t("{who} chooses “{action}”, and stakes {money}.", **values)
-        case "decision.made":
+        case game_kinds.DECISION_MADE:
             return t("{who} chooses “{action}”.", **values)
-        case "decision.refused":
+        case game_kinds.DECISION_REFUSED:
             arrival = t("The player's click on “{action}” reaches the server.", **values)
             return f"{arrival} {why_rejected(t, step)}"
-        case "bet.ended":
+        case story.BET_ENDED:
             paid = N_("{who} is paid {money}, stake included.") if step.amount else N_("{who} loses the bet.")
             return " ".join(filter(None, [why_it_ended(t, step), t(paid, **values)]))
     return t(_STEPS[step.kind], total=dealer_label(t, step.table.dealer), **values)
@@ -72,7 +77,7 @@ def on_offer(t: Translator, step: Step) -> str:
 
 def why_it_ended(t: Translator, step: Step) -> str:
     """Explains the result of the player's own bet that ends at this step. It is empty for a void round."""
-    if not (step.kind == "bet.ended" and step.mine and step.table.dealer_total):
+    if not (step.kind == story.BET_ENDED and step.mine and step.table.dealer_total):
         return ""
     bet = next(bet for bet in step.table.bets if bet.id == step.bet)
     hands = [Hand(hand.cards, hand.outcome, hand.returned) for hand in bet.hands]

@@ -9,6 +9,8 @@ from audit.verifier.chain import Event
 from audit.verifier.files import Json
 from core.csv_lines import csv_lines
 from core.money import major_units
+from games.event_kinds import TABLE_CREATED
+from wallets.event_kinds import EXCLUSION_SET, MONEY, PLAYER_CREATED, read_transfer
 
 COLUMNS = {
     "rounds.csv": (
@@ -30,12 +32,10 @@ _WHICH_LIMIT = ("kind", "period", "source", "player", "starts_at", "ends_at")
 
 def entry_lines(event: Event) -> str:
     """Returns the lines of `entries.csv` for one transfer."""
-    body, kind, player = event.body, event.kind.removeprefix("money."), event.stream.removeprefix("player/")
-    about, currency = (event.time, body["transfer"], kind, player, event.subject, body.get("bet")), body["currency"]
-    balance = major_units(body["balance_after"], currency)
-    entries = (
-        (account, currency, major_units(amount, currency)) for account, amount in sorted(body["entries"].items())
-    )
+    moved, kind, player = read_transfer(event), event.kind.removeprefix(MONEY), event.stream.removeprefix("player/")
+    about, currency = (event.time, moved.transfer, kind, player, event.subject, moved.bet), moved.currency
+    balance = major_units(moved.balance_after, currency)
+    entries = ((account, currency, major_units(amount, currency)) for account, amount in sorted(moved.entries.items()))
     return "".join(csv_lines((*about, *entry, balance) for entry in entries))
 
 
@@ -60,14 +60,15 @@ class Sheets:
             self._add("rounds.csv", (cells[name] for name in COLUMNS["rounds.csv"]))
 
     def add_event(self, event: Event) -> None:
-        body = event.body
-        if event.kind.startswith("money."):
+        if event.kind.startswith(MONEY):
             self.add_entries(entry_lines(event))
-        elif event.kind == "player.created":
-            self._add("names.csv", ("player", event.stream.removeprefix("player/"), body["player_id"]))
-        elif event.kind == "table.created":
-            self._add("names.csv", ("table", event.subject, body["slug"]))
-        else:
+        elif event.kind == PLAYER_CREATED:
+            name = PLAYER_CREATED.read(event).player_id
+            self._add("names.csv", ("player", event.stream.removeprefix("player/"), name))
+        elif event.kind == TABLE_CREATED:
+            self._add("names.csv", ("table", event.subject, TABLE_CREATED.read(event).slug))
+        else:  # The sheet holds the fields of any change of rules or limits as they were stored.
+            body = event.body
             new = body.get("new") or {name: body[name] for name in body.keys() - {"old", "reason", "currency"}}
             new = new | {name: body[name] for name in _WHICH_LIMIT if body.get(name)}
             values = (json.dumps(each, sort_keys=True) if each else "" for each in (body.get("old"), new))
@@ -84,8 +85,8 @@ class Sheets:
 
     def add_exclusion(self, event: Event, reason: str | None, *, is_proved: bool) -> None:
         about = (event.time, event.kind, event.stream.removeprefix("player/"), event.actor)
-        terms = (event.body.get("source"), event.body.get("until"), reason)
-        self._add("exclusions.csv", (*about, *terms, _YES[is_proved]))
+        terms = EXCLUSION_SET.read(event)  # All exclusions have one body.
+        self._add("exclusions.csv", (*about, terms.source, terms.until, reason or terms.reason, _YES[is_proved]))
 
     def _add(self, name: str, cells: Iterable[object]) -> None:
         self._outputs[name](next(csv_lines([cells])).encode())

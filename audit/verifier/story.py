@@ -6,6 +6,8 @@ from datetime import datetime
 from audit.verifier.differences import Verdict
 from games.engine.cards import Card
 
+BET_ENDED = "bet.ended"  # the kind of the step for one bet's result, which has no event of its own
+
 
 @dataclass(frozen=True)
 class HandPicture:
@@ -40,7 +42,7 @@ class Step:
     """At a decision, `table` is what the player saw when asked. At any other step it is what that step left."""
 
     time: datetime
-    kind: str  # the event's kind, or `bet.ended` for one bet's result
+    kind: str  # the event's kind, or BET_ENDED
     by: str
     table: Picture
     bet: str | None = None

@@ -1,1 +1,1 @@
-"""Hash chains of events, and the sequencer that puts them all in one order. This app knows nothing of the rest."""
+"""Hash chains of events, and the sequencer that puts them all in one order. Each app declares its own kinds."""

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import QuerySet
+from msgspec import to_builtins
 
+from core.events.kinds import Body, Payload
 from core.events.models import Event, Stream
-from core.events.versions import EVENT_VERSIONS
 from core.formats import Json, canonical, timestamp
 from core.statements import Prepared, Statement, inserts, send
 
@@ -36,14 +37,13 @@ class Journal:
 
     def __init__(self, now: datetime) -> None:
         self.now = now
-        self._pending: list[tuple[Event, Json]] = []
+        self._pending: list[tuple[Event, Payload[Body]]] = []
         self._locked: dict[str, Stream] = {}
 
     def add(
         self,
         stream: StreamKey,
-        kind: str,
-        body: Json,
+        payload: Payload[Body],
         *,
         actor: str,
         subject: UUID | None = None,
@@ -57,15 +57,15 @@ class Journal:
             stream_id=stream.name,
             operator_id=stream.operator_id,
             time=time or self.now,
-            kind=kind,
+            kind=payload.kind,
             actor=actor,
             subject=subject,
         )
-        self._pending.append((event, body))
+        self._pending.append((event, payload))
         return event
 
-    def unwritten(self) -> list[tuple[Event, Json]]:
-        """Return the events that this transaction has added and no query can see yet, each with its body."""
+    def unwritten(self) -> list[tuple[Event, Payload[Body]]]:
+        """Return the events that this transaction has added and no query can see yet, each with its payload."""
         return list(self._pending)
 
     def lock(self, names: set[str], *, after: Statement[Any]) -> None:
@@ -86,9 +86,9 @@ class Journal:
         if unlocked:
             self._locked |= _lock(unlocked)
         salts, now = secrets.token_bytes(SALT_BYTES * len(events)).hex(" ", SALT_BYTES).split(), timestamp(self.now)
-        for (event, body), salt in zip(events, salts, strict=True):
+        for (event, payload), salt in zip(events, salts, strict=True):
             time = now if event.time is self.now else timestamp(event.time)
-            _link(event, body, self._locked[event.stream_id], time, salt)
+            _link(event, payload, self._locked[event.stream_id], time, salt)
         return [event for event, _ in events]
 
     def write(self) -> None:
@@ -97,11 +97,11 @@ class Journal:
 
 
 def record(
-    stream: StreamKey, kind: str, body: Json, *, actor: str, now: datetime, subject: UUID | None = None
+    stream: StreamKey, payload: Payload[Body], *, actor: str, now: datetime, subject: UUID | None = None
 ) -> Event:
     """Write a transaction's only event."""
     journal = Journal(now)
-    event = journal.add(stream, kind, body, actor=actor, subject=subject)
+    event = journal.add(stream, payload, actor=actor, subject=subject)
     journal.write()
     return event
 
@@ -125,8 +125,9 @@ def _lock_streams(names: set[str]) -> QuerySet[Stream]:
     return Stream.objects.select_for_update(no_key=True).filter(name__in=names).order_by("-name")
 
 
-def _link(event: Event, body: Json, stream: Stream, time: str, salt: str) -> None:
+def _link(event: Event, payload: Payload[Body], stream: Stream, time: str, salt: str) -> None:
     event.number = stream.length + 1
+    body = to_builtins(payload.body, builtin_types=(datetime,), enc_hook=str.__str__)
     content: Json = {
         "stream": stream.name,
         "number": event.number,
@@ -134,13 +135,13 @@ def _link(event: Event, body: Json, stream: Stream, time: str, salt: str) -> Non
         "kind": event.kind,
         "actor": event.actor,
         "subject": str(event.subject) if event.subject else None,
-        "body": body,
+        "body": {name: timestamp(value) if type(value) is datetime else value for name, value in body.items()},
         # A proof shows the hashes of its neighbours. The salt stops anyone from guessing what they hold.
         "salt": salt,
         "previous": stream.head,
     }
-    if event.kind in EVENT_VERSIONS:
-        content["version"] = EVENT_VERSIONS[event.kind]
+    if payload.version > 1:
+        content["version"] = payload.version
     event.canonical = canonical(content)
     event.hash = link_hash(event.canonical)
     stream.length, stream.head = event.number, event.hash

@@ -2,6 +2,8 @@ import json
 from typing import Any
 
 from django.db import models
+from msgspec import Raw
+from msgspec.json import decode
 
 from core.models import FastModel
 
@@ -51,6 +53,11 @@ class Event(FastModel):
     @property
     def body(self) -> Any:
         return json.loads(self.canonical)["body"]
+
+    @property
+    def raw_body(self) -> Raw:
+        """The body's JSON, which its kind's `read` takes."""
+        return decode(self.canonical, type=dict[str, Raw])["body"]
 
 
 class Unsequenced(models.Model):

@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Annotated, Any, get_args, get_origin
 from uuid import UUID
 
 from django.contrib import admin
 from django.db.models import Model, UUIDField
 from django.utils.text import capfirst
+from msgspec import Struct, structs
 
+from core.events.kinds import KINDS
 from core.events.models import Event
 from core.formats import Json
 from games.admin.cards import cards
 from games.models import Bet, Round, RuleVersion, Session, Table
-from games.play.protection import REGULATOR_IDS
 from games.tables.wording import RULE_LABELS, rule_text
 from operators.admin.access import EVERYONE
 from operators.admin.display import NOTHING, actor_name, code, joined, link, when, yes_no
@@ -35,7 +36,6 @@ _NAMED: dict[str, type[Model]] = {
     "transfer": Transfer,
     "version": RuleVersion,
 }
-_MONEY = re.compile(r"amount|balance.*|m(in|ax)_bet|chips|.*staked|.*returned|entries|difference")
 _LABELS = {
     "min_bet": "Minimum bet",
     "max_bet": "Maximum bet",
@@ -43,60 +43,12 @@ _LABELS = {
     "stop": "Suspension",
 } | RULE_LABELS
 ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z")
-_FREE_TEXT = ("reason", "note", "name", "reference", "client_seed", "label", "player_id", *REGULATOR_IDS)
-# Titles for the kinds whose own names would not tell a manager what happened.
-_TITLES = {
-    "actions.limited": "Actions withheld by a limit",
-    "actions.withheld": "Actions withheld for lack of funds",
-    "adjustment.made": "Balance adjusted",
-    "approval.approved": "Request approved",
-    "approval.rejected": "Request rejected",
-    "approval.requested": "Approval requested",
-    "approval.stale": "Request superseded or expired",
-    "counter.held": "Card counter held to the minimum bet",
-    "counter.released": "Card counter's hold lifted",
-    "delivery.resolved": "Undelivered payment resolved",
-    "dispute.exported": "Dispute's PDF downloaded",
-    "dispute.noted": "Note added to a dispute",
-    "dispute.remedy_proposed": "Refund or void proposed in a dispute",
-    "dispute.rounds_changed": "Dispute's rounds changed",
-    "dispute.shoe_retired": "Shoe retired for a dispute",
-    "exclusion.kept": "Shorter exclusion requested",
-    "exclusion.set": "Player excluded",
-    "full_check.requested": "Full integrity check started",
-    "key.bound": "API key's addresses changed",
-    "key.issued": "API key issued",
-    "key.revoked": "API key revoked",
-    "key.rotated": "API key rotated",
-    "limit.reached": "Player limit reached",
-    "limit.set": "Player limit set",
-    "login.succeeded": "Logged in",
-    "money.adjustment": "Adjustment",
-    "money.deposit": "Deposit",
-    "money.payout": "Payout",
-    "money.refund": "Stake refunded",
-    "money.stake": "Stake",
-    "money.withdrawal": "Withdrawal",
-    "origins.changed": "Allowed sites changed",
-    "pack.exported": "Certification pack downloaded",
-    "pack.requested": "Certification pack requested",
-    "play.stopped": "Play suspended",
-    "player.erasure_cancelled": "Player's erasure cancelled",
-    "player.erasure_held": "Player's erasure postponed",
-    "profile.changed": "Jurisdiction profile changed",
-    "reason.given": "Reason for a change to a player",
-    "retirement.ordered": "Shoe's retirement ordered",
-    "two_factor.set": "Two-factor login set up",
-    "void.ordered": "Round voided by staff",
-    "webhook.rotated": "Webhook's secret replaced",
-    "win.large": "Large win",
-    "win_threshold.changed": "Large-win threshold changed",
-}
+_FORMATS: dict[object, str] = {UUID: "id", datetime: "time"}
 
 
 def what(event: Event) -> str:
-    return _TITLES.get(event.kind) or capfirst(re.sub("[._]", " ", event.kind))
+    kind = KINDS.get(event.kind)
+    return (kind and kind.label) or capfirst(re.sub("[._]", " ", event.kind))
 
 
 def why(event: Event) -> str | None:
@@ -132,59 +84,62 @@ class EventWords:
     def details(self, event: Event) -> list[tuple[str, object]]:
         """Returns the labelled values of the body, apart from those that `changes` compares."""
         compared = ("old", "new") if _compares(event.body) else ()
-        return list(self._pairs({key: value for key, value in event.body.items() if key not in compared}, None))
+        values = {key: value for key, value in event.body.items() if key not in compared}
+        return list(self._pairs(event.kind, values, None))
 
     def changes(self, event: Event) -> list[tuple[str, object, object]]:
         """Returns rows of a label, the old value and the new one."""
-        body: Json = event.body
+        body, shown = event.body, partial(self._value, event.kind)
         currency, old, new = body.get("currency"), body.get("old") or {}, body.get("new") or {}
         return [
-            (_label(key), self._value(key, old.get(key), currency), self._value(key, new.get(key), currency))
+            (_label(key), shown(key, old.get(key), currency), shown(key, new.get(key), currency))
             for key in (old | new if _compares(body) else ())
             if old.get(key) != new.get(key)
         ]
 
-    def _pairs(self, values: Json, currency: str | None, prefix: str = "") -> Iterator[tuple[str, object]]:
+    def _pairs(self, kind: str, values: Json, currency: str | None, prefix: str = "") -> Iterator[tuple[str, object]]:
         currency = values.get("currency", currency)
         for key, value in values.items():
             if key == "entries":
                 yield from (
-                    (f"{capfirst(name)} account", self._value(key, each, currency)) for name, each in value.items()
+                    (f"{capfirst(name)} account", self._value(kind, key, each, currency))
+                    for name, each in value.items()
                 )
             elif isinstance(value, dict) and key not in RULE_LABELS:
-                yield from self._pairs(value, currency, "" if key == "rules" else f"{prefix}{_label(key)}: ")
+                yield from self._pairs(kind, value, currency, "" if key == "rules" else f"{prefix}{_label(key)}: ")
             elif isinstance(value, list) and value and isinstance(value[0], dict):
                 for number, each in enumerate(value, 1):
-                    yield from self._pairs(each, currency, f"{prefix}{_label(key).removesuffix('s')} {number}: ")
+                    yield from self._pairs(kind, each, currency, f"{prefix}{_label(key).removesuffix('s')} {number}: ")
             else:
-                yield prefix + _label(key), self._value(key, value, currency)
+                yield prefix + _label(key), self._value(kind, key, value, currency)
 
-    def _value(self, key: str, value: Any, currency: str | None) -> object:
+    def _value(self, kind: str, key: str, value: Any, currency: str | None) -> object:
         if key == "cards" and isinstance(value, list):
             return cards(each[-1] if isinstance(each, list) else each for each in value)
         if isinstance(value, list):
-            return joined(self._value(key, each, currency) for each in value) or NOTHING
+            return joined(self._value(kind, key, each, currency) for each in value) or NOTHING
         if key in RULE_LABELS and (text := rule_text(key, value)):
             return text
         if isinstance(value, dict):
-            return joined(joined(pair, ": ") for pair in self._pairs(value, currency))
-        if isinstance(value, bool):
-            return yes_no(value)
-        if isinstance(value, int) and currency and _MONEY.fullmatch(key):
-            return money(value, currency)
-        if isinstance(value, str) and key not in _FREE_TEXT:
-            return self._text(key, value)
-        return NOTHING if value in (None, "") else value
+            return joined(joined(pair, ": ") for pair in self._pairs(kind, value, currency))
+        return self._scalar(_formats(kind).get(key), key, value, currency)
 
-    def _text(self, key: str, value: str) -> object:
-        if ID.fullmatch(value):
-            return (key in _NAMED and self._named(_NAMED[key], UUID(value))) or code(value)
-        if _TIME.fullmatch(value):
-            with suppress(ValueError, OverflowError):  # an operator's own text may look like a time
-                return when(datetime.fromisoformat(value))
-        if key == "staff" or key.endswith("_by"):
-            return self.actor_name(value)
-        return code(value) if re.fullmatch("[0-9a-f]{64}", value) else value or NOTHING
+    def _scalar(self, format: str | None, key: str, value: Any, currency: str | None) -> object:
+        match format, value:
+            case _, bool():
+                return yes_no(value)
+            case "money", int() if currency:
+                return money(value, currency)
+            case "id", str() if ID.fullmatch(value):
+                return (key in _NAMED and self._named(_NAMED[key], UUID(value))) or code(value)
+            case "time", str():
+                with suppress(ValueError, OverflowError):
+                    return when(datetime.fromisoformat(value))
+            case "actor", str():
+                return self.actor_name(value)
+            case "digest", str():
+                return code(value)
+        return NOTHING if value in (None, "") else value
 
     def _named(self, model: type[Model], pk: UUID) -> str | None:
         row = self._rows(model).get(pk)
@@ -194,6 +149,23 @@ class EventWords:
         rows = model._default_manager.all()
         in_titles = [field.name for field in model._meta.fields if field.name in ("player", "table")]
         return (rows.select_related(*in_titles) if in_titles else rows).in_bulk(self._ids)
+
+
+@cache
+def _formats(kind: str) -> dict[str, str]:
+    """Returns the format of each field that this kind declares, at any depth. Other fields are shown as they are."""
+    return dict(_formats_in(KINDS[kind].body)) if kind in KINDS else {}
+
+
+def _formats_in(hint: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    if get_origin(hint) is Annotated or hint in _FORMATS:
+        yield name, _FORMATS.get(hint) or get_args(hint)[1]
+    elif isinstance(hint, type) and issubclass(hint, Struct):
+        for field in structs.fields(hint):
+            yield from _formats_in(field.type, field.encode_name)
+    else:
+        for each in get_args(hint):
+            yield from _formats_in(each, name)
 
 
 def _compares(body: Json) -> bool:

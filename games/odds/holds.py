@@ -6,6 +6,7 @@ from functools import lru_cache
 from uuid import UUID
 
 from core.events.journal import SERVER, record
+from games.event_kinds import COUNTER_HELD, COUNTER_RELEASED
 from games.maths.counters import MIN_STD_DEVS, Evidence
 from games.odds.models import CountingRecord
 from operators.admin.display import url_of
@@ -44,8 +45,8 @@ def hold(counting: CountingRecord, *, now: datetime) -> None:
     counting.held_at = now
     counting.save(update_fields=["held_at"])
     figures = {name: f"{getattr(evidence, name):.2f}" for name in ("true_count", "edge", "std_devs")}
-    body = {"player": str(player.id), "rounds": evidence.rounds} | figures
-    record(player.operator.stream, "counter.held", body, actor=SERVER, now=now, subject=player.id)
+    held = COUNTER_HELD(player.id, evidence.rounds, **figures)
+    record(player.operator.stream, held, actor=SERVER, now=now, subject=player.id)
     raise_alert(
         operator=player.operator,
         key=f"counter:{player.id}",
@@ -79,8 +80,8 @@ def _lift(approval: Approval, now: datetime) -> None:
     revise_player(player := counting.player)
     counting.evidence, counting.held_at, counting.lifted_at = asdict(Evidence()), None, now
     counting.save()
-    body = {"player": str(player.id), "reason": approval.reason}
-    record(player.operator.stream, "counter.released", body, actor=approval.requested_by, now=now, subject=player.id)
+    released = COUNTER_RELEASED(approval.reason, player.id)
+    record(player.operator.stream, released, actor=approval.requested_by, now=now, subject=player.id)
     resolve_alert(operator=player.operator, key=f"counter:{player.id}", now=now)
 
 

@@ -11,9 +11,10 @@ from core.formats import Json, new_id, timestamp_or_none
 from core.money import format_money
 from games.engine import ENGINE_VERSION
 from games.engine.snapshot import before_the_deal, count_bet
+from games.event_kinds import BET_PLACED, BET_TAKEN_BACK, ROUND_OPENED, ROUND_VOIDED, LimitsOfBet
 from games.models import Bet, Decision, LimitVersion, Round, Session
 from games.play import funds, protection, seats, steps
-from games.play.endings import end_round, ending_body, refund_bet
+from games.play.endings import end_round, refund_bet, results_of
 from games.play.locking import lock_table
 from games.play.sessions import keep_alive, require_open
 from games.play.shoes import hold_shoe
@@ -107,15 +108,9 @@ def _open_round(play: Play) -> Round:
         opened_at=play.now,
     )
     play.begin(round)
-    body = {
-        "table": str(play.table.id),
-        "number": round.number,
-        "engine_version": ENGINE_VERSION,
-        "rule_version": book.number,
-        "rules": book.stored,
-        "deadline": timestamp_or_none(round.deadline),
-    }
-    play.announce("round.opened", body, round=round)
+    deadline = timestamp_or_none(round.deadline)
+    opened = ROUND_OPENED(str(play.table.id), round.number, ENGINE_VERSION, book.number, book.stored, deadline)
+    play.announce(opened, round=round)
     return round
 
 
@@ -180,27 +175,21 @@ def _place(
     )
     play.add_bet(bet)
     count_bet(round.snapshot, bet.seat, +1)
-    body = {
-        "bet": str(bet.id),
-        "seat": bet.seat,
-        "amount": bet.amount,
-        "currency": bet.currency,
-        "client_seed": bet.client_seed,
-        "limits": {"version": limits.number, "min_bet": limits.min_bet, "max_bet": limits.max_bet},
-    }
-    play.announce("bet.placed", body, actor=Decision.By.PLAYER.value, round=round, time=bet.placed_at)
+    in_force = LimitsOfBet(limits.number, limits.min_bet, limits.max_bet)
+    placed = BET_PLACED(str(bet.id), bet.seat, bet.amount, bet.currency, bet.client_seed, in_force)
+    play.announce(placed, actor=Decision.By.PLAYER.value, round=round, time=bet.placed_at)
     play.ledger.hold(funds.stakes(bet)[0], actor=session.actor)
 
 
 def _take_back(play: Play, round: Round, bet: Bet, session: Session) -> None:
     play.lock_players(bet.account_key, of_every_bet=False)
     clicked_at = max(play.arrived_at, bet.placed_at)
-    play.announce("bet.taken_back", {"bet": str(bet.id)}, actor=Decision.By.PLAYER.value, round=round, time=clicked_at)
+    play.announce(BET_TAKEN_BACK(str(bet.id)), actor=Decision.By.PLAYER.value, round=round, time=clicked_at)
     refund_bet(play, bet, Bet.Status.TAKEN_BACK, actor=session.actor)
     bet.ended_at = clicked_at
     seats.note_taken_back(play, bet)
     count_bet(round.snapshot, bet.seat, -1)
     if not round.snapshot["groups"]:
         # No card was dealt, so the shoe goes on.
-        play.announce("round.voided", ending_body(round, []), round=round)
+        play.announce(ROUND_VOIDED(*results_of(round, [])), round=round)
         end_round(play, round, Round.Status.VOID)

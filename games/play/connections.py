@@ -6,7 +6,9 @@ from uuid import UUID
 from django.db import transaction
 
 from core.events.journal import record
+from core.events.kinds import Body, Payload
 from games.models import Connection, Session
+from wallets.event_kinds import SESSION_CONNECTED, SESSION_DISCONNECTED
 
 MAX_CONNECTIONS_KEPT = 1000  # for each session
 
@@ -23,16 +25,15 @@ def connect(*, session_id: UUID, device: str, now: datetime) -> Connection:
     connection = Connection(operator_id=session.operator_id, session=session, device=device, connected_at=now)
     if session.connections.count() < MAX_CONNECTIONS_KEPT:
         connection.save(force_insert=True)
-        _record(connection, "session.connected", now)
+        _record(connection.session, SESSION_CONNECTED(connection.id), now)
     return connection
 
 
 @transaction.atomic
 def disconnect(*, connection: Connection, now: datetime) -> None:
     if Connection.objects.filter(pk=connection.pk).update(disconnected_at=now):
-        _record(connection, "session.disconnected", now)
+        _record(connection.session, SESSION_DISCONNECTED(connection.id), now)
 
 
-def _record(connection: Connection, kind: str, now: datetime) -> None:
-    session, body = connection.session, {"connection": str(connection.id)}
-    record(session.player_stream, kind, body, actor=session.actor, now=now, subject=session.id)
+def _record(session: Session, payload: Payload[Body], now: datetime) -> None:
+    record(session.player_stream, payload, actor=session.actor, now=now, subject=session.id)

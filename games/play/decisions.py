@@ -6,6 +6,7 @@ from uuid import UUID
 from core.errors import Refusal
 from core.formats import Json, timestamp_or_none
 from games.engine.snapshot import answers_awaited, open_actions
+from games.event_kinds import DECISION_REFUSED
 from games.models import Bet, Decision, RefusedDecision, Round, Session
 from games.play import funds, protection, steps
 from games.play.locking import lock_table
@@ -110,14 +111,6 @@ def _record_refusal(play: Play, refused: RefusedDecision, refusal: Refusal, devi
     refused.operator_id, refused.code = bet.operator_id, refusal.code
     refused.device = "" if session.player.erased_at else device
     refused.save(force_insert=True)
-    body = {
-        "click": str(refused.id),
-        "bet": str(bet.id),
-        "turn": refused.turn,
-        "action": refused.action,
-        "code": refused.code,
-        "deadline": timestamp_or_none(refused.deadline),
-    }
-    play.journal.add(
-        bet.player_stream, "decision.refused", body, actor=session.actor, subject=bet.round_id, time=refused.arrived_at
-    )
+    deadline = timestamp_or_none(refused.deadline)
+    click = DECISION_REFUSED(str(bet.id), refused.turn, refused.action, deadline, str(refused.id), refused.code)
+    play.journal.add(bet.player_stream, click, actor=session.actor, subject=bet.round_id, time=refused.arrived_at)

@@ -1,9 +1,9 @@
 """Settling and refunding bets, and ending rounds."""
 
-from core.formats import Json
 from games.engine import round as engine
 from games.engine.bets import share
 from games.engine.shoe import Draw
+from games.event_kinds import ROUND_SETTLED, BetResult
 from games.models import Bet, Round
 from games.play import funds, seats
 from games.play.records import standing
@@ -21,7 +21,7 @@ def settle(play: Play, round: Round, dealt: engine.Round, draw: Draw) -> None:
             bet.insurance_staked = share(bet.amount, insurance.percent)
             bet.insurance_returned = share(bet.amount, insurance.returned_percent)
         _end_bet(play, bet, Bet.Status.SETTLED, staked=played.staked, returned=played.returned)
-    play.announce("round.settled", ending_body(round, bets), round=round)
+    play.announce(ROUND_SETTLED(*results_of(round, bets)), round=round)
     count_dealt(play, round, draw)
     end_round(play, round, Round.Status.SETTLED)
 
@@ -34,9 +34,9 @@ def refund_bet(play: Play, bet: Bet, status: Bet.Status, *, actor: str) -> None:
     _end_bet(play, bet, status, staked=total, returned=total)
 
 
-def ending_body(round: Round, bets: list[Bet]) -> Json:
-    results = [{"bet": str(bet.id), "staked": bet.staked, "returned": bet.returned} for bet in bets]
-    return {"bets": results, "cards_dealt": len(round.snapshot["cards"])}
+def results_of(round: Round, bets: list[Bet]) -> tuple[list[BetResult], int]:
+    """Returns the `bets` and `cards_dealt` of the event that ends the round."""
+    return [BetResult(str(bet.id), bet.staked, bet.returned) for bet in bets], len(round.snapshot["cards"])
 
 
 def end_round(play: Play, round: Round, status: Round.Status) -> None:

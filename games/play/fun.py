@@ -6,6 +6,7 @@ from core.formats import new_id
 from core.unit_of_work import unit_of_work
 from games.models import Table
 from games.tables.config import config_of
+from wallets.event_kinds import PLAYER_CREATED
 from wallets.ledger import Ledger
 from wallets.models import Player
 from wallets.stakes import AccountKey
@@ -20,7 +21,7 @@ def fun_player(*, table: Table, currency: str, actor: str, now: datetime) -> Pla
         player = Player.objects.create(
             id=id, operator=operator, external_id=f"fun:{id}", wallet=Player.Wallet.FUN, is_test=True, created_at=now
         )
-        work.journal.add(player.stream, "player.created", {"player_id": player.external_id, "test": True}, actor=actor)
+        work.journal.add(player.stream, PLAYER_CREATED(player.external_id, test=True), actor=actor)
         ledger, account_key = Ledger(work), AccountKey(player.id, currency)
         ledger.open_and_lock(account_key)
         ledger.deposit(account_key, limits.min_bet * OPENING_BALANCE_IN_BETS, reference="", actor=actor)

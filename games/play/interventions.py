@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from core.errors import Refusal
+from games.event_kinds import RETIREMENT_ORDERED, ROUND_VOIDED, VOID_ORDERED
 from games.models import Bet, Decision, Round, Shoe
-from games.play.endings import end_round, ending_body, refund_bet
+from games.play.endings import end_round, refund_bet, results_of
 from games.play.locking import lock_table
 from games.play.records import standing
 from games.play.shoes import count_dealt, retire
@@ -24,13 +25,13 @@ def void_round(*, round: Round, reason: str, actor: str, now: datetime) -> None:
         bets = standing(play.all_bets())
         for bet in bets:
             refund_bet(play, bet, Bet.Status.VOID, actor=actor)
-        play.announce("round.voided", ending_body(round, bets), actor=STAFF, round=round)
+        play.announce(ROUND_VOIDED(*results_of(round, bets)), actor=STAFF, round=round)
         if shoe := play.live_shoe:
             shoe.end = Shoe.End.VOID
         if draw:
             count_dealt(play, round, draw)
         end_round(play, round, Round.Status.VOID)
-        play.journal.add(play.table.operator.stream, "void.ordered", {"reason": reason}, actor=actor, subject=round.id)
+        play.journal.add(play.table.operator.stream, VOID_ORDERED(reason), actor=actor, subject=round.id)
 
 
 def retire_shoe(*, shoe: Shoe, reason: str, actor: str, now: datetime) -> None:
@@ -42,5 +43,5 @@ def retire_shoe(*, shoe: Shoe, reason: str, actor: str, now: datetime) -> None:
         live.end = Shoe.End.STAFF
         if not play.open_round:
             retire(play, live, live.end, actor=STAFF)
-        body = {"commitment": live.commitment, "reason": reason}
-        play.journal.add(play.table.operator.stream, "retirement.ordered", body, actor=actor, subject=live.id)
+        ordered = RETIREMENT_ORDERED(live.commitment, reason)
+        play.journal.add(play.table.operator.stream, ordered, actor=actor, subject=live.id)

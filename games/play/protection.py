@@ -9,6 +9,7 @@ from uuid import UUID
 from core.errors import Invalid, Refusal
 from core.formats import Json
 from games.engine.bets import cost_of
+from games.event_kinds import ACTIONS_LIMITED
 from games.models import Bet, Round, Session
 from games.play.state import Play
 from games.suspensions.suspending import is_suspended
@@ -73,8 +74,8 @@ def note_limited(play: Play, bet: Bet, actions: Collection[str], *, session: Ses
         return
     allowance = _allowance(play, _locked(play, bet.player_id), session.id if session else bet.session_id, bet.currency)
     if withheld := _forbidden(allowance, bet, actions):
-        body = {"bet": str(bet.id), "turn": len(bet.made), "actions": withheld, "most_stake": allowance.most_stake}
-        play.journal.add(bet.player_stream, "actions.limited", body, actor=actor, subject=bet.round_id)
+        payload = ACTIONS_LIMITED(str(bet.id), len(bet.made), withheld, allowance.most_stake)
+        play.journal.add(bet.player_stream, payload, actor=actor, subject=bet.round_id)
 
 
 def read_ahead(play: Play, players: Iterable[Player | None]) -> None:

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from core.errors import Refusal
 from core.unit_of_work import save_now
+from games.event_kinds import SEATS_FREED
 from games.models import Bet, Place, Round
 from games.play import queries
 from games.play.state import Play
@@ -64,4 +65,4 @@ def _free(play: Play, places: list[Place]) -> None:
     if places:
         Place.objects.filter(pk__in=[place.pk for place in places]).delete()
     if (freed := sorted(place.seat for place in places if place.seat)) and not play.open_round:
-        play.announce("seats.freed", {"seats": freed})
+        play.announce(SEATS_FREED(freed))

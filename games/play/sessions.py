@@ -11,12 +11,14 @@ from django.db.models import QuerySet
 from core.errors import Refusal
 from core.events.journal import SERVER, open_streams, record
 from core.tokens import digest, new_token
+from games.event_kinds import SHOE_COMMITTED
 from games.models import Decision, Round, Session, Table, TableInstance
 from games.play import protection, queries, seats, steps
 from games.play.locking import lock_table
 from games.play.state import Play
 from games.seeds import new_seed
 from games.tables.config import config_of
+from wallets.event_kinds import SESSION_CLOSED, SESSION_EXTENDED, SESSION_OPENED
 from wallets.ledger import open_account
 from wallets.models import Player
 from wallets.remote.configuration import attach_session
@@ -79,9 +81,8 @@ def open_session(
         attach_session(player=player, session_id=session.id, currency=currency, table=table.slug, token=wallet_token)
         if table.is_shared:
             seats.arrive(play, player.id)
-        body = {"table": str(table.id), "currency": currency}
-        body |= {name: value for name in protection.REGULATOR_IDS if (value := getattr(session, name))}
-        play.journal.add(player.stream, "session.opened", body, actor=actor, subject=session.id)
+        opened = SESSION_OPENED(table.id, currency, session.regulator_session_id, session.regulator_ticket_id)
+        play.journal.add(player.stream, opened, actor=actor, subject=session.id)
     return OpenedSession(session, token, launch_code)
 
 
@@ -124,7 +125,7 @@ def extend_session(session: Session, *, now: datetime) -> None:
         before = session.idle_at
         keep_alive(play, session)
         if session.idle_at - before >= timedelta(minutes=1):  # a client that repeats it must not fill the log
-            play.journal.add(session.player_stream, "session.extended", {}, actor=session.actor, subject=session.id)
+            play.journal.add(session.player_stream, SESSION_EXTENDED(), actor=session.actor, subject=session.id)
 
 
 def idle_sessions(now: datetime) -> QuerySet[Session]:
@@ -161,7 +162,7 @@ def _end(play: Play, session: Session, end: Session.End, actor: str) -> None:
     session.closed_at, session.end = play.now, end
     erased = dict.fromkeys(Session.LINKS, "") if session.player.erased_at else {}
     Session.objects.filter(pk=session.pk).update(closed_at=play.now, end=end, **erased)
-    play.journal.add(session.player_stream, "session.closed", {"end": end.value}, actor=actor, subject=session.id)
+    play.journal.add(session.player_stream, SESSION_CLOSED(end), actor=actor, subject=session.id)
 
 
 def _finish_hands(play: Play, session: Session) -> None:
@@ -202,7 +203,7 @@ def _find_instance(table: Table, player: Player, now: datetime) -> TableInstance
         with transaction.atomic():
             open_streams([instance.stream])
             instance.save(force_insert=True)
-            record(instance.stream, "shoe.committed", {"commitment": instance.next_commitment}, actor=SERVER, now=now)
+            record(instance.stream, SHOE_COMMITTED(instance.next_commitment), actor=SERVER, now=now)
     except IntegrityError:  # another session was first
         return existing.get()
     return instance

@@ -5,6 +5,7 @@ from datetime import timedelta
 from core.events.journal import SERVER
 from games.engine.shoe import Draw
 from games.engine.shuffle import SHUFFLE_VERSION, join_client_seeds
+from games.event_kinds import SHOE_COMMITTED, SHOE_RETIRED, SHOE_STARTED
 from games.models import Round, Shoe
 from games.play.state import Play
 from games.seeds import new_seed
@@ -28,9 +29,8 @@ def start_shoe(play: Play, round: Round) -> Shoe:
         started_at=play.now,
     )
     instance.next_commitment, instance.next_encrypted_seed = new_seed()
-    body = {"commitment": shoe.commitment, "client_seed": shoe.client_seed, "shuffle_version": SHUFFLE_VERSION}
-    play.announce("shoe.started", body, round=round)
-    play.announce("shoe.committed", {"commitment": instance.next_commitment}, round=round)
+    play.announce(SHOE_STARTED(shoe.commitment, shoe.client_seed, SHUFFLE_VERSION), round=round)
+    play.announce(SHOE_COMMITTED(instance.next_commitment), round=round)
     play.work.add(shoe)
     return shoe
 
@@ -66,5 +66,4 @@ def retire(play: Play, shoe: Shoe, end: str, *, actor: str = SERVER, round: Roun
     """Retire the shoe. Anyone may then read its seed, so no open round may have drawn from it."""
     shoe.end, shoe.retired_at, shoe.idle_at = end, play.now, None
     shoe.unweighed = load_rules(shoe.rule_version_id).rules.can_be_counted
-    body = {"commitment": shoe.commitment, "dealt": shoe.dealt, "end": end}
-    play.announce("shoe.retired", body, actor=actor, round=round)
+    play.announce(SHOE_RETIRED(shoe.commitment, shoe.dealt, end), actor=actor, round=round)

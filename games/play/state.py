@@ -5,6 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from core.events.journal import SERVER
+from core.events.kinds import Body, Payload
 from core.formats import Json
 from core.unit_of_work import UnitOfWork
 from games.engine.rules import Rules
@@ -99,10 +100,10 @@ class Play:
         self.work.add(decision)
 
     def announce(
-        self, kind: str, body: Json, *, actor: str = SERVER, round: Round | None = None, time: datetime | None = None
+        self, payload: Payload[Body], *, actor: str = SERVER, round: Round | None = None, time: datetime | None = None
     ) -> None:
         """Add an event to the table's stream, which names bets and never players."""
-        self.journal.add(self.instance.stream, kind, body, actor=actor, subject=round.id if round else None, time=time)
+        self.journal.add(self.instance.stream, payload, actor=actor, subject=round.id if round else None, time=time)
         self.version += 1
 
     def _keep(self, bets: list[Bet]) -> None:

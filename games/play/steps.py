@@ -17,6 +17,7 @@ from games.engine.snapshot import (
     open_actions,
     take_snapshot,
 )
+from games.event_kinds import ACTIONS_WITHHELD, CARDS_SHOWN, DECISION_MADE, ROUND_DEALT
 from games.models import Bet, Decision, Round, Session, Shoe
 from games.play import funds, protection
 from games.play.endings import settle
@@ -29,7 +30,7 @@ def deal(play: Play, round: Round) -> None:
     """Close the betting. The player of every bet must be locked."""
     round.shoe = play.live_shoe or start_shoe(play, round)
     round.position = round.shoe.dealt
-    play.announce("round.dealt", {"commitment": round.shoe.commitment, "position": round.position}, round=round)
+    play.announce(ROUND_DEALT(round.shoe.commitment, round.position), round=round)
     _advance(play, round)
 
 
@@ -38,8 +39,8 @@ def apply(play: Play, round: Round, bet: Bet, action: str, *, by: Decision.By, s
     group = group_of(round.snapshot, bet.seat, bet.answers)
     turn, actor = len(bet.made), session.actor if session else by.value
     if withheld := funds.withheld(group["actions"], bet, play.ledger.balance(bet.account_key)):
-        body = {"bet": str(bet.id), "turn": turn, "actions": withheld, "balance": play.ledger.balance(bet.account_key)}
-        play.journal.add(bet.player_stream, "actions.withheld", body, actor=actor, subject=round.id)
+        payload = ACTIONS_WITHHELD(str(bet.id), turn, withheld, play.ledger.balance(bet.account_key))
+        play.journal.add(bet.player_stream, payload, actor=actor, subject=round.id)
     protection.note_limited(play, bet, group["actions"], session=session, actor=actor)
 
     decision = Decision(
@@ -53,8 +54,8 @@ def apply(play: Play, round: Round, bet: Bet, action: str, *, by: Decision.By, s
         made_at=play.arrived_at if by == Decision.By.PLAYER else play.now,
     )
     play.add_decision(bet, decision)
-    body = {"bet": str(bet.id), "turn": turn, "action": action, "deadline": timestamp_or_none(round.deadline)}
-    play.announce("decision.made", body, actor=by.value, round=round, time=decision.made_at)
+    made = DECISION_MADE(str(bet.id), turn, action, timestamp_or_none(round.deadline))
+    play.announce(made, actor=by.value, round=round, time=decision.made_at)
     if cost_of(action, bet.amount):
         play.ledger.hold(funds.stakes(bet)[-1], actor=actor)
 
@@ -84,7 +85,7 @@ def show_cards(play: Play, round: Round) -> tuple[engine.Round, Draw]:
     dealt, draw = run_engine(round, round.shoes[0], play.all_bets(), second_shoe)
     before, round.snapshot = round.snapshot, take_snapshot(dealt)
     if shown := newly_shown(before, round.snapshot):
-        play.announce("cards.shown", {"cards": [[index, card] for index, card in shown]}, round=round)
+        play.announce(CARDS_SHOWN(shown), round=round)
     return dealt, draw
 
 

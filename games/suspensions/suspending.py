@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 
 from core.errors import Invalid, Refusal
 from core.events.journal import SERVER, record
+from core.events.kinds import Body, Payload
+from games.event_kinds import PLAY_RESUMED, PLAY_STOPPED
 from games.models import Table
 from games.suspensions.models import Suspension
 from operators.models import Operator
@@ -35,7 +37,7 @@ def suspend_play(
     if active_suspensions(operator).filter(table=table, player=player).exists():
         raise Refusal("already_stopped", f"{suspension} is suspended already.")
     suspension.save(force_insert=True)
-    _record(suspension, "play.stopped", reason, actor, now)
+    _record(suspension, PLAY_STOPPED(reason, suspension.id, suspension.table_id, suspension.player_id), actor, now)
     return suspension
 
 
@@ -44,7 +46,7 @@ def resume_play(*, suspension: Suspension, reason: str, actor: str, now: datetim
     """Ends the suspension. Repeating the call is harmless."""
     _revise(suspension, reason)
     if Suspension.objects.filter(pk=suspension.pk, resumed_at=None).update(resumed_at=now, resumed_by=actor):
-        _record(suspension, "play.resumed", reason, actor, now)
+        _record(suspension, PLAY_RESUMED(reason, suspension.id, suspension.table_id, suspension.player_id), actor, now)
     suspension.refresh_from_db()
 
 
@@ -95,12 +97,6 @@ def _revise(suspension: Suspension, reason: str) -> None:
     revise_operator(suspension.operator)  # Push streams watch this revision, so it changes for a player too.
 
 
-def _record(suspension: Suspension, kind: str, reason: str, actor: str, now: datetime) -> None:
-    body = {
-        "stop": str(suspension.id),
-        "table": str(suspension.table_id) if suspension.table_id else None,
-        "player": str(suspension.player_id) if suspension.player_id else None,
-        "reason": reason,
-    }
+def _record(suspension: Suspension, payload: Payload[Body], actor: str, now: datetime) -> None:
     subject = suspension.table_id or suspension.player_id or suspension.operator_id
-    record(suspension.operator.stream, kind, body, actor=actor, now=now, subject=subject)
+    record(suspension.operator.stream, payload, actor=actor, now=now, subject=subject)

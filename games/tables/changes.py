@@ -13,14 +13,16 @@ from django.db import transaction
 
 from core.errors import Invalid, Refusal
 from core.events.journal import record
+from core.events.kinds import Body, Payload
 from core.formats import Json
 from core.locking import lock
 from core.money import MAX_BET, format_money
+from games import event_kinds as kinds
 from games.engine.rules import PRESETS, Rules
 from games.models import LimitVersion, RuleVersion, Table
 from games.odds.figures import checked_figures
 from games.tables.chips import MAX_CHIPS, default_chips
-from games.tables.config import config_of, limits_json
+from games.tables.config import config_of
 from games.tables.wording import PRESET_NAMES
 from operators.models import Operator
 
@@ -61,8 +63,8 @@ def create_table(
         version = table.rule_versions.create(
             number=1, rules=rules.as_json(), figures=figures, created_by=actor, created_at=now
         )
-        body = {"slug": slug, "kind": kind, "version": str(version.id), "rules": version.rules} | _settings_json(table)
-        record(operator.stream, "table.created", body, actor=actor, now=now, subject=table.id)
+        created = kinds.TABLE_CREATED(slug, kind, version.id, version.rules, **_settings_json(table))
+        record(operator.stream, created, actor=actor, now=now, subject=table.id)
     return table
 
 
@@ -86,8 +88,7 @@ def change_rules(*, table: Table, rules: Rules, reason: str = "", actor: str, no
             created_by=actor,
             created_at=now,
         )
-        body = {"version": str(version.id), "reason": reason, "old": config.rules.as_json(), "new": version.rules}
-        revise(table, "rules.changed", body, actor, now)
+        revise(table, kinds.RULES_CHANGED(reason, version.id, config.rules.as_json(), version.rules), actor, now)
     return version
 
 
@@ -106,8 +107,8 @@ def change_limits(
     """Sets the default limits from the next bet on; bets already placed stand. `chips` has a default."""
     old = config_of(lock(table)).limits.get(currency)
     version = add_limit_version(table, currency, Limits(min_bet, max_bet, tuple(chips)), reason, actor, now)
-    body: Json = {"version": str(version.id), "currency": currency, "reason": reason}
-    revise(table, "limits.changed", body | {"old": old and limits_json(old), "new": limits_json(version)}, actor, now)
+    changed = kinds.LIMITS_CHANGED(reason, version.id, currency, bet_limits(old) if old else None, bet_limits(version))
+    revise(table, changed, actor, now)
     return version
 
 
@@ -150,8 +151,8 @@ def change_settings(
         if "name" in changed:
             _require_unique_name(table)
         table.save(update_fields=changed)
-        body: Json = {"old": {key: old[key] for key in changed}, "new": {key: new[key] for key in changed}}
-        revise(table, "table.changed", body | ({"reason": reason} if reason else {}), actor, now)
+        old, new = ({key: each[key] for key in changed} for each in (old, new))
+        revise(table, kinds.TABLE_CHANGED(old, new, reason), actor, now)
 
 
 @transaction.atomic
@@ -160,7 +161,7 @@ def set_retired(*, table: Table, retired: bool, reason: str, actor: str, now: da
     if bool(lock(table).retired_at) != retired:
         table.retired_at = now if retired else None
         table.save(update_fields=["retired_at"])
-        revise(table, "table.retired" if retired else "table.reopened", {"reason": reason}, actor, now)
+        revise(table, (kinds.TABLE_RETIRED if retired else kinds.TABLE_REOPENED)(reason), actor, now)
 
 
 def require_in_use(table: Table) -> None:
@@ -202,8 +203,12 @@ def _settings_json(table: Table) -> Json:
     return {key: getattr(table, key) for key in SETTINGS} | {"declared_rtp": declared}
 
 
-def revise(table: Table, kind: str, body: Json, actor: str, now: datetime) -> None:
+def bet_limits(version: LimitVersion) -> kinds.BetLimits:
+    return kinds.BetLimits(version.min_bet, version.max_bet, version.chips)
+
+
+def revise(table: Table, payload: Payload[Body], actor: str, now: datetime) -> None:
     """Records the change, and gives the table a new revision so that every process reloads its configuration."""
     table.revision = uuid4()
     table.save(update_fields=["revision"])
-    record(table.operator.stream, kind, body, actor=actor, now=now, subject=table.id)
+    record(table.operator.stream, payload, actor=actor, now=now, subject=table.id)

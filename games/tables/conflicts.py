@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from core.errors import Refusal
-from core.formats import Json
+from core.events.kinds import B, EventKind
 from games.models import Table
 from operators.approvals.deciding import pending_at
 from operators.approvals.models import Approval
@@ -23,11 +23,11 @@ def pending_requests(table: Table) -> list[Approval]:
 
 
 def latest_change(
-    approval: Approval, table: Table, kind: str, what: str, touches: Callable[[Json], object] = bool
+    approval: Approval, table: Table, kind: EventKind[..., B], what: str, touches: Callable[[B], object] = bool
 ) -> str:
     """Describes the latest event of this kind since the request whose body `touches` it, or returns ""."""
     for event in events_since(approval, subject=table.id, kind=kind).reverse():
-        if touches(event.body):
+        if touches(kind.read(event)):
             return f"The {what} of {table} were changed {by_and_when(approval, event.actor, event.time)}."
     return ""
 

@@ -4,6 +4,7 @@ A bet finds its limits by its own time, so a period starts and ends to the insta
 """
 
 from datetime import datetime
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,11 +12,11 @@ from django.db.models import QuerySet
 from core.errors import Invalid, Refusal
 from core.events.journal import SERVER
 from core.events.models import Event
-from core.formats import Json, timestamp, timestamp_or_none
 from core.locking import lock
+from games.event_kinds import LIMITS_CANCELLED, LIMITS_ENDED, LIMITS_SCHEDULED, LIMITS_STARTED
 from games.models import Table
-from games.tables.changes import Limits, add_limit_version, revise
-from games.tables.config import config_of, limits_json
+from games.tables.changes import Limits, add_limit_version, bet_limits, revise
+from games.tables.config import config_of
 from games.tables.models import LimitOverride
 from operators.admin.display import actor_name, when
 from wallets.models import Player
@@ -80,8 +81,8 @@ def set_override(
         ends_at=ends_at,
         due_at=starts_at if starts_at > now else ends_at,
     )
-    body = _body(override) | {"reason": reason, "old": limits_json(old), "new": limits_json(override.version)}
-    revise(table, "limits.scheduled", body, actor, now)
+    scheduled = LIMITS_SCHEDULED(*_terms(override), reason, bet_limits(old), bet_limits(override.version))
+    revise(table, scheduled, actor, now)
     return override
 
 
@@ -90,13 +91,12 @@ def cancel_override(*, override: LimitOverride, reason: str, actor: str, now: da
     table = lock(override.table)
     if not live_overrides(now).filter(pk=override.pk).update(closed_at=now, cancelled_by=actor, due_at=None):
         raise Refusal("limits_ended", "These limits have already ended or been cancelled.")
-    body = _body(override) | {"reason": reason, "old": limits_json(override.version)}
-    revise(table, "limits.cancelled", body, actor, now)
+    revise(table, LIMITS_CANCELLED(*_terms(override), reason, bet_limits(override.version)), actor, now)
 
 
 def cancellation_reason(override: LimitOverride) -> str:
-    events = Event.objects.filter(subject=override.table_id, kind="limits.cancelled")
-    return str(events.get(canonical__contains=f'"version":"{override.version_id}"').body["reason"])
+    events = Event.objects.filter(subject=override.table_id, kind=LIMITS_CANCELLED)
+    return LIMITS_CANCELLED.read(events.get(canonical__contains=f'"version":"{override.version_id}"')).reason or ""
 
 
 def announce_periods(*, now: datetime) -> None:
@@ -105,14 +105,9 @@ def announce_periods(*, now: datetime) -> None:
             table, has_ended = lock(override.table), not override.holds_at(now)
             then = {"due_at": None, "closed_at": now} if has_ended else {"due_at": override.ends_at}
             if LimitOverride.objects.filter(pk=override.pk, due_at=override.due_at).update(**then):
-                revise(table, "limits.ended" if has_ended else "limits.started", _body(override), SERVER, now)
+                revise(table, (LIMITS_ENDED if has_ended else LIMITS_STARTED)(*_terms(override)), SERVER, now)
 
 
-def _body(override: LimitOverride) -> Json:
-    return {
-        "version": str(override.version_id),
-        "currency": override.version.currency,
-        "player": str(override.player_id) if override.player_id else None,
-        "starts_at": timestamp(override.starts_at),
-        "ends_at": timestamp_or_none(override.ends_at),
-    }
+def _terms(override: LimitOverride) -> tuple[UUID, str, UUID | None, datetime, datetime | None]:
+    """Returns the fields with which each event about an override starts."""
+    return override.version_id, override.version.currency, override.player_id, override.starts_at, override.ends_at

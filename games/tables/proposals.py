@@ -11,6 +11,7 @@ from core.errors import Invalid
 from core.formats import Json, timestamp_or_none
 from core.locking import lock
 from core.money import format_money
+from games.event_kinds import LIMITS_CHANGED, RULES_CHANGED
 from games.models import LimitVersion, Table
 from games.tables.changes import Limits, change_limits, limit_faults, require_in_use
 from games.tables.config import config_of
@@ -126,12 +127,12 @@ def requested_limits(approval: Approval) -> Limits:
     """Returns the limits of a request at one table. What it left as it was follows any newer default limits."""
     change = LimitChange.from_json(approval.payload)
     table, currency, limits = change.tables[0], change.currency, change.limits
-    changes = events_since(approval, subject=table.id, kind="limits.changed")
-    old = next((each.body["old"] for each in changes if each.body["currency"] == currency), None)
+    changes = map(LIMITS_CHANGED.read, events_since(approval, subject=table.id, kind=LIMITS_CHANGED))
+    old = next((each.old for each in changes if each.currency == currency), None)
     if change.is_override or not old:
         return limits
     requested = limits.without_default_chips(currency)
-    before = Limits(old["min_bet"], old["max_bet"], tuple(old["chips"])).without_default_chips(currency)
+    before = Limits(old.min_bet, old.max_bet, tuple(old.chips)).without_default_chips(currency)
     current = limits_of(config_of(table).limits[currency]).without_default_chips(currency)
     merged: list[Any] = [now if own == was else own for own, was, now in zip(requested, before, current, strict=True)]
     return Limits(*merged)
@@ -242,11 +243,11 @@ def _conflict(approval: Approval, now: datetime) -> str:
     _lock_all(change.tables)
     what = f"default {change.currency} limits"
     for table in change.tables:
-        newer = latest_change(approval, table, "limits.changed", what, lambda body: body["currency"] == change.currency)
+        newer = latest_change(approval, table, LIMITS_CHANGED, what, lambda body: body.currency == change.currency)
         if newer and not change.is_override:
             return f"{newer} They are now {config_of(table).limits[change.currency].amounts}."
         if faults := limit_faults(change.currency, *change.limits, config_of(table).rules.step):
-            return f"{latest_change(approval, table, 'rules.changed', 'rules')} {next(iter(faults.values()))}"
+            return f"{latest_change(approval, table, RULES_CHANGED, 'rules')} {next(iter(faults.values()))}"
     return refusal_of(lambda: change.check(now))
 
 

@@ -9,6 +9,7 @@ from core.formats import Json
 from core.locking import lock
 from games.engine.rules import Rules
 from games.engine.schema import InvalidRules, parse_rules
+from games.event_kinds import RULES_CHANGED
 from games.models import Table
 from games.odds.figures import checked_figures, figures_for
 from games.tables.changes import change_rules, check_rules, require_in_use
@@ -65,8 +66,8 @@ def requested_rules(approval: Approval) -> Rules:
 
 def _own_changes(approval: Approval) -> Json:
     requested: Json = approval.payload["rules"]
-    since = events_since(approval, subject=approval.payload["table"], kind="rules.changed").first()
-    return _differing(since.body["old"], requested) if since else requested
+    since = events_since(approval, subject=approval.payload["table"], kind=RULES_CHANGED).first()
+    return _differing(RULES_CHANGED.read(since).old, requested) if since else requested
 
 
 def _differing(old: Json, new: Json) -> Json:
@@ -80,13 +81,13 @@ def _review(approval: Approval, now: datetime) -> list[Change]:
 def _conflict(approval: Approval, now: datetime) -> str:
     table, own = lock(table_of(approval)), _own_changes(approval).keys()
     if newer := latest_change(
-        approval, table, "rules.changed", "rules", lambda body: own & _differing(body["old"], body["new"]).keys()
+        approval, table, RULES_CHANGED, "rules", lambda body: own & _differing(body.old, body.new).keys()
     ):
         return f"{newer} That change set a rule that this request sets too."
     try:
         return refusal_of(lambda: _review(approval, now))
     except InvalidRules:
-        return f"{latest_change(approval, table, 'rules.changed', 'rules')} The two changes cannot be played together."
+        return f"{latest_change(approval, table, RULES_CHANGED, 'rules')} The two changes cannot be played together."
 
 
 def _apply(approval: Approval, now: datetime) -> None:

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from core.errors import Refusal
 from core.locking import lock
+from games.event_kinds import TABLE_CHANGED
 from games.models import Table
 from games.tables.changes import change_settings, require_in_use
 from games.tables.config import config_of
@@ -58,7 +59,7 @@ def _review(approval: Approval, now: datetime) -> list[Change]:
 def _conflict(approval: Approval, now: datetime) -> str:
     table = lock(table_of(approval))
     changed = latest_change(
-        approval, table, "table.changed", "seats per player", lambda body: "seats_per_player" in body["new"]
+        approval, table, TABLE_CHANGED, "seats per player", lambda body: "seats_per_player" in body.new
     )
     return changed or refusal_of(lambda: _review(approval, now))
 

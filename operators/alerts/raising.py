@@ -10,6 +10,7 @@ from operators.admin.display import public_url_of
 from operators.admin.paths import without_operator
 from operators.alerts.mail import mail_staff
 from operators.alerts.models import Alert
+from operators.event_kinds import ALERT_CLOSED
 from operators.models import Operator, Staff
 
 
@@ -50,5 +51,4 @@ def resolve_alert(*, operator: Operator | None, key: str, now: datetime) -> None
 def close_alert(*, alert: Alert, reason: str, actor: str, now: datetime) -> None:
     """Closes an alert for a staff member. If the cause is still there, the next check raises it again."""
     if Alert.objects.filter(pk=alert.pk, resolved_at=None).update(resolved_at=now, resolved_by=actor):
-        body = {"key": alert.key, "reason": reason}
-        record(alert.operator.stream, "alert.closed", body, actor=actor, now=now, subject=alert.id)
+        record(alert.operator.stream, ALERT_CLOSED(reason, alert.key), actor=actor, now=now, subject=alert.id)

@@ -9,7 +9,9 @@ from django.db.models import QuerySet
 
 from core.errors import Refusal
 from core.events.journal import SERVER, record
+from core.events.kinds import Body, EventKind
 from core.formats import Json
+from operators import event_kinds as kinds
 from operators.admin.display import actor_name, public_url_of, when
 from operators.admin.paths import without_operator
 from operators.alerts.mail import queue_mail
@@ -78,7 +80,8 @@ def request_approval(
         if repeatable and (duplicate := duplicates.first()):
             return duplicate
         raise Refusal("already_requested", "The same change is already pending approval.") from None
-    _record(approval, "requested", {"reason": approval.reason}, actor, now)
+    requested = kinds.APPROVAL_REQUESTED(approval.reason, kind.name)
+    record(operator.stream, requested, actor=actor, now=now, subject=approval.id)
     _mail_approvers(approval, now)
     return approval
 
@@ -94,7 +97,7 @@ def approve(*, approval: Approval, staff: Staff, note: str = "", seen: str = "",
             if seen and seen != json_hash(approval.changes):
                 raise Refusal("approval_changed", "Another change has altered what this would do. Read it again.")
             result = KINDS[approval.kind].apply(approval, now)
-            _end(approval, Approval.Status.APPROVED, note, staff.actor, now)
+            _end(approval, kinds.APPROVAL_APPROVED, note, staff.actor, now)
             return result if isinstance(result, str) else None
         _end_stale(approval, stale, now)
     raise Refusal("approval_stale", f"{stale.why} This request cannot be approved, but it can be submitted again.")
@@ -112,7 +115,7 @@ def reject_or_withdraw(*, approval: Approval, staff: Staff, note: str, now: date
     is_own = approval.requested_by == staff.actor
     if not is_own and (obstacle := why_cannot_decide(approval, staff)):
         raise Refusal("not_your_approval", obstacle, status=403)
-    _end(approval, Approval.Status.WITHDRAWN if is_own else Approval.Status.REJECTED, note, staff.actor, now)
+    _end(approval, kinds.APPROVAL_WITHDRAWN if is_own else kinds.APPROVAL_REJECTED, note, staff.actor, now)
 
 
 def expire_approvals(*, now: datetime) -> None:
@@ -166,26 +169,22 @@ def _lock_pending(approval: Approval) -> None:
 def _end_stale(approval: Approval, stale: Stale, now: datetime) -> None:
     if stale.is_expired:
         approval.expires_at = min(approval.expires_at, now)
-    _end(approval, Approval.Status.STALE, stale.why[:500], SERVER, now)
+    _end(approval, kinds.APPROVAL_STALE, stale.why[:500], SERVER, now)
 
 
-def _end(approval: Approval, status: Approval.Status, note: str, actor: str, now: datetime) -> None:
+def _end(approval: Approval, ending: EventKind[[str, str, str], Body], note: str, actor: str, now: datetime) -> None:
+    status = Approval.Status(ending.removeprefix("approval."))
     approval.status, approval.note, approval.decided_by, approval.decided_at = status, note, actor, now
     approval.save(update_fields=["status", "note", "decided_by", "decided_at", "expires_at", "changes"])
     name = approval.status_name
     # The server's own note may name people, whose names an event must not keep for good.
-    body = {"requested_by": approval.requested_by, "note": name if actor == SERVER else note}
-    _record(approval, status.value, body, actor, now)
+    ended = ending(approval.kind, approval.requested_by, name if actor == SERVER else note)
+    record(approval.operator.stream, ended, actor=actor, now=now, subject=approval.id)
     requester = requester_of(approval.requested_by)
     if requester and requester.actor != actor and works_for(requester, approval.operator_id):
         subject = f"[{approval.operator.name}] {name}: {approval.title}"
         text = f"{approval.title}\n\n{name} ({actor_name(actor)}). {note}\n\n{public_url_of(approval)}\n"
         queue_mail(to=[requester.email], subject=subject, body=text, now=now)
-
-
-def _record(approval: Approval, step: str, body: Json, actor: str, now: datetime) -> None:
-    body = {"kind": approval.kind} | body
-    record(approval.operator.stream, f"approval.{step}", body, actor=actor, now=now, subject=approval.id)
 
 
 def _mail_approvers(approval: Approval, now: datetime) -> None:

@@ -13,14 +13,15 @@ from core.tokens import digest
 from operators.admin.display import actor_name, when
 from operators.approvals.kinds import KINDS
 from operators.approvals.models import Approval
+from operators.event_kinds import APPROVAL_REQUESTED, LOGIN_RESET, ROLE_CHANGED, STAFF_REMOVED
 from operators.keys import was_revoked
 from operators.models import Staff
 
 # The kinds of event by which a staff member loses the access with which they made a request.
-_LOSSES = {
-    "staff.removed": "no longer works for {operator}",
-    "role.changed": "has another role now",
-    "login.reset": "has had their login reset",
+_LOSSES: dict[str, str] = {
+    STAFF_REMOVED: "no longer works for {operator}",
+    ROLE_CHANGED: "has another role now",
+    LOGIN_RESET: "has had their login reset",
 }
 
 
@@ -40,7 +41,7 @@ def staleness(approval: Approval, now: datetime) -> Stale | None:
 
 def events_since(approval: Approval, **filters: object) -> QuerySet[Event]:
     """Returns the matching events that the operator's stream has recorded since the request, oldest first."""
-    requested = Event.objects.filter(subject=approval.id, kind="approval.requested").values("number")
+    requested = Event.objects.filter(subject=approval.id, kind=APPROVAL_REQUESTED).values("number")
     events = Event.objects.filter(stream=approval.operator.stream.name, **filters)
     return events.filter(number__gt=Subquery(requested)).order_by("number")
 
@@ -84,7 +85,8 @@ def _person_concerned(approval: Approval) -> str:
 
 
 def _access_lost(approval: Approval) -> list[Event]:
-    return [each for each in events_since(approval, kind__in=_LOSSES) if each.body["staff"] == approval.requested_by]
+    losses = events_since(approval, kind__in=_LOSSES)
+    return [each for each in losses if LOGIN_RESET.read(each).staff == approval.requested_by]  # each kind has `staff`
 
 
 def _loss_text(approval: Approval, kind: str) -> str:
@@ -102,7 +104,7 @@ def _lost_authority(approval: Approval) -> str:
     for loss in losses:
         if not person or person not in (loss.actor, second_person(requested_by=loss.actor, made_at=loss.time)):
             return _loss_text(approval, loss.kind)
-    return "" if losses or works_for(staff, approval.operator_id) else _loss_text(approval, "staff.removed")
+    return "" if losses or works_for(staff, approval.operator_id) else _loss_text(approval, STAFF_REMOVED)
 
 
 def _changed_basis(approval: Approval) -> str:

@@ -17,6 +17,7 @@ from core.tokens import digest, new_token
 from operators.admin.display import when
 from operators.alerts.mail import queue_mail
 from operators.approvals.deciding import has_pending_access_request
+from operators.event_kinds import INVITATION_WITHDRAWN, ROLE_CHANGED, STAFF_INVITED, STAFF_JOINED
 from operators.models import Operator, Staff
 from operators.staff.logins import record_staff_event, revoke_login, unlock
 from operators.staff.models import Invitation, SecondFactor
@@ -51,7 +52,7 @@ def invite(*, operator: Operator, email: str, role: str, actor: str, now: dateti
     invitation = operator.invitations.create(
         email=email, role=role, digest=digest(token), created_by=actor, created_at=now, ends_at=now + LIFETIME
     )
-    record(operator.stream, "staff.invited", {"role": str(role)}, actor=actor, now=now, subject=invitation.id)
+    record(operator.stream, STAFF_INVITED(role), actor=actor, now=now, subject=invitation.id)
     if account and not keeps_login(invitation):
         revoke_login(account, actor=actor, now=now)
     url = settings.PUBLIC_URL + reverse("admin:join", args=[token])
@@ -70,7 +71,7 @@ def end_invitations(*, operator: Operator, email: str, now: datetime) -> None:
 @transaction.atomic
 def withdraw_invitation(*, invitation: Invitation, actor: str, now: datetime) -> None:
     if Invitation.objects.filter(pk=invitation.pk, ends_at__gt=now).update(ends_at=now):
-        record(invitation.operator.stream, "invitation.withdrawn", {}, actor=actor, now=now, subject=invitation.id)
+        record(invitation.operator.stream, INVITATION_WITHDRAWN(), actor=actor, now=now, subject=invitation.id)
 
 
 def find_invitation(*, token: str, now: datetime) -> Invitation | None:
@@ -98,8 +99,8 @@ def accept_invitation(*, invitation: Invitation, name: str = "", password: str =
     else:
         staff = account or Staff(username=invitation.email, date_joined=now)
         if account and account.role != invitation.role:
-            body = {"old": {"role": account.role}, "new": {"role": invitation.role}}
-            record_staff_event(account, "role.changed", body, actor=invitation.created_by, now=now)
+            changed = ROLE_CHANGED(account.actor, {"role": account.role}, {"role": invitation.role})
+            record_staff_event(account, changed, actor=invitation.created_by, now=now)
         staff.email, staff.role, staff.is_staff, staff.is_active = invitation.email, invitation.role, True, True
         staff.first_name, staff.last_name = name, ""
         staff.set_password(password)
@@ -107,7 +108,7 @@ def accept_invitation(*, invitation: Invitation, name: str = "", password: str =
         SecondFactor.objects.filter(staff=staff).delete()
         unlock(staff)
     staff.operators.add(invitation.operator)
-    record_staff_event(staff, "staff.joined", {"role": staff.role, "invited_by": invitation.created_by}, now=now)
+    record_staff_event(staff, STAFF_JOINED(staff.actor, staff.role, invitation.created_by), now=now)
     return staff
 
 

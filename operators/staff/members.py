@@ -12,6 +12,7 @@ from operators.admin.display import full_name, url_of
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
+from operators.event_kinds import LOGIN_UNLOCKED, ROLE_CHANGED, STAFF_REMOVED
 from operators.models import Operator, Staff
 from operators.staff.invitations import account_of, end_invitations, invite, parse_email
 from operators.staff.logins import record_staff_event, unlock
@@ -80,16 +81,16 @@ def remove_staff(*, operator: Operator, staff: Staff, reason: str, actor: str, n
     """Ends the person's access from their next request. The account stays, so that history keeps its name."""
     if staff.actor == actor:
         raise Refusal("own_access", "Ask a colleague to remove you, so that somebody is left.")
-    body = {"staff": staff.actor, "reason": reason, "old": {"role": staff.role}, "new": {"role": None}}
     end_invitations(operator=operator, email=staff.email, now=now)
     staff.operators.remove(operator)
-    record(operator.stream, "staff.removed", body, actor=actor, now=now)
+    removed = STAFF_REMOVED(staff.actor, {"role": staff.role}, {"role": None}, reason)
+    record(operator.stream, removed, actor=actor, now=now)
 
 
 @transaction.atomic
 def unlock_staff(*, staff: Staff, actor: str, now: datetime) -> None:
     unlock(staff)
-    record_staff_event(staff, "login.unlocked", actor=actor, now=now)
+    record_staff_event(staff, LOGIN_UNLOCKED(staff.actor), actor=actor, now=now)
 
 
 def _is_member(email: str, operator: Operator) -> bool:
@@ -155,12 +156,12 @@ def _review_role(approval: Approval, now: datetime) -> list[Change]:
 
 def _change_role(approval: Approval, now: datetime) -> None:
     staff = _staff(approval)
-    body = {"reason": approval.reason, "old": {"role": staff.role}, "new": {"role": approval.payload["role"]}}
+    changed = ROLE_CHANGED(staff.actor, {"role": staff.role}, {"role": approval.payload["role"]}, approval.reason)
     staff.role = approval.payload["role"]
     staff.save(update_fields=["role"])
     links = approval.operator.invitations.filter(email=staff.email.lower(), ends_at__gt=now)
     links.update(role=staff.role)  # or a reset link would bring the old role back
-    record_staff_event(staff, "role.changed", body, actor=approval.requested_by, now=now)
+    record_staff_event(staff, changed, actor=approval.requested_by, now=now)
 
 
 INVITATION = register(

@@ -19,6 +19,7 @@ from core.errors import Refusal
 from core.events.journal import SERVER
 from operators.admin.forms import OfficeForm
 from operators.admin.pages import show
+from operators.event_kinds import LOGIN_FAILED, LOGIN_LOCKED, LOGIN_SUCCEEDED
 from operators.models import Staff
 from operators.staff.invitations import accept_invitation, account_of, find_invitation, keeps_login
 from operators.staff.logins import record_staff_event
@@ -64,14 +65,14 @@ def _log_in(request: HttpRequest, username: str, password: str, code: str) -> No
         if not needs_code or use_code(staff=staff, code=code, now=now):
             if not staff.is_staff or not (staff.is_superuser or staff.operators.exists()):
                 raise Refusal("no_operator", "You no longer work for any operator on this server.")
-            record_staff_event(staff, "login.succeeded", {"two_factor": needs_code}, now=now)
+            record_staff_event(staff, LOGIN_SUCCEEDED(staff.actor, two_factor=needs_code), now=now)
             login(request, staff)
             request.session[SECOND_FACTOR_GIVEN] = needs_code
             return
         user_login_failed.send(sender=__name__, credentials={"username": username}, request=request)
     is_last_try = _is_locked(request, username)
     if known:
-        record_staff_event(known, "login.locked" if is_last_try else "login.failed", actor=SERVER, now=now)
+        record_staff_event(known, (LOGIN_LOCKED if is_last_try else LOGIN_FAILED)(known.actor), actor=SERVER, now=now)
     raise Refusal("locked_out", locked) if is_last_try else Refusal("login_failed", _WRONG)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from core.events.kinds import AnyKind
 from core.events.models import Event
 from core.formats import Json
 
@@ -12,11 +13,11 @@ Describe = Callable[[list[Event]], dict[int, Json]]
 KINDS: dict[str, Describe] = {}
 
 
-def notification(kind: str) -> Callable[[Describe], Describe]:
+def notification(kind: AnyKind) -> Callable[[Describe], Describe]:
     """A notification has the name of the event that it reports. It holds ids, never a player's details."""
 
     def register(describe: Describe) -> Describe:
-        KINDS[kind] = describe
+        KINDS[kind.name] = describe
         return describe
 
     return register

@@ -9,11 +9,13 @@ from django.db import transaction
 
 from core.errors import Invalid, Refusal
 from core.events.journal import record
+from core.events.kinds import Body, Payload
 from core.events.sequencer import log_size, sequence
 from core.formats import Json, timestamp, timestamp_or_none
 from core.outbound import check_url, new_secret
 from core.vault import encrypt
 from operators.alerts.raising import resolve_alert
+from operators.event_kinds import WEBHOOK_ADDED, WEBHOOK_REMOVED, WEBHOOK_ROTATED
 from operators.models import Operator
 from operators.webhooks.collecting import new_message
 from operators.webhooks.kinds import KINDS, PING
@@ -47,7 +49,7 @@ def add_webhook(*, operator: Operator, url: str, kinds: Collection[str] = (), ac
             due_at=now,
             created_at=now,
         )
-        _record(webhook, "webhook.added", {"kinds": webhook.kinds}, actor, now)
+        _record(webhook, WEBHOOK_ADDED(_host(webhook), kinds=webhook.kinds), actor, now)
     return Secret(webhook, secret)
 
 
@@ -58,7 +60,7 @@ def rotate_secret(*, webhook: Webhook, overlap_hours: int, actor: str, now: date
     webhook.encrypted_old_secret, webhook.old_secret_ends_at = _lock(webhook).encrypted_secret, ends_at
     webhook.encrypted_secret = encrypt(secret)
     webhook.save(update_fields=["encrypted_secret", "encrypted_old_secret", "old_secret_ends_at"])
-    _record(webhook, "webhook.rotated", {"old_secret_ends_at": timestamp(ends_at)}, actor, now)
+    _record(webhook, WEBHOOK_ROTATED(_host(webhook), old_secret_ends_at=ends_at), actor, now)
     return Secret(webhook, secret)
 
 
@@ -67,7 +69,7 @@ def remove_webhook(*, webhook: Webhook, reason: str = "", actor: str, now: datet
     """Removes a webhook with its messages, sent or not."""
     resolve_alert(operator=_lock(webhook).operator, key=webhook.alert_key, now=now)
     Webhook.objects.filter(pk=webhook.pk).delete()
-    _record(webhook, "webhook.removed", {"reason": reason}, actor, now)
+    _record(webhook, WEBHOOK_REMOVED(_host(webhook), reason=reason), actor, now)
 
 
 @transaction.atomic
@@ -106,7 +108,10 @@ def _lock(webhook: Webhook) -> Webhook:
     return webhook
 
 
-def _record(webhook: Webhook, kind: str, body: Json, actor: str, now: datetime) -> None:
-    """The event names only the host, since a path may hold a secret of the operator's."""
-    body |= {"host": urlsplit(webhook.url).netloc}
-    record(webhook.operator.stream, kind, body, actor=actor, now=now, subject=webhook.id)
+def _host(webhook: Webhook) -> str:
+    """An event names only the host, since a path may hold a secret of the operator's."""
+    return urlsplit(webhook.url).netloc
+
+
+def _record(webhook: Webhook, payload: Payload[Body], actor: str, now: datetime) -> None:
+    record(webhook.operator.stream, payload, actor=actor, now=now, subject=webhook.id)

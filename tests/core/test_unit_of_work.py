@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from core.events.models import Event
 from core.unit_of_work import unit_of_work
+from games.event_kinds import VOID_ORDERED
 from games.models import Bet, Decision, Round, Session, Shoe, TableInstance
 from games.play.locking import lock_table
 from tests.games.api.test_statements import statements
@@ -61,7 +62,7 @@ def test_an_exception_discards_rows_and_events(casino, instance_id):
     with pytest.raises(KeyError), unit_of_work(timezone.now()) as work:
         work.track(shoe)
         shoe.dealt = 9
-        work.journal.add(casino.operator.stream, "void.ordered", {"reason": ""}, actor="command", subject=subject)
+        work.journal.add(casino.operator.stream, VOID_ORDERED(""), actor="command", subject=subject)
         raise KeyError
     assert (Shoe.objects.get().dealt, Event.objects.filter(subject=subject).exists()) == (0, False)
 

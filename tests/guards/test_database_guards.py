@@ -10,6 +10,7 @@ from core.events.models import Event, Leaf
 from core.events.sequencer import sequence
 from core.formats import new_id
 from games.models import Decision, LimitVersion, RuleVersion
+from tests.rig.events import undeclared
 from wallets.models import Balance, Entry, Player, Transfer
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -21,7 +22,7 @@ def write_transfer(legs, *, transfer_id=None, with_row=True, **columns):
     shared = {"operator_id": player.operator_id, "player": player, "currency": "EUR", "created_at": now}
     transfer_id = transfer_id or new_id()
     with transaction.atomic():
-        event = record(player.stream, "money.test", {}, actor="server", now=now)
+        event = record(player.stream, undeclared("money.test"), actor="server", now=now)
         Entry.objects.bulk_create(
             Entry(transfer_id=transfer_id, account=account, amount=amount, **shared) for account, amount in legs.items()
         )
@@ -101,4 +102,4 @@ def test_a_chain_cannot_skip_a_number(casino):
 
 def test_an_event_cannot_be_written_outside_a_transaction(casino):
     with pytest.raises(TransactionManagementError):
-        record(casino.operator.stream, "test", {}, actor="server", now=timezone.now())
+        record(casino.operator.stream, undeclared("test"), actor="server", now=timezone.now())

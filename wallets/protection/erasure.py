@@ -13,6 +13,7 @@ from core.errors import Refusal
 from core.events.journal import record
 from core.locking import lock
 from operators.reasons import parse_reason
+from wallets.event_kinds import PLAYER_ERASED, PLAYER_ERASURE_CANCELLED, PLAYER_ERASURE_HELD
 from wallets.models import Player
 from wallets.protection.models import WaitingErasure
 from wallets.reasons import record_with_reason
@@ -76,7 +77,7 @@ def _erase(player: Player, actor: str, now: datetime, *, only_if_pending: bool =
             return []
         if holds := list(holds_on(player, now)):
             if WaitingErasure.objects.get_or_create(player=player, defaults={"asked_by": actor, "asked_at": now})[1]:
-                record(player.stream, "player.erasure_held", {"holds": holds}, actor=actor, now=now)
+                record(player.stream, PLAYER_ERASURE_HELD(holds), actor=actor, now=now)
             return holds
         for name in Player.PERSONAL_DETAILS:
             setattr(player, name, "")
@@ -85,7 +86,7 @@ def _erase(player: Player, actor: str, now: datetime, *, only_if_pending: bool =
         for step in _STEPS:
             step(player)
         WaitingErasure.objects.filter(player=player).delete()
-        record(player.stream, "player.erased", {}, actor=actor, now=now)
+        record(player.stream, PLAYER_ERASED(), actor=actor, now=now)
     return []
 
 
@@ -95,7 +96,7 @@ def cancel_erasure(*, player: Player, reason: str, actor: str, now: datetime) ->
     if not (pending := pending_erasure(player)):
         raise Refusal("erasure_not_pending", "This player's erasure has already been finished or cancelled.")
     pending.delete()
-    record_with_reason(player, "player.erasure_cancelled", {}, reason=parse_reason(reason), actor=actor, now=now)
+    record_with_reason(player, PLAYER_ERASURE_CANCELLED(), reason=parse_reason(reason), actor=actor, now=now)
 
 
 def finish_waiting_erasures(*, now: datetime) -> None:

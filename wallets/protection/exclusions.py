@@ -12,6 +12,7 @@ from operators.admin.display import url_of, when
 from operators.approvals.deciding import Change, request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
+from wallets.event_kinds import EXCLUSION_KEPT, EXCLUSION_LIFTED, EXCLUSION_SET
 from wallets.models import Player
 from wallets.protection.limits import COOLING_OFF
 from wallets.protection.models import Exclusion, Source
@@ -36,14 +37,16 @@ def exclude(
     for each in _lock_with_twins(player):
         if longer := covering(each, source, until):
             if longer.ends_at != until:
-                _record(longer, "exclusion.kept", reason, actor, now, {"requested_until": timestamp_or_none(until)})
+                kept = EXCLUSION_KEPT(*_terms(longer), requested_until=timestamp_or_none(until))
+                record_with_reason(each, kept, reason=reason, actor=actor, now=now, subject=longer.id)
             continue
         held = each.exclusions.filter(source=source).first()
         started_at = held.started_at if held and held.holds_at(now) else now
         exclusion, _ = each.exclusions.update_or_create(
             source=source, defaults={"operator_id": each.operator_id, "started_at": started_at, "ends_at": until}
         )
-        _record(exclusion, "exclusion.set", reason, actor, now)
+        made = EXCLUSION_SET(*_terms(exclusion))
+        record_with_reason(each, made, reason=reason, actor=actor, now=now, subject=exclusion.id)
 
 
 def covering(player: Player, source: str, until: datetime | None) -> Exclusion | None:
@@ -102,7 +105,8 @@ def _end_in_a_day(player: Player, source: str, reason: str, actor: str, now: dat
         if exclusion.holds_at(now + COOLING_OFF):
             exclusion.ends_at = now + COOLING_OFF
             exclusion.save(update_fields=["ends_at"])
-            _record(exclusion, "exclusion.lifted", reason, actor, now)
+            lifted = EXCLUSION_LIFTED(*_terms(exclusion))
+            record_with_reason(exclusion.player, lifted, reason=reason, actor=actor, now=now, subject=exclusion.id)
 
 
 def _lock_with_twins(player: Player) -> list[Player]:
@@ -112,11 +116,6 @@ def _lock_with_twins(player: Player) -> list[Player]:
     return players
 
 
-def _record(exclusion: Exclusion, kind: str, reason: str, actor: str, now: datetime, more: Json | None = None) -> None:
-    body = {
-        "source": exclusion.public_source,
-        "source_stated": exclusion.source != Exclusion.UNSTATED,
-        "until": timestamp_or_none(exclusion.ends_at),
-        **(more or {}),
-    }
-    record_with_reason(exclusion.player, kind, body, reason=reason, actor=actor, now=now, subject=exclusion.id)
+def _terms(exclusion: Exclusion) -> tuple[str, str | None, bool]:
+    """Returns an event's `source`, `until` and `source_stated`."""
+    return exclusion.public_source, timestamp_or_none(exclusion.ends_at), exclusion.source != Exclusion.UNSTATED

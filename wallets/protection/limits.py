@@ -9,6 +9,7 @@ from core.errors import Invalid
 from core.events.journal import Journal, record
 from core.formats import Json, timestamp_or_none
 from operators.models import Operator
+from wallets.event_kinds import LIMIT_SET, REALITY_CHECK_ACKNOWLEDGED, LimitAmount
 from wallets.models import Player
 from wallets.protection.allowance import MONEY_KINDS, LimitUsage, limit_json, limit_usages_of
 from wallets.protection.meters import Meters
@@ -50,9 +51,9 @@ def set_limit(
         return limit
     limit.changed_at = now
     limit.save()
-    old_amounts, new_amounts = ({key: each.pop(key) for key in ("amount", "pending")} for each in (old, new))
-    body = new | {"old": old_amounts, "new": new_amounts, "reason": reason}
-    record((player or operator).stream, "limit.set", body, actor=actor, now=now, subject=limit.id)
+    before, after = (LimitAmount(each["amount"], each["pending"]) for each in (old, new))
+    changed = LIMIT_SET(kind, period or None, source, currency or None, before, after, reason)
+    record((player or operator).stream, changed, actor=actor, now=now, subject=limit.id)
     if player:
         review(player, now=now)
     return limit
@@ -61,7 +62,7 @@ def set_limit(
 def acknowledge_reality_check(*, player: Player, session_id: UUID, actor: str, now: datetime) -> None:
     if policy_of(player.operator, player, now).needs_usage:
         with transaction.atomic():
-            record(player.stream, "reality_check.acknowledged", {}, actor=actor, now=now, subject=session_id)
+            record(player.stream, REALITY_CHECK_ACKNOWLEDGED(), actor=actor, now=now, subject=session_id)
         review(player, now=now)  # or a client that repeats this would lengthen what each request must read
 
 

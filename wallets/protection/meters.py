@@ -9,8 +9,10 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db.models import F, FilteredRelation, Q, QuerySet
+from msgspec import convert
 
 from core.events.journal import Journal
+from core.events.kinds import KINDS
 from core.events.models import Event
 from core.statements import Prepared
 from core.unit_of_work import save_now
@@ -29,8 +31,8 @@ class _Reading:
 
     def count(self, number: int, canonical: str) -> None:
         event = json.loads(canonical)
-        time = datetime.fromisoformat(event["time"])
-        self.usage.count(UsageEvent(event["kind"], time, event["actor"], event["subject"], event["body"]))
+        time, body = datetime.fromisoformat(event["time"]), convert(event["body"], KINDS[event["kind"]].body)
+        self.usage.count(UsageEvent(event["kind"], time, event["actor"], event["subject"], body))
         self.meter.position = number
 
 
@@ -62,9 +64,9 @@ class Meters:
     def usage(self, player: Player) -> Usage:
         """Return the player's usage now, with the events that this transaction has yet to write."""
         usage, stream = Usage.load(self.meter(player).usage), player.stream.name
-        for event, body in self._journal.unwritten():
+        for event, payload in self._journal.unwritten():
             if event.stream_id == stream and event.kind in COUNTED_KINDS:
-                usage.count(UsageEvent(event.kind, event.time, event.actor, str(event.subject), body))
+                usage.count(UsageEvent(event.kind, event.time, event.actor, str(event.subject), payload.body))
         usage.advance(self.now)
         return usage
 

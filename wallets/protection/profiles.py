@@ -12,6 +12,7 @@ from core.errors import Refusal
 from core.events.journal import record
 from core.formats import Json
 from operators.models import Operator
+from wallets.event_kinds import PROFILE_CHANGED
 from wallets.protection.models import Profile
 from wallets.protection.revisions import revise_operator
 
@@ -62,13 +63,9 @@ def change_profile(
     new = _settings_json(profile)
     if changed := [name for name in new if old[name] != new[name]]:
         profile.save()
-        body = {
-            "jurisdiction": profile.jurisdiction,
-            "old": {name: old[name] for name in changed},
-            "new": {name: new[name] for name in changed},
-            "reason": reason,
-        }
-        record(operator.stream, "profile.changed", body, actor=actor, now=now, subject=operator.id)
+        old, new = ({name: each[name] for name in changed} for each in (old, new))
+        payload = PROFILE_CHANGED(reason, profile.jurisdiction, old, new)
+        record(operator.stream, payload, actor=actor, now=now, subject=operator.id)
 
 
 @lru_cache(maxsize=4096)

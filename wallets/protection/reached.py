@@ -8,6 +8,7 @@ from django.db import transaction
 
 from core.events.journal import SERVER, Journal
 from core.locking import lock
+from wallets.event_kinds import LIMIT_REACHED
 from wallets.models import Player
 from wallets.protection.allowance import LimitUsage, limit_usages_of
 from wallets.protection.meters import Meters
@@ -45,11 +46,11 @@ def review(player: Player, *, now: datetime) -> None:
     for limit_usage in limit_usages:
         if not limit_usage.limit.period or limit_usage.remaining >= min_bets.get(limit_usage.limit.currency, 1):
             continue
-        body = limit_usage.as_json(now)
+        reached = LIMIT_REACHED(**limit_usage.as_json(now))
         if limit_usage.limit.kind == Limit.Kind.LOSS and usage.open_stakes:  # they may yet be won
             review_at = now + OPEN_ROUND_DELAY
-        elif limit_key(body) not in usage.tallies[limit_usage.limit.period].reached:
-            journal.add(player.stream, "limit.reached", body, actor=SERVER, subject=limit_usage.limit.id)
+        elif limit_key(reached.body) not in usage.tallies[limit_usage.limit.period].reached:
+            journal.add(player.stream, reached, actor=SERVER, subject=limit_usage.limit.id)
     meters.save(player, review_at=review_at)
     journal.write()
 

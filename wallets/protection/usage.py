@@ -9,23 +9,16 @@ from datetime import UTC, datetime, time, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from core.formats import Json
+from core.events.kinds import Body
+from wallets import event_kinds as kinds
 
 # Times are whole microseconds since 1970, which JSON keeps exactly.
 SECOND = 1_000_000
 BREAK = 15 * 60 * SECOND  # this long with no session open ends continuous play
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
-COUNTED_KINDS = (
-    "money.stake",
-    "money.payout",
-    "money.refund",
-    "session.opened",
-    "session.extended",
-    "session.closed",
-    "reality_check.acknowledged",
-    "limit.reached",
-)
+_SESSION_KINDS = (kinds.SESSION_OPENED, kinds.SESSION_EXTENDED, kinds.SESSION_CLOSED, kinds.REALITY_CHECK_ACKNOWLEDGED)
+COUNTED_KINDS = (kinds.MONEY_STAKE, kinds.MONEY_PAYOUT, kinds.MONEY_REFUND, kinds.LIMIT_REACHED, *_SESSION_KINDS)
 
 
 class UsageEvent(NamedTuple):
@@ -35,7 +28,7 @@ class UsageEvent(NamedTuple):
     time: datetime
     actor: str
     subject: str
-    body: Json
+    body: Body
 
 
 def micros(moment: datetime) -> int:
@@ -61,8 +54,8 @@ def bounds(period: str, at: int, time_zone: str) -> tuple[int, int]:
     return micros(datetime.combine(first, time(), zone)), micros(datetime.combine(following, time(), zone))
 
 
-def limit_key(limit: Json) -> str:
-    return " ".join(str(limit[name]) for name in ("kind", "source", "currency", "amount"))
+def limit_key(limit: kinds.LimitReached) -> str:
+    return f"{limit.kind} {limit.source} {limit.currency} {limit.amount}"
 
 
 @dataclass
@@ -136,37 +129,37 @@ class Usage:
 
     def count(self, event: UsageEvent) -> None:
         self.advance(event.time)
-        match event.kind:
-            case "money.stake":
-                self._stake(event)
-            case "money.payout" | "money.refund":
-                self._release(event)
-            case "session.opened" | "session.extended":
-                self._keep_alive(event.subject)
-            case "session.closed":
+        match event.body:
+            case kinds.MoneyMoved() if event.kind == kinds.MONEY_STAKE:
+                self._stake(event, event.body)
+            case kinds.MoneyMoved():
+                self._release(event, event.body)
+            case kinds.LimitReached(period=str(period)):
+                self.tallies[period].reached.append(limit_key(event.body))
+            case _ if event.kind == kinds.SESSION_CLOSED:
                 self.sessions.pop(event.subject, None)
-            case "reality_check.acknowledged":
+            case _ if event.kind == kinds.REALITY_CHECK_ACKNOWLEDGED:
                 self.play.checked_at = self.at
-            case "limit.reached":
-                self.tallies[event.body["period"]].reached.append(limit_key(event.body))
+            case _ if event.kind in (kinds.SESSION_OPENED, kinds.SESSION_EXTENDED):
+                self._keep_alive(event.subject)
 
-    def _stake(self, event: UsageEvent) -> None:
-        session, currency, amount = event.actor.removeprefix("session:"), event.body["currency"], -event.body["amount"]
+    def _stake(self, event: UsageEvent, moved: kinds.MoneyMoved) -> None:
+        session, currency, amount = event.actor.removeprefix("session:"), moved.currency, -moved.amount
         for tally in self.tallies.values():
             tally.staked[currency] = tally.staked.get(currency, 0) + amount
         self._keep_alive(session).net -= amount
         self.play.add(currency, -amount)
-        self.open_stakes[_stake_key(event)] = (event.subject, session, self.at)
-        if event.body["stake"] == 0 and event.subject != self.last_round:
+        self.open_stakes[_stake_key(moved)] = (event.subject, session, self.at)
+        if moved.stake == 0 and event.subject != self.last_round:
             self.last_round, self.last_round_at = event.subject, self.at
 
-    def _release(self, event: UsageEvent) -> None:
-        _, session, staked_at = self.open_stakes.pop(_stake_key(event), ("", "", 0))
-        currency, amount = event.body["currency"], event.body["amount"]
+    def _release(self, event: UsageEvent, moved: kinds.MoneyMoved) -> None:
+        _, session, staked_at = self.open_stakes.pop(_stake_key(moved), ("", "", 0))
+        currency, amount = moved.currency, moved.amount
         for tally in self.tallies.values():
             if staked_at < tally.start:
                 continue
-            if event.kind == "money.refund":
+            if event.kind == kinds.MONEY_REFUND:
                 tally.staked[currency] -= amount
             else:
                 tally.returned[currency] = tally.returned.get(currency, 0) + amount
@@ -183,5 +176,5 @@ class Usage:
         return alive
 
 
-def _stake_key(event: UsageEvent) -> str:
-    return f"{event.body['bet']}/{event.body['stake']}"
+def _stake_key(moved: kinds.MoneyMoved) -> str:
+    return f"{moved.bet}/{moved.stake}"

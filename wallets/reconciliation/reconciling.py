@@ -12,6 +12,7 @@ from core.errors import Invalid
 from core.events.journal import record
 from core.formats import Json
 from operators.models import Operator
+from wallets.event_kinds import STATEMENT_RECONCILED
 from wallets.reconciliation.comparison import compare
 from wallets.reconciliation.findings import CATEGORIES, stored
 from wallets.reconciliation.matching import Period, operators_that_know
@@ -62,8 +63,8 @@ def reconcile(
             **counts,
             **stored(whole),
         )
-        body = counts | {"sha256": kept.sha256, "from": whole["from"], "to": whole["to"], "kinds": kept.kinds}
-        record(operator.stream, "statement.reconciled", body, actor=actor, now=now, subject=kept.id)
+        reconciled = STATEMENT_RECONCILED(kept.sha256, whole["from"], whole["to"], **counts, kinds=kept.kinds)
+        record(operator.stream, reconciled, actor=actor, now=now, subject=kept.id)
     return Result(kept, whole)
 
 

@@ -13,6 +13,7 @@ from core.events.journal import record
 from core.formats import Json
 from core.tokens import digest
 from operators.models import Operator
+from wallets.event_kinds import WALLET_CONFIGURED, WALLET_SECRET_DROPPED, WALLET_SECRET_REPLACED
 from wallets.models import Player
 from wallets.remote.models import Wallet, WalletSession
 from wallets.remote.protocols import protocol_of
@@ -42,12 +43,11 @@ def drafted_wallet(
 def configure_wallet(*, operator: Operator, reason: str = "", actor: str, now: datetime, **changes: Any) -> Json:
     """Save the `changes` of `drafted_wallet`. The first time, return what the operator needs to verify calls."""
     found = Wallet.objects.select_for_update().filter(operator=operator).first()
-    wallet, old = drafted_wallet(operator=operator, **changes), found and public_settings(found)
+    wallet, old = drafted_wallet(operator=operator, **changes), public_settings(found) if found else None
     shown = {} if found else _new_key(wallet)
     wallet.save()
     if (new := public_settings(wallet)) != old:
-        body = {"old": old, "new": new, "reason": reason}
-        record(operator.stream, "wallet.configured", body, actor=actor, now=now, subject=operator.id)
+        record(operator.stream, WALLET_CONFIGURED(reason, old, new), actor=actor, now=now, subject=operator.id)
     return shown
 
 
@@ -62,14 +62,14 @@ def replace_secret(*, operator: Operator, reason: str, actor: str, now: datetime
     wallet.encrypted_old_key = wallet.encrypted_key
     secret: str = _new_key(wallet)["wallet_secret"]
     wallet.save()
-    record(operator.stream, "wallet.secret_replaced", {"reason": reason}, actor=actor, now=now, subject=operator.id)
+    record(operator.stream, WALLET_SECRET_REPLACED(reason), actor=actor, now=now, subject=operator.id)
     return secret
 
 
 @transaction.atomic
 def drop_old_secret(*, operator: Operator, reason: str, actor: str, now: datetime) -> None:
     if Wallet.objects.filter(operator=operator).exclude(encrypted_old_key="").update(encrypted_old_key=""):
-        record(operator.stream, "wallet.secret_dropped", {"reason": reason}, actor=actor, now=now, subject=operator.id)
+        record(operator.stream, WALLET_SECRET_DROPPED(reason), actor=actor, now=now, subject=operator.id)
 
 
 def wallet_named(operator_slug: str) -> Wallet:

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from core.errors import InProgress
 from core.events.journal import SERVER, Journal
+from wallets.event_kinds import DEBIT_REFUSED, DEBIT_ROLLED_BACK
 from wallets.models import player_stream
 from wallets.remote.balances import lock_player
 from wallets.remote.models import Debit, Delivery, Wallet, WalletSession
@@ -84,19 +85,12 @@ def end_debits(debits: Sequence[Debit], state: Debit.State, cause: str, *, now: 
     Debit.objects.filter(pk__in=[debit.id for debit in debits]).update(state=state, cause=cause)
     journal = Journal(now)
     for debit in debits:
-        body = {
-            "debit": str(debit.id),
-            "bet": str(debit.bet_id),
-            "stake": debit.stake_number,
-            "currency": debit.currency,
-            "amount": debit.amount,
-            "cause": cause,
-        }
+        kind = DEBIT_ROLLED_BACK if state == Debit.State.ROLLED_BACK else DEBIT_REFUSED
+        ended = kind(debit.id, str(debit.bet_id), debit.stake_number, debit.currency, debit.amount, cause)
         if state == Debit.State.ROLLED_BACK:
             is_last = debit is [each for each in debits if each.cycle == debit.cycle][-1]
-            body["rollback"] = str(_queue_rollback(debit, is_last, now).id)
-        stream = player_stream(debit.player_id, debit.operator_id)
-        journal.add(stream, f"debit.{state}", body, actor=SERVER, subject=debit.round_id)
+            ended.body.rollback = _queue_rollback(debit, is_last, now).id
+        journal.add(player_stream(debit.player_id, debit.operator_id), ended, actor=SERVER, subject=debit.round_id)
     journal.write()
 
 

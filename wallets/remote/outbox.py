@@ -14,6 +14,7 @@ from core.statements import Prepared
 from core.workers import Clock
 from operators.models import Operator
 from operators.reasons import parse_reason
+from wallets.event_kinds import DELIVERY_RESOLVED
 from wallets.models import Player, Transfer
 from wallets.remote.balances import lock_player, note_balance
 from wallets.remote.client import call_wallet, delivery_call
@@ -99,14 +100,8 @@ def resolve_by_hand(*, delivery: Delivery, reason: str, actor: str, now: datetim
     if not undelivered().filter(pk=delivery.pk).update(state=Delivery.State.RESOLVED, ended_at=now):
         detail = "It has been delivered or resolved meanwhile. See that the wallet has it only once."
         raise Refusal("delivery_ended", detail)
-    body = {
-        "kind": delivery.kind,
-        "player": str(delivery.player_id),
-        "currency": delivery.currency,
-        "amount": delivery.amount,
-        "reason": reason,
-    }
-    record(delivery.operator.stream, "delivery.resolved", body, actor=actor, now=now, subject=delivery.id)
+    resolved = DELIVERY_RESOLVED(reason, delivery.kind, delivery.player_id, delivery.currency, delivery.amount)
+    record(delivery.operator.stream, resolved, actor=actor, now=now, subject=delivery.id)
 
 
 def _is_accepted(delivery: Delivery, result: CallResult, now: datetime) -> bool:

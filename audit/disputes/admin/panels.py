@@ -5,6 +5,7 @@ from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
+from audit import event_kinds as kinds
 from audit.disputes.admin.bets import marks_of, results_of
 from audit.disputes.admin.finder import finder_url
 from audit.disputes.admin.stepper import stepper, translator_of
@@ -18,24 +19,15 @@ from audit.disputes.rulings import REMEDY
 from audit.disputes.search import flagged, is_flagged
 from audit.integrity.alerts import report_replay
 from audit.replay.history import replay_rounds
+from core.events.kinds import body_of
+from core.events.models import Event
+from games.admin.event_words import what
 from operators.admin.access import may
 from operators.admin.buttons import panel
 from operators.admin.display import actor_name, badge, callout, facts, grid, joined, link, when
 from wallets.adjustment_labels import adjustment_labels
 from wallets.admin.money import money
 from wallets.protection.erasure import pending_erasure
-
-_CHANGES = {
-    "dispute.opened": "Opened the dispute",
-    "dispute.noted": "Added a note",
-    "dispute.assigned": "Set the owner and the dates",
-    "dispute.rounds_changed": "Changed the rounds",
-    "dispute.shoe_retired": "Had the shoe retired",
-    "dispute.remedy_proposed": "Requested approval",
-    "dispute.decided": "Decided",
-    "dispute.reopened": "Reopened the dispute",
-    "dispute.exported": "Downloaded the PDF",
-}
 
 
 def note_html(note: Note | None) -> str:
@@ -158,20 +150,26 @@ def history(request: HttpRequest, dispute: Dispute) -> str:
 
 def _change(entry: HistoryEntry) -> str:
     event, note, is_altered = entry
-    body = event.body
-    details = [body.get("reason"), body.get("language")]
-    if event.kind in ("dispute.decided", "dispute.remedy_proposed"):
-        payment = body.get("kind") or (body["adjustments"] and body["status"])
-        details = [outcome_in(body).label.lower(), payment]
-    elif new := body.get("new"):
-        days = (f"{name} {new[f'{name}_on']}" for name in ("received", "due") if f"{name}_on" in new)
-        details = [actor_name(new["owner"] or "nobody"), *days]
-    elif "added" in body:
-        details = [f"{len(body[key])} {key}" for key in ("added", "removed") if body[key]]
-    said = ", ".join(filter(None, details))
-    parts = [f"{_CHANGES[event.kind]}: {said}" if said else _CHANGES[event.kind]]
+    said = ", ".join(filter(None, _details(event)))
+    parts = [f"{what(event)}: {said}" if said else what(event)]
     if note and note.kind != Note.Kind.COMPLAINT:
         parts.append(note_html(note))
     if is_altered:
         parts.append(badge("Its text was changed in the database", "bad"))
     return format_html("<div>{}</div>", joined(parts, " "))
+
+
+def _details(event: Event) -> list[str]:
+    match body := body_of(event):
+        case kinds.RemedyProposed():
+            return [outcome_in(event.body).label.lower(), body.kind]
+        case kinds.DisputeDecided():
+            return [outcome_in(event.body).label.lower(), body.status if body.adjustments else ""]
+        case kinds.DisputeAssigned(new=new):
+            received = f"received {new.received_on}" if new.received_on else ""
+            return [actor_name(new.owner or "nobody"), received, f"due {new.due_on}"]
+        case kinds.RoundsChanged():
+            return [f"{len(ids)} {how}" for how, ids in (("added", body.added), ("removed", body.removed)) if ids]
+        case kinds.DisputeShoeRetired(reason=text) | kinds.DisputeExported(language=text):
+            return [text]
+    return []

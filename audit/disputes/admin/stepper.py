@@ -13,19 +13,22 @@ from audit.disputes.narrative.rounds import Narrative, narrative_of, seats_of
 from audit.disputes.narrative.sentences import described_steps
 from audit.disputes.narrative.timeline import timeline_of
 from audit.integrity.alerts import report_checks
+from audit.verifier.narrator import SESSION_KINDS
 from audit.verifier.story import Picture, Step
 from games.admin.cards import cards
+from games.event_kinds import CARDS_SHOWN, DECISION_MADE, DECISION_REFUSED
 from games.models import RefusedDecision, Round
 from games.translation import SOURCE_LANGUAGE, Translator
 from games.wording import action_label, dealer_label, hand_label
 from operators.admin.access import operator_of
 from operators.admin.buttons import panel
 from operators.admin.display import Tone, actor_name, badge, callout, joined, link, url_of
+from wallets.event_kinds import SESSION_DISCONNECTED
 from wallets.models import Player
 
 MAX_PLAYERS_OFFERED = 50
 _TONES: dict[bool | None, Tone] = {True: "good", False: "bad", None: "plain"}
-_INCIDENTS = ("decision.refused", "session.disconnected")
+_INCIDENTS = (DECISION_REFUSED, SESSION_DISCONNECTED)
 
 
 def translator_of(request: HttpRequest) -> Translator:
@@ -56,7 +59,7 @@ def stepper(request: HttpRequest, round: Round, player: Player, *, choices: str 
     report_checks(round.id, narrative.story.checks, now=timezone.now())
     frames = [_frame(t, narrative, step, text) for step, text in described_steps(t, narrative)]
     incidents = [index for index, frame in enumerate(frames) if frame["is_incident"]]
-    deals = [index for index, step in enumerate(narrative.steps) if step.kind == "cards.shown"]
+    deals = [index for index, step in enumerate(narrative.steps) if step.kind == CARDS_SHOWN]
     context = {
         "choices": choices,
         "results": results_of(t, narrative),
@@ -75,13 +78,13 @@ def stepper(request: HttpRequest, round: Round, player: Player, *, choices: str 
 def _frame(t: Translator, narrative: Narrative, step: Step, text: str) -> dict[str, Any]:
     turn = narrative.turn_at(step)
     offers = turn.decision if turn else step
-    clocked = narrative.turn_open_at(step.time) if step.kind.startswith("session.") else turn
+    clocked = narrative.turn_open_at(step.time) if step.kind in SESSION_KINDS else turn
     return {
         "time": t.clock(step.time, since=narrative.round.opened_at),
         "text": text,
         "is_own": step.mine or not step.bet,
         "is_incident": step.kind in _INCIDENTS or bool(turn and turn.is_auto_played),
-        "decided_by": actor_name(offers.by) if offers.kind == "decision.made" else "",
+        "decided_by": actor_name(offers.by) if offers.kind == DECISION_MADE else "",
         "offers": [(action_label(t, each), each == offers.action, each in offers.withheld) for each in offers.offered],
         "balance": t.money(step.balance, step.currency),
         "timeline": clocked and timeline_of(t, clocked),
@@ -94,7 +97,7 @@ def _frame(t: Translator, narrative: Narrative, step: Step, text: str) -> dict[s
 
 def _device(step: Step) -> str:
     """Returns the device that a rejected click came from. No event holds it, so the audit log does not prove it."""
-    if step.kind != "decision.refused" or not step.bet:
+    if step.kind != DECISION_REFUSED or not step.bet:
         return ""
     clicks = RefusedDecision.objects.filter(bet=UUID(step.bet), arrived_at=step.time)
     return clicks.values_list("device", flat=True).first() or ""

@@ -10,6 +10,7 @@ from audit.verifier.differences import Verdict
 from audit.verifier.sentences import why_it_ended, why_rejected
 from audit.verifier.story import Step
 from audit.verifier.titles import TITLES
+from games.event_kinds import DECISION_REFUSED
 from games.models import Decision, Round
 from games.translation import N_, Translator
 from games.wording import action_label
@@ -40,7 +41,7 @@ def findings_of(t: Translator, narrative: Narrative) -> list[Finding]:
         if turn.is_notable:
             found.append(Finding("warning", " ".join(filter(None, _about(t, turn)))))
     for step in narrative.steps:
-        if step.kind == "decision.refused" and not narrative.turn_at(step):
+        if step.kind == DECISION_REFUSED and not narrative.turn_at(step):
             found.append(Finding("warning", _click(t, step, since=narrative.round.opened_at)))
     if narrative.round.status == Round.Status.VOID:
         found.append(Finding("warning", t("The round was voided before it ended, and every stake went back.")))

@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from audit.replay.story import replay_story
 from audit.verifier.story import BetPicture, HandPicture, Picture, Step, Story
+from games.event_kinds import CARDS_SHOWN, DECISION_MADE, DECISION_REFUSED
 from games.models import Connection, Decision, Round
 from games.wording import WALLET_FAILURES
 
@@ -96,12 +97,12 @@ def seats_of(table: Picture) -> list[Seat]:
 
 def _turns(steps: Sequence[Step], outages: list[Outage] | None) -> Iterator[Turn]:
     """A turn starts when the table last moved: at a card, or at the last decision of the step before."""
-    clicks = [step for step in steps if step.kind == "decision.refused"]
+    clicks = [step for step in steps if step.kind == DECISION_REFUSED]
     asked_at, last = None, None
-    for step in (step for step in steps if step.kind in ("cards.shown", "decision.made")):
-        if last and (last.kind == "cards.shown" or last.table is not step.table):
+    for step in (step for step in steps if step.kind in (CARDS_SHOWN, DECISION_MADE)):
+        if last and (last.kind == CARDS_SHOWN or last.table is not step.table):
             asked_at = last.time
-        if asked_at and step.kind == "decision.made" and step.mine:
+        if asked_at and step.kind == DECISION_MADE and step.mine:
             until = min(step.time, step.deadline or step.time)
             own = tuple(click for click in clicks if (click.bet, click.turn) == (step.bet, step.turn))
             yield Turn(asked_at, step, own, None if outages is None else _during(outages, asked_at, until))

@@ -6,15 +6,17 @@ from uuid import UUID
 from audit.disputes.narrative.rounds import Narrative, Seat, seats_of
 from audit.verifier.sentences import describe
 from audit.verifier.story import Picture, Step
+from games.event_kinds import CARDS_SHOWN
 from games.translation import Translator
 from games.wording import action_labels
+from wallets.event_kinds import MONEY_ADJUSTMENT
 from wallets.models import Adjustment
 
 
 def described_steps(t: Translator, narrative: Narrative) -> Iterator[tuple[Step, str]]:
     before = Picture()
     for step in narrative.steps:
-        yield step, _cards(t, before, step.table) if step.kind == "cards.shown" else _sentence(t, step)
+        yield step, _cards(t, before, step.table) if step.kind == CARDS_SHOWN else _sentence(t, step)
         before = step.table
 
 
@@ -31,7 +33,7 @@ def withheld(t: Translator, step: Step) -> str:
 
 
 def _sentence(t: Translator, step: Step) -> str:
-    corrected_bet = step.bet if step.kind == "money.adjustment" else None
+    corrected_bet = step.bet if step.kind == MONEY_ADJUSTMENT else None
     if corrected_bet and (made := Adjustment.objects.filter(bet_id=UUID(corrected_bet)).first()):
         money = t.money(step.amount, step.currency)
         return t("{correction}: the player receives {money}.", correction=correction_label(t, made), money=money)

@@ -13,9 +13,11 @@ from audit.pdf.blocks import WIDTH, facts, grid, heading
 from audit.pdf.text import CELL, LABEL, NOTE, words
 from audit.verifier.sentences import on_offer
 from audit.verifier.story import Picture, Step
+from games.event_kinds import DECISION_MADE, DECISION_REFUSED
 from games.tables.config import load_rules
 from games.translation import Translator
 from games.wording import dealer_label
+from wallets.event_kinds import SESSION_DISCONNECTED
 
 MAX_CLOCKS = 3
 _COLUMNS = (58, 182, 98, 86, 58)  # they add up to the page's width, in points
@@ -85,8 +87,8 @@ def _own(picture: Picture) -> list[tuple[tuple[str, ...], int]]:
 
 
 def _is_incident(step: Step) -> bool:
-    is_auto_played = step.kind == "decision.made" and step.by != "player"
-    return step.mine and (is_auto_played or step.kind in ("decision.refused", "session.disconnected"))
+    is_auto_played = step.kind == DECISION_MADE and step.by != "player"
+    return step.mine and (is_auto_played or step.kind in (DECISION_REFUSED, SESSION_DISCONNECTED))
 
 
 def _room(column: int) -> float:

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db import transaction
 
+from audit.event_kinds import REPORT_EXPORTED
 from audit.reports.files.cells import Cell, cells, headings
 from audit.reports.files.formats import FORMATS, Grid
 from audit.reports.kinds.base import NO_ACTIVITY, Report
@@ -53,8 +54,9 @@ def write_report(
 def record_export(
     *, report: Report, selection: Selection, format: str, id: UUID | None = None, actor: str, now: datetime
 ) -> None:
-    body = {"report": report.name, "format": format} | selection.stated()
-    record(selection.operator.stream, "report.exported", body, actor=actor, now=now, subject=id)
+    filters = selection.stated()
+    exported = REPORT_EXPORTED(report.name, format, filters.pop("from"), **filters)
+    record(selection.operator.stream, exported, actor=actor, now=now, subject=id)
 
 
 def file_name(report: Report, selection: Selection, format: str) -> str:

@@ -15,9 +15,11 @@ from audit.reports.selection import Selection
 from core.events.models import Event
 from games.admin import event_words
 from operators.admin.display import NOTHING
+from wallets import event_kinds as kinds
 
 # The rest of a player's stream is everyday play.
-_OF_PLAYERS = ("limit.set", "exclusion.", "play.", "player.changed", "player.erased", "player.erasure_")
+_ERASURES = (kinds.PLAYER_ERASED, kinds.PLAYER_ERASURE_HELD, kinds.PLAYER_ERASURE_CANCELLED)
+_OF_PLAYERS = (kinds.LIMIT_SET, kinds.EXCLUSION, kinds.PLAYER_CHANGED, *_ERASURES)
 
 
 def is_significant(stream: str, kind: str) -> bool:

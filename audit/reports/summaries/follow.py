@@ -14,7 +14,9 @@ from core.errors import Refusal
 from core.events.follower import Batch
 from core.events.models import Event, Unsequenced
 from core.events.sequencer import BATCH, sequence
+from games.event_kinds import ROUND_SETTLED, ROUND_VOIDED
 from operators.models import Operator
+from wallets.event_kinds import ADJUSTMENT_MADE, MONEY
 
 # A request summarises this many batches itself before it responds. More are waiting only if the worker has been down.
 MAX_REQUEST_BATCHES = 20
@@ -62,15 +64,15 @@ def _add(operator: Operator, batch: Batch) -> None:
     for event in events:
         if event.subject:
             subjects[event.kind].append(event.subject)
-    movements = money.movements_of([event.id for event in events if event.kind.startswith("money.")])
+    movements = money.movements_of([event.id for event in events if event.kind.startswith(MONEY)])
     player_events = Event.objects.filter(pk__in=[event.id for event in events if event.kind in money.PLAYER_EVENTS])
 
     play_days, money_days = SummaryRows(PlayDay, operator), SummaryRows(MoneyDay, operator)
-    settled = play.counted_bets(subjects["round.settled"])
+    settled = play.counted_bets(subjects[ROUND_SETTLED])
     play.add_settled(play_days, settled)
-    play.add_voided(play_days, play.counted_bets(subjects["round.voided"]))
+    play.add_voided(play_days, play.counted_bets(subjects[ROUND_VOIDED]))
     play.add_held(play_days, movements)
-    play.add_corrections(play_days, subjects["adjustment.made"])
+    play.add_corrections(play_days, subjects[ADJUSTMENT_MADE])
     money.add_money(money_days, movements, player_events)
     play_days.save()
     money_days.save()

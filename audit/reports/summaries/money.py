@@ -11,9 +11,10 @@ from django.db.models import Sum
 from audit.reports.models import LeftOutPlayer, MoneyDay
 from audit.reports.summaries.rows import SummaryRows
 from core.events.models import Event
+from wallets.event_kinds import PLAYER_CHANGED, PLAYER_CREATED
 from wallets.models import Entry, Transfer
 
-PLAYER_EVENTS = ("player.created", "player.changed")
+PLAYER_EVENTS = (PLAYER_CREATED, PLAYER_CHANGED)
 
 
 class Movement(NamedTuple):
@@ -54,19 +55,20 @@ def add_money(rows: SummaryRows[MoneyDay], movements: Iterable[Movement], player
 
 
 def _follow_test_mark(rows: SummaryRows[MoneyDay], event: Event, left_out: set[UUID]) -> None:
-    body, player_id = event.body, UUID(event.stream_id.rpartition("/")[2])
-    if event.kind == "player.created" and not body["test"]:
+    is_new, player_id = event.kind == PLAYER_CREATED, UUID(event.stream_id.rpartition("/")[2])
+    is_test = PLAYER_CREATED.read(event).test if is_new else PLAYER_CHANGED.read(event).test
+    if is_new and not is_test:
         return
-    if body["test"]:
+    if is_test:
         left_out.add(player_id)
         _, changed = LeftOutPlayer.objects.get_or_create(player_id=player_id, operator_id=event.operator_id)
     else:
         left_out.discard(player_id)
         changed = LeftOutPlayer.objects.filter(pk=player_id).delete()[0] > 0
-    if changed and event.kind == "player.changed":
+    if changed and not is_new:
         for currency, balance in _balances_before(event, player_id).items():
             day = rows.get(event.time, currency=currency, kind=MoneyDay.RECLASSIFIED)
-            day.to_players += -balance if body["test"] else balance
+            day.to_players += -balance if is_test else balance
 
 
 def _balances_before(event: Event, player_id: UUID) -> dict[str, int]:

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from django.db import transaction
 
+from audit.event_kinds import WIN_LARGE, WIN_THRESHOLD_CHANGED, Threshold
 from audit.reports.models import LargeWin, WinThreshold
 from core.events.journal import SERVER, record
-from core.formats import Json
 from games.models import Bet, LimitVersion
 from operators.models import Operator
 
@@ -28,8 +28,8 @@ def set_thresholds(
         operator.require_currency(currency)
         if amount != old[currency]:
             WinThreshold.objects.create(operator=operator, currency=currency, amount=amount, since=now)
-            body: Json = {"currency": currency, "old": {"amount": old[currency]}, "new": {"amount": amount}}
-            record(operator.stream, "win_threshold.changed", body | {"reason": reason}, actor=actor, now=now)
+            changed = WIN_THRESHOLD_CHANGED(reason, currency, Threshold(old[currency]), Threshold(amount))
+            record(operator.stream, changed, actor=actor, now=now)
 
 
 def record_large_wins(operator: Operator, settled: Sequence[Bet]) -> None:
@@ -46,5 +46,5 @@ def record_large_wins(operator: Operator, settled: Sequence[Bet]) -> None:
         if won >= threshold and not LargeWin.objects.filter(bet=bet).exists():
             place = {"operator": operator, "table_id": bet.table_id, "currency": bet.currency}
             LargeWin.objects.create(bet=bet, threshold=threshold, won_at=won_at, **place)
-            body: Json = {"player": str(bet.player_id), "bet": str(bet.id), "currency": bet.currency, "amount": won}
-            record(operator.stream, "win.large", body, actor=SERVER, now=won_at, subject=bet.round_id)
+            win = WIN_LARGE(bet.player_id, bet.id, bet.currency, won)
+            record(operator.stream, win, actor=SERVER, now=won_at, subject=bet.round_id)

@@ -150,6 +150,6 @@ def test_ticked_rounds_open_a_dispute_and_more_can_join_it(night, staff):
 
     assert "This player has no round" in officer.press(reverse("admin:add_rounds"), dispute=1, bets=[ids[3]])
     assert "Round 1 of 3" in officer.press(reverse("admin:add_rounds"), dispute=1, bets=[ids[0]])
-    assert "Changed the rounds: 1 removed" in officer.press(dispute, "remove-rounds", rounds=[night[2].round_id])
+    assert "Dispute's rounds changed: 1 removed" in officer.press(dispute, "remove-rounds", rounds=[night[2].round_id])
     assert list(dispute.bets) == night[:2]
     assert "Open a dispute" not in staff("regulator").read(finder(player="anna"))

@@ -33,7 +33,7 @@ def test_each_change_is_an_event_that_holds_no_words(dispute, officer):
     kinds = ["opened", "noted", "assigned", "decided", "reopened"]
     assert [each.event.kind for each in history_of(dispute)] == [f"dispute.{kind}" for kind in kinds]
     assert not Event.objects.filter(canonical__contains="Rossi").exists()
-    assert "Phoned Anna Rossi." in page and "Decided: rejected Dear Anna Rossi, the cards were fair." in page
+    assert "Phoned Anna Rossi." in page and "Dispute decided: rejected Dear Anna Rossi, the cards were fair." in page
     assert all("Dispute 1" in officer.read(each.event) for each in history_of(dispute))
     dispute.refresh_from_db()
     assert (dispute.status, dispute.ruling, dispute.owner, dispute.due_on) == ("open", None, officer.staff, due)

@@ -7,6 +7,7 @@ from audit.disputes.models import Dispute
 from core.events.journal import record
 from operators.approvals.models import Approval
 from tests.rig.casino import by_test
+from tests.rig.events import undeclared
 from tests.rig.webhooks import Receiver
 from wallets.adjustments import correct_bet
 from wallets.models import Adjustment
@@ -88,8 +89,9 @@ def test_a_refund_that_was_requested_under_1_0_0_upholds_the_complaint(streak, o
 def test_a_decision_that_was_recorded_by_1_0_0_is_notified_with_its_outcome(casino, streak):
     with Receiver(casino) as receiver:
         for status in ("rejected", "voided"):
-            body = {"case": 1, "status": status, "adjustments": []}
-            record(casino.operator.stream, "dispute.decided", body, subject=streak.id, **by_test())
+            body = {"case": 1, "player": streak.player_id, "text": {"id": streak.id, "digest": "0" * 64}}
+            decided = undeclared("dispute.decided", status=status, adjustments=[], **body)
+            record(casino.operator.stream, decided, subject=streak.id, **by_test())
         sent = {
             each["data"]["status"]: each["data"]["outcome"] for each in receiver.take() if "dispute" in each["data"]
         }

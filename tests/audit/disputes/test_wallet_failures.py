@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from core.events.journal import record
 from core.formats import timestamp
+from games.event_kinds import DECISION_REFUSED
 from games.models import Bet, RefusedDecision
 from tests.rig import scenes
 
@@ -35,8 +36,8 @@ def record_refused_double(code, arrived_at):
     row = RefusedDecision.objects.create(
         operator=bet.operator, bet=bet, session=bet.session, deadline=deadline, arrived_at=arrived_at, **click
     )
-    body = click | {"click": str(row.id), "bet": str(bet.id), "deadline": timestamp(deadline)}
-    record(bet.player_stream, "decision.refused", body, actor=bet.session.actor, now=arrived_at, subject=bet.round_id)
+    refused = DECISION_REFUSED(bet=str(bet.id), deadline=timestamp(deadline), click=str(row.id), **click)
+    record(bet.player_stream, refused, actor=bet.session.actor, now=arrived_at, subject=bet.round_id)
 
 
 @pytest.mark.parametrize("code", ["wallet_too_slow", "wallet_unavailable"])

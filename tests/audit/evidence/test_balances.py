@@ -22,6 +22,7 @@ from games.play.interventions import void_round
 from operators.admin.display import url_of
 from tests.rig import scenes
 from tests.rig.casino import by_test
+from tests.rig.events import undeclared
 from tests.rig.evidence import members, repack, save, sheet, verify
 from tests.rig.guards import guards_lifted
 from tests.rig.protection import LOSES, WINS, play
@@ -262,7 +263,7 @@ def test_exclusions_are_listed_and_a_reason_that_1_0_put_in_one_stays_private(ca
     assert casino.withdraw("anna", 100).ok
     at("2026-12-10T12:00")
     as_in_1_0 = {"source": "operator", "until": None, "reason": "Suspected of laundering"}
-    record(Player.objects.get().stream, "exclusion.set", as_in_1_0, **by_test())
+    record(Player.objects.get().stream, undeclared("exclusion.set", **as_in_1_0), **by_test())
     at("2027-01-05T12:00")
     assert casino.withdraw("anna", 100).ok
 

@@ -28,6 +28,7 @@ from audit.verifier.notes import Checkpoint, Key, decode, encode
 from core.events.journal import Journal, StreamKey
 from core.events.models import Event, Leaf
 from tests.rig.clients import Caller
+from tests.rig.events import undeclared
 from tests.rig.forgery import rebuild_tree, rewrite
 from tests.rig.races import at_once
 
@@ -39,7 +40,7 @@ def write(events=1, stream="test/a"):
     with transaction.atomic():
         journal, key = Journal(timezone.now()), StreamKey(stream, _OPERATOR)
         for _ in range(events):
-            journal.add(key, "test", {"words": "čau"}, actor="server")
+            journal.add(key, undeclared("test", words="čau"), actor="server")
         journal.write()
 
 

@@ -18,6 +18,7 @@ from games.play.records import bets_in
 from games.play.timers import act_on_all_deadlines
 from games.tables.changes import change_rules
 from tests.rig.casino import Casino, by_test
+from tests.rig.events import undeclared
 from tests.rig.hands import WIN, play
 from tests.rig.races import at_once
 from wallets.models import Player
@@ -100,7 +101,7 @@ def test_a_new_operator_does_not_wait_while_the_log_before_it_is_passed_over(riv
     with transaction.atomic():
         journal = Journal(timezone.now())
         for _ in range(200):
-            journal.add(StreamKey("test/busy", rival.operator.id), "test", {}, actor="server")
+            journal.add(StreamKey("test/busy", rival.operator.id), undeclared("test"), actor="server")
         journal.write()
     newcomer = Casino("Newcomer", ["EUR"])
     play(newcomer.seat("anna"))

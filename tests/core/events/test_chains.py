@@ -11,6 +11,7 @@ from django.utils import timezone
 from core.events.journal import StreamKey, record
 from core.events.models import Event, Leaf, Stream
 from core.events.sequencer import sequence
+from tests.rig.events import undeclared
 from tests.rig.races import at_once
 
 FIRST, SECOND = StreamKey("first", uuid4()), StreamKey("second", uuid4())
@@ -18,7 +19,7 @@ FIRST, SECOND = StreamKey("first", uuid4()), StreamKey("second", uuid4())
 
 @transaction.atomic
 def write(stream, kind="test", **body):
-    return record(stream, kind, body, actor="server", now=timezone.now())
+    return record(stream, undeclared(kind, **body), actor="server", now=timezone.now())
 
 
 def leaves():

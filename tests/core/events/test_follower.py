@@ -11,6 +11,7 @@ from audit.reports.models import Position, SignificantEvent
 from core.events.journal import record
 from core.events.models import Event, Leaf
 from core.events.sequencer import log_size, sequence
+from tests.rig.events import undeclared
 from tests.rig.forgery import erase
 from tests.rig.races import at_once
 
@@ -20,7 +21,7 @@ def own(casino, rival):
     """The ids of the casino's events, in a log that has the rival's between them."""
     with transaction.atomic():
         for each in [casino, rival, rival] * 10:
-            record(each.operator.stream, "test", {}, actor="server", now=timezone.now())
+            record(each.operator.stream, undeclared("test"), actor="server", now=timezone.now())
     sequence()
     Position.objects.create(operator=casino.operator)
     return list(Event.objects.filter(operator_id=casino.operator.id).order_by("pk").values_list("pk", flat=True))

@@ -9,9 +9,11 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from core.errors import Refusal
 from core.events.models import Event
 from games.hub88 import signatures
+from operators.admin.display import url_of
 from operators.models import Operator
 from operators.onboarding import create_operator
 from tests.rig.casino import Casino, by_test
+from tests.rig.forms import Page
 from tests.rig.wallet import hub88_key
 from wallets.remote.concurrency import ConcurrencyLimit, WalletBusy
 from wallets.remote.configuration import configure_wallet
@@ -45,6 +47,19 @@ def test_moving_the_wallet_takes_a_second_person_and_tuning_it_does_not(marina, 
     assert Wallet.objects.values_list("url", "seconds").get() == (marina.wallet.url, 2)
     staff("finance", marina).press(marina.operator.approvals.get(), "accept")
     assert Wallet.objects.get().url == URL
+
+
+def test_a_move_that_is_submitted_again_keeps_what_was_changed_since(marina, staff):
+    manager, finance, first_url = staff("manager", marina), staff("finance", marina), marina.wallet.url
+    manager.press(marina.operator, "wallet-settings", url=URL, seconds=marina.wallet.seconds, most_calls=3, reason="Go")
+    request = marina.operator.approvals.get()
+    manager.press(marina.operator, "wallet-settings", url=first_url, seconds=9, most_calls=7, reason="Tuning")
+    finance.press(request, "accept")  # The tuning has superseded it.
+
+    (again,) = (form for form in Page(manager.get(url_of(request))).forms if "wallet-settings" in form.action)
+    assert "Sent for approval" in manager.press(again.action, **again.filled())
+    finance.press(marina.operator.approvals.get(status="pending"), "accept")
+    assert Wallet.objects.values_list("url", "seconds", "most_calls").get() == (URL, 9, 3)
 
 
 def test_while_a_secret_is_replaced_calls_verify_under_the_old_one_and_the_new(marina, staff):
