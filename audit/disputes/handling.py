@@ -11,9 +11,10 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
+from audit import event_kinds as kinds
 from audit.disputes.deadlines import notify_owner, resolve_overdue_alert
 from audit.disputes.models import Dispute, Note
-from audit.disputes.notes import digest_of, record_change, write_note
+from audit.disputes.notes import about, digest_of, record_change, write_note
 from audit.reports.days import day_of
 from core.errors import Invalid, Refusal
 from core.formats import Json
@@ -62,8 +63,8 @@ def open_dispute(
     )
     dispute.rounds.set(Round.objects.filter(pk__in=round_ids))
     note = write_note(dispute, Note.Kind.COMPLAINT, complaint, field="complaint", actor=actor, now=now)
-    body = {"rounds": sorted(map(str, round_ids))} | _assignment(dispute) | digest_of(note)
-    record_change(dispute, "opened", body, actor=actor, now=now)
+    opened = kinds.DISPUTE_OPENED(dispute.number, player.id, digest_of(note), sorted(round_ids), *_assignment(dispute))
+    record_change(dispute, opened, actor=actor, now=now)
     notify_owner(dispute, actor=actor, now=now)
     return dispute
 
@@ -72,7 +73,7 @@ def open_dispute(
 def add_note(*, dispute: Dispute, text: str, actor: str, now: datetime) -> None:
     """Adds a note for staff, which the PDF leaves out."""
     note = write_note(dispute, Note.Kind.NOTE, text, field="text", actor=actor, now=now)
-    record_change(dispute, "noted", digest_of(note), actor=actor, now=now)
+    record_change(dispute, kinds.DISPUTE_NOTED(*about(dispute), digest_of(note)), actor=actor, now=now)
 
 
 @transaction.atomic
@@ -90,7 +91,8 @@ def assign(
         resolve_overdue_alert(dispute, now=now)
     if (new := _assignment(dispute)) != old:
         dispute.save(update_fields=["owner", "received_on", "due_on"])
-        record_change(dispute, "assigned", {"old": old, "new": new}, actor=actor, now=now)
+        assigned = kinds.DISPUTE_ASSIGNED(*about(dispute), kinds.Assignment(*old), kinds.Assignment(*new))
+        record_change(dispute, assigned, actor=actor, now=now)
         notify_owner(dispute, actor=actor, now=now)
 
 
@@ -105,8 +107,8 @@ def change_rounds(
         raise Refusal("round_corrected", "A round that this dispute refunded or voided stays in it.", field="rounds")
     if wanted != held:
         dispute.rounds.set(Round.objects.filter(pk__in=wanted))
-        body = {"added": sorted(map(str, wanted - held)), "removed": sorted(map(str, held - wanted))}
-        record_change(dispute, "rounds_changed", body, actor=actor, now=now)
+        changed = kinds.DISPUTE_ROUNDS_CHANGED(*about(dispute), sorted(wanted - held), sorted(held - wanted))
+        record_change(dispute, changed, actor=actor, now=now)
 
 
 @transaction.atomic
@@ -131,12 +133,13 @@ def reopen(*, dispute: Dispute, reason: str, due_on: date | None = None, actor: 
     if dispute.is_open:
         raise Refusal("dispute_open", f"{dispute} is open already.")
     note = write_note(dispute, Note.Kind.REOPENING, reason, field="reason", actor=actor, now=now)
-    body, today = {"was": dispute.status} | digest_of(note), day_of(now, dispute.operator)
+    was, today = dispute.status, day_of(now, dispute.operator)
     dispute.status, dispute.outcome = Dispute.Status.OPEN, ""
     dispute.ruling = dispute.decided_at = dispute.duplicate_of = None
     dispute.due_on = _checked_due_date(due_on, start=today, today=today)
     dispute.save()
-    record_change(dispute, "reopened", body | _assignment(dispute), actor=actor, now=now)
+    reopened = kinds.DISPUTE_REOPENED(dispute.number, dispute.player_id, digest_of(note), was, *_assignment(dispute))
+    record_change(dispute, reopened, actor=actor, now=now)
     notify_owner(dispute, actor=actor, now=now)
 
 
@@ -157,8 +160,8 @@ def retire_shoes(*, dispute: Dispute, actor: str, now: datetime) -> None:
     for shoe in live_shoes(dispute).filter(end=""):
         with transaction.atomic():
             retire_shoe(shoe=shoe, reason=reason, actor=actor, now=now)
-            body = {"commitment": shoe.commitment, "reason": reason}
-            record_change(dispute, "shoe_retired", body, actor=actor, now=now)
+            retired = kinds.DISPUTE_SHOE_RETIRED(*about(dispute), shoe.commitment, reason)
+            record_change(dispute, retired, actor=actor, now=now)
 
 
 def language_of(player: Player) -> str:
@@ -212,6 +215,5 @@ def _checked_due_date(due_on: date | None, *, start: date, today: date) -> date:
     return due_on or start + TIME_TO_ANSWER
 
 
-def _assignment(dispute: Dispute) -> dict[str, str | None]:
-    days = {"received_on": dispute.received_on.isoformat(), "due_on": dispute.due_on.isoformat()}
-    return {"owner": dispute.owner.actor if dispute.owner else None, **days}
+def _assignment(dispute: Dispute) -> tuple[str | None, date, date]:
+    return dispute.owner.actor if dispute.owner else None, dispute.due_on, dispute.received_on

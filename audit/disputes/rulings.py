@@ -12,7 +12,8 @@ from django.db.models import QuerySet
 from audit.disputes.deadlines import resolve_overdue_alert
 from audit.disputes.handling import lock_open, lock_undecided
 from audit.disputes.models import Dispute, Note, corrections_of, outcome_in
-from audit.disputes.notes import digest_of, record_change, write_note
+from audit.disputes.notes import about, digest_of, record_change, write_note
+from audit.event_kinds import DISPUTE_DECIDED, DISPUTE_REMEDY_PROPOSED, BetRemedy, Payment
 from core.errors import Invalid, Refusal
 from core.formats import Json
 from core.money import format_money
@@ -102,7 +103,7 @@ def decide(
     note = _write_ruling(dispute, outcome, duplicate_of, explanation, actor, now)
     dispute.status = Dispute.Status.REJECTED if outcome == Outcome.REJECTED else Dispute.Status.CLOSED
     dispute.outcome, dispute.duplicate_of = outcome, duplicate_of
-    _close(dispute, note, [], {"duplicate_of": duplicate_of.number} if duplicate_of else {}, now)
+    _close(dispute, note, [], None, now)
 
 
 @transaction.atomic
@@ -134,8 +135,9 @@ def propose_remedy(
         now=now,
     )
     dispute.save(update_fields=["approval"])
-    body = remedy | {"approval": str(dispute.approval.id)} | digest_of(note)
-    record_change(dispute, "remedy_proposed", body, actor=actor, now=now)
+    remedies = [BetRemedy(bet.id, bet.currency, each) for bet, each in plan]
+    proposed = DISPUTE_REMEDY_PROPOSED(*about(dispute), digest_of(note), kind, remedies, dispute.approval.id, outcome)
+    record_change(dispute, proposed, actor=actor, now=now)
     return dispute.approval
 
 
@@ -169,15 +171,18 @@ def _write_ruling(
     return write_note(dispute, Note.Kind.RULING, explanation, field="explanation", actor=actor, now=now)
 
 
-def _close(dispute: Dispute, ruling: Note, made: list[Adjustment], more: Json, now: datetime) -> None:
+def _close(dispute: Dispute, ruling: Note, made: list[Adjustment], approval_id: UUID | None, now: datetime) -> None:
     """Saves and records the status and the outcome that the caller has set."""
     dispute.ruling, dispute.decided_at = ruling, now
     dispute.save(update_fields=["status", "outcome", "duplicate_of", "ruling", "decided_at"])
     dispute.adjustments.add(*made)
     resolve_overdue_alert(dispute, now=now)
-    adjustments = [{"id": str(each.id), "currency": each.currency, "amount": each.amount} for each in made]
-    body = {"status": str(dispute.status), "outcome": str(dispute.outcome), "adjustments": adjustments}
-    record_change(dispute, "decided", body | more | digest_of(ruling), actor=ruling.author, now=now)
+    paid = [Payment(each.id, each.currency, each.amount) for each in made]
+    original = dispute.duplicate_of.number if dispute.duplicate_of else None
+    decided = DISPUTE_DECIDED(
+        *about(dispute), digest_of(ruling), dispute.status, paid, dispute.outcome, approval_id, original
+    )
+    record_change(dispute, decided, actor=ruling.author, now=now)
 
 
 def _apply(approval: Approval, now: datetime) -> None:
@@ -196,7 +201,7 @@ def _apply(approval: Approval, now: datetime) -> None:
         for each in payload["bets"]
     ]
     dispute.status, dispute.outcome = _STATUSES[kind], outcome_in(payload)
-    _close(dispute, dispute.notes.get(pk=payload["ruling"]), made, {"approval": str(approval.id)}, now)
+    _close(dispute, dispute.notes.get(pk=payload["ruling"]), made, approval.id, now)
 
 
 def _was_corrected(approval: Approval, now: datetime) -> str:

@@ -23,6 +23,7 @@ from operators.admin.display import list_url
 from operators.admin.menu import SECTIONS, Entry
 from operators.admin.pages import PAGES
 from operators.admin.paths import with_operator
+from operators.event_kinds import PASSWORD_CHANGED
 from operators.models import Operator
 from operators.staff import views
 from operators.staff.logins import record_staff_event
@@ -140,7 +141,7 @@ class OfficeSite(AdminSite):
             old = staff_of(request).password
             response = super().password_change(request, extra_context)
             if staff_of(request).password != old:
-                record_staff_event(staff_of(request), "password.changed", now=timezone.now())
+                record_staff_event(staff_of(request), PASSWORD_CHANGED(staff_of(request).actor), now=timezone.now())
         return response
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:

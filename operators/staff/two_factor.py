@@ -11,6 +11,7 @@ from django_otp.oath import TOTP
 
 from core import vault
 from core.errors import Invalid, Refusal
+from operators.event_kinds import TWO_FACTOR_SET
 from operators.models import Staff
 from operators.staff.logins import record_staff_event
 from operators.staff.models import SecondFactor
@@ -43,7 +44,7 @@ def set_two_factor(*, staff: Staff, key: str, code: str, now: datetime) -> list[
     stored = {"encrypted_key": vault.encrypt(key), "encrypted_recovery_codes": vault.encrypt(" ".join(codes))}
     if not SecondFactor.objects.get_or_create(staff=staff, defaults={**stored, "last_step": step})[1]:
         raise Refusal("two_factor_set", "Two-factor login has been set up meanwhile.")
-    record_staff_event(staff, "two_factor.set", now=now)
+    record_staff_event(staff, TWO_FACTOR_SET(staff.actor), now=now)
     return codes
 
 

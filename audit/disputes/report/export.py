@@ -9,8 +9,9 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
 from audit.disputes.models import Dispute
-from audit.disputes.notes import check_texts, record_change
+from audit.disputes.notes import about, check_texts, record_change
 from audit.disputes.report.evidence import gather
+from audit.event_kinds import DISPUTE_EXPORTED
 from core.errors import Refusal
 from games.translation import Translator
 
@@ -44,8 +45,8 @@ def export_report(*, dispute: Dispute, language: str, actor: str, now: datetime)
         now=now,
     )
     with transaction.atomic():
-        body = {"language": language, "sha256": hashlib.sha256(content).hexdigest()}
-        record_change(dispute, "exported", body, actor=actor, now=now)
+        exported = DISPUTE_EXPORTED(*about(dispute), language, hashlib.sha256(content).hexdigest())
+        record_change(dispute, exported, actor=actor, now=now)
     return Report(f"{operator.slug}-case-{dispute.number}-{language}.pdf", content)
 
 

@@ -17,7 +17,7 @@ from operators.admin.pages import show_secret
 from operators.approvals.deciding import request_approval
 from operators.approvals.kinds import Kind, register
 from operators.approvals.models import Approval
-from operators.approvals.resubmission import sent_for_approval
+from operators.approvals.resubmission import resubmitted, sent_for_approval
 from operators.models import Operator
 from wallets.remote import configuration, outbox
 from wallets.remote.client import find_wallet
@@ -62,6 +62,15 @@ class WalletForm(ReasonForm):
             self.fields[setting.name] = forms.CharField(label=setting.label, widget=widget)
         if wallet := find_wallet(self.row.id):
             self.initial = configuration.public_settings(wallet) | wallet.settings
+            if earlier := resubmitted(self, MOVE):  # its stored fields would undo whatever has been changed since
+                self.data = dict(self.data.items()) | self.initial | self._requested(earlier)
+
+    def _requested(self, approval: Approval) -> Json:
+        """Returns the settings that the request itself would have changed."""
+        changed = {label for label, _, _ in approval.changes}
+        return {
+            name: value for name, value in approval.payload["settings"].items() if _label(self.row, name) in changed
+        }
 
 
 def _move(approval: Approval, now: datetime) -> None:
